@@ -1,0 +1,98 @@
+//! Every parameter, once: its default, unit, range and meaning.
+
+mod parameter;
+
+pub use parameter::{ConfigError, Parameter, Value};
+use parameter::{Setting, choice, parameters};
+
+choice! {
+    /// How the grid is searched.
+    Algorithm {
+        /// Bit-parallel jump point search.
+        Jps = "jps",
+        /// A* with the octile heuristic.
+        AStar = "astar",
+        /// Dijkstra's algorithm.
+        Dijkstra = "dijkstra",
+    }
+}
+
+parameters! {
+    /// The robot's size and what it can do.
+    robot: RobotConfig {
+        /// Radius of a circle about the base frame that covers the body.
+        radius: f64 = 0.22, "m", 0.0..=10.0;
+        /// Room kept beyond the radius, for localisation error.
+        safety_margin: f64 = 0.1, "m", 0.0..=10.0;
+        /// The speed limit on a roomy straight.
+        max_speed: f64 = 1.5, "m/s", 0.01..=50.0;
+        /// No speed limit is lower than this.
+        min_speed: f64 = 0.05, "m/s", 0.001..=50.0;
+        /// Acceleration, which counts only towards `time` and `duration`.
+        max_accel: f64 = 0.5, "m/s²", 0.01..=50.0;
+        /// Braking; limits fall early enough for it.
+        max_decel: f64 = 0.5, "m/s²", 0.01..=50.0;
+        /// Sideways acceleration allowed in a bend.
+        max_lateral_accel: f64 = 0.5, "m/s²", 0.01..=50.0;
+        /// How fast the robot may turn.
+        max_yaw_rate: f64 = 1.0, "rad/s", 0.01..=50.0;
+    }
+    /// Where the map comes from and how it is read.
+    map: MapConfig {
+        /// A map_server YAML file. When set, the node loads it and publishes `map`.
+        file: String = String::new();
+        /// Whether paths may cross unknown cells.
+        allow_unknown: bool = false;
+        /// The least occupancy that is an obstacle. Use 100 for a costmap that is already inflated.
+        occupied_threshold: i64 = 65, "%", 1.0..=100.0;
+    }
+    /// The search for a route.
+    search: SearchConfig {
+        /// How the grid is searched.
+        algorithm: Algorithm = Algorithm::Jps;
+        /// Above 1, the search is quicker and its route up to this many times longer.
+        heuristic_weight: f64 = 1.0, "", 1.0..=10.0;
+        /// A plan that takes longer ends with `timeout`.
+        time_limit: f64 = 5.0, "s", 0.000001..=600.0;
+    }
+    /// A start that is too near an obstacle.
+    start: StartConfig {
+        /// The longest way out that a robot standing too close may be given.
+        escape_distance: f64 = 2.0, "m", 0.0..=10.0;
+    }
+    /// Arrival.
+    goal: GoalConfig {
+        /// How far a goal in or too near an obstacle may be moved.
+        tolerance: f64 = 0.5, "m", 0.0..=10.0;
+        /// The speed limit on the final approach.
+        approach_speed: f64 = 0.2, "m/s", 0.001..=50.0;
+        /// The length of the final approach.
+        approach_distance: f64 = 1.0, "m", 0.0..=100.0;
+    }
+    /// The shape of the published path.
+    path: PathConfig {
+        /// The most distance between waypoints.
+        spacing: f64 = 0.05, "m", 0.005..=10.0;
+        /// Room kept beyond radius plus margin wherever there is space. At 0 the path is shortest.
+        comfort_margin: f64 = 0.5, "m", 0.0..=10.0;
+    }
+}
+
+impl Config {
+    /// The distance that every path keeps from every obstacle, in metres.
+    pub fn required_clearance(&self) -> f64 {
+        self.robot.radius + self.robot.safety_margin
+    }
+
+    /// Checks every range, and the rules that join parameters. Call it after a batch of changes.
+    pub fn validate(&self) -> Result<(), ConfigError> {
+        PARAMETERS.iter().try_for_each(|parameter| parameter.check(self))?;
+        let RobotConfig { min_speed, max_speed, .. } = self.robot;
+        if min_speed > max_speed {
+            return Err(ConfigError::Conflict(format!(
+                "robot.min_speed ({min_speed} m/s) is above robot.max_speed ({max_speed} m/s)"
+            )));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,250 @@
+//! Reading and changing parameters by name.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::{Config, PARAMETERS};
+
+/// A parameter's value as files, the command line and ROS carry it.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Value {
+    Bool(bool),
+    Integer(i64),
+    Number(f64),
+    Text(String),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Integer(value) => write!(f, "{value}"),
+            Self::Number(value) => write!(f, "{value:?}"),
+            Self::Text(value) => write!(f, "{value:?}"),
+        }
+    }
+}
+
+/// Why a parameter was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum ConfigError {
+    #[error("there is no parameter {name}; the nearest is {nearest}")]
+    Unknown { name: String, nearest: &'static str },
+    #[error("{name} must be {allowed}, not {value}")]
+    Invalid { name: &'static str, allowed: String, value: Value },
+    #[error("{0}")]
+    Conflict(String),
+}
+
+/// The description of one parameter.
+pub struct Parameter {
+    /// The dotted name, such as `robot.radius`.
+    pub name: &'static str,
+    /// What it does, in a sentence or two.
+    pub meaning: &'static str,
+    /// Empty where there is none.
+    pub unit: &'static str,
+    /// The allowed range of a number.
+    pub range: Option<RangeInclusive<f64>>,
+    pub(super) kind: fn() -> String,
+    pub(super) read: fn(&Config) -> Value,
+    pub(super) write: fn(&mut Config, &Value) -> Option<()>,
+}
+
+impl Parameter {
+    /// The parameter called `name`.
+    pub fn named(name: &str) -> Result<&'static Self, ConfigError> {
+        PARAMETERS.iter().find(|parameter| parameter.name == name).ok_or_else(|| {
+            let likeness = |known: &&str| (strsim::sorensen_dice(name, known) * 1e6) as u32;
+            let nearest = PARAMETERS.iter().map(|parameter| parameter.name).max_by_key(likeness);
+            ConfigError::Unknown { name: name.to_owned(), nearest: nearest.unwrap_or_default() }
+        })
+    }
+
+    /// Its value in `config`.
+    pub fn get(&self, config: &Config) -> Value {
+        (self.read)(config)
+    }
+
+    /// What it accepts, such as "a number from 0 to 10 m".
+    pub fn allowed(&self) -> String {
+        let kind = (self.kind)();
+        let Some(range) = &self.range else { return kind };
+        format!("{kind} from {} to {} {}", range.start(), range.end(), self.unit).trim_end().to_owned()
+    }
+
+    pub(super) fn check(&self, config: &Config) -> Result<(), ConfigError> {
+        let value = self.get(config);
+        if self.in_range(&value) { Ok(()) } else { Err(self.refuse(value)) }
+    }
+
+    fn in_range(&self, value: &Value) -> bool {
+        self.range.as_ref().is_none_or(|range| f64::from_value(value).is_some_and(|n| range.contains(&n)))
+    }
+
+    fn refuse(&self, value: Value) -> ConfigError {
+        ConfigError::Invalid { name: self.name, allowed: self.allowed(), value }
+    }
+}
+
+impl Config {
+    /// Sets one parameter, or changes nothing. Text such as `"0.3"` is read as the parameter's type.
+    pub fn set(&mut self, name: &str, value: &Value) -> Result<(), ConfigError> {
+        let parameter = Parameter::named(name)?;
+        let written = parameter.in_range(value) && (parameter.write)(self, value).is_some();
+        if written { Ok(()) } else { Err(parameter.refuse(value.clone())) }
+    }
+}
+
+/// A type that a parameter can have.
+pub(super) trait Setting: Sized {
+    fn kind() -> String;
+    fn to_value(&self) -> Value;
+    fn from_value(value: &Value) -> Option<Self>;
+}
+
+impl Setting for f64 {
+    fn kind() -> String {
+        "a number".into()
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Number(*self)
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        match value {
+            Value::Number(number) => Some(*number),
+            Value::Integer(whole) => Some(*whole as f64),
+            Value::Text(text) => text.trim().parse().ok(),
+            Value::Bool(_) => None,
+        }
+    }
+}
+
+impl Setting for i64 {
+    fn kind() -> String {
+        "a whole number".into()
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Integer(*self)
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        f64::from_value(value).filter(|number| number.fract() == 0.0).map(|number| number as i64)
+    }
+}
+
+impl Setting for bool {
+    fn kind() -> String {
+        "true or false".into()
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Bool(*self)
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        match value {
+            Value::Bool(flag) => Some(*flag),
+            // ROS reads all of these as booleans in a parameter file.
+            Value::Text(text) => match text.trim().to_lowercase().as_str() {
+                "true" | "yes" | "on" => Some(true),
+                "false" | "no" | "off" => Some(false),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+impl Setting for String {
+    fn kind() -> String {
+        "text".into()
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Text(self.clone())
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        if let Value::Text(text) = value { Some(text.clone()) } else { None }
+    }
+}
+
+/// Declares an enum that a parameter picks from by name.
+macro_rules! choice {
+    ($(#[$doc:meta])* $choice:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $choice {
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        impl Setting for $choice {
+            fn kind() -> String {
+                format!("one of {}", [$($word),*].join(", "))
+            }
+
+            fn to_value(&self) -> Value {
+                Value::Text(match self { $(Self::$variant => $word,)* }.into())
+            }
+
+            fn from_value(value: &Value) -> Option<Self> {
+                match String::from_value(value)?.trim().to_lowercase().as_str() {
+                    $($word => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+/// Declares [`Config`], a struct for each of its groups, and [`PARAMETERS`], from one table.
+macro_rules! parameters {
+    ($(
+        #[doc = $group_doc:literal]
+        $group:ident: $group_type:ident {$(
+            $(#[doc = $doc:literal])+
+            $name:ident: $type:ty = $default:expr $(, $unit:literal, $range:expr)?;
+        )*}
+    )*) => {
+        /// A value for every parameter.
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct Config {
+            $(#[doc = $group_doc] pub $group: $group_type,)*
+        }
+
+        $(
+            #[doc = $group_doc]
+            #[derive(Clone, Debug, PartialEq)]
+            pub struct $group_type {
+                $($(#[doc = $doc])+ pub $name: $type,)*
+            }
+
+            impl Default for $group_type {
+                fn default() -> Self {
+                    Self { $($name: $default,)* }
+                }
+            }
+        )*
+
+        /// Every parameter, in the order of the manual.
+        pub static PARAMETERS: &[Parameter] = &[$($(Parameter {
+            name: concat!(stringify!($group), ".", stringify!($name)),
+            meaning: concat!($($doc),+).trim_ascii(),
+            unit: concat!($($unit)?),
+            range: parameters!(@optional $($range)?),
+            kind: <$type>::kind,
+            read: |config| config.$group.$name.to_value(),
+            write: |config, value| Setting::from_value(value).map(|value| config.$group.$name = value),
+        },)*)*];
+    };
+    (@optional) => { None };
+    (@optional $value:expr) => { Some($value) };
+}
+
+pub(super) use {choice, parameters};

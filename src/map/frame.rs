@@ -1,0 +1,122 @@
+//! Where a grid lies in the world, and the conversions between cells and metres.
+
+use kurbo::Vec2;
+
+use super::GridError;
+use crate::Point;
+
+/// The most cells a map may have.
+pub const MAX_CELLS: u64 = 400_000_000;
+/// The most cells along one side of a map.
+pub const MAX_SIDE: u64 = 100_000;
+/// Beyond this many metres from zero, `f64` is too coarse to certify a path.
+const MAX_ORIGIN: f64 = 1e8;
+
+/// A position measured in cells from the grid's outer corner; cell (0, 0) spans 0 to 1 on both axes.
+pub type GridPoint = kurbo::Point;
+
+/// A column and a row of the grid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Cell {
+    /// The column.
+    pub x: i32,
+    /// The row, counted from the origin.
+    pub y: i32,
+}
+
+impl Cell {
+    /// The cell in column `x` and row `y`.
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y }
+    }
+
+    /// The cell whose square holds `point`.
+    pub fn containing(point: GridPoint) -> Self {
+        Self::new(point.x.floor() as i32, point.y.floor() as i32)
+    }
+
+    /// The middle of the cell's square.
+    pub fn centre(self) -> GridPoint {
+        GridPoint::new(f64::from(self.x) + 0.5, f64::from(self.y) + 0.5)
+    }
+
+    /// The cell `dx` columns and `dy` rows away.
+    pub const fn offset(self, dx: i32, dy: i32) -> Self {
+        Self::new(self.x + dx, self.y + dy)
+    }
+}
+
+/// A grid's size, resolution and place in the map frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    width: i32,
+    height: i32,
+    resolution: f64,
+    origin: Point,
+    yaw: f64,
+    x_axis: Vec2,
+}
+
+impl Frame {
+    /// Checks every figure, so call this before allocating anything of the grid's size.
+    ///
+    /// `origin` is the outer corner of cell (0, 0), and `yaw` turns the grid about it.
+    pub fn new(width: u64, height: u64, resolution: f64, origin: Point, yaw: f64) -> Result<Self, GridError> {
+        if width == 0 || height == 0 {
+            return Err(GridError::Empty { width, height });
+        }
+        if width.max(height) > MAX_SIDE || width * height > MAX_CELLS {
+            return Err(GridError::TooLarge { width, height });
+        }
+        if !(0.001..=100.0).contains(&resolution) {
+            return Err(GridError::Resolution(resolution));
+        }
+        if !(origin.x.abs() <= MAX_ORIGIN && origin.y.abs() <= MAX_ORIGIN && yaw.is_finite()) {
+            return Err(GridError::Origin { x: origin.x, y: origin.y, yaw });
+        }
+        let (width, height) = (width as i32, height as i32);
+        Ok(Self { width, height, resolution, origin, yaw, x_axis: Vec2::from_angle(yaw) })
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> i32 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> i32 {
+        self.height
+    }
+
+    /// The side of a cell, in metres.
+    pub fn resolution(&self) -> f64 {
+        self.resolution
+    }
+
+    /// The outer corner of cell (0, 0).
+    pub fn origin(&self) -> Point {
+        self.origin
+    }
+
+    /// How far the grid is turned about its origin, in radians.
+    pub fn yaw(&self) -> f64 {
+        self.yaw
+    }
+
+    /// Whether `cell` is part of the grid.
+    pub fn contains(&self, cell: Cell) -> bool {
+        (0..self.width).contains(&cell.x) && (0..self.height).contains(&cell.y)
+    }
+
+    /// From metres in the map frame to cells.
+    pub fn to_grid(&self, point: Point) -> GridPoint {
+        let offset = Vec2::new(point.x - self.origin.x, point.y - self.origin.y);
+        (Vec2::new(self.x_axis.dot(offset), self.x_axis.cross(offset)) / self.resolution).to_point()
+    }
+
+    /// From cells to metres in the map frame.
+    pub fn to_world(&self, point: GridPoint) -> Point {
+        let offset = (self.x_axis * point.x + self.x_axis.turn_90() * point.y) * self.resolution;
+        Point::new(self.origin.x + offset.x, self.origin.y + offset.y)
+    }
+}

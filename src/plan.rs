@@ -1,0 +1,108 @@
+//! What a plan says, in SI units in the map frame.
+
+use serde::Serialize;
+
+use crate::Point;
+
+/// A path with its figures. It is only a claim until the certifier wraps it in a [`Plan`](crate::Plan).
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Path {
+    /// Metres from start to goal.
+    pub length: f64,
+    /// Seconds to drive it from rest to rest, within every limit.
+    pub duration: f64,
+    /// A lower bound on the distance to any obstacle, over the whole path.
+    pub min_clearance: f64,
+    /// How far the goal had to move; 0 when it did not.
+    pub goal_offset: f64,
+    /// The length of the way out for a robot that starts too close; 0 when it does not.
+    pub escape_length: f64,
+    /// Stages whose output was refused, so that their input was used.
+    pub fallbacks: Vec<Stage>,
+    /// The few points that give the path its shape.
+    pub key_points: Vec<KeyPoint>,
+    /// Closely spaced points from exactly the start to exactly the goal. Never empty in a plan.
+    pub waypoints: Vec<Waypoint>,
+}
+
+impl Path {
+    /// What a person should know about this path beyond its figures; empty for most.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.escape_length > 0.0 {
+            let length = self.escape_length;
+            notes.push(format!("the start is too close to an obstacle: the first {length:.2} m lead out"));
+        }
+        if self.goal_offset > 0.0 {
+            notes.push(format!("the goal moved {:.3} m to keep its distance", self.goal_offset));
+        }
+        notes.extend(self.fallbacks.iter().map(|stage| format!("the {stage} stage fell back to its input")));
+        notes
+    }
+}
+
+/// A stage of the pipeline that may fall back to its input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Stage {
+    Relax,
+    Compress,
+    Smooth,
+}
+
+/// A corner or an end of the compressed route.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct KeyPoint {
+    /// Where it is.
+    #[serde(flatten)]
+    pub position: Point,
+    /// Why it is there.
+    pub source: Source,
+}
+
+/// The stage or rule that kept a key point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Source {
+    /// The start.
+    Start,
+    /// Part of the way out for a robot that starts too close.
+    Escape,
+    /// The search's route, kept as it was.
+    Search,
+    /// Dropping it would have given up clearance.
+    Clearance,
+    /// The goal.
+    Goal,
+}
+
+/// One point of the path, with the limit that holds there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Waypoint {
+    /// Where it is.
+    #[serde(flatten)]
+    pub position: Point,
+    /// The way the body faces, in radians.
+    pub yaw: f64,
+    /// Metres from the start.
+    pub distance: f64,
+    /// Metres to the goal.
+    pub remaining: f64,
+    /// Seconds from the start.
+    pub time: f64,
+    /// In 1/m; positive bends left.
+    pub curvature: f64,
+    /// A lower bound on the distance to any obstacle.
+    pub clearance: f64,
+    /// The most speed allowed here, in m/s.
+    pub speed_limit: f64,
+    /// How far the robot's centre may move straight to its left and keep radius plus margin.
+    pub free_left: f64,
+    /// The same to its right.
+    pub free_right: f64,
+    /// The robot should stop here and turn to `yaw` before it goes on.
+    pub turn_in_place: bool,
+}

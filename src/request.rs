@@ -1,0 +1,91 @@
+//! What a caller asks for, in metres and radians in the map frame.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+/// A position in the map frame, in metres.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    /// Metres along the map frame's x axis.
+    pub x: f64,
+    /// Metres along the map frame's y axis.
+    pub y: f64,
+}
+
+impl Point {
+    /// The point at `x`, `y`.
+    pub const fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    /// The straight distance to `other`.
+    pub fn distance(self, other: Self) -> f64 {
+        ((self.x - other.x).powi(2) + (self.y - other.y).powi(2)).sqrt()
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "({:.2}, {:.2})", self.x, self.y)
+    }
+}
+
+/// A position and, where it matters, a heading.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// Where the robot's base is.
+    pub position: Point,
+    /// Radians counter-clockwise from the x axis; `None` means any heading.
+    pub yaw: Option<f64>,
+}
+
+impl Pose {
+    /// A pose with any heading.
+    pub const fn at(x: f64, y: f64) -> Self {
+        Self { position: Point::new(x, y), yaw: None }
+    }
+
+    /// The same position, facing `yaw`.
+    pub const fn facing(self, yaw: f64) -> Self {
+        Self { yaw: Some(yaw), ..self }
+    }
+}
+
+/// One planning job.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Where the robot stands.
+    pub start: Pose,
+    /// Where it should arrive.
+    pub goal: Pose,
+    /// Points to pass through on the way, in order.
+    pub via: Vec<Point>,
+    /// Keep a clone to stop the job from another thread.
+    pub cancel: Cancel,
+}
+
+impl Request {
+    /// A job from `start` straight to `goal`.
+    pub fn new(start: Pose, goal: Pose) -> Self {
+        Self { start, goal, ..Self::default() }
+    }
+}
+
+/// A flag that stops a plan in progress. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Makes the plan end with [`Failure::Cancelled`](crate::Failure::Cancelled).
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called on any clone.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
