@@ -1,7 +1,9 @@
 //! Every parameter, once: its default, unit, range and meaning.
 
+mod file;
 mod parameter;
 
+pub use file::{ConfigFileError, ConfigFileProblem};
 pub use parameter::{ConfigError, Parameter, Value};
 use parameter::{Setting, choice, parameters};
 

@@ -5,6 +5,7 @@ mod failure;
 pub mod map;
 mod plan;
 mod request;
+mod text;
 
 pub use config::Config;
 pub use failure::{End, Failure, Status};

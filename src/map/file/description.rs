@@ -1,0 +1,123 @@
+//! map_server's YAML file: where the image lies in the world, and what its greys mean.
+
+use std::path::{Path, PathBuf};
+
+use serde_yaml::Value as Yaml;
+
+use super::MapFileProblem;
+use crate::Point;
+use crate::map::OccupancyGrid;
+
+const MAX_MEGABYTES: u64 = 1;
+/// Map savers write this grey for unknown, often beside a threshold that would read it back as free.
+const SAVED_UNKNOWN: u8 = 205;
+
+pub(super) struct Description {
+    pub image: PathBuf,
+    pub resolution: f64,
+    pub origin: Point,
+    pub yaw: f64,
+    pub shading: Shading,
+}
+
+/// How a pixel becomes an occupancy.
+pub(super) struct Shading {
+    mode: Mode,
+    negate: bool,
+    free: f64,
+    occupied: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
+enum Mode {
+    Trinary,
+    Scale,
+    Raw,
+}
+
+impl Description {
+    pub fn read(path: &Path) -> Result<Self, MapFileProblem> {
+        if image::ImageFormat::from_path(path).is_ok() {
+            return Err(MapFileProblem::NotYaml);
+        }
+        let yaml: Yaml = serde_yaml::from_str(&crate::text::read(path, MAX_MEGABYTES)?)?;
+        let image =
+            field(&yaml, "image", "a file name", |name| name.as_str().filter(|name| !name.is_empty()))?;
+        let resolution = field(&yaml, "resolution", "a number", number)?;
+        let [x, y, yaw] = field(&yaml, "origin", "three numbers, [x, y, yaw]", |list| {
+            list.as_sequence()?.iter().map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+        })?;
+        let image = path.parent().unwrap_or(path).join(image);
+        Ok(Self { image, resolution, origin: Point::new(x, y), yaw, shading: Shading::read(&yaml)? })
+    }
+}
+
+impl Shading {
+    fn read(yaml: &Yaml) -> Result<Self, MapFileProblem> {
+        let mode = match yaml.get("mode") {
+            Some(_) => {
+                field(yaml, "mode", "trinary, scale or raw", |mode| mode.as_str()?.trim().parse().ok())?
+            }
+            None => Mode::Trinary,
+        };
+        let threshold = |key| {
+            field(yaml, key, "a number from 0 to 1", |value| {
+                number(value).filter(|share| mode == Mode::Raw || (0.0..=1.0).contains(share))
+            })
+        };
+        let (free, occupied) = (threshold("free_thresh")?, threshold("occupied_thresh")?);
+        if mode != Mode::Raw && free > occupied {
+            return Err(MapFileProblem::Thresholds { free, occupied });
+        }
+        Ok(Self { mode, negate: field(yaml, "negate", "0, 1, true or false", flag)?, free, occupied })
+    }
+
+    /// The occupancy of an opaque pixel.
+    pub fn occupancy(&self, grey: u8) -> i8 {
+        let share = f64::from(if self.negate { grey } else { 255 - grey }) / 255.0;
+        match self.mode {
+            Mode::Raw if grey <= 100 => grey as i8,
+            Mode::Raw => OccupancyGrid::UNKNOWN,
+            Mode::Trinary if grey == SAVED_UNKNOWN && !self.negate => OccupancyGrid::UNKNOWN,
+            _ if share >= self.occupied => OccupancyGrid::OCCUPIED,
+            _ if share <= self.free => OccupancyGrid::FREE,
+            Mode::Trinary => OccupancyGrid::UNKNOWN,
+            Mode::Scale => (100.0 * (share - self.free) / (self.occupied - self.free)).round() as i8,
+        }
+    }
+
+    /// Whether a pixel with any transparency is unknown.
+    pub fn uses_alpha(&self) -> bool {
+        self.mode != Mode::Raw
+    }
+}
+
+fn field<'a, T>(
+    yaml: &'a Yaml,
+    key: &'static str,
+    allowed: &'static str,
+    read: impl Fn(&'a Yaml) -> Option<T>,
+) -> Result<T, MapFileProblem> {
+    let value = yaml.get(key).ok_or(MapFileProblem::Missing { key, allowed })?;
+    read(value).ok_or_else(|| {
+        let found = serde_yaml::to_string(value).unwrap_or_default().trim().replace('\n', " ");
+        MapFileProblem::Invalid { key, allowed, found }
+    })
+}
+
+/// map_server takes a number in quotes too.
+fn number(value: &Yaml) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
+fn flag(value: &Yaml) -> Option<bool> {
+    let whole = number(value).filter(|number| number.fract() == 0.0);
+    value.as_bool().or(whole.map(|number| number != 0.0)).or_else(|| {
+        match value.as_str()?.trim().to_lowercase().as_str() {
+            "true" | "yes" | "y" | "on" => Some(true),
+            "false" | "no" | "n" | "off" => Some(false),
+            _ => None,
+        }
+    })
+}
