@@ -38,6 +38,8 @@ parameters! {
         max_lateral_accel: f64 = 0.5, "m/s²", 0.01..=50.0;
         /// How fast the robot may turn.
         max_yaw_rate: f64 = 1.0, "rad/s", 0.01..=50.0;
+        /// Above 0 the robot cannot turn on the spot, and a plan with a tighter bend fails.
+        min_turning_radius: f64 = 0.0, "m", 0.0..=50.0;
     }
     /// Where the map comes from and how it is read.
     map: MapConfig {
@@ -54,6 +56,8 @@ parameters! {
         algorithm: Algorithm = Algorithm::Jps;
         /// Above 1, the search is quicker and its route up to this many times longer.
         heuristic_weight: f64 = 1.0, "", 1.0..=10.0;
+        /// What a metre at the bare radius costs over one with comfort; higher prefers wider ways.
+        narrow_cost: f64 = 2.0, "m", 0.0..=100.0;
         /// A plan that takes longer ends with `timeout`.
         time_limit: f64 = 5.0, "s", 0.000001..=600.0;
     }
@@ -70,6 +74,8 @@ parameters! {
         approach_speed: f64 = 0.2, "m/s", 0.001..=50.0;
         /// The length of the final approach.
         approach_distance: f64 = 1.0, "m", 0.0..=100.0;
+        /// The length of the straight along the goal's heading, where it takes little extra.
+        docking_distance: f64 = 1.0, "m", 0.0..=10.0;
     }
     /// The shape of the published path.
     path: PathConfig {
@@ -77,6 +83,14 @@ parameters! {
         spacing: f64 = 0.05, "m", 0.005..=10.0;
         /// Room kept beyond radius plus margin wherever there is space. At 0 the path is shortest.
         comfort_margin: f64 = 0.5, "m", 0.0..=10.0;
+        /// How far compression may move the path.
+        tolerance: f64 = 0.3, "m", 0.0..=10.0;
+        /// The speed limit where there is no room beyond radius plus margin.
+        narrow_speed: f64 = 0.4, "m/s", 0.001..=50.0;
+        /// The room beyond radius plus margin at which a passage no longer slows the robot.
+        narrow_margin: f64 = 0.3, "m", 0.0..=1.0;
+        /// The most free width that a waypoint reports to either side.
+        max_free_width: f64 = 1.5, "m", 0.0..=10.0;
     }
 }
 

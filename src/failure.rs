@@ -74,6 +74,15 @@ pub enum Failure {
     OnlyThroughUnknown { end: End, at: Point },
     #[error("the path near {at} could not be certified: it has {room:.3} m of room and needs {needed:.3} m")]
     Uncertified { at: Point, room: f64, needed: f64 },
+    #[error(
+        "the bend at {at} has a radius of {radius:.2} m, and there is no room for the {needed} m of \
+         robot.min_turning_radius"
+    )]
+    TooSharp { at: Point, radius: f64, needed: f64 },
+    #[error("the path would need over {limit} waypoints; raise path.spacing")]
+    TooManyWaypoints { limit: usize },
+    #[error("the search outgrew its limit of {limit} cells; set search.algorithm to jps")]
+    SearchTooLarge { limit: usize },
     #[error("no plan was found within {limit} s (search.time_limit)")]
     Timeout { limit: f64 },
     #[error("the request was cancelled")]
@@ -90,10 +99,12 @@ impl Failure {
             Self::OutsideMap { .. } | Self::NotFinite { .. } => Status::GoalOutsideMap,
             Self::StartOccupied { .. } | Self::InUnknown { end: End::Start, .. } => Status::StartOccupied,
             Self::GoalOccupied { .. } | Self::InUnknown { .. } => Status::GoalOccupied,
-            Self::NoPath { .. } | Self::OnlyThroughUnknown { .. } | Self::Uncertified { .. } => {
-                Status::NoPath
-            }
-            Self::Timeout { .. } => Status::Timeout,
+            Self::NoPath { .. }
+            | Self::OnlyThroughUnknown { .. }
+            | Self::Uncertified { .. }
+            | Self::TooSharp { .. }
+            | Self::TooManyWaypoints { .. } => Status::NoPath,
+            Self::Timeout { .. } | Self::SearchTooLarge { .. } => Status::Timeout,
             Self::Cancelled => Status::Cancelled,
         }
     }

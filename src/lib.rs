@@ -1,13 +1,19 @@
 //! A global planner whose paths never come nearer an obstacle than the robot's radius plus margin.
 
 pub mod config;
+mod ends;
 mod failure;
 pub mod map;
+mod path;
 mod plan;
+mod planner;
 mod request;
+pub mod search;
 mod text;
 
 pub use config::Config;
 pub use failure::{End, Failure, Status};
+pub use path::Plan;
 pub use plan::{KeyPoint, Path, Source, Stage, Waypoint};
+pub use planner::{Planner, Trace};
 pub use request::{Cancel, Point, Pose, Request};

@@ -15,6 +15,8 @@ pub struct Path {
     pub min_clearance: f64,
     /// How far the goal had to move; 0 when it did not.
     pub goal_offset: f64,
+    /// The farthest that a via point had to move.
+    pub via_offset: f64,
     /// The length of the way out for a robot that starts too close; 0 when it does not.
     pub escape_length: f64,
     /// Stages whose output was refused, so that their input was used.
@@ -35,6 +37,9 @@ impl Path {
         }
         if self.goal_offset > 0.0 {
             notes.push(format!("the goal moved {:.3} m to keep its distance", self.goal_offset));
+        }
+        if self.via_offset > 0.0 {
+            notes.push(format!("a via point moved {:.3} m to keep its distance", self.via_offset));
         }
         notes.extend(self.fallbacks.iter().map(|stage| format!("the {stage} stage fell back to its input")));
         notes
@@ -73,8 +78,22 @@ pub enum Source {
     Escape,
     /// The search's route, kept as it was.
     Search,
+    /// A corner of 30° or more, which compression never drops.
+    Turn,
+    /// Dropping it would have cut across a bend, or it stands for the corners of one.
+    Bend,
+    /// Dropping it would have moved the path by more than `path.tolerance`.
+    Tolerance,
     /// Dropping it would have given up clearance.
     Clearance,
+    /// The last corner before the goal or a via point, which compression never drops.
+    Approach,
+    /// A via point.
+    Via,
+    /// It lines the path up with its heading at a via point or the start.
+    Heading,
+    /// It lines the path up with the goal's heading.
+    Docking,
     /// The goal.
     Goal,
 }

@@ -31,8 +31,11 @@ impl Cell {
     }
 
     /// The cell whose square holds `point`.
+    #[inline]
     pub fn containing(point: GridPoint) -> Self {
-        Self::new(point.x.floor() as i32, point.y.floor() as i32)
+        // Baseline x86-64 has no instruction for `floor`, and this is on every hot path.
+        let floor = |value: f64| (value as i32).saturating_sub((value < f64::from(value as i32)).into());
+        Self::new(floor(point.x), floor(point.y))
     }
 
     /// The middle of the cell's square.

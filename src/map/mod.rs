@@ -1,9 +1,29 @@
 //! The map: occupancy grids, and the clearance that is prepared from them.
 
+pub(crate) mod bits;
+mod components;
+pub(crate) mod corridors;
+mod doors;
+mod exact;
+mod field;
 mod file;
 mod frame;
 mod grid;
+mod layers;
+mod mask;
+mod obstacles;
+pub(crate) mod tile;
+mod toll;
+mod unknown;
+mod world;
 
 pub use file::{MapFileError, MapFileProblem, Scenario};
 pub use frame::{Cell, Frame, GridPoint, MAX_CELLS, MAX_SIDE};
 pub use grid::{GridError, OccupancyGrid};
+pub use mask::Mask;
+pub use world::World;
+
+pub(crate) use {
+    bits::BitGrid, components::Component, exact::point_to_segment_squared, layers::Layers, obstacles::Probe,
+    tile::Area, toll::Toll, world::Needs,
+};

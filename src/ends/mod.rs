@@ -1,0 +1,115 @@
+//! Awkward ends: from the points that were asked for to points that the robot can reach.
+
+mod escape;
+mod goal;
+
+pub use escape::leads_out;
+
+use crate::map::{Area, Cell, Component, GridPoint, World};
+use crate::{Config, End, Failure, Point, Pose, Request};
+
+/// A safe point, and a free cell whose anchor it sees.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop {
+    pub point: GridPoint,
+    pub cell: Cell,
+}
+
+/// A request that is known to have an answer.
+#[derive(Clone, Debug)]
+pub struct Journey {
+    pub start: Pose,
+    /// The goal, moved if it had to be.
+    pub goal: Pose,
+    /// For a robot that starts too close, its way from the start to just before the first stop.
+    pub way_out: Vec<GridPoint>,
+    /// The start or the end of the way out, the via points, and the goal; all in one component.
+    pub stops: Vec<Stop>,
+    pub goal_offset: f64,
+    pub via_offset: f64,
+}
+
+impl Journey {
+    pub fn new(world: &World, request: &Request, config: &Config) -> Result<Self, Failure> {
+        let via =
+            request.via.iter().enumerate().map(|(index, via)| (End::Via(index), Pose::at(via.x, via.y)));
+        let targets: Vec<_> = via.chain([(End::Goal, request.goal)]).collect();
+        let start = on_map(world, End::Start, request.start)?;
+        targets.iter().try_for_each(|&(end, pose)| on_map(world, end, pose).map(drop))?;
+
+        // An exit may lead only to a pocket, so each component that the start can reach gets a try.
+        let mut tried = Vec::new();
+        let mut first_failure = None;
+        for (way_out, exit, component) in
+            escape::exits(world, start, world.cells(config.start.escape_distance))
+        {
+            if tried.contains(&component) {
+                continue;
+            }
+            tried.push(component);
+            let reach = |&(end, pose): &(End, Pose)| {
+                goal::reach(world, end, pose.position, exit.cell, component, config)
+            };
+            match targets.iter().map(reach).collect() {
+                Ok(reached) => return Ok(Self::through(request, way_out, exit, reached)),
+                Err(failure) => first_failure.get_or_insert(failure),
+            };
+        }
+        Err(first_failure.unwrap_or_else(|| stuck(world, request.start.position, config)))
+    }
+
+    fn through(request: &Request, way_out: Vec<GridPoint>, exit: Stop, reached: Vec<(Stop, Point)>) -> Self {
+        let goal = Pose { position: reached[reached.len() - 1].1, ..request.goal };
+        let via_offsets = request.via.iter().zip(&reached).map(|(asked, (_, given))| asked.distance(*given));
+        Self {
+            start: request.start,
+            goal,
+            way_out,
+            goal_offset: goal.position.distance(request.goal.position),
+            via_offset: via_offsets.fold(0.0, f64::max),
+            stops: [exit].into_iter().chain(reached.iter().map(|(stop, _)| *stop)).collect(),
+        }
+    }
+}
+
+fn on_map(world: &World, end: End, pose: Pose) -> Result<GridPoint, Failure> {
+    let at = pose.position;
+    if !(at.x.is_finite() && at.y.is_finite() && pose.yaw.is_none_or(f64::is_finite)) {
+        return Err(Failure::NotFinite { end });
+    }
+    let point = world.frame().to_grid(at);
+    let is_inside = point.is_finite() && world.frame().contains(Cell::containing(point));
+    if is_inside { Ok(point) } else { Err(Failure::OutsideMap { end, at }) }
+}
+
+fn stuck(world: &World, at: Point, config: &Config) -> Failure {
+    if is_only_unknown(world, at) {
+        return Failure::InUnknown { end: End::Start, at };
+    }
+    let (needed, reach) = (config.required_clearance(), config.start.escape_distance);
+    Failure::StartOccupied { at, room: room_at(world, at), needed, reach }
+}
+
+fn room_at(world: &World, at: Point) -> f64 {
+    world.metres(world.obstacles.room(world.frame().to_grid(at), f64::INFINITY))
+}
+
+/// Whether the robot would fit at `at` if unknown space were free.
+fn is_only_unknown(world: &World, at: Point) -> bool {
+    let cell = Cell::containing(world.frame().to_grid(at));
+    world.optimist().is_some_and(|optimist| optimist.component(cell).is_some())
+}
+
+/// The free cells about `point` whose anchors it sees, its own first.
+fn attachments(world: &World, point: GridPoint) -> impl Iterator<Item = (Stop, Component)> {
+    let home = Cell::containing(point);
+    let ring = move |reach: i32| {
+        Area::around(home, reach)
+            .cells()
+            .filter(move |cell| (cell.x - home.x).abs().max((cell.y - home.y).abs()) == reach)
+    };
+    (0..=2).flat_map(ring).filter_map(move |cell| {
+        let component = world.component(cell)?;
+        world.is_clear(point, world.fit().anchor(cell)?).then_some((Stop { point, cell }, component))
+    })
+}

@@ -1,0 +1,105 @@
+//! Distance questions, answered from the field where its bound settles them and exactly where not.
+
+use super::GridPoint;
+use super::bits::BitGrid;
+use super::field::Field;
+
+/// Segments are halved down to this many cells before the bits are consulted.
+const EXACT_SPAN: f64 = 2.0;
+/// A segment's bound may be this many cells looser than the bounds at its points.
+const TOLERATED_DIP: f64 = 0.05;
+
+/// The blocked cells and their distance field. All distances are in cells.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacles {
+    pub blocked: BitGrid,
+    pub field: Field,
+}
+
+/// A point with the field's bound on its squared clearance.
+#[derive(Clone, Copy)]
+pub struct Probe {
+    pub point: GridPoint,
+    pub squared: f64,
+}
+
+impl Probe {
+    /// A lower bound on the squared clearance of the segment to `other`, by the concavity that
+    /// [`Field::bound_squared`] explains.
+    #[inline]
+    pub fn bound_to(self, other: Self) -> f64 {
+        let (length_squared, rise) = ((other.point - self.point).hypot2(), other.squared - self.squared);
+        if rise.abs() >= length_squared {
+            return self.squared.min(other.squared);
+        }
+        self.squared - (length_squared - rise).powi(2) / (4.0 * length_squared)
+    }
+
+    /// Also true for points that are not finite, so that halving always ends.
+    fn is_within(self, other: Self, cells: f64) -> bool {
+        let squared = (other.point - self.point).hypot2();
+        squared <= cells * cells || !squared.is_finite()
+    }
+
+    /// A lower bound on the clearance here.
+    #[inline]
+    pub fn bound(self) -> f64 {
+        self.squared.max(0.0).sqrt()
+    }
+}
+
+impl Obstacles {
+    #[inline]
+    pub fn probe(&self, point: GridPoint) -> Probe {
+        Probe { point, squared: self.field.bound_squared(point) }
+    }
+
+    /// A lower bound on the clearance at `point`, which is exact if it is under `exact_below`.
+    #[inline]
+    pub fn room(&self, point: GridPoint, exact_below: f64) -> f64 {
+        let bound = self.probe(point).bound();
+        // The bound is never a whole cell short, so looking farther would not change the answer.
+        if bound >= exact_below { bound } else { self.blocked.distance_to_point(point, bound + 1.0) }
+    }
+
+    /// Whether the whole segment is at least `needed` from every blocked square.
+    pub fn keeps(&self, a: GridPoint, b: GridPoint, needed: f64) -> bool {
+        self.keeps_between(self.probe(a), self.probe(b), needed)
+    }
+
+    fn keeps_between(&self, a: Probe, b: Probe, needed: f64) -> bool {
+        if a.bound_to(b) >= needed * needed {
+            return true;
+        }
+        if a.is_within(b, EXACT_SPAN) {
+            return self.blocked.distance_to_segment(a.point, b.point, needed) >= needed;
+        }
+        let middle = self.probe(a.point.midpoint(b.point));
+        let plainly_fails = middle.squared < needed * needed && self.room(middle.point, needed) < needed;
+        !plainly_fails && self.keeps_between(a, middle, needed) && self.keeps_between(middle, b, needed)
+    }
+
+    /// The field's bound on the clearance of a segment, or `enough` if that is less.
+    pub fn least_bound(&self, a: Probe, b: Probe, enough: f64) -> f64 {
+        let enough = enough.min(a.bound()).min(b.bound());
+        let bound = a.bound_to(b).max(0.0).sqrt();
+        if bound >= enough - TOLERATED_DIP || a.is_within(b, 1.0) {
+            return bound.min(enough);
+        }
+        let middle = self.probe(a.point.midpoint(b.point));
+        self.least_bound(middle, b, self.least_bound(a, middle, enough))
+    }
+
+    /// A lower bound on the clearance of a segment, which is exact if it is under `exact_below`.
+    pub fn least_room(&self, a: Probe, b: Probe, exact_below: f64) -> f64 {
+        let bound = self.least_bound(a, b, f64::INFINITY);
+        if bound >= exact_below {
+            bound
+        } else if a.is_within(b, EXACT_SPAN) {
+            self.blocked.distance_to_segment(a.point, b.point, exact_below + 1.0)
+        } else {
+            let middle = self.probe(a.point.midpoint(b.point));
+            self.least_room(a, middle, exact_below).min(self.least_room(middle, b, exact_below))
+        }
+    }
+}

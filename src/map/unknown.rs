@@ -1,0 +1,48 @@
+//! The map as it would be if unknown space were free, so that a failure can say when that would help.
+
+use super::Cell;
+use super::bits::{BitGrid, pack};
+use super::components::{Component, Components};
+use super::field::{Field, raw_threshold};
+use super::layers::Layers;
+use super::tile::{Area, for_each_tile};
+use super::world::Needs;
+
+/// Connectivity with unknown cells taken as free. No path is ever planned on it.
+#[derive(Clone, Debug)]
+pub struct Optimist {
+    blocked: BitGrid,
+    /// Measures, but stores nothing.
+    gauge: Field,
+    shut: BitGrid,
+    components: Components,
+}
+
+impl Optimist {
+    pub fn unmeasured(full: &BitGrid, radius: f64) -> Self {
+        let gauge = Field::unmeasured(full, radius as i32 + 2);
+        Self { blocked: full.clone(), gauge, shut: full.clone(), components: Components::none(full) }
+    }
+
+    pub fn refresh(&mut self, layers: &Layers, needs: &Needs, areas: &[Area]) {
+        let (tiling, hopeful) = (self.blocked.tiling(), Needs { allow_unknown: true, ..*needs });
+        let tiles = tiling.near(areas, 0);
+        for_each_tile(
+            &tiles,
+            |tile| layers.blocked(tile, &hopeful),
+            |tile, bits| self.blocked.set_tile(tile, bits),
+        );
+
+        let (tiles, fits) = (tiling.near(areas, self.gauge.reach()), raw_threshold(needs.radius));
+        let shut = self.gauge.measure(&self.blocked, &tiles, |patch| {
+            patch.each_ref().map(|row| pack(row, |value| value < fits))
+        });
+        tiles.iter().zip(&shut).for_each(|(&tile, bits)| self.shut.set_tile(tile, bits));
+        self.components.refresh(&self.shut, &tiles);
+    }
+
+    /// The component of `cell`, if the robot would fit there.
+    pub fn component(&self, cell: Cell) -> Option<Component> {
+        self.components.of(&self.shut, cell)
+    }
+}

@@ -1,0 +1,63 @@
+//! The promise: every point of a plan is at least radius plus margin from every blocked square.
+//!
+//! Only this module can make a [`Plan`]. It trusts no earlier stage, and checks the very coordinates
+//! that will be published.
+
+use std::ops::Deref;
+
+use crate::map::World;
+use crate::{Failure, Path, Point, Waypoint};
+
+/// Metres of rounding forgiven when a way out is compared with the start's own clearance.
+const ROUNDING: f64 = 1e-7;
+
+/// A path that the certifier has checked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan(Path);
+
+impl Deref for Plan {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.0
+    }
+}
+
+/// Checks `path` against `required` metres, and fills in `min_clearance` and `escape_length`.
+pub fn certify(world: &World, mut path: Path, required: f64) -> Result<Plan, Failure> {
+    (path.min_clearance, path.escape_length) = check(world, &path.waypoints, required)?;
+    Ok(Plan(path))
+}
+
+/// The least clearance along `waypoints`, and the length of their way out.
+///
+/// A robot that starts too close must never get closer than it stands, and must get out. From the
+/// first waypoint that is out, the promise holds in full.
+fn check(world: &World, waypoints: &[Waypoint], required: f64) -> Result<(f64, f64), Failure> {
+    let (obstacles, frame) = (&world.obstacles, world.frame());
+    // A hair above the requirement, so that a bound that passes is still enough in metres.
+    let exact_below = world.cells(required + ROUNDING / 2.0);
+    let keeps_promise = |room: f64| room >= required && room > 0.0;
+    let room_at = |point| world.metres(obstacles.room(point, exact_below));
+
+    let refuse = |at, room| Failure::Uncertified { at, room, needed: required };
+
+    let start = waypoints.first().ok_or(refuse(Point::default(), 0.0))?.position;
+    let mut from = obstacles.probe(frame.to_grid(start));
+    let at_start = room_at(from.point);
+    let (mut least, mut escape_length, mut is_out) = (at_start, 0.0, keeps_promise(at_start));
+    for waypoint in &waypoints[1..] {
+        let to = obstacles.probe(frame.to_grid(waypoint.position));
+        let room = world.metres(obstacles.least_room(from, to, exact_below));
+        let is_leading_out = !is_out && room >= at_start - ROUNDING && room > 0.0;
+        if !keeps_promise(room) && !is_leading_out {
+            return Err(refuse(waypoint.position, room));
+        }
+        if !is_out {
+            escape_length += world.metres(from.point.distance(to.point));
+            is_out = keeps_promise(room_at(to.point));
+        }
+        (least, from) = (least.min(room), to);
+    }
+    if is_out { Ok((least, escape_length)) } else { Err(refuse(start, least)) }
+}

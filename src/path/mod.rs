@@ -1,0 +1,22 @@
+//! From a safe route to a certified plan: relax, compress, smooth, limit the speed, certify.
+
+mod certify;
+mod compress;
+mod curve;
+mod gates;
+mod headings;
+mod keys;
+mod polyline;
+mod relax;
+mod resample;
+mod room;
+mod shaper;
+mod smooth;
+mod speed;
+mod straighten;
+mod waypoints;
+
+pub use certify::Plan;
+pub(crate) use certify::certify;
+pub(crate) use polyline::without_repeats;
+pub(crate) use shaper::Shaper;

@@ -1,0 +1,72 @@
+//! Speed limits, and the times that follow from them.
+
+use crate::{Config, Waypoint};
+
+/// The turning that slows the robot at one waypoint.
+#[derive(Clone, Copy, Debug)]
+pub struct Bend {
+    /// The peak over the intervals on both sides, in 1/m.
+    pub curvature: f64,
+    /// Radians turned on the spot.
+    pub spin: f64,
+}
+
+/// Gives each waypoint its limit. Limits brake for what is coming, but do not ramp up from the start,
+/// since the robot may already be moving.
+pub fn limit_speeds(waypoints: &mut [Waypoint], bends: &[Bend], config: &Config) {
+    let (robot, goal, path) = (&config.robot, &config.goal, &config.path);
+    let radius = config.required_clearance();
+    let narrow_gain = (robot.max_speed - path.narrow_speed).max(0.0) / path.narrow_margin.max(1e-9);
+    let braking = |speed_squared: f64, distance: f64| speed_squared + 2.0 * robot.max_decel * distance;
+    let (mut next_squared, mut next_remaining) = (f64::INFINITY, 0.0);
+    for (waypoint, bend) in waypoints.iter_mut().zip(bends).rev() {
+        let is_narrow = path.narrow_margin > 0.0 && waypoint.clearance < radius + path.narrow_margin;
+        let in_passage = path.narrow_speed + narrow_gain * (waypoint.clearance - radius).max(0.0);
+        let radius_of_bend = 1.0 / bend.curvature;
+        let squared_limits = [
+            robot.max_speed.powi(2),
+            if is_narrow { in_passage.powi(2) } else { f64::INFINITY },
+            if waypoint.turn_in_place { 0.0 } else { f64::INFINITY },
+            robot.max_lateral_accel * radius_of_bend,
+            (robot.max_yaw_rate * radius_of_bend).powi(2),
+            braking(goal.approach_speed.powi(2), (waypoint.remaining - goal.approach_distance).max(0.0)),
+            braking(next_squared, waypoint.remaining - next_remaining),
+        ];
+        next_squared = squared_limits.into_iter().fold(f64::INFINITY, f64::min).max(robot.min_speed.powi(2));
+        next_remaining = waypoint.remaining;
+        waypoint.speed_limit = next_squared.sqrt().max(robot.min_speed).min(robot.max_speed);
+    }
+}
+
+/// Gives each waypoint its time for a drive from rest to rest, and returns the duration.
+pub fn time(waypoints: &mut [Waypoint], bends: &[Bend], config: &Config) -> f64 {
+    let robot = &config.robot;
+    let last = waypoints.len() - 1;
+    let step = |index: usize| waypoints[index + 1].distance - waypoints[index].distance;
+    let mut squared: Vec<f64> = waypoints
+        .iter()
+        .map(|waypoint| if waypoint.turn_in_place { 0.0 } else { waypoint.speed_limit.powi(2) })
+        .collect();
+    (squared[0], squared[last]) = (0.0, 0.0);
+    for index in 0..last {
+        squared[index + 1] = squared[index + 1].min(squared[index] + 2.0 * robot.max_accel * step(index));
+    }
+    for index in (0..last).rev() {
+        squared[index] = squared[index].min(squared[index + 1] + 2.0 * robot.max_decel * step(index));
+    }
+
+    let mut clock = 0.0;
+    for index in 0..last {
+        let (here, next) = (&waypoints[index], &waypoints[index + 1]);
+        let step = next.distance - here.distance;
+        // A speed for the middle of the step, so that one from rest to rest takes a finite time.
+        let reachable =
+            (squared[index] + robot.max_accel * step).min(squared[index + 1] + robot.max_decel * step);
+        let middle = reachable.sqrt().min(here.speed_limit.midpoint(next.speed_limit)).max(f64::MIN_POSITIVE);
+        clock += bends[index].spin / robot.max_yaw_rate;
+        clock += step / (squared[index].sqrt() + middle) + step / (middle + squared[index + 1].sqrt());
+        waypoints[index + 1].time = clock;
+    }
+    waypoints[last].time += bends[last].spin / robot.max_yaw_rate;
+    waypoints[last].time
+}

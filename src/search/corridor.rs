@@ -1,0 +1,46 @@
+//! The search over the coarse, clearance-weighted graph.
+
+use super::frontier::{Graph, Visit};
+use super::octile::{Heuristic, STRAIGHT};
+use crate::map::Cell;
+use crate::map::corridors::{Corridors, Stop, block_index};
+use crate::map::tile::{Tile, Tiling};
+
+/// A checkerboard block has this many pieces.
+const MOST_PIECES: usize = 32;
+
+pub struct Hops<'a> {
+    pub corridors: &'a Corridors,
+    pub tiling: Tiling,
+    pub heuristic: Heuristic,
+}
+
+impl Graph for Hops<'_> {
+    #[inline]
+    fn key(&self, visit: Visit) -> usize {
+        let tile = Tile::containing(visit.cell);
+        let layer = usize::from(visit.tag) * self.tiling.count();
+        (layer + (tile.y * self.tiling.columns + tile.x) as usize) * 64 + block_index(visit.cell)
+    }
+
+    fn key_count(&self) -> usize {
+        MOST_PIECES * self.tiling.count() * 64
+    }
+
+    #[inline]
+    fn estimate(&self, cell: Cell) -> u64 {
+        self.heuristic.at(cell)
+    }
+
+    #[inline]
+    fn expand(&self, from: Visit, reach: &mut impl FnMut(Visit)) {
+        for link in self.corridors.links(Stop { cell: from.cell, piece: from.tag }) {
+            let Stop { cell, piece } = link.target(from.cell);
+            reach(Visit {
+                cell,
+                tag: piece,
+                cost: from.cost + u64::from((link.cost * STRAIGHT as f32) as u32),
+            });
+        }
+    }
+}

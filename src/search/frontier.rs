@@ -1,0 +1,135 @@
+//! The best-first loop that every search shares, with storage that grows with the search, not the map.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Budget;
+use crate::Failure;
+use crate::map::Cell;
+
+/// An open-list entry is its estimate above the index of its node, in one word.
+const INDEX_BITS: u32 = 26;
+/// The most nodes that one search may hold: about 2 GB.
+pub const MAX_NODES: usize = (1 << INDEX_BITS) - (1 << 20);
+const PAGE: usize = 64;
+
+/// A place that a search has reached.
+#[derive(Clone, Copy, Debug)]
+pub struct Visit {
+    pub cell: Cell,
+    /// Whatever else the graph needs to expand it.
+    pub tag: u8,
+    /// The cost from the start.
+    pub cost: u64,
+}
+
+/// What a search explores.
+pub trait Graph {
+    /// A number below [`key_count`](Self::key_count) for each place; close for close places.
+    fn key(&self, visit: Visit) -> usize;
+    fn key_count(&self) -> usize;
+    /// The cost that remains from `cell`, at least.
+    fn estimate(&self, cell: Cell) -> u64;
+    fn expand(&self, from: Visit, reach: &mut impl FnMut(Visit));
+}
+
+#[derive(Clone, Debug)]
+struct Node {
+    cost: u64,
+    cell: Cell,
+    parent: u32,
+    tag: u8,
+    closed: bool,
+}
+
+/// The open and closed lists. Reuse one, and a search allocates next to nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Frontier {
+    /// For each run of `PAGE` keys, one more than the index of its page; 0 while it has none.
+    page_of: Vec<u32>,
+    /// For each key, one more than the index of its node.
+    pages: Vec<[u32; PAGE]>,
+    paged: Vec<u32>,
+    nodes: Vec<Node>,
+    open: BinaryHeap<Reverse<u64>>,
+    pub expansions: u64,
+}
+
+impl Frontier {
+    /// The places along a cheapest way from `start` to `goal`, and its cost.
+    pub fn search(
+        &mut self,
+        graph: &impl Graph,
+        start: Visit,
+        goal: Cell,
+        budget: &Budget,
+    ) -> Result<Option<(Vec<Cell>, u64)>, Failure> {
+        self.reset(graph.key_count());
+        self.offer(graph, start, 0);
+        while let Some(Reverse(entry)) = self.open.pop() {
+            let index = (!entry & ((1 << INDEX_BITS) - 1)) as u32;
+            let node = &mut self.nodes[index as usize];
+            if std::mem::replace(&mut node.closed, true) {
+                continue;
+            }
+            let visit = Visit { cell: node.cell, tag: node.tag, cost: node.cost };
+            if visit.cell == goal {
+                return Ok(Some((self.trace(index), visit.cost)));
+            }
+            self.expansions += 1;
+            if self.expansions.is_multiple_of(512) {
+                budget.check()?;
+            }
+            if self.nodes.len() > MAX_NODES {
+                return Err(Failure::SearchTooLarge { limit: MAX_NODES });
+            }
+            graph.expand(visit, &mut |next| self.offer(graph, next, index));
+        }
+        Ok(None)
+    }
+
+    fn reset(&mut self, key_count: usize) {
+        self.paged.drain(..).for_each(|page| self.page_of[page as usize] = 0);
+        if self.page_of.len() <= key_count / PAGE {
+            // Zeroed memory costs nothing until it is touched.
+            self.page_of = vec![0; key_count / PAGE + 1];
+        }
+        self.pages.clear();
+        self.nodes.clear();
+        self.open.clear();
+        self.expansions = 0;
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, graph: &impl Graph, visit: Visit, parent: u32) {
+        let key = graph.key(visit);
+        let page = &mut self.page_of[key / PAGE];
+        if *page == 0 {
+            self.pages.push([0; PAGE]);
+            self.paged.push((key / PAGE) as u32);
+            *page = self.pages.len() as u32;
+        }
+        let slot = &mut self.pages[*page as usize - 1][key % PAGE];
+        let node = Node { cost: visit.cost, cell: visit.cell, parent, tag: visit.tag, closed: false };
+        if *slot == 0 {
+            self.nodes.push(node);
+            *slot = self.nodes.len() as u32;
+        } else {
+            let known = &mut self.nodes[*slot as usize - 1];
+            if known.cost <= visit.cost || known.closed {
+                return;
+            }
+            *known = node;
+        }
+        // Among equal estimates the newest node comes first, which heads for the goal.
+        let estimate = (visit.cost + graph.estimate(visit.cell)).min(u64::MAX >> INDEX_BITS);
+        self.open.push(Reverse(estimate << INDEX_BITS | u64::from(!(*slot - 1)) & ((1 << INDEX_BITS) - 1)));
+    }
+
+    fn trace(&self, last: u32) -> Vec<Cell> {
+        let indices = std::iter::successors(Some(last), |&i| (i != 0).then(|| self.nodes[i as usize].parent));
+        let mut cells: Vec<_> = indices.map(|index| self.nodes[index as usize].cell).collect();
+        cells.reverse();
+        cells
+    }
+}

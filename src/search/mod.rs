@@ -1,0 +1,142 @@
+//! Routes over an eight-connected grid, in which a diagonal step needs both flanking cells free.
+
+mod astar;
+mod budget;
+mod corridor;
+mod frontier;
+mod jps;
+mod leg;
+mod octile;
+
+pub use crate::map::Mask;
+pub(crate) use budget::Budget;
+
+use crate::config::{Algorithm, SearchConfig};
+use crate::map::{Cell, Toll, World};
+use crate::{Cancel, Failure};
+use frontier::{Frontier, Visit};
+use octile::{CellKeys, Heuristic};
+
+/// How to search, and for how long.
+#[derive(Clone, Debug)]
+pub struct Options {
+    algorithm: Algorithm,
+    weight: f64,
+    pub(crate) budget: Budget,
+}
+
+impl Options {
+    /// Options whose time limit runs from now.
+    pub fn new(config: &SearchConfig) -> Self {
+        Self::cancellable(config, Cancel::default())
+    }
+
+    /// The same, with a flag that stops the search.
+    pub fn cancellable(config: &SearchConfig, cancel: Cancel) -> Self {
+        let weight = if config.algorithm == Algorithm::Dijkstra { 0.0 } else { config.heuristic_weight };
+        Self { algorithm: config.algorithm, weight, budget: Budget::new(config.time_limit, cancel) }
+    }
+}
+
+/// What every algorithm finds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Route {
+    /// The ends and the turns; each lies straight or diagonally from the one before.
+    pub corners: Vec<Cell>,
+    /// What the search minimised, in integer units.
+    pub cost: u64,
+    /// How many nodes it expanded.
+    pub expansions: u64,
+}
+
+impl Route {
+    /// The route through `nodes`, moving diagonally first between each pair.
+    fn through(nodes: &[Cell], cost: u64, expansions: u64) -> Self {
+        let mut corners: Vec<Cell> = Vec::with_capacity(2 * nodes.len());
+        corners.extend(nodes.first());
+        for pair in nodes.windows(2) {
+            let (from, to) = (pair[0], pair[1]);
+            let ((dx, dy), slant) = (heading(from, to), (to.x - from.x).abs().min((to.y - from.y).abs()));
+            for next in [from.offset(dx * slant, dy * slant), to] {
+                match corners[..] {
+                    [.., last] if last == next => {}
+                    [.., before, ref mut last] if heading(before, *last) == heading(*last, next) => {
+                        *last = next
+                    }
+                    _ => corners.push(next),
+                }
+            }
+        }
+        Self { corners, cost, expansions }
+    }
+
+    /// The length in cells.
+    pub fn length(&self) -> f64 {
+        self.corners.windows(2).map(|pair| pair[0].centre().distance(pair[1].centre())).sum()
+    }
+}
+
+/// The single step that leads from `from` towards `to`.
+pub(crate) fn heading(from: Cell, to: Cell) -> (i32, i32) {
+    ((to.x - from.x).signum(), (to.y - from.y).signum())
+}
+
+/// Working memory for searches. Reuse one, and a short query does no work that grows with the map.
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    frontier: Frontier,
+}
+
+impl Search {
+    /// A shortest route, or `None` if there is none.
+    pub fn find(
+        &mut self,
+        mask: &Mask,
+        from: Cell,
+        to: Cell,
+        options: &Options,
+    ) -> Result<Option<Route>, Failure> {
+        self.find_cheapest(mask, None, from, to, options)
+    }
+
+    /// The same, but algorithms that know costs pay `toll`.
+    pub(crate) fn find_cheapest(
+        &mut self,
+        mask: &Mask,
+        toll: Option<Toll>,
+        from: Cell,
+        to: Cell,
+        options: &Options,
+    ) -> Result<Option<Route>, Failure> {
+        if !mask.is_free(from) || !mask.is_free(to) {
+            return Ok(None);
+        }
+        let (heuristic, keys) = (Heuristic::new(to, options.weight), CellKeys::new(mask));
+        let (start, budget) = (Visit { cell: from, tag: jps::ANY_HEADING, cost: 0 }, &options.budget);
+        let found = match options.algorithm {
+            Algorithm::Jps => self.frontier.search(&jps::Jumps { mask, heuristic, keys }, start, to, budget),
+            Algorithm::AStar | Algorithm::Dijkstra => {
+                self.frontier.search(&astar::Steps { mask, toll, heuristic, keys }, start, to, budget)
+            }
+        }?;
+        Ok(found.map(|(nodes, cost)| Route::through(&nodes, cost, self.frontier.expansions)))
+    }
+
+    /// Cells about a block apart along the cheapest corridor, from near `from` to near `to`.
+    pub(crate) fn find_corridor(
+        &mut self,
+        world: &World,
+        from: Cell,
+        to: Cell,
+        options: &Options,
+    ) -> Result<Option<Vec<Cell>>, Failure> {
+        let corridors = &world.corridors;
+        let (Some(first), Some(last)) = (corridors.stop_of(from), corridors.stop_of(to)) else {
+            return Ok(None);
+        };
+        let heuristic = Heuristic::new(last.cell, options.weight);
+        let graph = corridor::Hops { corridors, tiling: world.mask.rows.tiling(), heuristic };
+        let start = Visit { cell: first.cell, tag: first.piece, cost: 0 };
+        Ok(self.frontier.search(&graph, start, last.cell, &options.budget)?.map(|(cells, _)| cells))
+    }
+}
