@@ -1,5 +1,6 @@
 //! A global planner whose paths never come nearer an obstacle than the robot's radius plus margin.
 
+pub mod cli;
 pub mod config;
 mod ends;
 mod failure;

@@ -75,4 +75,9 @@ impl OccupancyGrid {
             Ok(Self::new(frame(width, height)?, image.into_cells(&map.shading)?)?)
         })
     }
+
+    /// The image that a map_server YAML file names.
+    pub(crate) fn image_file(path: &Path) -> Result<PathBuf, MapFileError> {
+        in_file(path, || Ok(Description::read(path)?.image))
+    }
 }

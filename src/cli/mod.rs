@@ -1,0 +1,65 @@
+//! The `clearway` command: plans on map files, without ROS.
+
+mod bench;
+mod output;
+mod picture;
+mod plan;
+mod queries;
+mod settings;
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+const SOME_FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+/// What a shell reports for any command whose reader has gone.
+const CLOSED_PIPE: u8 = 141;
+
+/// Plans paths that keep a robot's radius plus margin from every obstacle.
+#[derive(Parser)]
+#[command(
+    name = "clearway",
+    version,
+    after_help = "Exit status: 0 planned, 1 some plan failed, 2 bad input."
+)]
+enum Command {
+    /// Plan on a map_server map
+    Plan(Box<plan::Args>),
+    /// Time the grid search on a Moving AI benchmark
+    Bench(bench::Args),
+}
+
+/// Runs the command that the process's arguments give.
+pub fn main() -> ExitCode {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let succeeded = match Command::parse() {
+        Command::Plan(args) => plan::run(&args, &mut out),
+        Command::Bench(args) => bench::run(&args, &mut out),
+    };
+    match succeeded.and_then(|all| Ok(out.flush().map(|()| all)?)) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => SOME_FAILED.into(),
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => {
+            CLOSED_PIPE.into()
+        }
+        Err(error) => {
+            tell(format_args!("error: {error:#}"));
+            BAD_INPUT.into()
+        }
+    }
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic when that is closed.
+fn tell(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// A bar that shows only on a terminal, and leaves nothing behind.
+fn progress_bar(count: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
+    ProgressBar::new(count as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+}

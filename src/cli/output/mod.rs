@@ -1,0 +1,99 @@
+//! The forms in which a plan is printed.
+
+mod json;
+mod table;
+mod text;
+
+use std::io::{self, Write};
+
+pub use text::headline;
+
+use crate::{Failure, Plan, Request, Status};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// A summary to read
+    Text,
+    /// Every figure and point, on one line
+    Json,
+    /// A row for each point
+    Csv,
+    /// The path as a line, and a feature for each point
+    Geojson,
+    /// A row for each move: turn, then drive straight
+    Polar,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Points {
+    /// The few key points that give the path its shape
+    Key,
+    /// The waypoints, at most path.spacing apart
+    Even,
+}
+
+/// What came of one request.
+pub struct Outcome<'a> {
+    /// Its place in a batch, from 1.
+    pub query: Option<usize>,
+    pub request: &'a Request,
+    pub result: Result<Plan, Failure>,
+    /// In seconds.
+    pub planning_time: f64,
+}
+
+impl Outcome<'_> {
+    pub fn status(&self) -> Status {
+        self.result.as_ref().map_or_else(Failure::status, |_| Status::Ok)
+    }
+
+    /// Why it failed, or what is unusual about the plan.
+    pub fn remarks(&self) -> Vec<String> {
+        self.result.as_ref().map_or_else(|failure| vec![failure.to_string()], |plan| plan.notes())
+    }
+}
+
+pub struct Printer<W> {
+    out: W,
+    format: Format,
+    points: Option<Points>,
+    has_header: bool,
+}
+
+impl<W: Write> Printer<W> {
+    pub fn new(out: W, format: Format, points: Option<Points>) -> Self {
+        Self { out, format, points, has_header: false }
+    }
+
+    /// Prints `outcome`, and returns the remarks that the format has no place for.
+    pub fn print(&mut self, outcome: &Outcome) -> io::Result<Vec<String>> {
+        let (out, points) = (&mut self.out, self.points);
+        match (self.format, &outcome.result) {
+            (Format::Text, _) => text::write(out, outcome, points)?,
+            (Format::Json, _) => json::write(out, outcome, points)?,
+            (Format::Geojson, _) => json::write_geo(out, outcome, points)?,
+            (Format::Csv | Format::Polar, Err(_)) => {}
+            (Format::Csv, Ok(plan)) => self.print_rows(outcome, table::points(plan, points)?)?,
+            (Format::Polar, Ok(plan)) => {
+                self.print_rows(outcome, table::moves(plan, outcome.request, points)?)?
+            }
+        }
+        self.out.flush()?;
+        if !matches!(self.format, Format::Csv | Format::Polar) {
+            return Ok(Vec::new());
+        }
+        let query = outcome.query.map(|number| format!("query {number}: ")).unwrap_or_default();
+        Ok(outcome.remarks().iter().map(|remark| format!("{query}{}: {remark}", outcome.status())).collect())
+    }
+
+    fn print_rows(&mut self, outcome: &Outcome, mut rows: Vec<table::Row>) -> io::Result<()> {
+        if let Some(number) = outcome.query {
+            for row in &mut rows {
+                row.shift_insert(0, "query".into(), number.into());
+            }
+        }
+        self.out.write_all(&table::to_csv(&rows, !self.has_header)?)?;
+        self.has_header |= !rows.is_empty();
+        Ok(())
+    }
+}

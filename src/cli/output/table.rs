@@ -1,0 +1,71 @@
+//! A plan as rows, whose columns are the fields that JSON prints.
+
+use std::f64::consts::{PI, TAU};
+use std::io;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Points;
+use crate::{Plan, Point, Request};
+
+pub type Row = serde_json::Map<String, Value>;
+
+pub fn row(item: &impl Serialize) -> io::Result<Row> {
+    match serde_json::to_value(item)? {
+        Value::Object(row) => Ok(row),
+        _ => unreachable!("rows are made from structs"),
+    }
+}
+
+/// A row for each waypoint, or for each key point.
+pub fn points(plan: &Plan, points: Option<Points>) -> io::Result<Vec<Row>> {
+    match points.unwrap_or(Points::Even) {
+        Points::Key => plan.key_points.iter().map(row).collect(),
+        Points::Even => plan.waypoints.iter().map(row).collect(),
+    }
+}
+
+/// Turn left by `turn` radians, then drive `distance` metres to `to`.
+#[derive(Serialize)]
+struct Move {
+    turn: f64,
+    distance: f64,
+    turn_degrees: f64,
+    #[serde(flatten)]
+    to: Point,
+}
+
+/// A row for each move between key points, or between waypoints.
+pub fn moves(plan: &Plan, request: &Request, points: Option<Points>) -> io::Result<Vec<Row>> {
+    let positions: Vec<_> = match points.unwrap_or(Points::Key) {
+        Points::Key => plan.key_points.iter().map(|point| point.position).collect(),
+        Points::Even => plan.waypoints.iter().map(|point| point.position).collect(),
+    };
+    let legs = positions.windows(2).filter(|leg| leg[0] != leg[1]).map(|leg| {
+        let (from, to) = (leg[0], leg[1]);
+        ((to.y - from.y).atan2(to.x - from.x), from.distance(to), to)
+    });
+    let last_turn = request.goal.yaw.zip(positions.last()).map(|(yaw, &goal)| (yaw, 0.0, goal));
+    let mut heading = request.start.yaw.unwrap_or(0.0);
+    legs.chain(last_turn)
+        .map(|(direction, distance, to)| {
+            let turn = PI - (PI - (direction - heading)).rem_euclid(TAU);
+            heading = direction;
+            row(&Move { turn, distance, turn_degrees: turn.to_degrees(), to })
+        })
+        .collect()
+}
+
+pub fn to_csv(rows: &[Row], with_header: bool) -> io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    if let Some(first) = rows.first().filter(|_| with_header) {
+        writer.write_record(first.keys())?;
+    }
+    for row in rows {
+        writer.write_record(
+            row.values().map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into)),
+        )?;
+    }
+    writer.into_inner().map_err(|error| error.into_error())
+}

@@ -1,0 +1,79 @@
+//! The map itself, with its axes.
+
+use image::RgbImage;
+use kurbo::{Line, Vec2};
+use rayon::prelude::*;
+
+use super::scene::{Anchor, Colour, Item, PIXEL_RATIO, Scene};
+use super::style::{self, BORDER, RULE, TICK};
+use super::view::View;
+use crate::config::MapConfig;
+use crate::map::{Cell, GridPoint};
+use crate::{Planner, Point};
+
+/// The least weight of an obstacle in a pixel that spans many cells, so that thin walls stay visible.
+const WALL_WEIGHT: f64 = 0.5;
+
+pub fn draw(scene: &mut Scene, view: &View, planner: &Planner, with_inflation: bool) {
+    let (grid, world) = (planner.grid(), planner.world());
+    let MapConfig { occupied_threshold, allow_unknown, .. } = planner.config().map;
+    let colour = |cell| match grid.get(cell) {
+        // Beyond the edge differs from unknown only for a robot that may enter the unknown.
+        None if allow_unknown => style::OFF_MAP,
+        None | Some(..0) => style::UNKNOWN,
+        Some(value) if i64::from(value) >= occupied_threshold => style::OBSTACLE,
+        Some(_) if with_inflation && !world.is_passable(cell) => style::INFLATION,
+        Some(_) => style::WHITE,
+    };
+    let to_grid = |x: f64, y: f64| {
+        grid.frame().to_grid(view.to_world(view.panel.origin() + Vec2::new(x, y) / PIXEL_RATIO))
+    };
+    let origin = to_grid(0.0, 0.0);
+    let (right, down) = (to_grid(1.0, 0.0) - origin, to_grid(0.0, 1.0) - origin);
+
+    let size = view.panel.size() * PIXEL_RATIO;
+    let mut pixels = RgbImage::new(size.width as u32, size.height as u32);
+    pixels.par_chunks_mut(3 * size.width as usize).enumerate().for_each(|(y, row)| {
+        for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
+            *pixel = blend(origin + right * x as f64 + down * y as f64, right, down, colour);
+        }
+    });
+    scene.layer("map");
+    scene.items.push(Item::Raster { corner: view.panel.origin(), pixels });
+    scene.stroke(view.panel, BORDER);
+    draw_axes(scene, view);
+}
+
+/// The colour of the pixel that spans `right` and `down` from `corner`, with no cell left unsampled.
+fn blend(corner: GridPoint, right: Vec2, down: Vec2, colour: impl Fn(Cell) -> Colour) -> Colour {
+    let cells_across = right.length();
+    let side = (cells_across.ceil() as u32).clamp(2, 32);
+    let (mut sum, mut obstacles) = ([0; 3], 0);
+    for sample in 0..side * side {
+        let [along, below] =
+            [sample % side, sample / side].map(|step| (f64::from(step) + 0.5) / f64::from(side));
+        let found = colour(Cell::containing(corner + right * along + down * below));
+        obstacles += u32::from(found == style::OBSTACLE);
+        sum = std::array::from_fn(|channel| sum[channel] + u32::from(found[channel]));
+    }
+    let boost = if obstacles > 0 && cells_across > 1.0 { WALL_WEIGHT } else { 0.0 };
+    std::array::from_fn(|channel| {
+        let mean = f64::from(sum[channel]) / f64::from(side * side);
+        (mean + boost * (f64::from(style::OBSTACLE[channel]) - mean)) as u8
+    })
+}
+
+fn draw_axes(scene: &mut Scene, view: &View) {
+    const TICK_SPACING: f64 = 70.0;
+    let world = view.world;
+    for (x, label) in style::ticks(world.x0, world.x1, view.panel.width() / TICK_SPACING) {
+        let at = view.to_scene(Point::new(x, world.y0));
+        scene.stroke(Line::new(at, at + (0.0, 4.0)), RULE);
+        scene.text(label, at + (0.0, 13.0), Anchor::Middle, TICK);
+    }
+    for (y, label) in style::ticks(world.y0, world.y1, view.panel.height() / TICK_SPACING) {
+        let at = view.to_scene(Point::new(world.x0, y));
+        scene.stroke(Line::new(at, at - (4.0, 0.0)), RULE);
+        scene.text(label, at - (7.0, 0.0), Anchor::End, TICK);
+    }
+}

@@ -1,0 +1,146 @@
+//! The picture of a plan: laid out once as a [`Scene`], then saved as PNG or SVG.
+
+mod backdrop;
+mod legend;
+mod marks;
+mod png;
+mod profile;
+mod scene;
+mod style;
+mod svg;
+mod view;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use kurbo::Size;
+use legend::Symbol;
+use scene::{Anchor, Scene};
+use view::View;
+
+use super::output::{Outcome, headline};
+use crate::Planner;
+
+const WIDTH: f64 = 1000.0;
+const MARGIN: f64 = 24.0;
+/// Leaves room for the numbers of the y axis.
+const LEFT: f64 = 56.0;
+const RIGHT: f64 = WIDTH - MARGIN;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Layer {
+    /// Where the robot's centre may not go
+    Inflation,
+    /// The search's route
+    Route,
+    /// That route once it has moved away from obstacles
+    Relaxed,
+    /// What compression kept of it
+    KeyPoints,
+    /// The certified path, coloured by speed limit
+    Path,
+    /// Plots of speed limit and clearance against distance
+    Profile,
+    /// All of these
+    All,
+}
+
+/// Where a picture goes, and so in which format.
+#[derive(Clone)]
+pub struct ImageFile {
+    pub path: PathBuf,
+    render: fn(&Scene) -> Result<Vec<u8>>,
+}
+
+impl ImageFile {
+    pub fn named(name: &str) -> Result<Self, &'static str> {
+        let path = PathBuf::from(name);
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("png") => Ok(Self { path, render: png::render }),
+            Some("svg") => Ok(Self { path, render: svg::render }),
+            _ => Err("the name must end in .png or .svg"),
+        }
+    }
+
+    pub fn save(&self, scene: &Scene) -> Result<()> {
+        Ok(std::fs::write(&self.path, (self.render)(scene)?)?)
+    }
+}
+
+/// Draws `outcome`. A failure gets a picture too, since that often shows the cause.
+pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene {
+    let shows = |layer| layers.contains(&layer) || layers.contains(&Layer::All);
+    let (request, plan) = (outcome.request, outcome.result.as_ref().ok());
+    let trace = (shows(Layer::Route) || shows(Layer::Relaxed)).then(|| planner.trace(request).1);
+    let config = planner.config();
+
+    let mut scene = Scene::default();
+    let top = heading(&mut scene, outcome);
+    let mut subject = vec![request.start.position, request.goal.position];
+    subject.extend(&request.via);
+    subject.extend(plan.iter().flat_map(|plan| &plan.waypoints).map(|waypoint| waypoint.position));
+    subject.extend(trace.iter().flat_map(|trace| &trace.route));
+    let view = View::new(planner.grid(), &subject, (LEFT, top).into(), RIGHT - LEFT);
+
+    let mut key = vec![
+        (Symbol::Area(style::OBSTACLE), "obstacle".into()),
+        (Symbol::Area(style::UNKNOWN), "unknown".into()),
+    ];
+    backdrop::draw(&mut scene, &view, planner, shows(Layer::Inflation));
+    if shows(Layer::Inflation) {
+        key.push((
+            Symbol::Area(style::INFLATION),
+            format!("within {} m", config.required_clearance() as f32),
+        ));
+    }
+    if let Some(plan) = plan.filter(|_| shows(Layer::Path)) {
+        marks::path(&mut scene, &view, plan, config.robot.max_speed);
+        key.insert(0, (Symbol::Speeds(config.robot.max_speed), "speed limit, m/s".into()));
+    }
+    for (layer, name, points, pen) in trace.iter().flat_map(|trace| {
+        [
+            (Layer::Route, "route", &trace.route, style::ROUTE),
+            (Layer::Relaxed, "relaxed", &trace.relaxed, style::RELAXED),
+        ]
+    }) {
+        if shows(layer) && !points.is_empty() {
+            marks::stage(&mut scene, &view, name, points, pen);
+            key.push((Symbol::Line(pen), name.into()));
+        }
+    }
+    if let Some(plan) = plan.filter(|_| shows(Layer::KeyPoints)) {
+        marks::key_points(&mut scene, &view, plan);
+        key.push((Symbol::KeyPoint, "key points".into()));
+    }
+    marks::request(&mut scene, &view, request, plan, config.robot.radius);
+
+    let mut bottom = legend::draw(&mut scene, &view, view.panel.y1 + 26.0, &key);
+    if let Some(plan) = plan.filter(|_| shows(Layer::Profile)) {
+        bottom = profile::draw(&mut scene, (LEFT, RIGHT), bottom + 12.0, plan, config);
+    }
+    scene.size = Size::new(WIDTH, (bottom + MARGIN / 2.0).ceil());
+    scene
+}
+
+/// Writes the headline and the remarks, and returns where they end.
+fn heading(scene: &mut Scene, outcome: &Outcome) -> f64 {
+    scene.layer("heading");
+    let mut y = MARGIN + 4.0;
+    scene.text(headline(outcome), (LEFT, y), Anchor::Start, style::TITLE);
+    for remark in outcome.remarks() {
+        let mut lines = vec![String::new()];
+        for word in remark.split_inclusive(' ') {
+            match lines.last_mut() {
+                Some(line) if style::NOTE.width(line) + style::NOTE.width(word) < RIGHT - LEFT => {
+                    *line += word
+                }
+                _ => lines.push(word.into()),
+            }
+        }
+        for line in lines {
+            y += 20.0;
+            scene.text(line, (LEFT, y), Anchor::Start, style::NOTE);
+        }
+    }
+    y + 20.0
+}

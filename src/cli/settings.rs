@@ -1,0 +1,47 @@
+//! The options that set parameters.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use crate::Config;
+use crate::config::{ConfigFileProblem, Value};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Parameters")]
+pub struct Settings {
+    /// A ROS parameter file; later files win
+    #[arg(long, value_name = "FILE")]
+    params: Vec<PathBuf>,
+    /// The node whose sections of that file apply, such as /robot1/clearway
+    #[arg(long, value_name = "NAME", default_value = "/clearway", requires = "params")]
+    node: String,
+    /// One parameter, such as robot.radius=0.3; repeatable, and wins over files
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, Value)>,
+}
+
+impl Settings {
+    pub fn config(&self) -> Result<Config> {
+        let mut config = Config::default();
+        for file in &self.params {
+            match config.apply_file(file, &self.node) {
+                Err(error) if matches!(error.problem, ConfigFileProblem::NoSection { .. }) => {
+                    bail!("{error}; --node picks the node")
+                }
+                other => other?,
+            }
+        }
+        for (name, value) in &self.set {
+            config.set(name, value)?;
+        }
+        config.validate()?;
+        Ok(config)
+    }
+}
+
+/// `NAME=VALUE`, or `NAME:=VALUE` as ROS spells it.
+fn assignment(text: &str) -> Result<(String, Value), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as robot.radius=0.3")?;
+    Ok((name.trim_end_matches(':').trim().to_owned(), Value::Text(value.to_owned())))
+}

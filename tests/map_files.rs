@@ -1,0 +1,168 @@
+//! Map files mean what they mean to map_server, however they were saved.
+
+use std::fs;
+use std::io::Cursor;
+
+use clearway::Point;
+use clearway::map::{Cell, OccupancyGrid, Scenario};
+use image::{DynamicImage, GrayImage, ImageFormat, RgbaImage};
+
+const YAML: &str = "image: plan d'étage.img\nresolution: 0.05\norigin: [1.0, 2.0, 0.0]\nnegate: 0\n\
+                    occupied_thresh: 0.65\nfree_thresh: 0.25\n";
+const GREYS: [u8; 6] = [0, 89, 90, 192, 205, 254];
+const TRINARY: [i8; 6] = [100, 100, -1, 0, -1, 0];
+
+fn load(yaml: impl AsRef<[u8]>, image: &[u8]) -> Result<OccupancyGrid, String> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("map.yaml"), yaml).unwrap();
+    fs::write(folder.path().join("plan d'étage.img"), image).unwrap();
+    OccupancyGrid::load(&folder.path().join("map.yaml")).map_err(|error| error.to_string())
+}
+
+fn pgm() -> Vec<u8> {
+    [b"P5\n# saved\n6 1\n255\n", &GREYS[..]].concat()
+}
+
+fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn each_mode_has_its_meaning() {
+    let cells = |yaml: String| load(yaml, &pgm()).unwrap().data().to_vec();
+    assert_eq!(cells(YAML.into()), TRINARY);
+    assert_eq!(cells(YAML.replace("negate: 0", "negate: 1")), [0, -1, -1, 100, 100, 100]);
+    assert_eq!(cells(format!("{YAML}mode: scale")), [100, 100, 99, 0, 0, 0]);
+    assert_eq!(cells(format!("{YAML}mode: raw")), [0, 89, 90, -1, -1, -1]);
+}
+
+#[test]
+fn a_grey_on_a_threshold_counts_as_beyond_it() {
+    let yaml = YAML.replace("0.65", "0.6").replace("0.25", "0.2");
+    assert_eq!(load(yaml, b"P2 4 1 255 102 103 203 204\n").unwrap().data(), [100, -1, -1, 0]);
+}
+
+#[test]
+fn the_top_row_is_last_and_the_origin_turns_the_map() {
+    let grid =
+        load(YAML.replace("0.0]", "1.5707963267948966]"), b"P2 2 3 255 0 255 255 255 255 205\n").unwrap();
+    assert_eq!(grid.data(), [0, -1, 0, 0, 100, 0]);
+    assert!(grid.frame().to_world(Cell::new(0, 2).centre()).distance(Point::new(0.875, 2.025)) < 1e-12);
+}
+
+#[test]
+fn every_kind_of_image_gives_the_same_cells() {
+    let grey = DynamicImage::from(GrayImage::from_raw(6, 1, GREYS.into()).unwrap());
+    let deep = GREYS.iter().flat_map(|&grey| [grey, grey]);
+    let images = [
+        encode(grey.clone(), ImageFormat::Png),
+        encode(grey.to_luma16(), ImageFormat::Png),
+        encode(grey.to_luma_alpha8(), ImageFormat::Png),
+        encode(grey.to_rgb8(), ImageFormat::Png),
+        encode(grey.to_rgba8(), ImageFormat::Png),
+        encode(grey.to_rgba16(), ImageFormat::Png),
+        encode(grey.clone(), ImageFormat::Bmp),
+        b"P2\r\n# saved\r\n6 1\r\n255\r\n0 89 90\r\n192 205 254".into(),
+        b"P5 6 1 65535\n".iter().copied().chain(deep).collect(),
+    ];
+    for (index, image) in images.iter().enumerate() {
+        assert_eq!(load(YAML, image).unwrap().data(), TRINARY, "image {index}");
+    }
+    assert_eq!(load(YAML, b"P2 3 1 15 0 8 15\n").unwrap().data(), [100, -1, 0]);
+}
+
+#[test]
+fn transparency_is_unknown_except_in_raw_mode() {
+    let pixels = RgbaImage::from_raw(2, 1, vec![255, 255, 255, 254, 0, 0, 0, 0]).unwrap();
+    let image = encode(pixels, ImageFormat::Png);
+    assert_eq!(load(YAML, &image).unwrap().data(), [-1, -1]);
+    assert_eq!(load(format!("{YAML}mode: raw"), &image).unwrap().data(), [-1, 0]);
+}
+
+#[test]
+fn yaml_reads_the_same_however_it_was_saved() {
+    let utf16 = format!("\u{feff}{YAML}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let texts = [
+        format!("\u{feff}{}", YAML.replace('\n', "\r\n")),
+        YAML.replace("negate: 0", "negate: false").replace("0.05", "5e-2"),
+        YAML.replace("negate: 0", "negate: No").replace("0.05", "'0.05'"),
+        YAML.replace("[1.0, 2.0, 0.0]", "\n- 1\n- 2\n- 0"),
+        format!("---\n{YAML}mode: Trinary\nsaved_by: slam_toolbox"),
+    ];
+    for yaml in texts.map(String::into_bytes).into_iter().chain([utf16]) {
+        assert_eq!(load(&yaml, &pgm()), Ok(load(YAML, &pgm()).unwrap()), "{}", yaml.escape_ascii());
+    }
+}
+
+#[test]
+fn bad_yaml_names_the_field() {
+    for (from, to, expected) in [
+        ("0.05", "0", "map.yaml: resolution is 0"),
+        ("0.05", ".nan", "map.yaml: resolution is NaN"),
+        ("0.05", "0,05", "map.yaml: resolution must be a number, not 0,05"),
+        (", 0.0]", "]", "map.yaml: origin must be three numbers"),
+        ("1.0,", ".inf,", "map.yaml: origin is [inf"),
+        ("negate: 0", "", "map.yaml: negate is missing"),
+        ("0.65", "65", "map.yaml: occupied_thresh must be a number from 0 to 1"),
+        ("0.25", "0.75", "map.yaml: free_thresh (0.75) is above"),
+        ("negate", "mode: binary\nnegate", "map.yaml: mode must be trinary, scale or raw"),
+        ("plan d'étage", "gone", "gone.img: No such file"),
+    ] {
+        let message = load(YAML.replace(from, to), &pgm()).unwrap_err();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn bad_images_are_named() {
+    let png = encode(GrayImage::from_fn(64, 64, |x, y| [(x * y) as u8].into()), ImageFormat::Png);
+    for (image, expected) in [
+        (&b""[..], "not PGM, PNG or BMP"),
+        (b"P5 6 1 255\nabc", "cut short"),
+        (b"P2 6 1 255 1 2 3", "cut short"),
+        (&png[..png.len() / 2], "cut short"),
+        (b"P5 20000 20000 255\nabc", "cannot hold 20000 × 20000"),
+        (b"P5 30000 30000 255\nabc", "over the limit of 400 million"),
+        (b"P5 0 0 255\n", "empty"),
+    ] {
+        let message = load(YAML, image).unwrap_err();
+        assert!(message.contains("étage.img: ") && message.contains(expected), "{message}");
+    }
+}
+
+fn load_moving_ai(map: &str, scenarios: &str) -> Result<(OccupancyGrid, Vec<Scenario>), String> {
+    let folder = tempfile::tempdir().unwrap();
+    let (map_file, scenario_file) = (folder.path().join("a.map"), folder.path().join("a.scen"));
+    fs::write(&map_file, map).unwrap();
+    fs::write(&scenario_file, scenarios).unwrap();
+    let grid = OccupancyGrid::load_moving_ai(&map_file).map_err(|error| error.to_string())?;
+    let scenarios = Scenario::load_all(&scenario_file, grid.frame()).map_err(|error| error.to_string())?;
+    Ok((grid, scenarios))
+}
+
+const MAP: &str = "type octile\r\nheight 2\r\nwidth 3\r\nmap\r\n.@T\r\nGS.\r\n";
+const SCENARIOS: &str = "version 1\n0\tmy maps/a.map\t3\t2\t0\t0\t2\t1\t3.0\n\n";
+
+#[test]
+fn moving_ai_rows_count_from_the_top() {
+    let (grid, scenarios) = load_moving_ai(MAP, SCENARIOS).unwrap();
+    assert_eq!(grid.data(), [0, 100, 100, 0, 0, 0]);
+    assert_eq!(scenarios, [Scenario { start: Cell::new(0, 0), goal: Cell::new(2, 1), optimal_length: 3.0 }]);
+}
+
+#[test]
+fn bad_moving_ai_files_name_the_line() {
+    for (from, to, expected) in [
+        ("GS.", "GS", "a.map: line 6: expected 3 cells"),
+        ("GS.", "", "a.map: line 6: expected 2 rows"),
+        ("GS.", "GS?", "a.map: line 6: expected only"),
+        ("height 2", "height 9999999999", "over the limit"),
+        ("\t3\t2", "\t4\t2", "a.scen: line 2: expected the map's size"),
+        ("\t2\t1", "\t3\t1", "a.scen: line 2: expected a cell of the map"),
+    ] {
+        let message = load_moving_ai(&MAP.replace(from, to), &SCENARIOS.replace(from, to)).unwrap_err();
+        assert!(message.contains(expected), "{message}");
+    }
+}
