@@ -3,7 +3,7 @@
 mod file;
 mod parameter;
 
-pub use file::{ConfigFileError, ConfigFileProblem};
+pub use file::{ConfigFileError, ConfigFileProblem, use_sim_time};
 pub use parameter::{ConfigError, Parameter, Value};
 use parameter::{Setting, choice, parameters};
 
@@ -91,6 +91,17 @@ parameters! {
         narrow_margin: f64 = 0.3, "m", 0.0..=1.0;
         /// The most free width that a waypoint reports to either side.
         max_free_width: f64 = 1.5, "m", 0.0..=10.0;
+    }
+    /// The ROS node. The command line does not use these.
+    node: NodeConfig {
+        /// The frame of the map and of every plan.
+        map_frame: String = "map".into();
+        /// The frame at the centre of the robot.
+        base_frame: String = "base_link".into();
+        /// How long a request waits for a map or a transform before it fails.
+        wait: f64 = 2.0, "s", 0.0..=600.0;
+        /// The robot's pose counts as lost when its newest transform is older than this.
+        tf_max_age: f64 = 2.0, "s", 0.01..=3600.0;
     }
 }
 

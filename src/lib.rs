@@ -9,6 +9,8 @@ mod path;
 mod plan;
 mod planner;
 mod request;
+#[cfg(feature = "ros")]
+pub mod ros;
 pub mod search;
 mod text;
 

@@ -67,6 +67,12 @@ impl Planner {
         certify(&self.world, path, self.config.required_clearance())
     }
 
+    /// Whether `plan`, made before the map or the parameters changed, keeps the promise now.
+    pub fn still_safe(&mut self, plan: &Plan) -> bool {
+        self.world.stand_at(plan.waypoints[0].position, self.config.robot.radius);
+        self.certify(Path::clone(plan)).is_ok_and(|now| now.escape_length <= plan.escape_length)
+    }
+
     /// Changes the parameters, and prepares the map again if they call for it. On error nothing changes.
     pub fn set_config(&mut self, config: Config) -> Result<(), GridError> {
         self.world.set_needs(Needs::new(&config, self.world.frame().resolution())?);

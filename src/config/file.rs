@@ -82,6 +82,18 @@ impl Config {
     }
 }
 
+/// What a parameter file sets ROS's own `use_sim_time` to for `node`, if anything.
+pub fn use_sim_time(path: &Path, node: &str) -> Result<Option<Value>, ConfigFileError> {
+    let mut sections = Vec::new();
+    crate::text::read(path, MAX_MEGABYTES)
+        .map_err(ConfigFileProblem::from)
+        .and_then(|text| find_sections(&serde_yaml::from_str(&text)?, "", &mut sections))
+        .map_err(|problem| ConfigFileError { path: path.to_owned(), problem })?;
+    sections.retain(|section| matches(&parts(&section.nodes), &parts(node)));
+    let mut values = sections.into_iter().flat_map(|section| section.values);
+    Ok(values.rfind(|(name, _)| name == "use_sim_time").map(|(_, value)| value))
+}
+
 /// What stands under one `ros__parameters` key.
 struct Section {
     /// A fully qualified node name, which may hold wildcards.

@@ -15,6 +15,13 @@ pub enum Value {
     Text(String),
 }
 
+impl Value {
+    /// The value as a boolean parameter would read it.
+    pub fn as_bool(&self) -> Option<bool> {
+        bool::from_value(self)
+    }
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

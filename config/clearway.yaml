@@ -1,0 +1,44 @@
+# Parameters for the planner node and for `clearway plan --params`. Every value here is the default.
+#
+# This section is for a node of any namespace. To give each robot its own, name it in full, as in
+# /robot1/clearway. A node that finds no section for itself refuses to start.
+/**/clearway:
+  ros__parameters:
+    robot:
+      radius: 0.22             # m; a circle about the base frame that covers the body
+      safety_margin: 0.10      # m beyond the radius, for localisation error
+      max_speed: 1.5           # m/s
+      min_speed: 0.05          # m/s; no speed limit is lower
+      max_accel: 0.5           # m/s²
+      max_decel: 0.5           # m/s²
+      max_lateral_accel: 0.5   # m/s²
+      max_yaw_rate: 1.0        # rad/s
+      min_turning_radius: 0.0  # m; 0 for a robot that can turn on the spot
+    map:
+      file: ""                 # a map_server YAML file; empty takes the map from the topic
+      allow_unknown: false
+      occupied_threshold: 65   # use 100 for a costmap that is already inflated
+    search:
+      algorithm: jps
+      heuristic_weight: 1.0
+      narrow_cost: 2.0         # higher prefers wider ways
+      time_limit: 5.0          # s
+    start:
+      escape_distance: 2.0     # m; the longest way out for a robot that stands too close
+    goal:
+      tolerance: 0.5           # m that a goal in or too near an obstacle may be moved
+      approach_speed: 0.2      # m/s
+      approach_distance: 1.0   # m
+      docking_distance: 1.0    # m of straight along the goal's heading
+    path:
+      spacing: 0.05            # m between waypoints, at most
+      comfort_margin: 0.5      # m beyond radius plus margin, where there is space
+      tolerance: 0.3           # m that compression may move the path
+      narrow_speed: 0.4        # m/s where there is no room to spare
+      narrow_margin: 0.3       # m of spare room at which a passage no longer slows the robot
+      max_free_width: 1.5      # m that a waypoint reports to either side, at most
+    node:
+      map_frame: map
+      base_frame: base_link
+      wait: 2.0                # s that a request waits for a map or a transform
+      tf_max_age: 2.0          # s after which the robot's pose counts as lost

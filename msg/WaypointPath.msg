@@ -1,0 +1,15 @@
+# A plan, or the reason why there is none. SI units.
+
+std_msgs/Header header  # the same as that of the nav_msgs/Path published with it
+
+string status   # "ok", or the name of the failure
+string message  # the cause of a failure, or what is unusual about a plan
+
+float64 length
+float64 duration       # from rest to rest, within every limit
+float64 min_clearance  # a lower bound over the whole path
+float64 planning_time
+float64 goal_offset    # how far the goal had to move
+float64 escape_length  # of the way out for a robot that starts too close
+
+Waypoint[] waypoints  # one for each pose of the path; empty on failure

@@ -1,0 +1,180 @@
+# shellcheck shell=bash
+# The functions behind ./run. Progress goes to standard error, so that `./run exec` can be piped.
+
+shopt -s extglob
+
+# Checkouts may share .deps through a symbolic link: each folder in it is named after its inputs.
+deps=$(realpath -m "${root:?}/.deps")
+export CLEARWAY_PROFILE=${CLEARWAY_PROFILE:-release}
+target=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")
+programs=$target/${CLEARWAY_PROFILE/#dev/debug}
+
+fail() {
+    echo "run: $*" >&2
+    exit 2
+}
+
+digest() { sha256sum | cut -c -12; }
+
+prepend() { export "$1=$2${!1:+:${!1}}"; }
+
+# once FOLDER COMMAND…: fills FOLDER by running COMMAND, unless an earlier run finished doing so.
+once() {
+    [[ -e $1/.done ]] && return
+    mkdir -p "$deps"
+    (
+        flock 9
+        [[ -e $1/.done ]] && exit
+        rm -rf "$1"
+        mkdir "$1"
+        "${@:2}" >&2
+        touch "$1/.done"
+    ) 9>"$deps/.lock"
+}
+
+# Unpacks the distribution's own package of a program that is missing, which needs no root.
+need_program() {
+    command -v "$1" >/dev/null && return
+    command -v apt-get >/dev/null || fail "$1 is missing; install it with your package manager"
+    once "$deps/$1" unpack_package "$1"
+    prepend PATH "$deps/$1/usr/bin"
+}
+
+unpack_package() {
+    echo "Installing $1"
+    local apt=(apt-get -qq -o "Dir::State::Lists=$deps/apt" -o "Dir::Cache=$deps/apt" -o "APT::Sandbox::User=$(id -un)")
+    local stamp=$deps/apt/updated
+    mkdir -p "$deps/apt/partial"
+    if [[ -z $(find "$stamp" -mmin -60 2>/dev/null) ]]; then
+        "${apt[@]}" update
+        touch "$stamp"
+    fi
+    cd "$deps/$1" || exit
+    "${apt[@]}" download "$1"
+    dpkg --extract ./*.deb .
+}
+
+pip_install() { "$venv/bin/pip" install --quiet --no-compile --require-hashes "${@/#/--requirement=}"; }
+
+install_tools() {
+    echo "Installing the build and test tools"
+    # Debian's rclpy belongs to the system's Python, and so do the modules it imports.
+    /usr/bin/python3 -m venv --system-site-packages "$venv"
+    pip_install "$root/scripts/requirements/tools.txt"
+}
+
+install_ros() {
+    echo "Installing ROS 2 Jazzy"
+    python3 -m venv "$venv"
+    pip_install "$root"/scripts/requirements/{ros,tools}.txt
+    "$venv/bin/python" "$root/scripts/mend_wheels.py"
+}
+
+use_ros() {
+    local sourced=${ROS_DISTRO:-} library
+    if [[ $sourced == jazzy ]]; then
+        venv=$deps/tools-$(digest <"$root/scripts/requirements/tools.txt")
+        once "$venv" install_tools
+    elif [[ -n $sourced ]]; then
+        fail "ROS 2 $sourced is sourced, but Clearway needs Jazzy; source Jazzy, or use a shell without ROS"
+    else
+        need_program patchelf
+        venv=$deps/ros-$(cat "$root"/scripts/requirements/*.txt | digest)
+        once "$venv" install_ros
+        export ROS_DISTRO=jazzy AMENT_PREFIX_PATH=$venv CMAKE_PREFIX_PATH=$venv
+        for library in "$venv"/lib/python3*/site-packages/ros_*.libs "$venv/lib"; do
+            prepend LD_LIBRARY_PATH "$library"
+        done
+    fi
+    prepend PATH "$venv/bin"
+    # This libclang has no headers of its own, so it borrows the C compiler's.
+    LIBCLANG_PATH=$(echo "$venv"/lib/python3*/site-packages/clang/native)
+    BINDGEN_EXTRA_CLANG_ARGS=$(printf -- '-isystem %q' "$(cc -print-file-name=include)")
+    export LIBCLANG_PATH BINDGEN_EXTRA_CLANG_ARGS
+}
+
+has_package() {
+    local prefixes prefix
+    IFS=: read -ra prefixes <<<"$AMENT_PREFIX_PATH"
+    for prefix in "${prefixes[@]}"; do
+        [[ -e $prefix/share/ament_index/resource_index/packages/$1 ]] && return
+    done
+    return 1
+}
+
+# colcon_install PREFIX PACKAGE_FOLDER…
+colcon_install() {
+    colcon --log-base "$1/log" build --merge-install --install-base "$1" --build-base "$1/build" \
+        --paths "${@:2}" --cmake-args -DBUILD_TESTING=OFF -DCLEARWAY_MESSAGES_ONLY=ON \
+        "-DPython3_EXECUTABLE=$venv/bin/python" >"$1/output" 2>&1 || fail "colcon failed: $(tail -40 "$1/output")"
+    rm -rf "${1:?}"/{build,log,output}
+}
+
+install_stand_ins() {
+    echo "Building stand-ins for the message packages that are missing"
+    colcon_install "$@"
+}
+
+install_own_messages() {
+    echo "Building Clearway's messages"
+    # From a copy, because CMake refuses to export headers that lie in the source tree, as .deps does.
+    mkdir "$1/source"
+    cp -r "$root"/@(CMakeLists.txt|package.xml|msg|srv) "$1/source"
+    colcon_install "$1" "$1/source"
+}
+
+use_prefix() {
+    prepend AMENT_PREFIX_PATH "$1"
+    prepend CMAKE_PREFIX_PATH "$1"
+    prepend LD_LIBRARY_PATH "$1/lib"
+    prepend PYTHONPATH "$(echo "$1"/lib/python3*/site-packages)"
+}
+
+# messages_digest FOLDER…: changes with the types declared there, and with the ROS beneath them.
+messages_digest() {
+    { echo "$AMENT_PREFIX_PATH" && find "$@" -regex '.*\.\(msg\|srv\|action\)' | LC_ALL=C sort | xargs -d '\n' cat; } | digest
+}
+
+use_messages() {
+    local folder missing=() stand_ins
+    for folder in "$root"/scripts/stand-ins/*/; do
+        has_package "$(basename "$folder")" || missing+=("$folder")
+    done
+    if ((${#missing[@]})); then
+        stand_ins=$deps/stand-ins-$(messages_digest "${missing[@]}")
+        once "$stand_ins" install_stand_ins "$stand_ins" "${missing[@]}"
+        use_prefix "$stand_ins"
+    fi
+    # r2r misses edited messages, but notices that the prefix has a new name.
+    package=$deps/clearway-$(messages_digest "$root"/@(msg|srv))
+    once "$package" install_own_messages "$package"
+    use_prefix "$package"
+    IDL_PACKAGE_FILTER=$(paste -sd ';' "$root/scripts/message-packages.txt")
+    export IDL_PACKAGE_FILTER
+}
+
+# Installs what is missing, and puts it on this shell's paths.
+prepare() {
+    local program
+    for program in cargo c++ make python3; do
+        command -v "$program" >/dev/null || fail "$program is missing; docs/ros.md lists what ./run needs"
+    done
+    if [[ -z ${CLEARWAY_PACKAGE:-} ]]; then
+        need_program shellcheck
+        use_ros
+        use_messages
+        export CLEARWAY_PACKAGE=$package
+    fi
+    prepend PATH "$programs"
+}
+
+# Builds the programs, and links them and their files to where `ros2 launch` looks.
+build() {
+    local cargo=(--locked --manifest-path "$root/Cargo.toml")
+    [[ -e $programs/planner ]] || echo "Building Clearway; the first time takes several minutes" >&2
+    cargo fetch --quiet "${cargo[@]}"
+    cargo build --quiet "${cargo[@]}" --profile "$CLEARWAY_PROFILE" --features ros
+    mkdir -p "$CLEARWAY_PACKAGE/lib/clearway"
+    ln -sft "$CLEARWAY_PACKAGE/lib/clearway" "$programs"/{clearway,planner}
+    ln -sft "$CLEARWAY_PACKAGE/share/clearway" "$root"/{config,launch,maps}
+}

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# The lints, then all tests. `./run test` builds first and then calls this.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# r2r takes minutes to build, so all that needs it shares the profile of the programs.
+with_ros=(--locked --profile "$CLEARWAY_PROFILE" --features ros)
+set -x
+
+cargo fmt --check
+shellcheck --external-sources run .ci/run scripts/*.sh
+ruff check --no-cache
+ruff format --no-cache --check
+mypy scripts/*.py
+mypy --scripts-are-modules launch/*.py
+cargo clippy --locked --all-targets -- -D warnings
+cargo clippy "${with_ros[@]}" --all-targets -- -D warnings
+
+cargo test --locked
+python -m pytest

@@ -1,0 +1,108 @@
+//! Between Clearway's types and ROS messages.
+
+use std::time::Duration;
+
+use r2r::builtin_interfaces::msg::Time;
+use r2r::clearway::msg as own;
+use r2r::geometry_msgs::msg as geometry;
+use r2r::nav_msgs::msg as nav;
+use r2r::std_msgs::msg::Header;
+
+use super::order::Answer;
+use crate::map::{Frame, GridError, OccupancyGrid};
+use crate::{Plan, Point, Status, Waypoint};
+
+/// A frame's name without the leading slash that ROS 1 habits add.
+pub fn frame_name(frame_id: &str) -> &str {
+    frame_id.trim_start_matches('/')
+}
+
+/// The time since the clock's zero, or zero for a stamp before it.
+pub fn since_epoch(stamp: &Time) -> Duration {
+    u64::try_from(stamp.sec).map_or(Duration::ZERO, |seconds| Duration::new(seconds, stamp.nanosec))
+}
+
+/// The heading of a quaternion of any length. An all-zero one has none.
+pub fn yaw(&geometry::Quaternion { x, y, z, w }: &geometry::Quaternion) -> Option<f64> {
+    ([x, y, z, w] != [0.0; 4]).then(|| f64::atan2(2.0 * (w * z + x * y), w * w + x * x - y * y - z * z))
+}
+
+fn pose(Point { x, y }: Point, yaw: f64) -> geometry::Pose {
+    let (z, w) = (yaw / 2.0).sin_cos();
+    geometry::Pose {
+        position: geometry::Point { x, y, z: 0.0 },
+        orientation: geometry::Quaternion { x: 0.0, y: 0.0, z, w },
+    }
+}
+
+pub fn grid(nav::OccupancyGrid { info, data, .. }: nav::OccupancyGrid) -> Result<OccupancyGrid, GridError> {
+    // Through its shortest decimal, so that the message's 0.05 is the same as a file's.
+    let resolution = info.resolution.to_string().parse().unwrap_or(f64::NAN);
+    let origin = Point::new(info.origin.position.x, info.origin.position.y);
+    let yaw = yaw(&info.origin.orientation).unwrap_or(0.0);
+    OccupancyGrid::new(Frame::new(info.width.into(), info.height.into(), resolution, origin, yaw)?, data)
+}
+
+pub fn grid_message(header: Header, grid: &OccupancyGrid) -> nav::OccupancyGrid {
+    let frame = grid.frame();
+    let info = nav::MapMetaData {
+        map_load_time: header.stamp.clone(),
+        resolution: frame.resolution() as f32,
+        width: frame.width() as u32,
+        height: frame.height() as u32,
+        origin: pose(frame.origin(), frame.yaw()),
+    };
+    nav::OccupancyGrid { header, info, data: grid.data().to_vec() }
+}
+
+/// The poses of `plan`, or none.
+pub fn path_message(header: Header, plan: Option<&Plan>) -> nav::Path {
+    let stamped = |waypoint: &Waypoint| geometry::PoseStamped {
+        header: header.clone(),
+        pose: pose(waypoint.position, waypoint.yaw),
+    };
+    let poses = plan.iter().flat_map(|plan| &plan.waypoints).map(stamped).collect();
+    nav::Path { header, poses }
+}
+
+pub fn waypoints_message(header: Header, answer: &Answer) -> own::WaypointPath {
+    let planning_time = answer.planning_time.as_secs_f64();
+    match &answer.outcome {
+        Ok(plan) => own::WaypointPath {
+            header,
+            status: Status::Ok.to_string(),
+            message: plan.notes().join("; "),
+            length: plan.length,
+            duration: plan.duration,
+            min_clearance: plan.min_clearance,
+            planning_time,
+            goal_offset: plan.goal_offset,
+            escape_length: plan.escape_length,
+            waypoints: plan.waypoints.iter().map(waypoint_message).collect(),
+        },
+        Err(refusal) => own::WaypointPath {
+            header,
+            status: refusal.status(),
+            message: refusal.to_string(),
+            planning_time,
+            ..Default::default()
+        },
+    }
+}
+
+fn waypoint_message(waypoint: &Waypoint) -> own::Waypoint {
+    own::Waypoint {
+        x: waypoint.position.x,
+        y: waypoint.position.y,
+        yaw: waypoint.yaw,
+        distance: waypoint.distance,
+        remaining: waypoint.remaining,
+        time: waypoint.time,
+        curvature: waypoint.curvature,
+        clearance: waypoint.clearance,
+        speed_limit: waypoint.speed_limit,
+        free_left: waypoint.free_left,
+        free_right: waypoint.free_right,
+        turn_in_place: waypoint.turn_in_place,
+    }
+}

@@ -1,0 +1,164 @@
+//! All that the node says: topics, answers, diagnostics and the log.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use r2r::builtin_interfaces::msg::Time;
+use r2r::clearway::msg::WaypointPath;
+use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus};
+use r2r::nav_msgs::msg as nav;
+use r2r::nav_msgs::srv::GetPlan;
+use r2r::std_msgs::msg::Header;
+use r2r::{Clock, Publisher, QosProfile, WrappedTypesupport};
+
+use super::arguments::Settings;
+use super::convert;
+use super::inbox::respond;
+use super::order::{Answer, Client};
+use crate::Plan;
+use crate::map::OccupancyGrid;
+
+pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
+/// The least time between complaints about a stream of bad messages.
+const QUIET: Duration = Duration::from_secs(5);
+
+/// How one part of the node is doing.
+#[derive(Clone)]
+pub enum Health {
+    Ok(String),
+    Warn(String),
+    Error(String),
+}
+
+pub struct Outbox {
+    node_name: String,
+    logger: String,
+    map_frame: String,
+    /// `None` on the wall clock.
+    sim_time: Option<Duration>,
+    plan: Publisher<nav::Path>,
+    waypoints: Publisher<WaypointPath>,
+    /// Only for a map that comes from a file.
+    map: Option<Publisher<nav::OccupancyGrid>>,
+    diagnostics: Publisher<DiagnosticArray>,
+    latched: Option<Arc<Plan>>,
+    last_answer: Health,
+    last_complaint: Option<Instant>,
+}
+
+impl Outbox {
+    pub fn new(node: &mut r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r::Result<Self> {
+        Ok(Self {
+            node_name: node.fully_qualified_name()?,
+            logger: node.logger().to_owned(),
+            map_frame: convert::frame_name(&config.node.map_frame).to_owned(),
+            sim_time: use_sim_time.then_some(Duration::ZERO),
+            plan: node.create_publisher("plan", LATCHED)?,
+            waypoints: node.create_publisher("plan_waypoints", LATCHED)?,
+            map: (!config.map.file.is_empty()).then(|| node.create_publisher("map", LATCHED)).transpose()?,
+            diagnostics: node.create_publisher("/diagnostics", QosProfile::default())?,
+            latched: None,
+            last_answer: Health::Ok("nothing has been asked yet".into()),
+            last_complaint: None,
+        })
+    }
+
+    /// The time on the clock that stamps messages, which may be a simulator's.
+    pub fn now(&self) -> Duration {
+        self.sim_time.unwrap_or_else(|| UNIX_EPOCH.elapsed().unwrap_or_default())
+    }
+
+    pub fn set_sim_time(&mut self, time: &Time) {
+        self.sim_time = Some(convert::since_epoch(time));
+    }
+
+    pub fn answer(&mut self, client: Client, answer: &Answer) {
+        self.last_answer = match &answer.outcome {
+            Ok(plan) => {
+                let figures = format!("planned {:.2} m in {:.1?}", plan.length, answer.planning_time);
+                let summary = [vec![figures], plan.notes()].concat().join("; ");
+                self.inform(&summary);
+                Health::Ok(summary)
+            }
+            Err(refusal) => {
+                let summary = format!("{}: {refusal}", refusal.status());
+                self.warn(&summary);
+                Health::Warn(summary)
+            }
+        };
+        let header = self.header();
+        let path = convert::path_message(header.clone(), answer.outcome.as_ref().ok());
+        match client {
+            Client::Robot => {
+                self.publish(&self.waypoints, &convert::waypoints_message(header, answer));
+                self.publish(&self.plan, &path);
+                self.latched = answer.outcome.as_ref().ok().cloned().map(Arc::new);
+            }
+            Client::Service(call) => respond(*call, GetPlan::Response { plan: path }),
+        }
+    }
+
+    /// The plan that the robot was last given, unless a failure has replaced it.
+    pub fn latched(&self) -> Option<Arc<Plan>> {
+        self.latched.clone()
+    }
+
+    /// Publishes `grid`, unless it came from the topic.
+    pub fn share_map(&self, grid: &OccupancyGrid) {
+        if let Some(publisher) = &self.map {
+            self.publish(publisher, &convert::grid_message(self.header(), grid));
+        }
+    }
+
+    pub fn diagnose(&self, map: Health, transforms: Health) {
+        let status = |(part, health)| {
+            let (level, message) = match health {
+                Health::Ok(message) => (DiagnosticStatus::OK as u8, message),
+                Health::Warn(message) => (DiagnosticStatus::WARN as u8, message),
+                Health::Error(message) => (DiagnosticStatus::ERROR as u8, message),
+            };
+            let name = format!("{}: {part}", self.node_name.trim_start_matches('/'));
+            DiagnosticStatus { level, name, message, hardware_id: "none".into(), values: Vec::new() }
+        };
+        let parts = [("map", map), ("transforms", transforms), ("planning", self.last_answer.clone())];
+        self.publish(
+            &self.diagnostics,
+            &DiagnosticArray { header: self.header(), status: parts.map(status).into() },
+        );
+    }
+
+    pub fn inform(&self, text: &str) {
+        r2r::log_info!(&self.logger, "{}", printable(text));
+    }
+
+    pub fn warn(&self, text: &str) {
+        r2r::log_warn!(&self.logger, "{}", printable(text));
+    }
+
+    /// Warns, unless it has just done so.
+    pub fn complain(&mut self, text: &str) {
+        if self.last_complaint.is_none_or(|last| last.elapsed() > QUIET) {
+            self.last_complaint = Some(Instant::now());
+            self.warn(text);
+        }
+    }
+
+    fn header(&self) -> Header {
+        Header { stamp: Clock::to_builtin_time(&self.now()), frame_id: self.map_frame.clone() }
+    }
+
+    fn publish<Message: WrappedTypesupport + 'static>(
+        &self,
+        publisher: &Publisher<Message>,
+        message: &Message,
+    ) {
+        if let Err(error) = publisher.publish(message) {
+            self.warn(&format!("could not publish: {error}"));
+        }
+    }
+}
+
+/// Messages quote outside text, and r2r's log panics on a NUL.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

@@ -1,0 +1,202 @@
+//! ROS's parameter services, over [`Config`].
+
+use r2r::ServiceRequest;
+use r2r::rcl_interfaces::msg::{
+    self, FloatingPointRange, IntegerRange, ListParametersResult, ParameterDescriptor, ParameterType,
+    ParameterValue, SetParametersResult,
+};
+use r2r::rcl_interfaces::srv::{
+    DescribeParameters, GetParameterTypes, GetParameters, ListParameters, SetParameters,
+    SetParametersAtomically,
+};
+
+use super::arguments::{Settings, USE_SIM_TIME};
+use super::inbox::{Inbox, respond};
+use crate::Config;
+use crate::config::{PARAMETERS, Parameter, Value};
+
+/// Transforms, maps and plans already in hand would be wrong after a change to these.
+const FIXED: [&str; 3] = [USE_SIM_TIME, "node.map_frame", "node.base_frame"];
+
+const BOOL: u8 = ParameterType::PARAMETER_BOOL as u8;
+const INTEGER: u8 = ParameterType::PARAMETER_INTEGER as u8;
+const DOUBLE: u8 = ParameterType::PARAMETER_DOUBLE as u8;
+const STRING: u8 = ParameterType::PARAMETER_STRING as u8;
+
+/// A call that only reads.
+pub enum Query {
+    List(ServiceRequest<ListParameters::Service>),
+    Get(ServiceRequest<GetParameters::Service>),
+    Types(ServiceRequest<GetParameterTypes::Service>),
+    Describe(ServiceRequest<DescribeParameters::Service>),
+}
+
+/// A call that sets parameters.
+pub enum Change {
+    OneByOne(ServiceRequest<SetParameters::Service>),
+    Atomically(ServiceRequest<SetParametersAtomically::Service>),
+}
+
+/// New values that are accepted or refused together.
+pub struct Assignments<'a>(&'a [msg::Parameter]);
+
+/// Whether [`Assignments`] were accepted, or why not.
+pub type Verdict = Result<(), String>;
+
+pub fn serve<Event>(inbox: &mut Inbox<Event>) -> r2r::Result<()>
+where
+    Event: From<Query> + From<Change> + Send + 'static,
+{
+    inbox.serve("~/list_parameters", |call| Query::List(call).into())?;
+    inbox.serve("~/get_parameters", |call| Query::Get(call).into())?;
+    inbox.serve("~/get_parameter_types", |call| Query::Types(call).into())?;
+    inbox.serve("~/describe_parameters", |call| Query::Describe(call).into())?;
+    inbox.serve("~/set_parameters", |call| Change::OneByOne(call).into())?;
+    inbox.serve("~/set_parameters_atomically", |call| Change::Atomically(call).into())
+}
+
+impl Query {
+    pub fn answer(self, settings: &Settings) {
+        match self {
+            Self::List(call) => {
+                let result = list(&call.message);
+                respond(call, ListParameters::Response { result });
+            }
+            Self::Get(call) => {
+                let values = call.message.names.iter().map(|name| get(name, settings)).collect();
+                respond(call, GetParameters::Response { values });
+            }
+            Self::Types(call) => {
+                let types = call.message.names.iter().map(|name| get(name, settings).type_).collect();
+                respond(call, GetParameterTypes::Response { types });
+            }
+            Self::Describe(call) => {
+                let descriptors = call.message.names.iter().map(|name| describe(name, settings)).collect();
+                respond(call, DescribeParameters::Response { descriptors });
+            }
+        }
+    }
+}
+
+impl Change {
+    pub fn batches(&self) -> Vec<Assignments<'_>> {
+        match self {
+            Self::OneByOne(call) => call.message.parameters.chunks(1).map(Assignments).collect(),
+            Self::Atomically(call) => vec![Assignments(&call.message.parameters)],
+        }
+    }
+
+    /// `verdicts` has one entry for each of [`batches`](Self::batches).
+    pub fn answer(self, verdicts: Vec<Verdict>) {
+        let mut results = verdicts.into_iter().map(|verdict| SetParametersResult {
+            successful: verdict.is_ok(),
+            reason: verdict.err().unwrap_or_default(),
+        });
+        match self {
+            Self::OneByOne(call) => respond(call, SetParameters::Response { results: results.collect() }),
+            Self::Atomically(call) => {
+                respond(
+                    call,
+                    SetParametersAtomically::Response { result: results.next().unwrap_or_default() },
+                );
+            }
+        }
+    }
+}
+
+impl Assignments<'_> {
+    pub fn applied_to(&self, current: &Config) -> Result<Config, String> {
+        let mut config = current.clone();
+        for msg::Parameter { name, value } in self.0 {
+            let fixed = || format!("{name} is read only when the node starts");
+            if name == USE_SIM_TIME {
+                return Err(fixed());
+            }
+            let parameter = Parameter::named(name).map_err(|error| error.to_string())?;
+            let value =
+                from_message(value).ok_or_else(|| format!("{name} must be {}", parameter.allowed()))?;
+            config.set(name, &value).map_err(|error| error.to_string())?;
+            if FIXED.contains(&parameter.name) && parameter.get(&config) != parameter.get(current) {
+                return Err(fixed());
+            }
+        }
+        if config.map.file.is_empty() != current.map.file.is_empty() {
+            return Err("map.file can change to another file, but the choice between a file and the \
+                        topic map is made when the node starts"
+                .into());
+        }
+        config.validate().map_err(|error| error.to_string())?;
+        Ok(config)
+    }
+}
+
+fn list(ListParameters::Request { prefixes, depth }: &ListParameters::Request) -> ListParametersResult {
+    let shallow = |rest: &str| *depth == 0 || (rest.matches('.').count() as u64) < *depth;
+    let under = |name: &str, prefix: &String| {
+        name == prefix || name.strip_prefix(&format!("{prefix}.")).is_some_and(shallow)
+    };
+    let wanted = |name: &&str| {
+        if prefixes.is_empty() { shallow(name) } else { prefixes.iter().any(|prefix| under(name, prefix)) }
+    };
+    let all = PARAMETERS.iter().map(|parameter| parameter.name).chain([USE_SIM_TIME]);
+    let names: Vec<String> = all.filter(wanted).map(String::from).collect();
+    let mut prefixes: Vec<String> =
+        names.iter().filter_map(|name| Some(name.rsplit_once('.')?.0.into())).collect();
+    prefixes.dedup();
+    ListParametersResult { names, prefixes }
+}
+
+/// The value of `name`, which is "not set" if there is no such parameter.
+fn get(name: &str, settings: &Settings) -> ParameterValue {
+    if name == USE_SIM_TIME {
+        return to_message(Value::Bool(settings.use_sim_time));
+    }
+    Parameter::named(name).map(|parameter| to_message(parameter.get(&settings.config))).unwrap_or_default()
+}
+
+fn describe(name: &str, settings: &Settings) -> ParameterDescriptor {
+    let type_ = get(name, settings).type_;
+    let mut descriptor = ParameterDescriptor {
+        name: name.into(),
+        type_,
+        read_only: FIXED.contains(&name),
+        ..Default::default()
+    };
+    let Ok(parameter) = Parameter::named(name) else { return descriptor };
+    descriptor.description = parameter.meaning.into();
+    descriptor.additional_constraints = parameter.allowed();
+    match parameter.range.clone().map(|range| range.into_inner()) {
+        Some((from, to)) if type_ == INTEGER => {
+            descriptor.integer_range.push(IntegerRange {
+                from_value: from as i64,
+                to_value: to as i64,
+                step: 1,
+            });
+        }
+        Some((from_value, to_value)) => {
+            descriptor.floating_point_range.push(FloatingPointRange { from_value, to_value, step: 0.0 });
+        }
+        None => {}
+    }
+    descriptor
+}
+
+fn to_message(value: Value) -> ParameterValue {
+    let blank = ParameterValue::default();
+    match value {
+        Value::Bool(bool_value) => ParameterValue { type_: BOOL, bool_value, ..blank },
+        Value::Integer(integer_value) => ParameterValue { type_: INTEGER, integer_value, ..blank },
+        Value::Number(double_value) => ParameterValue { type_: DOUBLE, double_value, ..blank },
+        Value::Text(string_value) => ParameterValue { type_: STRING, string_value, ..blank },
+    }
+}
+
+fn from_message(value: &ParameterValue) -> Option<Value> {
+    match value.type_ {
+        BOOL => Some(Value::Bool(value.bool_value)),
+        INTEGER => Some(Value::Integer(value.integer_value)),
+        DOUBLE => Some(Value::Number(value.double_value)),
+        STRING => Some(Value::Text(value.string_value.clone())),
+        _ => None,
+    }
+}

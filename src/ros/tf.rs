@@ -1,0 +1,108 @@
+//! Where frames are, from `tf` and `tf_static`.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use r2r::geometry_msgs::msg::{self as geometry, PoseStamped, TransformStamped};
+use transforms::errors::RegistryError;
+use transforms::geometry::{Quaternion, Vector3};
+use transforms::time::{Stamp, Timestamp};
+use transforms::{Registry, Transform};
+
+use super::convert::{self, frame_name, since_epoch};
+use crate::config::NodeConfig;
+use crate::{Point, Pose};
+
+const HISTORY: Duration = Duration::from_secs(10);
+/// A stamp this much before the newest means that the clock was reset, as by a restarted simulator.
+const REWIND: Duration = Duration::from_secs(2);
+
+/// Why a pose could not be placed in the map frame.
+#[derive(Debug, thiserror::Error)]
+pub enum TfError {
+    #[error("there is no transform from {from} to {to}: {cause}")]
+    Missing { from: String, to: String, cause: Box<RegistryError<Timestamp>> },
+    #[error(
+        "the newest transform from {from} to {to} is {age:.1} s off this node's clock, beyond \
+         node.tf_max_age; check localisation, and that all nodes agree on use_sim_time"
+    )]
+    Stale { from: String, to: String, age: f64 },
+}
+
+pub struct Frames {
+    registry: Registry,
+    newest: HashMap<String, Duration>,
+}
+
+impl Frames {
+    pub fn new() -> Self {
+        Self { registry: Registry::with_max_age(HISTORY), newest: HashMap::new() }
+    }
+
+    /// Records a transform, or says what is wrong with it.
+    pub fn insert(&mut self, message: &TransformStamped, is_static: bool) -> Result<(), String> {
+        let (parent, child) = (frame_name(&message.header.frame_id), frame_name(&message.child_frame_id));
+        let ignored = |cause: &dyn std::error::Error| format!("ignored the transform of {child}: {cause}");
+        let geometry::Transform { translation: shift, rotation } = &message.transform;
+        let rotation = quaternion(rotation).normalize().map_err(|error| ignored(&error))?;
+        let time = since_epoch(&message.header.stamp);
+        let stamp = if is_static { Stamp::Static } else { Stamp::At(timestamp(time)) };
+        let transform =
+            Transform::new(parent, child, Vector3::new(shift.x, shift.y, shift.z), rotation, stamp)
+                .map_err(|error| ignored(&error))?;
+
+        if self.newest.insert(child.to_owned(), time).is_some_and(|newest| time + REWIND < newest) {
+            self.registry.remove_frame(child);
+        }
+        match self.registry.add_transform(transform.clone()) {
+            Err(RegistryError::ReparentingNotSupported { .. } | RegistryError::StaticDynamicConflict) => {
+                self.registry.remove_frame(child);
+                self.registry.add_transform(transform)
+            }
+            result => result,
+        }
+        .map_err(|error| ignored(&error))
+    }
+
+    /// Where the robot is now.
+    pub fn robot(&self, node: &NodeConfig, now: Duration) -> Result<Pose, TfError> {
+        let mut origin = PoseStamped::default();
+        origin.header.frame_id.clone_from(&node.base_frame);
+        origin.pose.orientation.w = 1.0;
+        self.place(&origin, node, now)
+    }
+
+    /// `pose` in the map frame, as of its stamp. A zero stamp means now, and no frame the map's.
+    pub fn place(&self, pose: &PoseStamped, node: &NodeConfig, now: Duration) -> Result<Pose, TfError> {
+        let (from, to) = (frame_name(&pose.header.frame_id), frame_name(&node.map_frame));
+        let geometry::Pose { position, orientation } = &pose.pose;
+        if from.is_empty() || from == to {
+            return Ok(Pose { position: Point::new(position.x, position.y), yaw: convert::yaw(orientation) });
+        }
+        let missing = |cause| TfError::Missing { from: from.into(), to: to.into(), cause: Box::new(cause) };
+        let mut time = since_epoch(&pose.header.stamp);
+        if time.is_zero()
+            && let Stamp::At(newest) = self.registry.latest_common_time(to, from).map_err(missing)?
+        {
+            time = Duration::from_nanos(newest.as_nanos());
+            let age = now.abs_diff(time).as_secs_f64();
+            if age > node.tf_max_age {
+                return Err(TfError::Stale { from: from.into(), to: to.into(), age });
+            }
+        }
+        let transform = self.registry.get_transform(to, from, timestamp(time)).map_err(missing)?;
+        let turn = transform.rotation();
+        let at =
+            turn.rotate_vector(Vector3::new(position.x, position.y, position.z)) + transform.translation();
+        let Quaternion { x, y, z, w } = turn * quaternion(orientation);
+        Ok(Pose { position: Point::new(at.x, at.y), yaw: convert::yaw(&geometry::Quaternion { x, y, z, w }) })
+    }
+}
+
+fn quaternion(&geometry::Quaternion { x, y, z, w }: &geometry::Quaternion) -> Quaternion {
+    Quaternion::from_wxyz(w, x, y, z)
+}
+
+fn timestamp(time: Duration) -> Timestamp {
+    Timestamp::from_nanos(time.as_nanos() as u64)
+}
