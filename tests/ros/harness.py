@@ -1,0 +1,183 @@
+"""An rclpy client for the built planner, and the maps and geometry that the tests share."""
+
+import array
+import math
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import rclpy
+from clearway.msg import WaypointPath
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped, TransformStamped
+from nav_msgs.msg import OccupancyGrid
+from nav_msgs.msg import Path as PathMessage
+from nav_msgs.srv import GetPlan
+from rcl_interfaces.srv import GetParameters, SetParameters, SetParametersAtomically
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter, parameter_value_to_python
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from tf2_msgs.msg import TFMessage
+
+ROOT = Path(__file__).parents[2]
+LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+PATIENCE = 30.0
+RESOLUTION = 0.05
+REQUIRED = 0.32
+
+
+def grid(cells):
+    message = OccupancyGrid(data=array.array("b", cells.tobytes()))
+    message.header.frame_id = "map"
+    message.info.height, message.info.width = cells.shape
+    message.info.resolution = RESOLUTION
+    return message
+
+
+def room(wall=100, door=True):
+    """10 m × 6 m, split at x = 5 by a wall with a door from y = 4 to 5.2."""
+    cells = np.zeros((120, 200), np.int8)
+    cells[:, 100:102] = wall
+    if door:
+        cells[80:104, 100:102] = 0
+    return cells
+
+
+def clearance(cells, plan):
+    """The least distance from the plan, sampled densely, to an occupied square or the map's edge."""
+    corners = np.array([(waypoint.x, waypoint.y) for waypoint in plan.waypoints])
+    points = np.linspace(corners[:-1], corners[1:], 10).reshape(-1, 1, 2)
+    centres = (np.argwhere(np.pad(cells, 1, constant_values=100) == 100)[:, ::-1] - 0.5) * RESOLUTION
+    return np.linalg.norm(np.maximum(np.abs(points - centres) - RESOLUTION / 2, 0), axis=2).min()
+
+
+def turn(quaternion, yaw):
+    quaternion.z, quaternion.w = (0.0, 0.0) if yaw is None else (math.sin(yaw / 2), math.cos(yaw / 2))
+
+
+def pose(x, y, yaw=None, frame="map"):
+    message = PoseStamped()
+    message.header.frame_id = frame
+    message.pose.position.x, message.pose.position.y = float(x), float(y)
+    turn(message.pose.orientation, yaw)
+    return message
+
+
+def transform(parent, child, x, y, yaw=0.0, stamp=None):
+    message = TransformStamped(child_frame_id=child)
+    message.header.frame_id = parent
+    if stamp:
+        message.header.stamp = stamp
+    message.transform.translation.x, message.transform.translation.y = float(x), float(y)
+    turn(message.transform.rotation, yaw)
+    return TFMessage(transforms=[message])
+
+
+def position(waypoint):
+    return waypoint.x, waypoint.y
+
+
+class Robot:
+    """All that surrounds one planner."""
+
+    def __init__(self, namespace, log):
+        self.namespace, self.log, self.process, self.clients = namespace, log, None, {}
+        self.node = node = rclpy.create_node("client", namespace=namespace)
+        self.executor = SingleThreadedExecutor()
+        self.executor.add_node(node)
+        self.plans, self.paths, self.health = [], [], {}
+        node.create_subscription(WaypointPath, "plan_waypoints", self.plans.append, LATCHED)
+        node.create_subscription(PathMessage, "plan", self.paths.append, LATCHED)
+        node.create_subscription(DiagnosticArray, "diagnostics", self.note_health, 10)
+        self.maps = node.create_publisher(OccupancyGrid, "map", LATCHED)
+        self.goals = node.create_publisher(PoseStamped, "goal_pose", 100)
+        self.tf = node.create_publisher(TFMessage, "tf", 100)
+        self.tf_static = node.create_publisher(TFMessage, "tf_static", LATCHED)
+
+    def note_health(self, message):
+        self.health.update({status.name.split(": ")[1]: status for status in message.status})
+
+    def launch(self, *arguments):
+        remaps = [f"__ns:={self.namespace}"]
+        remaps += [f"/{topic}:={topic}" for topic in ("tf", "tf_static", "clock", "diagnostics")]
+        command = ["planner", "--ros-args", *(word for remap in remaps for word in ("-r", remap)), *arguments]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+
+    def start(self, *arguments):
+        self.launch(*arguments)
+        self.wait(lambda: self.goals.get_subscription_count() and self.tf.get_subscription_count())
+        # An answer shows that discovery has finished in both directions.
+        self.get("robot.radius")
+
+    def refusal(self, *arguments):
+        """What a planner that must not start says."""
+        self.launch(*arguments)
+        assert self.process.wait(PATIENCE) == 2
+        assert "panicked" not in self.log.read_text()
+        return self.log.read_text()
+
+    def close(self):
+        if self.process:
+            self.process.terminate()
+            try:
+                self.process.wait(PATIENCE)
+            finally:
+                self.process.kill()
+                print(self.log.read_text())
+        self.executor.shutdown()
+        self.node.destroy_node()
+
+    def wait(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert self.process.poll() is None, "the planner has exited"
+            assert time.monotonic() < deadline, "timed out"
+            self.executor.spin_once(timeout_sec=0.02)
+
+    def wait_for_health(self, part, text):
+        self.wait(lambda: part in self.health and text in self.health[part].message)
+        return self.health[part]
+
+    def wait_for_log(self, text):
+        self.wait(lambda: text in self.log.read_text())
+
+    def give_room(self, cells=None):
+        self.maps.publish(grid(room() if cells is None else cells))
+        self.tf_static.publish(transform("map", "base_link", 1, 1))
+
+    def next_plan(self, action):
+        count = len(self.plans)
+        action()
+        self.wait(lambda: len(self.plans) > count and len(self.paths) > count)
+        return self.plans[count]
+
+    def go(self, *goal, **options):
+        return self.next_plan(lambda: self.goals.publish(pose(*goal, **options)))
+
+    def call(self, kind, name, **fields):
+        if name not in self.clients:
+            self.clients[name] = self.node.create_client(kind, name)
+        self.wait(self.clients[name].service_is_ready)
+        future = self.clients[name].call_async(kind.Request(**fields))
+        self.wait(future.done)
+        return future.result()
+
+    def make_plan(self, start, goal, tolerance=0.0):
+        return self.call(GetPlan, "make_plan", start=start, goal=goal, tolerance=tolerance).plan
+
+    def get(self, name):
+        return parameter_value_to_python(
+            self.call(GetParameters, "clearway/get_parameters", names=[name]).values[0]
+        )
+
+    def set(self, name, value):
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        return self.call(SetParameters, "clearway/set_parameters", parameters=parameters).results[0]
+
+    def set_atomically(self, values):
+        parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
+        return self.call(
+            SetParametersAtomically, "clearway/set_parameters_atomically", parameters=parameters
+        ).result
