@@ -31,8 +31,9 @@ impl View {
         let subject = bounds(subject.iter().copied().filter(|point| near.contains((point.x, point.y))));
         let subject = subject.unwrap_or(explored);
         let all = explored.union(subject);
+        let least = (CELLS_SHOWN * frame.resolution()).max(subject.size().max_side() / 2.0);
         let crop = |(low, high): (f64, f64), (from, to): (f64, f64)| {
-            let span = (1.25 * (to - from)).max(CELLS_SHOWN * frame.resolution());
+            let span = (1.25 * (to - from)).max(least);
             if span > CROP_BELOW * (high - low) {
                 return (low, high);
             }
