@@ -1,5 +1,6 @@
 """Starts the node on the bundled map, sends it a goal as RViz would, and shows the plan."""
 
+import math
 import subprocess
 import sys
 import time
@@ -54,10 +55,9 @@ def ask(planner: subprocess.Popen[bytes]) -> WaypointPath:
 
 
 def show(plan: WaypointPath) -> None:
+    least = math.floor(plan.min_clearance * 1e3) / 1e3
     print(f"\nFrom {START} to {GOAL} on {MAP}, planned in {plan.planning_time * 1e3:.2f} ms:")
-    print(
-        f"{plan.length:.2f} m in {plan.duration:.1f} s, at least {plan.min_clearance:.3f} m from everything\n"
-    )
+    print(f"{plan.length:.2f} m in {plan.duration:.1f} s, at least {least:.3f} m from everything\n")
     print("waypoint     x (m)     y (m)  yaw (rad)  clearance (m)  speed limit (m/s)")
     last = len(plan.waypoints) - 1
     for index in sorted({row * last // (ROWS - 1) for row in range(ROWS)}):
