@@ -7,6 +7,7 @@ mod arguments;
 mod convert;
 mod inbox;
 mod maps;
+mod markers;
 mod node;
 mod order;
 mod outbox;

@@ -9,11 +9,13 @@ use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus};
 use r2r::nav_msgs::msg as nav;
 use r2r::nav_msgs::srv::GetPlan;
 use r2r::std_msgs::msg::Header;
+use r2r::visualization_msgs::msg::MarkerArray;
 use r2r::{Clock, Publisher, QosProfile, WrappedTypesupport};
 
 use super::arguments::Settings;
 use super::convert;
 use super::inbox::respond;
+use super::markers;
 use super::order::{Answer, Client};
 use crate::Plan;
 use crate::map::OccupancyGrid;
@@ -38,6 +40,7 @@ pub struct Outbox {
     sim_time: Option<Duration>,
     plan: Publisher<nav::Path>,
     waypoints: Publisher<WaypointPath>,
+    markers: Publisher<MarkerArray>,
     /// Only for a map that comes from a file.
     map: Option<Publisher<nav::OccupancyGrid>>,
     diagnostics: Publisher<DiagnosticArray>,
@@ -55,6 +58,7 @@ impl Outbox {
             sim_time: use_sim_time.then_some(Duration::ZERO),
             plan: node.create_publisher("plan", LATCHED)?,
             waypoints: node.create_publisher("plan_waypoints", LATCHED)?,
+            markers: node.create_publisher("plan_markers", LATCHED)?,
             map: (!config.map.file.is_empty()).then(|| node.create_publisher("map", LATCHED)).transpose()?,
             diagnostics: node.create_publisher("/diagnostics", QosProfile::default())?,
             latched: None,
@@ -92,6 +96,7 @@ impl Outbox {
             Client::Robot => {
                 self.publish(&self.waypoints, &convert::waypoints_message(header, answer));
                 self.publish(&self.plan, &path);
+                self.publish(&self.markers, &markers::message(&self.map_frame, answer.outcome.as_ref().ok()));
                 self.latched = answer.outcome.as_ref().ok().cloned().map(Arc::new);
             }
             Client::Service(call) => respond(*call, GetPlan::Response { plan: path }),

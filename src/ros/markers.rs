@@ -1,0 +1,87 @@
+//! A plan as RViz draws it: its speed limits, and its key points with their sources.
+
+use r2r::geometry_msgs::msg::{self as geometry, Pose, Quaternion, Vector3};
+use r2r::std_msgs::msg::{ColorRGBA, Header};
+use r2r::visualization_msgs::msg::{Marker, MarkerArray};
+
+use crate::{Plan, Point, Waypoint};
+
+const INK: ColorRGBA = ColorRGBA { r: 0.12, g: 0.16, b: 0.23, a: 1.0 };
+const LINE_WIDTH: f64 = 0.08;
+const DOT_SIZE: f64 = 0.16;
+const TEXT_HEIGHT: f64 = 0.25;
+/// Metres between speed labels, unless that would make more than `MAX_SPEED_LABELS`.
+const SPEED_LABEL_SPACING: f64 = 2.0;
+const MAX_SPEED_LABELS: f64 = 50.0;
+
+/// Markers that erase the last plan, and draw `plan` if there is one.
+pub fn message(frame: &str, plan: Option<&Plan>) -> MarkerArray {
+    let mut markers = vec![Marker { action: Marker::DELETEALL as i32, ..Default::default() }];
+    if let Some(plan) = plan {
+        markers.extend([speed_line(plan), key_points(plan)]);
+        markers.extend(speed_labels(plan).chain(source_labels(plan)));
+    }
+    for (id, marker) in (0..).zip(&mut markers) {
+        marker.id = id;
+        // With no stamp, a late RViz can place the markers after TF has forgotten the plan's time.
+        marker.header = Header { frame_id: frame.to_owned(), ..Default::default() };
+        marker.frame_locked = true;
+    }
+    MarkerArray { markers }
+}
+
+fn speed_line(plan: &Plan) -> Marker {
+    let top = plan.waypoints.iter().map(|waypoint| waypoint.speed_limit).fold(0.0, f64::max);
+    let colour = |waypoint: &Waypoint| {
+        let rgb = colorous::VIRIDIS.eval_continuous(waypoint.speed_limit / top).into_array();
+        let [r, g, b] = rgb.map(|level| f32::from(level) / 255.0);
+        ColorRGBA { r, g, b, a: 1.0 }
+    };
+    Marker {
+        scale: Vector3 { x: LINE_WIDTH, y: 0.0, z: 0.0 },
+        points: plan.waypoints.iter().map(|waypoint| raised(waypoint.position)).collect(),
+        colors: plan.waypoints.iter().map(colour).collect(),
+        ..blank("speed", Marker::LINE_STRIP as i32, Point::default())
+    }
+}
+
+fn key_points(plan: &Plan) -> Marker {
+    Marker {
+        scale: Vector3 { x: DOT_SIZE, y: DOT_SIZE, z: DOT_SIZE },
+        points: plan.key_points.iter().map(|key| raised(key.position)).collect(),
+        ..blank("key_points", Marker::SPHERE_LIST as i32, Point::default())
+    }
+}
+
+fn speed_labels(plan: &Plan) -> impl Iterator<Item = Marker> {
+    let spacing = SPEED_LABEL_SPACING.max(plan.length / MAX_SPEED_LABELS);
+    let stretch = move |waypoint: &Waypoint| (waypoint.distance / spacing) as u32;
+    let slowest = plan
+        .waypoints
+        .chunk_by(move |a, b| stretch(a) == stretch(b))
+        .filter_map(|stretch| stretch.iter().min_by(|a, b| a.speed_limit.total_cmp(&b.speed_limit)));
+    slowest.map(|at| label("speed_labels", at.position, -TEXT_HEIGHT, format!("{:.2}m/s", at.speed_limit)))
+}
+
+fn source_labels(plan: &Plan) -> impl Iterator<Item = Marker> {
+    plan.key_points.iter().map(|key| label("sources", key.position, TEXT_HEIGHT, key.source.to_string()))
+}
+
+/// Text that stands `shift` metres from `at` along the map's y axis.
+fn label(namespace: &str, at: Point, shift: f64, text: String) -> Marker {
+    Marker {
+        scale: Vector3 { x: 0.0, y: 0.0, z: TEXT_HEIGHT },
+        text,
+        ..blank(namespace, Marker::TEXT_VIEW_FACING as i32, Point::new(at.x, at.y + shift))
+    }
+}
+
+fn blank(namespace: &str, shape: i32, at: Point) -> Marker {
+    let pose = Pose { position: raised(at), orientation: Quaternion { x: 0.0, y: 0.0, z: 0.0, w: 1.0 } };
+    Marker { ns: namespace.to_owned(), type_: shape, pose, color: INK, ..Default::default() }
+}
+
+/// A little above the floor, so that the map and the path do not hide it.
+fn raised(Point { x, y }: Point) -> geometry::Point {
+    geometry::Point { x, y, z: 0.02 }
+}
