@@ -74,9 +74,14 @@ fn nearest_stop(
             break;
         }
         let Some(anchor) = world.fit().anchor(cell) else { continue };
-        let point = slide(world, anchor, asked);
-        if point.distance(asked) <= within && !crosses_an_obstacle(world, asked, point) {
-            (best, within) = (Some(Stop { point, cell }), point.distance(asked));
+        // The nearest point lies between two anchors' lines, so slide from beside the anchor too.
+        let sideways = (asked - anchor).normalize().turn_90();
+        for from in [0.0, -0.25, 0.25, -0.5, 0.5].map(|offset| anchor + sideways * offset) {
+            let point = slide(world, from, asked);
+            let is_nearer = point.distance(asked) <= within;
+            if is_nearer && world.is_clear(anchor, point) && !crosses_an_obstacle(world, asked, point) {
+                (best, within) = (Some(Stop { point, cell }), point.distance(asked));
+            }
         }
     }
     best

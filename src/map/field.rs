@@ -109,6 +109,7 @@ impl Field {
             Some(patch) if x < 63 && y < 63 => {
                 [patch[y][x], patch[y][x + 1], patch[y + 1][x], patch[y + 1][x + 1]]
             }
+            None if self.patches.get(Tile::containing(Cell::containing(point))).is_none() => return 0.0,
             _ => self.corners_across_tiles(cell),
         };
         let [a, b, c, d] = corners.map(f64::from);
@@ -119,7 +120,6 @@ impl Field {
 
     #[cold]
     fn corners_across_tiles(&self, cell: Cell) -> [u16; 4] {
-        let cell = Cell::new(cell.x.min(i32::MAX - 1), cell.y.min(i32::MAX - 1));
         [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| self.raw(cell.offset(dx, dy)))
     }
 }
