@@ -65,7 +65,7 @@ pub enum Failure {
     InUnknown { end: End, at: Point },
     #[error(
         "no way to {end} {at} is wide enough: the robot needs {width:.3} m \
-         (twice robot.radius plus robot.safety_margin)"
+         (robot.radius plus robot.safety_margin, on each side)"
     )]
     NoPath { end: End, at: Point, width: f64 },
     #[error(

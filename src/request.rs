@@ -29,7 +29,11 @@ impl Point {
 
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "({:.2}, {:.2})", self.x, self.y)
+        if self.x.abs().max(self.y.abs()) < 1e9 {
+            write!(f, "({:.2}, {:.2})", self.x, self.y)
+        } else {
+            write!(f, "({:e}, {:e})", self.x, self.y)
+        }
     }
 }
 

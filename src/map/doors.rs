@@ -6,7 +6,7 @@
 //! step between free cells stands for a safe motion, and the searches need to know nothing of this.
 
 use std::array::from_fn;
-use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
+use std::f64::consts::FRAC_1_SQRT_2;
 
 use kurbo::{Rect, Vec2};
 
@@ -118,7 +118,8 @@ impl<'a> Fit<'a> {
     /// The blocked squares that can be the nearest to some point of `cell`.
     fn nearest_squares(&self, cell: Cell) -> Vec<Rect> {
         let blocked = &self.obstacles.blocked;
-        let reach = self.obstacles.field.at(cell) + SQRT_2;
+        // A little over a cell's diagonal, which is exactly what a door at 45° needs.
+        let reach = self.obstacles.field.at(cell) + 1.5;
         let span = reach as i32 + 2;
         let candidates = (cell.y - span..=cell.y + span).flat_map(|y| {
             [blocked.previous_set(cell.x, y, cell.x - span), blocked.next_set(cell.x, y, cell.x + span)]

@@ -57,7 +57,8 @@ impl BitGrid {
         if best < limit * limit { best.sqrt() } else { limit }
     }
 
-    fn covers(&self, point: GridPoint) -> bool {
+    /// Whether `point` is on the map.
+    pub fn covers(&self, point: GridPoint) -> bool {
         (0.0..self.width().into()).contains(&point.x) && (0.0..self.height().into()).contains(&point.y)
     }
 }

@@ -81,8 +81,11 @@ impl Obstacles {
 
     /// The field's bound on the clearance of a segment, or `enough` if that is less.
     pub fn least_bound(&self, a: Probe, b: Probe, enough: f64) -> f64 {
-        let enough = enough.min(a.bound()).min(b.bound());
-        let bound = a.bound_to(b).max(0.0).sqrt();
+        let squared = a.bound_to(b);
+        if squared >= enough * enough {
+            return enough;
+        }
+        let (bound, enough) = (squared.max(0.0).sqrt(), enough.min(a.bound()).min(b.bound()));
         if bound >= enough - TOLERATED_DIP || a.is_within(b, 1.0) {
             return bound.min(enough);
         }
@@ -90,16 +93,19 @@ impl Obstacles {
         self.least_bound(middle, b, self.least_bound(a, middle, enough))
     }
 
-    /// A lower bound on the clearance of a segment, which is exact if it is under `exact_below`.
-    pub fn least_room(&self, a: Probe, b: Probe, exact_below: f64) -> f64 {
-        let bound = self.least_bound(a, b, f64::INFINITY);
+    /// A lower bound on the clearance of a segment, up to `most`; exact if it is under `exact_below`.
+    pub fn least_room(&self, a: Probe, b: Probe, exact_below: f64, most: f64) -> f64 {
+        if !self.blocked.covers(a.point) || !self.blocked.covers(b.point) {
+            return 0.0;
+        }
+        let bound = self.least_bound(a, b, most);
         if bound >= exact_below {
             bound
         } else if a.is_within(b, EXACT_SPAN) {
             self.blocked.distance_to_segment(a.point, b.point, exact_below + 1.0)
         } else {
             let middle = self.probe(a.point.midpoint(b.point));
-            self.least_room(a, middle, exact_below).min(self.least_room(middle, b, exact_below))
+            self.least_room(a, middle, exact_below, most).min(self.least_room(middle, b, exact_below, most))
         }
     }
 }

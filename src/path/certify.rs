@@ -6,7 +6,7 @@
 use std::ops::Deref;
 
 use crate::map::World;
-use crate::{Failure, Path, Point, Waypoint};
+use crate::{Failure, Path, Point};
 
 /// Metres of rounding forgiven when a way out is compared with the start's own clearance.
 const ROUNDING: f64 = 1e-7;
@@ -25,33 +25,44 @@ impl Deref for Plan {
 
 /// Checks `path` against `required` metres, and fills in `min_clearance` and `escape_length`.
 pub fn certify(world: &World, mut path: Path, required: f64) -> Result<Plan, Failure> {
-    (path.min_clearance, path.escape_length) = check(world, &path.waypoints, required)?;
+    let waypoints = path.waypoints.iter().map(|waypoint| waypoint.position);
+    (path.min_clearance, path.escape_length) = check(world, waypoints, required, true)?;
+    // Some outputs give the key points alone, to be driven from one to the next.
+    if !path.key_points.is_empty() {
+        check(world, path.key_points.iter().map(|key| key.position), required, false)?;
+    }
     Ok(Plan(path))
 }
 
-/// The least clearance along `waypoints`, and the length of their way out.
+/// The least clearance along `points`, if it is to be `measured`, and the length of their way out.
 ///
 /// A robot that starts too close must never get closer than it stands, and must get out. From the
-/// first waypoint that is out, the promise holds in full.
-fn check(world: &World, waypoints: &[Waypoint], required: f64) -> Result<(f64, f64), Failure> {
+/// first point that is out, the promise holds in full.
+fn check(
+    world: &World,
+    mut points: impl Iterator<Item = Point>,
+    required: f64,
+    measured: bool,
+) -> Result<(f64, f64), Failure> {
     let (obstacles, frame) = (&world.obstacles, world.frame());
     // A hair above the requirement, so that a bound that passes is still enough in metres.
-    let exact_below = world.cells(required + ROUNDING / 2.0);
+    let enough = world.cells(required + ROUNDING / 2.0);
     let keeps_promise = |room: f64| room >= required && room > 0.0;
-    let room_at = |point| world.metres(obstacles.room(point, exact_below));
-
+    let room_at = |point| world.metres(obstacles.room(point, enough));
     let refuse = |at, room| Failure::Uncertified { at, room, needed: required };
 
-    let start = waypoints.first().ok_or(refuse(Point::default(), 0.0))?.position;
+    let start = points.next().ok_or(refuse(Point::default(), 0.0))?;
     let mut from = obstacles.probe(frame.to_grid(start));
     let at_start = room_at(from.point);
     let (mut least, mut escape_length, mut is_out) = (at_start, 0.0, keeps_promise(at_start));
-    for waypoint in &waypoints[1..] {
-        let to = obstacles.probe(frame.to_grid(waypoint.position));
-        let room = world.metres(obstacles.least_room(from, to, exact_below));
+    for point in points {
+        let to = obstacles.probe(frame.to_grid(point));
+        // Room beyond the least so far changes nothing, so it is not measured.
+        let of_interest = if measured { world.cells(least).max(enough + 1.0) } else { enough + 1.0 };
+        let room = world.metres(obstacles.least_room(from, to, enough, of_interest));
         let is_leading_out = !is_out && room >= at_start - ROUNDING && room > 0.0;
         if !keeps_promise(room) && !is_leading_out {
-            return Err(refuse(waypoint.position, room));
+            return Err(refuse(point, room));
         }
         if !is_out {
             escape_length += world.metres(from.point.distance(to.point));

@@ -8,7 +8,8 @@ use crate::oracle::{clearance, sampled_clearance};
 use crate::scene::{Scene, between, config, for_seeds};
 
 fn through(points: &[(f64, f64)]) -> Path {
-    let waypoints = points.iter().map(|&(x, y)| Waypoint { position: Point::new(x, y), ..Waypoint::default() });
+    let waypoints =
+        points.iter().map(|&(x, y)| Waypoint { position: Point::new(x, y), ..Waypoint::default() });
     Path { waypoints: waypoints.collect(), ..Path::default() }
 }
 
@@ -28,7 +29,10 @@ fn it_agrees_with_dense_sampling() {
             let sampled = sampled_clearance(&scene, a, b, step, radius + 0.2);
             match planner.certify(through(&[(a.x, a.y), (b.x, b.y)])) {
                 Ok(plan) => {
-                    assert!(plan.min_clearance >= radius && plan.min_clearance.min(radius + 0.2) <= sampled + 1e-8);
+                    assert!(
+                        plan.min_clearance >= radius
+                            && plan.min_clearance.min(radius + 0.2) <= sampled + 1e-8
+                    );
                     accepted.set(accepted.get() + 1);
                 }
                 Err(_) => {
@@ -59,7 +63,10 @@ fn a_point_robot_may_not_touch_a_corner() {
 #[test]
 fn a_way_out_must_get_out_and_never_closer() {
     let planner = Scene::hall(4.0, 4.0).planner(&Config::default());
-    assert!((planner.certify(through(&[(0.2, 2.0), (0.5, 2.0), (1.0, 2.0)])).unwrap().escape_length - 0.3).abs() < 1e-9);
+    assert!(
+        (planner.certify(through(&[(0.2, 2.0), (0.5, 2.0), (1.0, 2.0)])).unwrap().escape_length - 0.3).abs()
+            < 1e-9
+    );
     assert!(planner.certify(through(&[(0.2, 2.0), (0.19, 2.1), (1.0, 2.0)])).is_err());
     assert!(planner.certify(through(&[(0.2, 2.0), (0.25, 3.0)])).is_err());
     assert!(planner.certify(through(&[(0.2, 2.0), (0.5, 2.0), (0.3, 3.0), (1.0, 3.0)])).is_err());

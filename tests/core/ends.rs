@@ -37,7 +37,8 @@ fn a_start_inside_the_margin_is_led_out_without_a_hop() {
     let plan = scene.plan(&Config::default(), (1.0, 0.25), (7.0, 0.9)).unwrap();
     assert!(plan.escape_length > 0.0 && plan.notes()[0].contains("lead out"));
     assert!(plan.key_points.iter().any(|key| key.source == Source::Escape));
-    let rooms: Vec<f64> = plan.waypoints.iter().map(|waypoint| clearance(&scene, waypoint.position, 0.32)).collect();
+    let rooms: Vec<f64> =
+        plan.waypoints.iter().map(|waypoint| clearance(&scene, waypoint.position, 0.32)).collect();
     assert!(rooms.windows(2).all(|pair| pair[1] >= pair[0] - 1e-9));
     assert!(turns(&plan).iter().all(|turn| turn.abs() < 0.1));
 }
@@ -90,6 +91,7 @@ fn ends_off_the_map_are_named() {
         assert_eq!(failure(&scene, "", (1.0, 1.0), (x, 1.0)).0, Status::GoalOutsideMap);
         assert_eq!(failure(&scene, "", (x, 1.0), (1.0, 1.0)).0, Status::StartOutsideMap);
     }
-    let request = Request { via: vec![Point::new(9.0, 1.0)], ..Request::new(Pose::at(1.0, 1.0), Pose::at(2.0, 2.0)) };
+    let request =
+        Request { via: vec![Point::new(9.0, 1.0)], ..Request::new(Pose::at(1.0, 1.0), Pose::at(2.0, 2.0)) };
     assert!(scene.request(&Config::default(), &request).unwrap_err().to_string().starts_with("via point 1"));
 }

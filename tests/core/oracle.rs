@@ -40,12 +40,15 @@ pub fn sampled_clearance(scene: &Scene, a: Point, b: Point, step: f64, limit: f6
     }
     let parts = (a.distance(b) / step).ceil().max(1.0);
     let points = (0..=parts as u32).map(|part| f64::from(part) / parts);
-    points.fold(limit, |least, t| clearance(scene, Point::new(a.x + (b.x - a.x) * t, a.y + (b.y - a.y) * t), least))
+    points.fold(limit, |least, t| {
+        clearance(scene, Point::new(a.x + (b.x - a.x) * t, a.y + (b.y - a.y) * t), least)
+    })
 }
 
 /// The cells whose centres keep `radius` and that straight steps join to `from`.
 pub fn flood(scene: &Scene, from: Cell, radius: f64) -> HashSet<Cell> {
-    let fits = |cell: Cell| clearance(scene, scene.frame.to_world(cell.centre()), radius + 1e-5) > radius + 1e-6;
+    let fits =
+        |cell: Cell| clearance(scene, scene.frame.to_world(cell.centre()), radius + 1e-5) > radius + 1e-6;
     let (mut reached, mut open) = (HashSet::new(), vec![from]);
     while let Some(cell) = open.pop() {
         if !reached.contains(&cell) && fits(cell) {
@@ -77,7 +80,8 @@ pub fn audit(scene: &Scene, config: &Config, request: &Request, path: &Path) {
     assert!(path.goal_offset <= config.goal.tolerance + ROUNDING);
     assert!(request.goal.yaw.is_none_or(|yaw| yaw == last.yaw));
     for via in &request.via {
-        let nearest = path.waypoints.iter().map(|waypoint| waypoint.position.distance(*via)).fold(f64::MAX, f64::min);
+        let nearest =
+            path.waypoints.iter().map(|waypoint| waypoint.position.distance(*via)).fold(f64::MAX, f64::min);
         assert!(nearest <= path.via_offset + 1e-6, "misses {via} by {nearest}");
     }
     audit_clearance(&as_planned(scene, config, request.start.position), config, path);
@@ -88,7 +92,9 @@ pub fn audit(scene: &Scene, config: &Config, request: &Request, path: &Path) {
 fn as_planned(scene: &Scene, config: &Config, start: Point) -> Scene {
     let (mut planned, at) = (scene.clone(), scene.frame.to_grid(start));
     for (cell, value) in scene.cells().zip(&mut planned.data).filter(|(_, value)| **value == UNKNOWN) {
-        if config.map.allow_unknown || to_square(at.x, at.y, cell) * scene.frame.resolution() <= config.robot.radius {
+        if config.map.allow_unknown
+            || to_square(at.x, at.y, cell) * scene.frame.resolution() <= config.robot.radius
+        {
             *value = FREE;
         }
     }
@@ -102,7 +108,11 @@ fn audit_clearance(scene: &Scene, config: &Config, path: &Path) {
     let mut needed = at_start.min(radius);
     for pair in path.waypoints.windows(2) {
         let (a, b) = (pair[0].position, pair[1].position);
-        assert!(a != b && a.distance(b) <= config.path.spacing + ROUNDING, "a step of {} at {a}", a.distance(b));
+        assert!(
+            a != b && a.distance(b) <= config.path.spacing + ROUNDING,
+            "a step of {} at {a}",
+            a.distance(b)
+        );
         let least = sampled_clearance(scene, a, b, resolution / 8.0, needed.max(path.min_clearance) + 0.01);
         assert!(least > 0.0 && least >= needed - ROUNDING, "{least} m of room at {a}, not {needed}");
         assert!(least >= path.min_clearance - ROUNDING, "min_clearance is no lower bound at {a}");
@@ -118,7 +128,8 @@ fn audit_clearance(scene: &Scene, config: &Config, path: &Path) {
         for offset in [waypoint.free_left, -waypoint.free_right] {
             if offset != 0.0 && waypoint.remaining > 0.0 {
                 let aside = Point::new(x - sin * offset, y + cos * offset);
-                let least = sampled_clearance(scene, waypoint.position, aside, 2.0 * resolution, radius + 0.01);
+                let least =
+                    sampled_clearance(scene, waypoint.position, aside, 2.0 * resolution, radius + 0.01);
                 assert!(least >= radius - 1e-6, "the free width at {} is not free", waypoint.position);
             }
         }
@@ -129,7 +140,8 @@ fn audit_speeds(config: &Config, path: &Path) {
     let (robot, slack) = (&config.robot, 1.0 + 1e-4);
     let mut driving = 0.0;
     for pair in path.waypoints.windows(2) {
-        let ([a, b], step) = ([pair[0].speed_limit, pair[1].speed_limit], pair[0].position.distance(pair[1].position));
+        let ([a, b], step) =
+            ([pair[0].speed_limit, pair[1].speed_limit], pair[0].position.distance(pair[1].position));
         assert!((robot.min_speed..=robot.max_speed).contains(&a));
         assert!(a * a - b * b <= 2.0 * robot.max_decel * step + 1e-6, "cannot brake at {}", pair[0].position);
         assert!(pair[1].remaining > config.goal.approach_distance || b <= config.goal.approach_speed * slack);
@@ -138,7 +150,8 @@ fn audit_speeds(config: &Config, path: &Path) {
     }
     assert!(path.duration.is_finite() && path.duration * slack + 1e-6 >= driving);
     for (turn, three) in turns(path).iter().zip(path.waypoints.windows(3)) {
-        let (curvature, speed) = (2.0 * turn.abs() / (three[2].distance - three[0].distance), three[1].speed_limit);
+        let (curvature, speed) =
+            (2.0 * turn.abs() / (three[2].distance - three[0].distance), three[1].speed_limit);
         let is_slow_enough = speed * speed * curvature <= robot.max_lateral_accel * 1.01 + 1e-3
             && speed * curvature <= robot.max_yaw_rate * 1.01 + 1e-3;
         assert!(speed == robot.min_speed || is_slow_enough, "too fast for the bend at {}", three[1].position);

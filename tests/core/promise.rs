@@ -89,7 +89,9 @@ fn slanted_door(rng: &mut Rng) -> (Scene, f64, [(f64, f64); 2]) {
     let along = |cell: &Cell| local(scene.frame.to_world(cell.centre())).1;
     let jambs = scene.cells().filter(|cell| scene.is_blocked(*cell) && along(cell).abs() < half_width + 0.2);
     let (left, right): (Vec<Cell>, Vec<Cell>) = jambs.partition(|cell| along(cell) > 0.0);
-    let gap = |a: &Cell, b: &Cell| f64::from(((a.x - b.x).abs() - 1).max(0)).hypot((((a.y - b.y).abs() - 1).max(0)).into());
+    let gap = |a: &Cell, b: &Cell| {
+        f64::from(((a.x - b.x).abs() - 1).max(0)).hypot((((a.y - b.y).abs() - 1).max(0)).into())
+    };
     let width = left.iter().flat_map(|a| right.iter().map(|b| gap(a, b))).fold(f64::MAX, f64::min) * 0.05;
     (scene, width, [-1.5, 1.5].map(|across| (cx + across * cos, cy + across * sin)))
 }
@@ -101,7 +103,8 @@ fn a_door_with_two_centimetres_to_spare_is_found_and_one_too_narrow_never_is() {
         let (comfort, algorithm) = ([0.0, 0.5][rng.usize(..2)], ["jps", "jps", "astar"][rng.usize(..3)]);
         let length_with = |spare: f64| {
             let radius = (width - spare) / 2.0;
-            let settings = format!("robot.radius={radius} path.comfort_margin={comfort} search.algorithm={algorithm}");
+            let settings =
+                format!("robot.radius={radius} path.comfort_margin={comfort} search.algorithm={algorithm}");
             let config = config(&format!("{settings} robot.safety_margin=0 search.narrow_cost=0.5"));
             scene.plan(&config, start, goal).map_or(f64::INFINITY, |plan| plan.length)
         };

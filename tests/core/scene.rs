@@ -53,7 +53,8 @@ impl Scene {
         let origins = [Point::new(0.0, 0.0), Point::new(-13.7, 4.21), Point::new(691_234.5, 5_334_567.8)];
         let yaw = if rng.bool() { 0.0 } else { between(rng, -3.2, 3.2) };
         let (width, height) = (rng.u64(largest / 4..=largest), rng.u64(largest / 4..=largest));
-        let mut scene = Self::on(Frame::new(width, height, resolution, origins[rng.usize(..3)], yaw).unwrap());
+        let mut scene =
+            Self::on(Frame::new(width, height, resolution, origins[rng.usize(..3)], yaw).unwrap());
         for _ in 0..rng.u64(..=2 + width * height / 700) {
             scene.scribble(rng);
         }
@@ -68,7 +69,8 @@ impl Scene {
             0 | 1 => self.set(from, value),
             2 => {
                 let (across, up) = (rng.i32(1..20), rng.i32(1..20));
-                (0..across * up).for_each(|index| self.set(from.offset(index % across, index / across), value));
+                (0..across * up)
+                    .for_each(|index| self.set(from.offset(index % across, index / across), value));
             }
             _ => {
                 let (sin, cos) = between(rng, 0.0, 6.3).sin_cos();
@@ -96,7 +98,8 @@ impl Scene {
 
     pub fn random_point(&self, rng: &mut Rng) -> Point {
         let (width, height) = (f64::from(self.frame.width()), f64::from(self.frame.height()));
-        self.frame.to_world(GridPoint::new(between(rng, 0.01, width - 0.01), between(rng, 0.01, height - 0.01)))
+        self.frame
+            .to_world(GridPoint::new(between(rng, 0.01, width - 0.01), between(rng, 0.01, height - 0.01)))
     }
 
     pub fn grid(&self) -> Arc<OccupancyGrid> {

@@ -51,7 +51,8 @@ fn assert_walkable(mask: &Mask, route: &Route, from: Cell, to: Cell) {
 
 #[test]
 fn every_algorithm_finds_a_shortest_route_exactly_when_there_is_one() {
-    let settings = ["jps", "astar", "dijkstra"].map(|name| config(&format!("search.algorithm={name}")).search);
+    let settings =
+        ["jps", "astar", "dijkstra"].map(|name| config(&format!("search.algorithm={name}")).search);
     for_seeds(150, |rng| {
         let (mask, random_cell) = random_mask(rng);
         let from = random_cell(rng);
@@ -63,7 +64,10 @@ fn every_algorithm_finds_a_shortest_route_exactly_when_there_is_one() {
                 if let Some(route) = route {
                     assert_walkable(&mask, &route, from, to);
                     assert!((route.length() - lengths[&to]).abs() < 1e-3, "{:?}", settings.algorithm);
-                    assert_eq!(Search::default().find(&mask, from, to, &Options::new(settings)), Ok(Some(route)));
+                    assert_eq!(
+                        Search::default().find(&mask, from, to, &Options::new(settings)),
+                        Ok(Some(route))
+                    );
                 }
             }
         }
@@ -77,8 +81,10 @@ fn a_weighted_route_is_within_its_weight_of_the_shortest() {
         let (from, to) = (random_cell(rng), random_cell(rng));
         let shortest = dijkstra(&mask, from).get(&to).copied();
         for name in ["jps", "astar"] {
-            let options = Options::new(&config(&format!("search.algorithm={name} search.heuristic_weight=1.3")).search);
-            let length = Search::default().find(&mask, from, to, &options).unwrap().map(|route| route.length());
+            let options =
+                Options::new(&config(&format!("search.algorithm={name} search.heuristic_weight=1.3")).search);
+            let length =
+                Search::default().find(&mask, from, to, &options).unwrap().map(|route| route.length());
             assert_eq!(length.is_some(), shortest.is_some());
             assert!(length <= shortest.map(|shortest| 1.3 * shortest + 1e-9));
         }
@@ -89,9 +95,14 @@ fn a_weighted_route_is_within_its_weight_of_the_shortest() {
 fn a_short_query_expands_as_little_on_a_large_map_as_on_a_small_one() {
     let expansions = |side: i32| {
         let middle = Cell::new(side / 2, side / 2);
-        let mask = Mask::from_fn(side, side, |cell| (cell.x - middle.x).abs().max((cell.y - middle.y).abs()) > 8);
+        let mask =
+            Mask::from_fn(side, side, |cell| (cell.x - middle.x).abs().max((cell.y - middle.y).abs()) > 8);
         let options = Options::new(&config("").search);
-        Search::default().find(&mask, middle.offset(-40, 1), middle.offset(40, 0), &options).unwrap().unwrap().expansions
+        Search::default()
+            .find(&mask, middle.offset(-40, 1), middle.offset(40, 0), &options)
+            .unwrap()
+            .unwrap()
+            .expansions
     };
     assert!(expansions(2000) <= expansions(200));
 }

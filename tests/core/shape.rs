@@ -48,7 +48,8 @@ fn an_aisle_is_driven_down_its_middle() {
 fn the_wider_door_wins_when_it_costs_little_more() {
     let crossing = |wide_from: f64, settings| {
         let walls = [[5.0, 0.0, 5.6, 1.65], [5.0, 2.35, 5.6, wide_from], [5.0, wide_from + 2.0, 5.6, 14.0]];
-        let plan = Scene::hall(10.0, 14.0).walls(&walls).plan(&config(settings), (1.0, 2.0), (9.0, 2.0)).unwrap();
+        let plan =
+            Scene::hall(10.0, 14.0).walls(&walls).plan(&config(settings), (1.0, 2.0), (9.0, 2.0)).unwrap();
         plan.waypoints.iter().find(|waypoint| waypoint.position.x > 5.3).unwrap().position.y
     };
     for settings in ["", "search.algorithm=astar"] {
@@ -62,14 +63,21 @@ fn the_wider_door_wins_when_it_costs_little_more() {
 fn a_u_bend_is_never_cut_across_whatever_the_tolerance() {
     for_seeds(40, |rng| {
         let (lane, thickness) = (between(rng, 0.8, 2.5), between(rng, 0.05, 1.0));
-        let scene = Scene::hall(6.0 + lane, 2.0 * lane + thickness).rect(WALL, [0.0, lane, 6.0, lane + thickness]);
+        let scene =
+            Scene::hall(6.0 + lane, 2.0 * lane + thickness).rect(WALL, [0.0, lane, 6.0, lane + thickness]);
         let config = config(&format!("path.tolerance={}", [0.0, 0.3, 10.0][rng.usize(..3)]));
         let plan = scene.plan(&config, (1.5, lane / 2.0), (1.5, 1.5 * lane + thickness)).unwrap();
         let wanted = (lane / 2.0).min(0.82) - 0.1;
         for pair in plan.key_points.windows(2) {
-            assert!(sampled_clearance(&scene, pair[0].position, pair[1].position, 0.02, 1.0) >= wanted.max(0.32));
+            assert!(
+                sampled_clearance(&scene, pair[0].position, pair[1].position, 0.02, 1.0) >= wanted.max(0.32)
+            );
         }
-        assert!(plan.min_clearance >= wanted && plan.fallbacks.is_empty(), "{} of {wanted}", plan.min_clearance);
+        assert!(
+            plan.min_clearance >= wanted && plan.fallbacks.is_empty(),
+            "{} of {wanted}",
+            plan.min_clearance
+        );
         assert!(turning(&plan) < PI + 0.6 && sharpest(&plan) < 0.2, "{} {}", turning(&plan), sharpest(&plan));
     });
 }
@@ -103,7 +111,10 @@ fn curvature_is_continuous_and_steps_are_even() {
 fn key_points_name_their_source() {
     let plan = corner().plan(&config("path.comfort_margin=0"), (1.5, 1.5), (8.5, 8.5)).unwrap();
     let sources: Vec<Source> = plan.key_points.iter().map(|key| key.source).collect();
-    assert!(matches!(sources[..], [Source::Start, .., Source::Approach | Source::Turn, Source::Goal]), "{sources:?}");
+    assert!(
+        matches!(sources[..], [Source::Start, .., Source::Approach | Source::Turn, Source::Goal]),
+        "{sources:?}"
+    );
 }
 
 #[test]
@@ -117,7 +128,10 @@ fn via_points_are_passed_without_stopping() {
 
 #[test]
 fn a_dead_end_via_point_is_a_flagged_turn_on_the_spot() {
-    let request = Request { via: vec![Point::new(5.0, 0.35)], ..Request::new(Pose::at(1.0, 0.35), Pose::at(2.0, 0.35)) };
+    let request = Request {
+        via: vec![Point::new(5.0, 0.35)],
+        ..Request::new(Pose::at(1.0, 0.35), Pose::at(2.0, 0.35))
+    };
     let plan = Scene::hall(6.0, 0.7).request(&Config::default(), &request).unwrap();
     let stops: Vec<_> = plan.waypoints.iter().filter(|waypoint| waypoint.turn_in_place).collect();
     assert!(matches!(stops[..], [stop] if stop.speed_limit == 0.05 && (stop.yaw.abs() - PI).abs() < 0.01));
@@ -153,5 +167,7 @@ fn a_turning_radius_is_respected_or_the_plan_fails_and_says_where() {
     assert!(sharpest(&corner().plan(&config, (1.5, 1.5), (8.5, 8.5)).unwrap()) <= 0.05 / 1.5);
     let hairpin = Scene::hall(7.0, 2.1).walls(&[[0.0, 1.0, 6.0, 1.1]]);
     let failure = hairpin.plan(&config, (1.0, 0.5), (1.0, 1.6)).unwrap_err();
-    assert!(matches!(failure, Failure::TooSharp { at, .. } if at.x > 5.0 && clearance(&hairpin, at, 1.0) > 0.3));
+    assert!(
+        matches!(failure, Failure::TooSharp { at, .. } if at.x > 5.0 && clearance(&hairpin, at, 1.0) > 0.3)
+    );
 }
