@@ -18,6 +18,12 @@
       file: ""                 # a map_server YAML file; empty takes the map from the topic
       allow_unknown: false
       occupied_threshold: 65   # use 100 for a costmap that is already inflated
+      keepout_file: ""         # a keep-out mask, as a map_server YAML file
+      speed_mask_file: ""      # a speed mask; its limit is base + multiplier × the cell's value
+      speed_mask_base: 100.0
+      speed_mask_multiplier: -1.0
+      speed_mask_percent: true # of robot.max_speed; false for m/s
+      closures_file: ""        # a YAML file of named closures
     search:
       algorithm: jps
       heuristic_weight: 1.0

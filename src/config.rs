@@ -49,6 +49,18 @@ parameters! {
         allow_unknown: bool = false;
         /// The least occupancy that is an obstacle. Use 100 for a costmap that is already inflated.
         occupied_threshold: i64 = 65, "%", 1.0..=100.0;
+        /// A keep-out mask, as a map_server YAML file.
+        keepout_file: String = String::new();
+        /// A speed mask, as a map_server YAML file.
+        speed_mask_file: String = String::new();
+        /// A cell of `map.speed_mask_file` limits speed to this plus the multiplier times its value.
+        speed_mask_base: f64 = 100.0, "", -1000.0..=1000.0;
+        /// What each unit of a cell's value adds to `map.speed_mask_base`.
+        speed_mask_multiplier: f64 = -1.0, "", -1000.0..=1000.0;
+        /// Whether that limit is a percentage of `robot.max_speed`. Otherwise it is in m/s.
+        speed_mask_percent: bool = true;
+        /// A YAML file of named closures.
+        closures_file: String = String::new();
     }
     /// The search for a route.
     search: SearchConfig {

@@ -1,6 +1,7 @@
 //! The map: occupancy grids, and the clearance that is prepared from them.
 
 pub(crate) mod bits;
+mod closure;
 mod components;
 pub(crate) mod corridors;
 mod doors;
@@ -17,6 +18,7 @@ mod toll;
 mod unknown;
 mod world;
 
+pub use closure::{Closure, ClosureError, ClosureFileError, ClosureFileProblem, Closures};
 pub use file::{MapFileError, MapFileProblem, Scenario};
 pub use frame::{Cell, Frame, GridPoint, MAX_CELLS, MAX_SIDE};
 pub use grid::{GridError, OccupancyGrid};

@@ -1,0 +1,127 @@
+//! Named polygons that are shut or costly for a while.
+
+mod file;
+
+use std::ops::RangeInclusive;
+use std::time::{Duration, SystemTime};
+
+pub use file::{ClosureFileError, ClosureFileProblem};
+
+use crate::Point;
+
+const MAX_CLOSURES: usize = 1000;
+const VERTICES: RangeInclusive<usize> = 3..=256;
+const NAME_LENGTH: RangeInclusive<usize> = 1..=100;
+const MAX_COORDINATE: f64 = 1e8;
+const COSTS: RangeInclusive<f64> = 1.0..=99.0;
+/// From 1970 to the end of 9999, the last year that RFC 3339 can write.
+const LAST_EXPIRY: Duration = Duration::from_secs(253_402_300_799);
+
+/// An area that paths keep out of, or avoid where they can.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Closure {
+    /// What people call it.
+    pub name: String,
+    /// Its corners in the map frame, in order either way round.
+    pub polygon: Vec<Point>,
+    /// From 1 to 99, as in a keep-out mask. `None` shuts the area.
+    pub cost: Option<f64>,
+    /// When it ends by itself, by the wall clock.
+    pub expires: Option<SystemTime>,
+}
+
+/// Why a closure was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum ClosureError {
+    #[error("a closure's name must be 1 to {} characters on one line", NAME_LENGTH.end())]
+    Name,
+    #[error("closure {name:?} has {found} vertices, but must have 3 to {}", VERTICES.end())]
+    Vertices { name: String, found: usize },
+    #[error(
+        "closure {name:?} has the vertex [{x:?}, {y:?}], which must be within {MAX_COORDINATE:e} m of zero"
+    )]
+    Coordinate { name: String, x: f64, y: f64 },
+    #[error("closure {name:?} has edges that cross; list its vertices in order around the outline")]
+    Crossed { name: String },
+    #[error("closure {name:?} has cost {cost:?}, which must be from 1 to 99; give none to shut the area")]
+    Cost { name: String, cost: f64 },
+    #[error("closure {name:?} must expire between the years 1970 and 9999")]
+    Expiry { name: String },
+    #[error("there can be at most {MAX_CLOSURES} closures")]
+    TooMany,
+}
+
+impl Closure {
+    fn validate(&self) -> Result<(), ClosureError> {
+        let name = self.name.clone();
+        let in_range = |point: &Point| point.x.abs() <= MAX_COORDINATE && point.y.abs() <= MAX_COORDINATE;
+        let writable = |time: SystemTime| {
+            time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since <= LAST_EXPIRY)
+        };
+        if !NAME_LENGTH.contains(&name.chars().count()) || name.contains(char::is_control) {
+            Err(ClosureError::Name)
+        } else if !VERTICES.contains(&self.polygon.len()) {
+            Err(ClosureError::Vertices { name, found: self.polygon.len() })
+        } else if let Some(&Point { x, y }) = self.polygon.iter().find(|point| !in_range(point)) {
+            Err(ClosureError::Coordinate { name, x, y })
+        } else if crosses_itself(&self.polygon) {
+            Err(ClosureError::Crossed { name })
+        } else if let Some(cost) = self.cost.filter(|cost| !COSTS.contains(cost)) {
+            Err(ClosureError::Cost { name, cost })
+        } else if !self.expires.is_none_or(writable) {
+            Err(ClosureError::Expiry { name })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// A rectangle's corners in the wrong order make a bow tie, which would leave half of it open.
+fn crosses_itself(polygon: &[Point]) -> bool {
+    let edge = |index: usize| (polygon[index], polygon[(index + 1) % polygon.len()]);
+    let side = |(a, b): (Point, Point), c: Point| (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+    let parts = |line, (c, d)| side(line, c) * side(line, d) < 0.0;
+    (0..polygon.len()).any(|i| (0..i).any(|j| parts(edge(i), edge(j)) && parts(edge(j), edge(i))))
+}
+
+/// Valid closures with distinct names, in the order they were added.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Closures(Vec<Closure>);
+
+impl Closures {
+    /// Adds `closure`, or replaces the one with its name. On error nothing changes.
+    pub fn add(&mut self, closure: Closure) -> Result<(), ClosureError> {
+        closure.validate()?;
+        match self.position(&closure.name) {
+            Some(index) => self.0[index] = closure,
+            None if self.0.len() < MAX_CLOSURES => self.0.push(closure),
+            None => return Err(ClosureError::TooMany),
+        }
+        Ok(())
+    }
+
+    /// Takes out the closure called `name`, if there is one.
+    pub fn remove(&mut self, name: &str) -> Option<Closure> {
+        self.position(name).map(|index| self.0.remove(index))
+    }
+
+    /// Every closure.
+    pub fn list(&self) -> &[Closure] {
+        &self.0
+    }
+
+    /// Takes out the closures that have expired by `now`.
+    pub fn drop_expired(&mut self, now: SystemTime) -> Vec<Closure> {
+        self.0.extract_if(.., |closure| closure.expires.is_some_and(|end| end <= now)).collect()
+    }
+
+    /// When the next closure expires.
+    pub fn next_expiry(&self) -> Option<SystemTime> {
+        self.0.iter().filter_map(|closure| closure.expires).min()
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.0.iter().position(|closure| closure.name == name)
+    }
+}

@@ -1,0 +1,139 @@
+//! The closures file, which the node keeps and people may write by hand.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, SecondsFormat, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{Closure, ClosureError, Closures};
+use crate::Point;
+
+const VERSION: u32 = 1;
+/// Room for the most closures, each with the most vertices at full precision.
+const MAX_MEGABYTES: u64 = 20;
+
+/// Why a closures file cannot be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct ClosureFileError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub problem: ClosureFileProblem,
+}
+
+/// What can be wrong with a closures file.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum ClosureFileProblem {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Yaml(#[from] serde_yaml::Error),
+    #[error(transparent)]
+    Closure(#[from] ClosureError),
+    #[error("a closures file must have the line `version: {VERSION}`")]
+    NoVersion,
+    #[error("the file is of version {0}, but this Clearway reads version {VERSION}")]
+    Version(u32),
+    #[error("two closures are called {0:?}")]
+    Duplicate(String),
+    #[error(
+        "closure {name:?} expires at {found:?}; give a date, time and zone, as in 2030-01-31T18:00:00+01:00"
+    )]
+    Time { name: String, found: String },
+}
+
+/// Read first, so that another version's keys are not reported as mistakes.
+#[derive(Deserialize)]
+#[serde(expecting = "the keys `version` and `closures`")]
+struct Header {
+    version: Option<u32>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    version: u32,
+    closures: Option<Vec<Entry>>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a closure with `name` and `polygon`")]
+struct Entry {
+    name: String,
+    polygon: Vec<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires: Option<String>,
+}
+
+impl Closures {
+    /// Reads a closures file, expired closures included.
+    pub fn load(path: &Path) -> Result<Self, ClosureFileError> {
+        crate::text::read(path, MAX_MEGABYTES)
+            .map_err(ClosureFileProblem::from)
+            .and_then(|text| Self::from_yaml(&text))
+            .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
+    }
+
+    /// Writes the file so that a crash or power cut leaves either the old one or the new one, whole.
+    pub fn save(&self, path: &Path) -> Result<(), ClosureFileError> {
+        self.to_yaml()
+            .and_then(|text| Ok(replace(path, &text)?))
+            .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
+    }
+
+    fn from_yaml(text: &str) -> Result<Self, ClosureFileProblem> {
+        match serde_yaml::from_str::<Header>(text)?.version {
+            Some(VERSION) => {}
+            Some(other) => return Err(ClosureFileProblem::Version(other)),
+            None => return Err(ClosureFileProblem::NoVersion),
+        }
+        let mut closures = Self::default();
+        for Entry { name, polygon, cost, expires } in
+            serde_yaml::from_str::<Contents>(text)?.closures.unwrap_or_default()
+        {
+            if closures.position(&name).is_some() {
+                return Err(ClosureFileProblem::Duplicate(name));
+            }
+            let expires = expires.map(|found| match DateTime::parse_from_rfc3339(&found) {
+                Ok(time) => Ok(time.into()),
+                Err(_) => Err(ClosureFileProblem::Time { name: name.clone(), found }),
+            });
+            let polygon = polygon.into_iter().map(|[x, y]| Point::new(x, y)).collect();
+            closures.add(Closure { name, polygon, cost, expires: expires.transpose()? })?;
+        }
+        Ok(closures)
+    }
+
+    fn to_yaml(&self) -> Result<String, ClosureFileProblem> {
+        let entry = |closure: &Closure| Entry {
+            name: closure.name.clone(),
+            polygon: closure.polygon.iter().map(|point| [point.x, point.y]).collect(),
+            cost: closure.cost,
+            expires: (closure.expires)
+                .map(|time| DateTime::<Utc>::from(time).to_rfc3339_opts(SecondsFormat::AutoSi, true)),
+        };
+        let closures = Some(self.list().iter().map(entry).collect());
+        Ok(serde_yaml::to_string(&Contents { version: VERSION, closures })?)
+    }
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    // A link to the file stays a link.
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    if let Ok(old) = path.metadata() {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path)?;
+    File::open(folder)?.sync_all()
+}
