@@ -28,6 +28,7 @@
       algorithm: jps
       heuristic_weight: 1.0
       narrow_cost: 2.0         # higher prefers wider ways
+      zone_cost: 5.0           # m extra for a metre in a zone of value 100
       time_limit: 5.0          # s
     start:
       escape_distance: 2.0     # m; the longest way out for a robot that stands too close
@@ -36,6 +37,18 @@
       approach_speed: 0.2      # m/s
       approach_distance: 1.0   # m
       docking_distance: 1.0    # m of straight along the goal's heading
+      arrival_distance: 0.25   # m within which a robot that stops has arrived
+      arrival_angle: 0.25      # rad
+    scan:
+      min_range: 0.0           # m; nearer readings are parts of the robot
+      max_range: 6.0           # m
+      wall_tolerance: 0.03     # m within which a hit is a mapped wall
+      lifetime: 10.0           # s until an obstacle out of sight is forgotten
+    replan:
+      max_deviation: 0.5       # m off the path at which the robot gets a new one
+      min_gain: 1.0            # m that another route must save
+      period: 1.0              # s between looks for a better route
+      patience: 30.0           # s that a goal waits for a way to open
     path:
       spacing: 0.05            # m between waypoints, at most
       comfort_margin: 0.5      # m beyond radius plus margin, where there is space

@@ -70,6 +70,8 @@ parameters! {
         heuristic_weight: f64 = 1.0, "", 1.0..=10.0;
         /// What a metre at the bare radius costs over one with comfort; higher prefers wider ways.
         narrow_cost: f64 = 2.0, "m", 0.0..=100.0;
+        /// What a metre costs extra in a zone of value 100; a value of 50 costs half that.
+        zone_cost: f64 = 5.0, "m", 0.0..=100.0;
         /// A plan that takes longer ends with `timeout`.
         time_limit: f64 = 5.0, "s", 0.000001..=600.0;
     }
@@ -88,6 +90,32 @@ parameters! {
         approach_distance: f64 = 1.0, "m", 0.0..=100.0;
         /// The length of the straight along the goal's heading, where it takes little extra.
         docking_distance: f64 = 1.0, "m", 0.0..=10.0;
+        /// A robot that stops within this distance of the goal has arrived.
+        arrival_distance: f64 = 0.25, "m", 0.02..=10.0;
+        /// It must also be within this angle of the goal's heading, if there is one.
+        arrival_angle: f64 = 0.25, "rad", 0.04..=3.2;
+    }
+    /// Obstacles from laser scans.
+    scan: ScanConfig {
+        /// Nearer readings are ignored, as parts of the robot.
+        min_range: f64 = 0.0, "m", 0.0..=10.0;
+        /// Nothing is marked or cleared beyond this range.
+        max_range: f64 = 6.0, "m", 0.1..=100.0;
+        /// A hit this near a mapped wall is that wall, so that range noise does not narrow every door.
+        wall_tolerance: f64 = 0.03, "m", 0.0..=0.5;
+        /// An obstacle not seen for this long is forgotten, unless it shuts a way to the active goal.
+        lifetime: f64 = 10.0, "s", 0.1..=86400.0;
+    }
+    /// Keeping a goal's plan up to date.
+    replan: ReplanConfig {
+        /// A robot farther than this from its path gets a new one.
+        max_deviation: f64 = 0.5, "m", 0.05..=100.0;
+        /// A safe route is given up only for one that is this much, and 2%, cheaper.
+        min_gain: f64 = 1.0, "m", 0.0..=1000.0;
+        /// How often a changed map is searched for a better route. An unsafe path is replaced at once.
+        period: f64 = 1.0, "s", 0.05..=3600.0;
+        /// How long a goal waits for a way to open before it fails.
+        patience: f64 = 30.0, "s", 0.0..=86400.0;
     }
     /// The shape of the published path.
     path: PathConfig {

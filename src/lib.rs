@@ -5,6 +5,7 @@ pub mod config;
 mod ends;
 mod failure;
 pub mod map;
+mod mission;
 mod path;
 mod plan;
 mod planner;
@@ -16,6 +17,7 @@ mod text;
 
 pub use config::Config;
 pub use failure::{End, Failure, Status};
+pub use mission::{Mission, Progress, Update};
 pub use path::Plan;
 pub use plan::{KeyPoint, Path, Source, Stage, Waypoint};
 pub use planner::{Planner, Trace};

@@ -17,6 +17,8 @@ pub struct Path {
     pub goal_offset: f64,
     /// The farthest that a via point had to move.
     pub via_offset: f64,
+    /// The `distance` at which each via point is passed.
+    pub via_distances: Vec<f64>,
     /// The length of the way out for a robot that starts too close; 0 when it does not.
     pub escape_length: f64,
     /// Stages whose output was refused, so that their input was used.
@@ -86,6 +88,8 @@ pub enum Source {
     Tolerance,
     /// Dropping it would have given up clearance.
     Clearance,
+    /// Dropping it would have led through a costly zone.
+    Zone,
     /// The last corner before the goal or a via point, which compression never drops.
     Approach,
     /// A via point.

@@ -1,5 +1,8 @@
 //! The whole method: grid → clearance → route → key points → curve → limits → certified plan.
 
+mod edits;
+mod steady;
+
 use std::sync::Arc;
 
 use crate::ends::Journey;
@@ -12,7 +15,7 @@ use crate::{Config, Failure, Path, Plan, Point, Request};
 #[derive(Clone, Debug)]
 pub struct Planner {
     config: Config,
-    world: World,
+    pub(crate) world: World,
     search: Search,
 }
 
@@ -34,23 +37,34 @@ impl Planner {
 
     /// A certified plan for `request`, or the reason that there is none.
     pub fn plan(&mut self, request: &Request) -> Result<Plan, Failure> {
-        self.run(request, None)
+        self.run(request, None, None)
     }
 
     /// The same, with what the early stages made.
     pub fn trace(&mut self, request: &Request) -> (Result<Plan, Failure>, Trace) {
         let mut trace = Trace::default();
-        (self.run(request, Some(&mut trace)), trace)
+        (self.run(request, None, Some(&mut trace)), trace)
     }
 
-    fn run(&mut self, request: &Request, trace: Option<&mut Trace>) -> Result<Plan, Failure> {
+    fn run(
+        &mut self,
+        request: &Request,
+        previous: Option<&Path>,
+        trace: Option<&mut Trace>,
+    ) -> Result<Plan, Failure> {
         let options = Options::cancellable(&self.config.search, request.cancel.clone());
         self.world.stand_at(request.start.position, self.config.robot.radius);
         let (world, config) = (&self.world, &self.config);
 
         let journey = Journey::new(world, request, config)?;
-        let legs = journey.stops.windows(2).map(|leg| self.search.leg(world, leg[0], leg[1], &options));
-        let routes = legs.collect::<Result<Vec<_>, _>>()?;
+        let routes = match previous {
+            Some(previous) => self.search.retrace(world, &journey.stops, previous, &options)?,
+            None => {
+                let legs =
+                    journey.stops.windows(2).map(|leg| self.search.leg(world, leg[0], leg[1], &options));
+                legs.collect::<Result<_, _>>()?
+            }
+        };
 
         let mut shaper = Shaper::new(world, config, &journey);
         let relaxed = shaper.relax(&routes);
@@ -65,19 +79,6 @@ impl Planner {
     /// Checks any path against the promise on the map as it is now.
     pub fn certify(&self, path: Path) -> Result<Plan, Failure> {
         certify(&self.world, path, self.config.required_clearance())
-    }
-
-    /// Whether `plan`, made before the map or the parameters changed, keeps the promise now.
-    pub fn still_safe(&mut self, plan: &Plan) -> bool {
-        self.world.stand_at(plan.waypoints[0].position, self.config.robot.radius);
-        self.certify(Path::clone(plan)).is_ok_and(|now| now.escape_length <= plan.escape_length)
-    }
-
-    /// Changes the parameters, and prepares the map again if they call for it. On error nothing changes.
-    pub fn set_config(&mut self, config: Config) -> Result<(), GridError> {
-        self.world.set_needs(Needs::new(&config, self.world.frame().resolution())?);
-        self.config = config;
-        Ok(())
     }
 
     /// The parameters in force.

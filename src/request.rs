@@ -21,6 +21,11 @@ impl Point {
         Self { x, y }
     }
 
+    /// The point this `share` of the way to `other`.
+    pub fn lerp(self, other: Self, share: f64) -> Self {
+        Self::new(self.x + (other.x - self.x) * share, self.y + (other.y - self.y) * share)
+    }
+
     /// The straight distance to `other`.
     pub fn distance(self, other: Self) -> f64 {
         ((self.x - other.x).powi(2) + (self.y - other.y).powi(2)).sqrt()
@@ -67,6 +72,8 @@ pub struct Request {
     pub goal: Pose,
     /// Points to pass through on the way, in order.
     pub via: Vec<Point>,
+    /// Where the robot has been, newest first. From inside a keep-out zone it leaves that way.
+    pub trail: Vec<Point>,
     /// Keep a clone to stop the job from another thread.
     pub cancel: Cancel,
 }

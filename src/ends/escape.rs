@@ -7,7 +7,8 @@ use std::iter;
 use kurbo::Vec2;
 
 use super::{Stop, attachments};
-use crate::map::{Component, GridPoint, World};
+use crate::map::{BitGrid, Component, GridPoint, World};
+use crate::path::Polyline;
 
 /// Clearance is compared at steps of this many cells.
 const CHECK_STEP: f64 = 0.5;
@@ -17,28 +18,61 @@ const ROUNDING: f64 = 1e-10;
 const FINEST_STEP: f64 = 0.025;
 
 /// Whether clearance never falls from `a` to `b`, except where it is more than the robot needs.
+/// Inside a zone there is no clearance to lose, so the walls by themselves count too.
 pub fn leads_out(world: &World, a: GridPoint, b: GridPoint) -> bool {
-    let (blocked, radius) = (&world.obstacles.blocked, world.needs.radius);
+    let radius = world.needs.radius;
     let parts = (a.distance(b) / CHECK_STEP).ceil().max(1.0);
     (0..parts as u32).all(|part| {
         let [from, to] = [part, part + 1].map(|end| a.lerp(b, f64::from(end) / parts));
-        let room = blocked.distance_to_point(from, radius);
-        room > 0.0 && blocked.distance_to_segment(from, to, radius) >= room - ROUNDING
+        let holds =
+            |bits: &BitGrid, room| room == 0.0 || bits.distance_to_segment(from, to, room) >= room - ROUNDING;
+        let (walls, blocked) = (&world.walls, &world.obstacles.blocked);
+        let from_walls = walls.distance_to_point(from, radius);
+        from_walls > 0.0
+            && holds(walls, from_walls)
+            && holds(blocked, blocked.distance_to_point(from, radius))
     })
 }
 
-/// The places where the robot can join the grid within `reach` of travel, nearest first, each with the
-/// way that leads up to it. A start that has its room joins at once, with no way out.
+/// For each component that the robot can join within `reach` of travel, nearest first: the way that
+/// leads up to the place, and the place. A start that has its room joins at once, with no way out.
+///
+/// From inside a zone the way goes back along `trail`, newest point first, if that gets out in time.
 pub fn exits(
     world: &World,
     start: GridPoint,
+    trail: impl Iterator<Item = GridPoint>,
     reach: f64,
 ) -> impl Iterator<Item = (Vec<GridPoint>, Stop, Component)> {
-    let mut flood = Flood::new(world, start, reach);
-    iter::from_fn(move || flood.next_exit()).flat_map(move |mut way| {
-        let exit = way.pop().unwrap_or(start);
-        attachments(world, exit).map(move |(stop, component)| (way.clone(), stop, component))
+    let back = Polyline::new(way_back(world, start, trail, reach).unwrap_or(vec![start]));
+    let mut flood = Flood::new(world, &back.points, reach - back.length());
+    let (mut found, mut exit) = (Vec::new(), None);
+    iter::from_fn(move || {
+        loop {
+            let is_new = |(_, component): &(Stop, Component)| !found.contains(component);
+            if let Some((stop, component)) = exit.and_then(|exit| attachments(world, exit).find(is_new)) {
+                found.push(component);
+                return Some((flood.way_to_last(), stop, component));
+            }
+            exit = Some(flood.next_exit()?);
+        }
     })
+}
+
+/// `start` and as much of `trail` as leads out of the zone that it is in.
+fn way_back(
+    world: &World,
+    start: GridPoint,
+    mut trail: impl Iterator<Item = GridPoint>,
+    reach: f64,
+) -> Option<Vec<GridPoint>> {
+    let (mut way, mut travel) = (vec![start], 0.0);
+    while let Some(&last) = way.last().filter(|&&last| world.obstacles.room(last, 1.0) == 0.0) {
+        let next = trail.find(|next| next.distance(last) > CHECK_STEP)?;
+        travel += last.distance(next);
+        way.push((travel + world.needs.radius <= reach && leads_out(world, last, next)).then_some(next)?);
+    }
+    Some(way)
 }
 
 /// Travel so far as ordered bits, a lattice point, and the index of the reached point it comes from.
@@ -56,13 +90,18 @@ struct Flood<'a> {
 }
 
 impl<'a> Flood<'a> {
-    fn new(world: &'a World, start: GridPoint, reach: f64) -> Self {
-        let (step, open) = (world.cells(FINEST_STEP).max(0.5), [Reverse((0, (0, 0), None))].into());
-        Self { world, start, step, reach, open, seen: HashSet::new(), reached: Vec::new() }
+    /// A flood from the end of `way`.
+    fn new(world: &'a World, way: &[GridPoint], reach: f64) -> Self {
+        let last = way.len() - 1;
+        let reached =
+            way[..last].iter().enumerate().map(|(index, &point)| (point, index.checked_sub(1))).collect();
+        let (step, open) =
+            (world.cells(FINEST_STEP).max(0.5), [Reverse((0, (0, 0), last.checked_sub(1)))].into());
+        Self { world, start: way[last], step, reach, open, seen: HashSet::new(), reached }
     }
 
-    /// The next way that ends on the grid, both ends included.
-    fn next_exit(&mut self) -> Option<Vec<GridPoint>> {
+    /// The next point from which the robot can join the grid.
+    fn next_exit(&mut self) -> Option<GridPoint> {
         while let Some(Reverse((travel, (x, y), parent))) = self.open.pop() {
             let point = self.start + Vec2::new(x.into(), y.into()) * self.step;
             let is_allowed = |parent: usize| leads_out(self.world, self.reached[parent].0, point);
@@ -72,7 +111,7 @@ impl<'a> Flood<'a> {
             self.seen.insert((x, y));
             self.reached.push((point, parent));
             if attachments(self.world, point).next().is_some() {
-                return Some(self.way_to_last());
+                return Some(point);
             }
             let knight_moves = (-2..=2).flat_map(|dx| (-2..=2).map(move |dy| (dx, dy)));
             for (dx, dy) in knight_moves.filter(|(dx, dy): &(i32, i32)| dx.abs() == 1 || dy.abs() == 1) {
@@ -89,7 +128,7 @@ impl<'a> Flood<'a> {
         None
     }
 
-    /// The way to the point reached last, with every corner dropped that can be.
+    /// The way up to the point reached last, without it and with every corner dropped that can be.
     fn way_to_last(&self) -> Vec<GridPoint> {
         let back =
             iter::successors(self.reached.last(), |(_, parent)| parent.map(|index| &self.reached[index]));
@@ -101,6 +140,7 @@ impl<'a> Flood<'a> {
                 ahead.truncate(farthest + 1);
             }
         }
+        way.pop();
         way
     }
 }

@@ -38,15 +38,11 @@ impl Journey {
         targets.iter().try_for_each(|&(end, pose)| on_map(world, end, pose).map(drop))?;
 
         // An exit may lead only to a pocket, so each component that the start can reach gets a try.
-        let mut tried = Vec::new();
+        let trail = request.trail.iter().map(|&point| world.frame().to_grid(point));
         let mut first_failure = None;
         for (way_out, exit, component) in
-            escape::exits(world, start, world.cells(config.start.escape_distance))
+            escape::exits(world, start, trail, world.cells(config.start.escape_distance))
         {
-            if tried.contains(&component) {
-                continue;
-            }
-            tried.push(component);
             let reach = |&(end, pose): &(End, Pose)| {
                 goal::reach(world, end, pose.position, exit.cell, component, config)
             };

@@ -4,7 +4,7 @@ use std::iter;
 use std::ops::Range;
 
 use super::Cell;
-use super::tile::{TILE, Tile, TileBits, Tiling};
+use super::tile::{Area, TILE, Tile, TileBits, Tiling, for_each_tile};
 
 /// A set of cells that also holds everything beyond the map's edge.
 ///
@@ -55,14 +55,28 @@ impl BitGrid {
         std::array::from_fn(|row| self.word(tile.x, tile.y * TILE + row as i32))
     }
 
-    /// Overwrites a tile. Cells beyond the map's edge stay set.
-    pub fn set_tile(&mut self, tile: Tile, bits: &TileBits) {
+    /// Recomputes `tiles`, and gives the areas in which that changed anything.
+    pub fn update(&mut self, tiles: &[Tile], compute: impl Fn(Tile) -> TileBits + Sync) -> Vec<Area> {
+        let mut changed = Vec::new();
+        for_each_tile(tiles, compute, |tile, bits| changed.extend(self.set_tile(tile, bits)));
+        changed
+    }
+
+    /// Overwrites a tile, and gives the area in which it changed. Cells beyond the map's edge stay set.
+    pub fn set_tile(&mut self, tile: Tile, bits: &TileBits) -> Option<Area> {
+        let (mut rows, mut columns) = (0_u64, 0_u64);
         let corner = tile.corner();
         let beyond = u64::MAX.unbounded_shl((self.width - corner.x) as u32);
         for (y, word) in (corner.y..self.height).zip(bits) {
             let at = self.position(corner.x, y) / 8;
+            let differing = self.load(at) ^ (word | beyond);
+            (rows, columns) = (rows | u64::from(differing != 0) << (y & 63), columns | differing);
             self.bytes[at..at + 8].copy_from_slice(&(word | beyond).to_le_bytes());
         }
+        (rows != 0).then(|| Area {
+            min: corner.offset(columns.trailing_zeros() as i32, rows.trailing_zeros() as i32),
+            max: corner.offset(columns.ilog2() as i32, rows.ilog2() as i32),
+        })
     }
 
     /// The index of the bit of a cell that is at most one step beyond the edge.

@@ -47,6 +47,9 @@ impl Components {
 
     /// Catches up with a change of `shut` in `tiles`.
     pub fn refresh(&mut self, shut: &BitGrid, tiles: &[Tile]) {
+        if tiles.is_empty() {
+            return;
+        }
         self.pieces
             .store(tiles, tiles.par_iter().with_min_len(16).map(|&tile| Pieces::of(shut, tile)).collect());
         let mut owners: Vec<_> = tiles.iter().flat_map(|&t| [t, t.offset(-1, 0), t.offset(0, -1)]).collect();

@@ -31,6 +31,7 @@ struct Node {
     cells: u64,
     /// The bit of the cell that stands for the piece.
     seat: u8,
+    /// What narrowness adds to the toll there.
     toll: f32,
 }
 
@@ -168,7 +169,7 @@ fn seated(cells: u64, corner: Cell, toll: &Toll) -> Node {
     } else {
         ones(cells).min_by_key(|&bit| u64::from(rank(bit)) << 8 | off_middle(bit) as u64).unwrap_or(MIDDLE)
     };
-    Node { cells, seat: seat as u8, toll: toll.at(cell_of_bit(corner, seat)) }
+    Node { cells, seat: seat as u8, toll: toll.for_narrowness(cell_of_bit(corner, seat)) }
 }
 
 /// The piece of `free` that holds its lowest bit.

@@ -7,29 +7,67 @@ use kurbo::Rect;
 
 use super::bits::pack;
 use super::exact::point_to_box_squared;
+use super::live::Live;
+use super::raster::{KEEP_OUT, Raster};
 use super::tile::{Area, Tile, TileBits};
 use super::world::Needs;
-use super::{Cell, Frame, GridPoint, OccupancyGrid};
+use super::{Cell, Closure, Frame, GridPoint, OccupancyGrid, SpeedMask};
 
-/// The sources of obstacles, kept apart so that each can change by itself.
+/// The sources of obstacles and costs, kept apart so that each can change by itself.
 #[derive(Clone, Debug)]
 pub struct Layers {
     pub grid: Arc<OccupancyGrid>,
     /// Unknown cells that the robot stands on, which count as free.
     pub underfoot: Vec<Cell>,
+    pub live: Live,
+    pub keepout: Option<Arc<OccupancyGrid>>,
+    pub closures: Vec<Closure>,
+    /// The keep-out mask and the closures, on the grid's cells.
+    pub zones: [Raster; 2],
+    pub speed_mask: Option<SpeedMask>,
+    /// How often the speed mask has changed.
+    pub speed_masks_seen: u64,
 }
 
 impl Layers {
     pub fn new(grid: Arc<OccupancyGrid>) -> Self {
-        Self { grid, underfoot: Vec::new() }
+        Self {
+            underfoot: Vec::new(),
+            live: Live::empty(grid.frame()),
+            keepout: None,
+            closures: Vec::new(),
+            zones: from_fn(|_| Raster::empty(*grid.frame())),
+            speed_mask: None,
+            speed_masks_seen: 0,
+            grid,
+        }
+    }
+
+    /// The same layers over a grid of another geometry.
+    pub fn moved_to(&self, grid: Arc<OccupancyGrid>) -> Self {
+        let live = self.live.moved(self.frame(), grid.frame());
+        let mut moved = Self { grid, live, underfoot: Vec::new(), ..self.clone() };
+        moved.zones = [moved.keepout_raster(), moved.closure_raster()];
+        moved
+    }
+
+    pub fn keepout_raster(&self) -> Raster {
+        let frame = *self.frame();
+        self.keepout.as_ref().map_or_else(|| Raster::empty(frame), |mask| Raster::of_mask(frame, mask))
+    }
+
+    pub fn closure_raster(&self) -> Raster {
+        let mut raster = Raster::empty(*self.frame());
+        for closure in &self.closures {
+            let outline: Vec<_> =
+                closure.polygon.iter().map(|&corner| self.frame().to_grid(corner)).collect();
+            raster.fill(&outline, closure.cost.map_or(KEEP_OUT, |cost| cost.round() as u8));
+        }
+        raster
     }
 
     pub fn frame(&self) -> &Frame {
         self.grid.frame()
-    }
-
-    pub fn has_unknown(&self) -> bool {
-        self.grid.data().chunks(4096).any(|values| values.iter().fold(0, |signs, value| signs | value) < 0)
     }
 
     /// The unknown cells that a disc covers, wholly or in part.
@@ -42,18 +80,29 @@ impl Layers {
         cells.filter(|&cell| self.grid.get(cell).is_some_and(|value| value < 0) && is_under(cell)).collect()
     }
 
-    /// The blocked cells of `tile`.
-    pub fn blocked(&self, tile: Tile, needs: &Needs) -> TileBits {
+    /// The cells of `tile` that hold, or may hold, something solid.
+    pub fn walls(&self, tile: Tile, needs: &Needs) -> TileBits {
         let threshold = needs.occupied_threshold;
-        if needs.allow_unknown {
-            return self.cells_where(tile, |value| value >= threshold);
-        }
+        let occupied = || self.cells_where(tile, |value| value >= threshold);
         // Unknown is negative, which as a byte is above any threshold.
-        let mut bits = self.cells_where(tile, |value| value as u8 >= threshold as u8);
+        let or_unknown = || self.cells_where(tile, |value| value as u8 >= threshold as u8);
+        let mut bits = if needs.allow_unknown { occupied() } else { or_unknown() };
+
+        let mut known_empty = self.live.cleared.tile(tile).copied().unwrap_or([0; 64]);
         for cell in self.underfoot.iter().filter(|&&cell| Tile::containing(cell) == tile) {
-            bits[(cell.y & 63) as usize] &= !(1 << (cell.x & 63));
+            known_empty[(cell.y & 63) as usize] |= 1 << (cell.x & 63);
         }
-        bits
+        if known_empty != [0; 64] {
+            let occupied = occupied();
+            bits = from_fn(|row| bits[row] & !known_empty[row] | occupied[row]);
+        }
+        self.live.marked.tile(tile).map_or(bits, |marked| from_fn(|row| bits[row] | marked[row]))
+    }
+
+    /// `walls`, and the cells of `tile` that zones forbid.
+    pub fn with_zones(&self, tile: Tile, mut walls: TileBits) -> TileBits {
+        self.zones.iter().for_each(|zones| zones.forbid(tile, &mut walls));
+        walls
     }
 
     fn cells_where(&self, tile: Tile, holds: impl Fn(i8) -> bool) -> TileBits {

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::Cell;
 use super::bits::{BitGrid, transposed};
-use super::tile::{Tile, TileBits};
+use super::tile::{Area, Tile, TileBits};
 
 /// Which cells are free, stored twice so that rows and columns both scan a word at a time.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,9 +32,10 @@ impl Mask {
         Self { rows: BitGrid::full(width, height), columns: BitGrid::full(height, width) }
     }
 
-    pub(crate) fn set_tile(&mut self, tile: Tile, shut: &TileBits) {
-        self.rows.set_tile(tile, shut);
+    pub(crate) fn set_tile(&mut self, tile: Tile, shut: &TileBits) -> Option<Area> {
+        let changed = self.rows.set_tile(tile, shut)?;
         self.columns.set_tile(Tile { x: tile.y, y: tile.x }, &transposed(shut));
+        Some(changed)
     }
 
     /// Whether `cell` is on the map and free.

@@ -5,14 +5,20 @@ mod closure;
 mod components;
 pub(crate) mod corridors;
 mod doors;
+mod edits;
 mod exact;
 mod field;
 mod file;
 mod frame;
 mod grid;
+mod journal;
 mod layers;
+mod live;
 mod mask;
 mod obstacles;
+mod raster;
+mod scan;
+mod speed_mask;
 pub(crate) mod tile;
 mod toll;
 mod unknown;
@@ -23,9 +29,11 @@ pub use file::{MapFileError, MapFileProblem, Scenario};
 pub use frame::{Cell, Frame, GridPoint, MAX_CELLS, MAX_SIDE};
 pub use grid::{GridError, OccupancyGrid};
 pub use mask::Mask;
+pub use scan::Scan;
+pub use speed_mask::SpeedMask;
 pub use world::World;
 
 pub(crate) use {
-    bits::BitGrid, components::Component, exact::point_to_segment_squared, layers::Layers, obstacles::Probe,
-    tile::Area, toll::Toll, world::Needs,
+    bits::BitGrid, components::Component, exact::point_to_segment_squared, layers::Layers, live::Mark,
+    obstacles::Probe, tile::Area, toll::Toll, world::Needs,
 };

@@ -29,6 +29,10 @@ impl Tile {
         Cell::new(self.x * TILE, self.y * TILE)
     }
 
+    pub fn area(self) -> Area {
+        Area { min: self.corner(), max: self.corner().offset(TILE - 1, TILE - 1) }
+    }
+
     pub fn offset(self, dx: i32, dy: i32) -> Self {
         Self { x: self.x + dx, y: self.y + dy }
     }
@@ -93,15 +97,19 @@ impl Tiling {
 
     /// The tiles with a cell within `reach` of any of `areas`, sorted.
     pub fn near(self, areas: &[Area], reach: i32) -> Vec<Tile> {
+        if areas.is_empty() {
+            return Vec::new();
+        }
+        let mut is_taken = vec![false; self.count()];
         let mut tiles = Vec::new();
         for area in areas.iter().map(|area| area.grown(reach)) {
             let (min, max) = (Tile::containing(area.min), Tile::containing(area.max));
-            for x in min.x.max(0)..=max.x.min(self.columns - 1) {
-                tiles.extend((min.y.max(0)..=max.y.min(self.rows - 1)).map(|y| Tile { x, y }));
-            }
+            let covered = (min.x..=max.x).flat_map(|x| (min.y..=max.y).map(move |y| Tile { x, y }));
+            tiles.extend(covered.filter(|&tile| {
+                self.index(tile).is_some_and(|i| !std::mem::replace(&mut is_taken[i], true))
+            }));
         }
         tiles.sort_unstable();
-        tiles.dedup();
         tiles
     }
 }

@@ -1,9 +1,11 @@
 //! What a metre of travel costs at each cell, against 1 in the open.
 
-use super::Cell;
 use super::field::{Field, raw_threshold};
+use super::raster::{KEEP_OUT, Raster};
+use super::world::Needs;
+use super::{Cell, GridPoint};
 
-/// The price of travel, which rises from 1 at the comfortable distance to its most at the radius.
+/// The price of travel: 1, plus a surcharge for missing comfort, plus one for a costly zone.
 #[derive(Clone, Copy)]
 pub struct Toll<'a> {
     field: &'a Field,
@@ -11,39 +13,81 @@ pub struct Toll<'a> {
     comfortable: u16,
     /// The surcharge for each squared cell of missing comfort.
     rate: f32,
+    /// `None` when no zone is merely costly.
+    zones: Option<&'a [Raster; 2]>,
+    /// The surcharge for each unit of a zone's value.
+    zone_rate: f32,
 }
 
 impl<'a> Toll<'a> {
-    /// Distances are in cells; `surcharge` is what is added to 1 at the bare radius.
-    pub fn new(field: &'a Field, radius: f64, comfort: f64, surcharge: f64) -> Self {
+    pub fn new(field: &'a Field, zones: &'a [Raster; 2], needs: &Needs) -> Self {
+        let Needs { radius, comfort, surcharge, zone_surcharge, .. } = *needs;
         let rate = if comfort > radius { surcharge / (comfort - radius).max(1.0).powi(2) } else { 0.0 };
-        Self { field, comfort: comfort as f32, comfortable: raw_threshold(comfort), rate: rate as f32 }
+        Self {
+            field,
+            comfort: comfort as f32,
+            comfortable: raw_threshold(comfort),
+            rate: rate as f32,
+            zones: (zone_surcharge > 0.0 && zones.iter().any(Raster::is_graded)).then_some(zones),
+            zone_rate: zone_surcharge as f32 / f32::from(KEEP_OUT),
+        }
     }
 
     /// Whether travel costs the same everywhere, so that the shortest route is the best.
     pub fn is_flat(&self) -> bool {
-        self.rate == 0.0
+        self.rate == 0.0 && !self.has_zones()
+    }
+
+    /// Whether any zone is costly.
+    pub fn has_zones(&self) -> bool {
+        self.zones.is_some()
+    }
+
+    /// The value of the costly zone at `cell`; 0 outside all.
+    #[inline]
+    pub fn grade(&self, cell: Cell) -> u8 {
+        self.zones.map_or(0, |[mask, closures]| mask.at(cell).max(closures.at(cell)) % KEEP_OUT)
     }
 
     #[inline]
     pub fn at(&self, cell: Cell) -> f32 {
+        1.0 + self.for_narrowness(cell) + self.zone_rate * f32::from(self.grade(cell))
+    }
+
+    #[inline]
+    pub fn for_narrowness(&self, cell: Cell) -> f32 {
         let raw = self.field.raw(cell);
         if raw >= self.comfortable {
-            return 1.0;
+            0.0
+        } else {
+            self.rate * (self.comfort - f32::from(raw).sqrt() / 2.0).powi(2)
         }
-        1.0 + self.rate * (self.comfort - f32::from(raw).sqrt() / 2.0).powi(2)
     }
 
-    /// Orders nearby cells by their toll, without the arithmetic; 0 is the cheapest possible.
+    /// Orders nearby cells by their zone and then by their room; 0 is the best possible.
     #[inline]
     pub fn rank(&self, cell: Cell) -> u32 {
-        self.comfortable.saturating_sub(self.field.raw(cell)).into()
+        u32::from(self.grade(cell)) << 16 | u32::from(self.comfortable.saturating_sub(self.field.raw(cell)))
     }
 
-    /// The cost of the straight line between two nearby cells whose tolls are known.
+    /// The cost of the straight line between two nearby cells, given what narrowness adds at each.
     #[inline]
     pub fn between(&self, a: Cell, toll_a: f32, b: Cell, toll_b: f32) -> f32 {
-        let middle = self.at(Cell::new((a.x + b.x) / 2, (a.y + b.y) / 2));
-        (((a.x - b.x).pow(2) + (a.y - b.y).pow(2)) as f32).sqrt() * (toll_a + 2.0 * middle + toll_b) / 4.0
+        let middle = self.for_narrowness(Cell::new((a.x + b.x) / 2, (a.y + b.y) / 2));
+        let length = (((a.x - b.x).pow(2) + (a.y - b.y).pow(2)) as f32).sqrt();
+        length * (1.0 + (toll_a + 2.0 * middle + toll_b) / 4.0)
+            + self.for_zones(a.centre(), b.centre()) as f32
+    }
+
+    /// What costly zones add to the length of a segment, in cells.
+    #[inline]
+    pub fn for_zones(&self, a: GridPoint, b: GridPoint) -> f64 {
+        if !self.has_zones() {
+            return 0.0;
+        }
+        let parts = a.distance(b).ceil().max(1.0);
+        let points = (0..parts as u32).map(|part| a.lerp(b, (f64::from(part) + 0.5) / parts));
+        let grades: f64 = points.map(|point| f64::from(self.grade(Cell::containing(point)))).sum();
+        grades * f64::from(self.zone_rate) * a.distance(b) / parts
     }
 }

@@ -5,7 +5,7 @@ use super::bits::{BitGrid, pack};
 use super::components::{Component, Components};
 use super::field::{Field, raw_threshold};
 use super::layers::Layers;
-use super::tile::{Area, for_each_tile};
+use super::tile::Area;
 use super::world::Needs;
 
 /// Connectivity with unknown cells taken as free. No path is ever planned on it.
@@ -26,19 +26,16 @@ impl Optimist {
 
     pub fn refresh(&mut self, layers: &Layers, needs: &Needs, areas: &[Area]) {
         let (tiling, hopeful) = (self.blocked.tiling(), Needs { allow_unknown: true, ..*needs });
-        let tiles = tiling.near(areas, 0);
-        for_each_tile(
-            &tiles,
-            |tile| layers.blocked(tile, &hopeful),
-            |tile, bits| self.blocked.set_tile(tile, bits),
-        );
+        let blocked = |tile| layers.with_zones(tile, layers.walls(tile, &hopeful));
+        let changed = self.blocked.update(&tiling.near(areas, 0), blocked);
 
-        let (tiles, fits) = (tiling.near(areas, self.gauge.reach()), raw_threshold(needs.radius));
+        let (tiles, fits) = (tiling.near(&changed, self.gauge.reach()), raw_threshold(needs.radius));
         let shut = self.gauge.measure(&self.blocked, &tiles, |patch| {
             patch.each_ref().map(|row| pack(row, |value| value < fits))
         });
-        tiles.iter().zip(&shut).for_each(|(&tile, bits)| self.shut.set_tile(tile, bits));
-        self.components.refresh(&self.shut, &tiles);
+        let changed: Vec<_> =
+            tiles.iter().zip(&shut).filter_map(|(&tile, bits)| self.shut.set_tile(tile, bits)).collect();
+        self.components.refresh(&self.shut, &tiling.near(&changed, 0));
     }
 
     /// The component of `cell`, if the robot would fit there.

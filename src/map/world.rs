@@ -5,13 +5,14 @@ use super::components::{Component, Components};
 use super::corridors::{BLOCK, Corridors};
 use super::doors::{self, Fit};
 use super::field::{Field, MAX_REACH};
+use super::journal::Journal;
 use super::layers::Layers;
 use super::obstacles::Obstacles;
 use super::tile::{Area, TILE, for_each_tile};
 use super::toll::Toll;
 use super::unknown::Optimist;
 use super::{Cell, Frame, GridError, GridPoint, Mask};
-use crate::{Config, Point};
+use crate::Config;
 
 /// Planning keeps this many metres more than the promise, so that rounding can never break it.
 const ROUNDING_GUARD: f64 = 2e-7;
@@ -25,7 +26,9 @@ pub(crate) struct Needs {
     pub radius: f64,
     /// The distance that it keeps where there is space.
     pub comfort: f64,
+    /// What is added to the toll at the bare radius, and in a zone just short of keep-out.
     pub surcharge: f64,
+    pub zone_surcharge: f64,
     pub reach: i32,
     pub allow_unknown: bool,
     pub occupied_threshold: i8,
@@ -44,6 +47,7 @@ impl Needs {
             radius,
             comfort,
             surcharge: config.search.narrow_cost,
+            zone_surcharge: config.search.zone_cost,
             reach: if wanted <= TILE.into() { TILE } else { MAX_REACH },
             allow_unknown: config.map.allow_unknown,
             occupied_threshold: config.map.occupied_threshold as i8,
@@ -59,79 +63,101 @@ pub struct World {
     pub(crate) obstacles: Obstacles,
     pub(crate) mask: Mask,
     pub(crate) corridors: Corridors,
+    /// The blocked cells without the zones: a way out of a zone must still respect these.
+    pub(crate) walls: BitGrid,
     components: Components,
     optimist: Option<Optimist>,
+    journal: Journal,
 }
 
 impl World {
+    /// Starts from a map that is blocked everywhere, and takes the real one as a change.
     pub(crate) fn new(layers: Layers, needs: Needs) -> Self {
         let (width, height) = (layers.frame().width(), layers.frame().height());
         let blocked = BitGrid::full(width, height);
-        let has_unknown = !needs.allow_unknown && layers.has_unknown();
         let mut world = Self {
             layers,
             needs,
             mask: Mask::shut(width, height),
             corridors: Corridors::none(&blocked),
+            walls: blocked.clone(),
             components: Components::none(&blocked),
-            optimist: has_unknown.then(|| Optimist::unmeasured(&blocked, needs.radius)),
+            optimist: None,
+            journal: Journal::new(),
             obstacles: Obstacles { field: Field::unmeasured(&blocked, needs.reach), blocked },
         };
-        world.refresh(&[Area { min: Cell::new(0, 0), max: Cell::new(width - 1, height - 1) }]);
+        world.refresh(&[world.area()]);
+        world.expect_unknown_in(&[world.area()]);
+        world.journal = Journal::new();
         world
     }
 
-    pub(crate) fn set_needs(&mut self, needs: Needs) {
-        if needs != self.needs {
-            *self = Self::new(self.layers.clone(), needs);
-        }
+    fn area(&self) -> Area {
+        Area { min: Cell::new(0, 0), max: Cell::new(self.frame().width() - 1, self.frame().height() - 1) }
     }
 
-    /// Counts the unknown cells under a robot of `radius` metres at `at` as free, and no others.
-    pub(crate) fn stand_at(&mut self, at: Point, radius: f64) {
-        let (point, radius) = (self.frame().to_grid(at), self.cells(radius));
-        let may_touch = self.optimist.is_some() && self.frame().contains(Cell::containing(point));
-        let is_apart = self.layers.underfoot.is_empty() && self.obstacles.probe(point).bound() > radius;
-        let underfoot =
-            if may_touch && !is_apart { self.layers.unknown_under(point, radius) } else { Vec::new() };
-        if underfoot != self.layers.underfoot {
-            let before = std::mem::replace(&mut self.layers.underfoot, underfoot);
-            let changed: Vec<_> = [&before, &self.layers.underfoot]
-                .into_iter()
-                .filter_map(|cells| Area::bounding(cells.iter().copied()))
-                .collect();
-            self.refresh(&changed);
-        }
-    }
-
-    /// Catches up with a change to the layers within `areas`.
-    pub(crate) fn refresh(&mut self, areas: &[Area]) {
-        let tiling = self.obstacles.blocked.tiling();
-        let near = |cells: i32| tiling.near(areas, cells);
-
-        let tiles = near(0);
-        for_each_tile(
-            &tiles,
-            |tile| self.layers.blocked(tile, &self.needs),
-            |tile, bits| {
-                self.obstacles.blocked.set_tile(tile, bits);
-            },
-        );
-        self.obstacles.field.refresh(&self.obstacles.blocked, &near(self.needs.reach));
-
-        let tiles = near(self.needs.radius as i32 + doors::INFLUENCE);
-        let fit = Fit::new(&self.obstacles, self.needs.radius);
-        for_each_tile(&tiles, |tile| fit.shut_cells(tile), |tile, bits| self.mask.set_tile(tile, bits));
-        self.components.refresh(&self.mask.rows, &tiles);
-
-        let toll = toll(&self.obstacles, &self.needs);
-        if !toll.is_flat() {
-            let tiles = near(self.needs.comfort as i32 + doors::INFLUENCE + 2 * BLOCK);
-            self.corridors.refresh(&self.mask.rows, &toll, &tiles);
-        }
+    /// Catches up with a change to the layers within `areas`. Each step goes on only where the one
+    /// before changed something.
+    pub(super) fn refresh(&mut self, areas: &[Area]) {
         if let Some(optimist) = &mut self.optimist {
             optimist.refresh(&self.layers, &self.needs, areas);
         }
+        let (tiling, Obstacles { blocked, field }) = (self.walls.tiling(), &mut self.obstacles);
+        let tiles = tiling.near(areas, 0);
+        let has_new_walls =
+            !self.walls.update(&tiles, |tile| self.layers.walls(tile, &self.needs)).is_empty();
+        let changed = blocked.update(&tiles, |tile| self.layers.with_zones(tile, self.walls.tile(tile)));
+        if changed.is_empty() && !has_new_walls {
+            return;
+        }
+        field.refresh(blocked, &tiling.near(&changed, self.needs.reach));
+
+        let (fit, mut masked) = (Fit::new(&self.obstacles, self.needs.radius), Vec::new());
+        let tiles = tiling.near(&changed, self.needs.radius as i32 + doors::INFLUENCE);
+        for_each_tile(
+            &tiles,
+            |tile| fit.shut_cells(tile),
+            |tile, bits| masked.extend(self.mask.set_tile(tile, bits)),
+        );
+        self.components.refresh(&self.mask.rows, &tiling.near(&masked, 0));
+
+        let influence = self.needs.comfort as i32 + doors::INFLUENCE;
+        self.reprice(&changed.iter().map(|area| area.grown(influence)).collect::<Vec<_>>());
+    }
+
+    /// Catches up with a change of passability or toll within `areas`.
+    pub(super) fn reprice(&mut self, areas: &[Area]) {
+        let toll = Toll::new(&self.obstacles.field, &self.layers.zones, &self.needs);
+        if !toll.is_flat() {
+            self.corridors.refresh(&self.mask.rows, &toll, &self.walls.tiling().near(areas, 2 * BLOCK));
+        }
+        self.journal.record(areas.iter().copied());
+    }
+
+    /// Starts to track what unknown space would open up, once `areas` show that there is any.
+    pub(super) fn expect_unknown_in(&mut self, areas: &[Area]) {
+        let is_wanted = self.optimist.is_none() && !self.needs.allow_unknown;
+        if is_wanted && areas.iter().any(|&area| self.layers.grid.has_unknown(area)) {
+            let full = BitGrid::full(self.frame().width(), self.frame().height());
+            let mut optimist = Optimist::unmeasured(&full, self.needs.radius);
+            optimist.refresh(&self.layers, &self.needs, &[self.area()]);
+            self.optimist = Some(optimist);
+        }
+    }
+
+    /// A number that changes whenever the prepared map does, and that no other map ever has.
+    pub fn version(&self) -> u64 {
+        self.journal.version()
+    }
+
+    /// Where passability or toll may differ from `version`; `None` if that is not known.
+    pub(crate) fn changes_since(&self, version: u64) -> Option<&[Area]> {
+        self.journal.since(version)
+    }
+
+    /// Whether a route joins two cells.
+    pub fn connects(&self, a: Cell, b: Cell) -> bool {
+        self.component(a).is_some_and(|component| self.component(b) == Some(component))
     }
 
     /// The map's size and place.
@@ -163,7 +189,7 @@ impl World {
     }
 
     pub(crate) fn toll(&self) -> Toll<'_> {
-        toll(&self.obstacles, &self.needs)
+        Toll::new(&self.obstacles.field, &self.layers.zones, &self.needs)
     }
 
     /// Whether the robot can drive straight from `a` to `b`.
@@ -180,8 +206,4 @@ impl World {
     pub(crate) fn metres(&self, cells: f64) -> f64 {
         cells * self.frame().resolution()
     }
-}
-
-fn toll<'a>(obstacles: &'a Obstacles, needs: &Needs) -> Toll<'a> {
-    Toll::new(&obstacles.field, needs.radius, needs.comfort, needs.surcharge)
 }

@@ -36,8 +36,9 @@ pub fn certify(world: &World, mut path: Path, required: f64) -> Result<Plan, Fai
 
 /// The least clearance along `points`, if it is to be `measured`, and the length of their way out.
 ///
-/// A robot that starts too close must never get closer than it stands, and must get out. From the
-/// first point that is out, the promise holds in full.
+/// A robot that starts too close must never get closer than it stands, and must get out. That goes
+/// for the walls by themselves too, which is all that binds it inside a zone. From the first point
+/// that is out, the promise holds in full.
 fn check(
     world: &World,
     mut points: impl Iterator<Item = Point>,
@@ -54,14 +55,24 @@ fn check(
     let start = points.next().ok_or(refuse(Point::default(), 0.0))?;
     let mut from = obstacles.probe(frame.to_grid(start));
     let at_start = room_at(from.point);
+    let walls_at_start =
+        if keeps_promise(at_start) { enough } else { world.walls.distance_to_point(from.point, enough) };
     let (mut least, mut escape_length, mut is_out) = (at_start, 0.0, keeps_promise(at_start));
     for point in points {
         let to = obstacles.probe(frame.to_grid(point));
         // Room beyond the least so far changes nothing, so it is not measured.
         let of_interest = if measured { world.cells(least).max(enough + 1.0) } else { enough + 1.0 };
         let room = world.metres(obstacles.least_room(from, to, enough, of_interest));
-        let is_leading_out = !is_out && room >= at_start - ROUNDING && room > 0.0;
-        if !keeps_promise(room) && !is_leading_out {
+        let is_leading_out = || {
+            let from_walls = world.walls.distance_to_segment(from.point, to.point, enough);
+            let is_in_zone = room_at(from.point) == 0.0;
+            !is_out
+                && room >= at_start - ROUNDING
+                && (room > 0.0 || is_in_zone)
+                && from_walls > 0.0
+                && world.metres(from_walls - walls_at_start) >= -ROUNDING
+        };
+        if !keeps_promise(room) && !is_leading_out() {
             return Err(refuse(point, room));
         }
         if !is_out {

@@ -93,6 +93,9 @@ impl<'a> Compression<'a> {
         if self.headings[from..to].iter().any(|heading| (heading - self.headings[from]).abs() > BEND) {
             return Some(Source::Bend);
         }
+        if self.room.is_chord_dearer(&self.line[from..=to]) {
+            return Some(Source::Zone);
+        }
         let (room, a, b) = (self.room, self.line[from], self.line[to]);
         let keeps_room = |index: usize| {
             let beside = a.lerp(b, (self.line[index] - a).dot(b - a) / (b - a).hypot2());

@@ -56,6 +56,7 @@ fn sections(room: &Room, route: &Polyline) -> Vec<Section> {
         let is_end = along == 0.0 || along == route.length();
         let span = if is_end { (0.0, 0.0) } else { (-widest, widest) };
         let mut section = Section { along, origin, normal, span, crest: 0.0, peak: room.at(origin) };
+        section.keep_out_of_dearer_zones(room);
         if let Some(previous) = sections.last_mut() {
             previous.keep_apart_from(&mut section);
         }
@@ -71,7 +72,9 @@ fn sections(room: &Room, route: &Polyline) -> Vec<Section> {
 /// Near enough that a chord between two gates dips only slightly towards a corner.
 fn spacing(room: &Room, clearance: f64) -> f64 {
     let dip = room.slack(clearance) / 2.0;
-    (8.0 * clearance * dip).sqrt().max(0.7) + (clearance - room.aim).max(0.0) / 2.0
+    let step = (8.0 * clearance * dip).sqrt().max(0.7) + (clearance - room.aim).max(0.0) / 2.0;
+    // The field does not show the corners of costly zones.
+    if room.toll.has_zones() { step.min(3.0) } else { step }
 }
 
 /// The least, over all pinches nearby, of √(pinch² + (`RECOVERY` × distance)²).
@@ -100,6 +103,19 @@ impl Section {
 
     fn within_span(&self, offset: f64) -> f64 {
         offset.max(self.span.0).min(self.span.1)
+    }
+
+    fn keep_out_of_dearer_zones(&mut self, room: &Room) {
+        if room.toll.has_zones() {
+            let grade = room.grade(self.origin);
+            let [right, left] = [self.span.0, self.span.1].map(|limit| {
+                let mut offsets = (1..=limit.abs() as u32).map(|cells| f64::from(cells).copysign(limit));
+                offsets
+                    .find(|&offset| room.grade(self.point(offset)) > grade)
+                    .map_or(limit, |offset| offset - limit.signum())
+            });
+            self.span = (right, left);
+        }
     }
 
     fn keep_apart_from(&mut self, next: &mut Self) {

@@ -18,5 +18,6 @@ mod waypoints;
 
 pub use certify::Plan;
 pub(crate) use certify::certify;
-pub(crate) use polyline::without_repeats;
+pub(crate) use polyline::{Polyline, without_repeats};
 pub(crate) use shaper::Shaper;
+pub(crate) use waypoints::wrapped;

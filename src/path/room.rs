@@ -1,6 +1,6 @@
 //! How much clearance the shaping stages aim for, and how little of it each may give back.
 
-use crate::map::{GridPoint, World};
+use crate::map::{Cell, GridPoint, Toll, World};
 
 /// A stage may give up this share of the clearance beyond the radius, within `SLACK_METRES`.
 const SLACK_SHARE: f64 = 0.1;
@@ -14,6 +14,7 @@ pub struct Room<'a> {
     pub radius: f64,
     /// What relaxing aims for: comfort, and the slack that later stages will use up.
     pub aim: f64,
+    pub toll: Toll<'a>,
     slack_range: (f64, f64),
 }
 
@@ -21,7 +22,7 @@ impl<'a> Room<'a> {
     pub fn new(world: &'a World) -> Self {
         let (radius, comfort) = (world.needs.radius, world.needs.comfort);
         let slack_range = (world.cells(SLACK_METRES.0).min(2.0), world.cells(SLACK_METRES.1).min(2.0));
-        let room = Self { world, radius, aim: comfort, slack_range };
+        let room = Self { world, radius, aim: comfort, toll: world.toll(), slack_range };
         Self { aim: comfort + 2.5 * room.slack(comfort), ..room }
     }
 
@@ -59,6 +60,19 @@ impl<'a> Room<'a> {
     /// Whether the line through `points` is safe and, by the field's bound, has `wanted` clearance too.
     pub fn allows(&self, points: &[GridPoint], wanted: f64) -> bool {
         self.is_clear(points) && (wanted <= self.radius || self.least(points) >= wanted)
+    }
+
+    /// The value of the costly zone at `point`; 0 outside all.
+    pub fn grade(&self, point: GridPoint) -> u8 {
+        self.toll.grade(Cell::containing(point))
+    }
+
+    /// Whether the chord across `points` pays more in costly zones than it saves in length.
+    pub fn is_chord_dearer(&self, points: &[GridPoint]) -> bool {
+        const NEGLIGIBLE: f64 = 1.0;
+        let cost = |a: GridPoint, b| a.distance(b) + self.toll.for_zones(a, b);
+        let along = || points.windows(2).map(|pair| cost(pair[0], pair[1])).sum::<f64>();
+        self.toll.has_zones() && cost(points[0], points[points.len() - 1]) > along() + NEGLIGIBLE
     }
 
     /// Whether the line through `points` is safe.

@@ -3,7 +3,7 @@
 use super::certify::{Plan, certify};
 use super::compress::compress;
 use super::keys::{align, chain, leg, merge_way_out};
-use super::polyline::{Key, Polyline};
+use super::polyline::{Key, Polyline, SAME_POINT};
 use super::relax::relax;
 use super::resample::Sample;
 use super::room::Room;
@@ -80,7 +80,7 @@ impl<'a> Shaper<'a> {
         if let Some(yaw) = journey.start.yaw {
             turn_in(&mut waypoints, &mut bends, yaw);
         }
-        limit_speeds(&mut waypoints, &bends, config);
+        limit_speeds(&mut waypoints, &bends, world.layers.speed_mask.as_ref(), config);
         let duration = time(&mut waypoints, &bends, config);
 
         let to_world = |key: &Key| match key.source {
@@ -88,7 +88,16 @@ impl<'a> Shaper<'a> {
             Source::Goal => KeyPoint { position: journey.goal.position, source: key.source },
             source => KeyPoint { position: world.frame().to_world(key.point), source },
         };
+        let mut index = 0;
+        let via_distances = journey.stops[1..journey.stops.len() - 1].iter().map(|via| {
+            index += samples[index..]
+                .iter()
+                .position(|at| at.point.distance(via.point) < 2.0 * SAME_POINT)
+                .unwrap_or(0);
+            waypoints[index].distance
+        });
         let path = Path {
+            via_distances: via_distances.collect(),
             length: waypoints[0].remaining,
             duration,
             goal_offset: journey.goal_offset,

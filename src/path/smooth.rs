@@ -14,6 +14,8 @@ const NARROWEST: f64 = 0.02;
 const SHRINK: f64 = 0.85;
 /// A bend may spend comfort to stay wider than this radius, in metres.
 const TIGHT_BEND: f64 = 0.4;
+/// A blend may cut this many metres off the corner of a costly zone.
+const ZONE_CUT: f64 = 0.15;
 /// Past this jump in direction, about 150°, a corner is a reversal that no blend can round.
 const REVERSAL: f64 = 1.93;
 /// Each round narrows every blend that is unsafe, so this many leave none.
@@ -109,6 +111,9 @@ impl<'a> Smoother<'a> {
         let along = blend.at + share * blend.width;
         let (point, on_chain) = (self.curve.at(along).point, self.curve.chain.at(along));
         let (clearance, wanted) = (room.at(point), room.floor(room.floor(self.keys[index].won)));
+        if point.distance(on_chain) > room.world.cells(ZONE_CUT) && room.grade(point) > room.grade(on_chain) {
+            return self.curve.strongest(along, along);
+        }
         // Being clear of the far side of a wall is no good.
         let is_same_side = point.distance(on_chain) <= clearance || room.world.is_clear(point, on_chain);
         if is_same_side && clearance >= wanted.max(room.radius) {

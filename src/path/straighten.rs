@@ -32,7 +32,9 @@ fn pull(room: &Room, route: &[GridPoint]) -> Vec<GridPoint> {
             wanted[between] <= room.radius
                 || room.world.obstacles.probe(beside).squared >= wanted[between].powi(2)
         };
-        (from + 1..to).all(keeps_room) && room.world.is_clear(points[from], points[to])
+        (from + 1..to).all(keeps_room)
+            && room.world.is_clear(points[from], points[to])
+            && !room.is_chord_dearer(&points[from..=to])
     };
 
     let (mut kept, mut from, last) = (vec![points[0]], 0, points.len() - 1);

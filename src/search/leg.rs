@@ -17,26 +17,41 @@ impl Search {
         options: &Options,
     ) -> Result<Vec<GridPoint>, Failure> {
         options.budget.check()?;
-        if world.obstacles.keeps(from.point, to.point, world.needs.comfort) {
+        let toll = Some(world.toll()).filter(|toll| !toll.is_flat());
+        let is_free_of_charge = || toll.is_none_or(|toll| toll.for_zones(from.point, to.point) == 0.0);
+        if world.obstacles.keeps(from.point, to.point, world.needs.comfort) && is_free_of_charge() {
             return Ok(vec![from.point, to.point]);
         }
-        let toll = Some(world.toll()).filter(|toll| !toll.is_flat());
-        let mut line = vec![from.point, anchor(world, from.cell)];
         if options.algorithm == Algorithm::Jps && toll.is_some() {
             let corridor = self.find_corridor(world, from.cell, to.cell, options)?.unwrap_or_default();
             // The end nodes lie anywhere in the blocks of the stops, even behind them.
             let inner = corridor.get(1..corridor.len().saturating_sub(1)).unwrap_or_default();
-            let mut reached = from.cell;
-            for &next in inner.iter().chain([&to.cell]) {
-                if world.is_clear(line[line.len() - 1], anchor(world, next)) {
-                    line.push(anchor(world, next));
-                } else {
-                    follow(world, self.find(&world.mask, reached, next, options)?, &mut line);
-                }
-                reached = next;
+            return self.thread(world, from, inner, to, options);
+        }
+        let mut line = vec![from.point, anchor(world, from.cell)];
+        follow(world, self.find_cheapest(&world.mask, toll, from.cell, to.cell, options)?, &mut line);
+        line.push(to.point);
+        Ok(without_repeats(line))
+    }
+
+    /// A safe line through the cells of `guide`: straight where it can be, and searched where not.
+    pub(super) fn thread(
+        &mut self,
+        world: &World,
+        from: Stop,
+        guide: &[Cell],
+        to: Stop,
+        options: &Options,
+    ) -> Result<Vec<GridPoint>, Failure> {
+        let options = &Options { algorithm: Algorithm::Jps, weight: 1.0, budget: options.budget.clone() };
+        let (mut line, mut reached) = (vec![from.point, anchor(world, from.cell)], from.cell);
+        for &next in guide.iter().chain([&to.cell]) {
+            if world.is_clear(line[line.len() - 1], anchor(world, next)) {
+                line.push(anchor(world, next));
+            } else {
+                follow(world, self.find(&world.mask, reached, next, options)?, &mut line);
             }
-        } else {
-            follow(world, self.find_cheapest(&world.mask, toll, from.cell, to.cell, options)?, &mut line);
+            reached = next;
         }
         line.push(to.point);
         Ok(without_repeats(line))

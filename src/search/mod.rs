@@ -7,6 +7,7 @@ mod frontier;
 mod jps;
 mod leg;
 mod octile;
+mod retrace;
 
 pub use crate::map::Mask;
 pub(crate) use budget::Budget;

@@ -1,0 +1,103 @@
+//! Changes to a prepared map. Each recomputes only the tiles that it touches.
+
+use std::mem::replace;
+use std::sync::Arc;
+
+use super::live::Live;
+use super::raster::Raster;
+use super::world::Needs;
+use super::{Area, Cell, Closure, GridError, OccupancyGrid, World};
+use crate::Point;
+
+impl World {
+    pub(crate) fn set_needs(&mut self, needs: Needs) {
+        if needs != self.needs {
+            *self = Self::new(self.layers.clone(), needs);
+        }
+    }
+
+    /// Replaces the static map. `needs` must be for its resolution.
+    pub(crate) fn set_map(&mut self, grid: Arc<OccupancyGrid>, needs: Needs) {
+        if grid.frame() != self.frame() {
+            *self = Self::new(self.layers.moved_to(grid), needs);
+            return;
+        }
+        let changed = self.layers.grid.differences(&grid);
+        if !changed.is_empty() {
+            self.layers.grid = grid;
+            self.expect_unknown_in(&changed);
+            self.refresh(&changed);
+        }
+    }
+
+    pub(crate) fn patch_map(
+        &mut self,
+        corner: Cell,
+        width: u32,
+        height: u32,
+        data: &[i8],
+    ) -> Result<(), GridError> {
+        let changed = Arc::make_mut(&mut self.layers.grid).patch(corner, width, height, data)?;
+        self.expect_unknown_in(changed.as_slice());
+        self.refresh(changed.as_slice());
+        Ok(())
+    }
+
+    pub(crate) fn set_keepout(&mut self, mask: Option<Arc<OccupancyGrid>>) {
+        if mask != self.layers.keepout {
+            self.layers.keepout = mask;
+            self.replace_zones(0, self.layers.keepout_raster());
+        }
+    }
+
+    pub(crate) fn set_closures(&mut self, closures: &[Closure]) {
+        self.layers.closures = closures.to_vec();
+        self.replace_zones(1, self.layers.closure_raster());
+    }
+
+    fn replace_zones(&mut self, index: usize, raster: Raster) {
+        let (was_flat, old) = (self.toll().is_flat(), replace(&mut self.layers.zones[index], raster));
+        if was_flat && !self.toll().is_flat() {
+            // The coarse graph is kept up only while travel has a price.
+            *self = Self::new(self.layers.clone(), self.needs);
+            return;
+        }
+        let changed = old.differences(&self.layers.zones[index]);
+        self.refresh(&changed);
+        if old.is_graded() || self.layers.zones[index].is_graded() {
+            self.reprice(&changed);
+        }
+    }
+
+    /// Changes what scans have seen.
+    pub(crate) fn edit_live<T>(&mut self, edit: impl FnOnce(&mut Live, &OccupancyGrid) -> T) -> T {
+        let result = edit(&mut self.layers.live, &self.layers.grid);
+        let changed = self.layers.live.take_changes();
+        self.refresh(&changed);
+        result
+    }
+
+    /// Forgets all that scans have seen.
+    pub(crate) fn clear_live(&mut self) {
+        let fresh = Live::empty(self.frame());
+        let old = replace(&mut self.layers.live, fresh);
+        let tiles = self.obstacles.blocked.tiling().tiles();
+        let used = tiles.filter(|&tile| old.marked.tile(tile).or(old.cleared.tile(tile)).is_some());
+        self.refresh(&used.map(|tile| tile.area()).collect::<Vec<_>>());
+    }
+
+    /// Counts the unknown cells under a robot of `radius` metres at `at` as free, and no others.
+    pub(crate) fn stand_at(&mut self, at: Point, radius: f64) {
+        let (point, radius) = (self.frame().to_grid(at), self.cells(radius));
+        let may_touch = self.optimist().is_some() && self.obstacles.blocked.covers(point);
+        let is_apart = self.layers.underfoot.is_empty() && self.obstacles.probe(point).bound() > radius;
+        let underfoot =
+            if may_touch && !is_apart { self.layers.unknown_under(point, radius) } else { Vec::new() };
+        if underfoot != self.layers.underfoot {
+            let before = replace(&mut self.layers.underfoot, underfoot);
+            let changed =
+                [&before, &self.layers.underfoot].map(|cells| Area::bounding(cells.iter().copied()));
+            self.refresh(&changed.into_iter().flatten().collect::<Vec<_>>());
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Planning again without changing sides: the old route is kept unless another is clearly better.
+
+use super::Planner;
+use crate::map::Cell;
+use crate::{Failure, Path, Plan, Request, Waypoint};
+
+/// A new route must also gain this share of the old one's cost, since long routes differ by chance.
+const GAIN_SHARE: f64 = 0.02;
+
+impl Planner {
+    /// A plan for `request` on the route of `previous`, unless that is shut or another is clearly better.
+    pub fn replan(&mut self, request: &Request, previous: &Path) -> Result<Plan, Failure> {
+        let fresh = self.plan(request)?;
+        Ok(match self.run(request, Some(previous), None) {
+            Ok(kept) if !self.is_clearly_better(&fresh.waypoints, &kept.waypoints) => kept,
+            _ => fresh,
+        })
+    }
+
+    pub(crate) fn is_clearly_better(&self, new: &[Waypoint], old: &[Waypoint]) -> bool {
+        self.cost(new) + self.config.replan.min_gain < self.cost(old) * (1.0 - GAIN_SHARE)
+    }
+
+    /// The length in metres, weighted as the search weighs it.
+    fn cost(&self, waypoints: &[Waypoint]) -> f64 {
+        let (toll, frame) = (self.world.toll(), self.world.frame());
+        let price =
+            |waypoint: &Waypoint| f64::from(toll.at(Cell::containing(frame.to_grid(waypoint.position))));
+        waypoints.windows(2).map(|pair| (pair[1].distance - pair[0].distance) * price(&pair[1])).sum()
+    }
+
+    /// Whether `plan` still keeps the promise, with no longer a way out than it had.
+    pub fn still_safe(&mut self, plan: &Plan) -> bool {
+        self.is_safe_from(plan, 0)
+    }
+
+    /// The same for what is left of `plan` from the waypoint at `index`.
+    pub(crate) fn is_safe_from(&mut self, plan: &Plan, index: usize) -> bool {
+        self.world.stand_at(plan.waypoints[0].position, self.config.robot.radius);
+        let rest = Path { waypoints: plan.waypoints[index..].to_vec(), ..Path::default() };
+        let way_out = (plan.escape_length - plan.waypoints[index].distance).max(0.0);
+        self.certify(rest).is_ok_and(|now| now.escape_length <= way_out + 1e-6)
+    }
+}

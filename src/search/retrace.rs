@@ -1,0 +1,53 @@
+//! A route that follows an earlier path, mended where something now touches it.
+
+use super::{Options, Search};
+use crate::ends::Stop;
+use crate::map::{Cell, GridPoint, World};
+use crate::path::Polyline;
+use crate::{Failure, Path};
+
+/// The old path is followed by points this many cells apart.
+const STRIDE: f64 = 6.0;
+/// It is joined and left this many metres from each stop, so that the route never doubles back.
+const RUN_IN: f64 = 0.5;
+/// Mending may add this many metres to a leg. More than that is another route.
+const MOST_MENDING: f64 = 2.0;
+
+impl Search {
+    /// For each leg between `stops`, a safe line along `previous`, or a fresh one where that is shut.
+    pub(crate) fn retrace(
+        &mut self,
+        world: &World,
+        stops: &[Stop],
+        previous: &Path,
+        options: &Options,
+    ) -> Result<Vec<Vec<GridPoint>>, Failure> {
+        let old =
+            Polyline::new(previous.waypoints.iter().map(|at| world.frame().to_grid(at.position)).collect());
+        let (component, mut end) = (world.component(stops[0].cell), old.points.len());
+        // From the goal backwards, since the robot may have passed some via points by now.
+        let mut nearest = stops.iter().rev().map(|stop| {
+            let gap = |index: &usize| old.points[*index].distance_squared(stop.point).to_bits();
+            end = (0..end).rev().min_by_key(gap).unwrap_or(0) + 1;
+            old.distances[end - 1]
+        });
+        let mut until = nearest.next().unwrap_or(0.0);
+
+        let mut lines = Vec::new();
+        for (leg, from) in stops.windows(2).rev().zip(nearest) {
+            let run_in = world.cells(RUN_IN);
+            let along = (0..)
+                .map(|step| from + run_in + STRIDE * f64::from(step))
+                .take_while(|at| at + run_in < until);
+            let cells = along.map(|at| Cell::containing(old.at(at)));
+            let guide: Vec<Cell> = cells.filter(|&cell| world.component(cell) == component).collect();
+            let line = Polyline::new(self.thread(world, leg[0], &guide, leg[1], options)?);
+            // Moving each point to its cell's centre adds a little length too.
+            let is_same_route = line.length() <= 1.02 * (until - from) + world.cells(MOST_MENDING);
+            lines.push(if is_same_route { line.points } else { self.leg(world, leg[0], leg[1], options)? });
+            until = from;
+        }
+        lines.reverse();
+        Ok(lines)
+    }
+}
