@@ -16,6 +16,8 @@ choice! {
         AStar = "astar",
         /// Dijkstra's algorithm.
         Dijkstra = "dijkstra",
+        /// D* Lite, which repairs its last search after a change.
+        DStarLite = "dstar_lite",
     }
 }
 
@@ -66,7 +68,7 @@ parameters! {
     search: SearchConfig {
         /// How the grid is searched.
         algorithm: Algorithm = Algorithm::Jps;
-        /// Above 1, the search is quicker and its route up to this many times longer.
+        /// Above 1, the search is quicker and its route up to this many times longer. For jps and astar.
         heuristic_weight: f64 = 1.0, "", 1.0..=10.0;
         /// What a metre at the bare radius costs over one with comfort; higher prefers wider ways.
         narrow_cost: f64 = 2.0, "m", 0.0..=100.0;

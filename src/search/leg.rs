@@ -29,7 +29,7 @@ impl Search {
             return self.thread(world, from, inner, to, options);
         }
         let mut line = vec![from.point, anchor(world, from.cell)];
-        follow(world, self.find_cheapest(&world.mask, toll, from.cell, to.cell, options)?, &mut line);
+        follow(world, self.find_in(world, from.cell, to.cell, options)?, &mut line);
         line.push(to.point);
         Ok(without_repeats(line))
     }

@@ -3,6 +3,7 @@
 mod astar;
 mod budget;
 mod corridor;
+mod dstar_lite;
 mod frontier;
 mod jps;
 mod leg;
@@ -15,6 +16,7 @@ pub(crate) use budget::Budget;
 use crate::config::{Algorithm, SearchConfig};
 use crate::map::{Cell, Toll, World};
 use crate::{Cancel, Failure};
+use dstar_lite::{Terrain, Tree};
 use frontier::{Frontier, Visit};
 use octile::{CellKeys, Heuristic};
 
@@ -86,6 +88,8 @@ pub(crate) fn heading(from: Cell, to: Cell) -> (i32, i32) {
 #[derive(Clone, Debug, Default)]
 pub struct Search {
     frontier: Frontier,
+    /// D* Lite's work towards the last goal, and the version of the world that it has seen.
+    tree: Option<(Tree, u64)>,
 }
 
 impl Search {
@@ -100,8 +104,37 @@ impl Search {
         self.find_cheapest(mask, None, from, to, options)
     }
 
-    /// The same, but algorithms that know costs pay `toll`.
-    pub(crate) fn find_cheapest(
+    /// A route on `world`: the cheapest by its tolls, or the shortest for JPS, which knows none.
+    ///
+    /// While the goal stays, D* Lite repairs its last search instead of starting again.
+    pub fn find_in(
+        &mut self,
+        world: &World,
+        from: Cell,
+        to: Cell,
+        options: &Options,
+    ) -> Result<Option<Route>, Failure> {
+        let (mask, toll) = (&world.mask, Some(world.toll()).filter(|toll| !toll.is_flat()));
+        if options.algorithm != Algorithm::DStarLite {
+            self.tree = None;
+            return self.find_cheapest(mask, toll, from, to, options);
+        }
+        if !mask.is_free(from) || !mask.is_free(to) {
+            return Ok(None);
+        }
+        let kept = self.tree.take().filter(|(tree, _)| tree.serves(to));
+        let kept = kept.and_then(|(tree, seen)| Some((tree, world.changes_since(seen)?)));
+        let (mut tree, changes) = kept.unwrap_or_else(|| (Tree::new(mask, to), &[]));
+        let terrain = Terrain { mask, toll };
+        for &area in changes {
+            options.budget.check()?;
+            tree.repair(&terrain, area);
+        }
+        self.tree.insert((tree, world.version())).0.route(&terrain, from, &options.budget)
+    }
+
+    /// A search from nothing, in which algorithms that know costs pay `toll`.
+    fn find_cheapest(
         &mut self,
         mask: &Mask,
         toll: Option<Toll>,
@@ -119,6 +152,7 @@ impl Search {
             Algorithm::AStar | Algorithm::Dijkstra => {
                 self.frontier.search(&astar::Steps { mask, toll, heuristic, keys }, start, to, budget)
             }
+            Algorithm::DStarLite => return Tree::new(mask, to).route(&Terrain { mask, toll }, from, budget),
         }?;
         Ok(found.map(|(nodes, cost)| Route::through(&nodes, cost, self.frontier.expansions)))
     }

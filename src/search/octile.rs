@@ -35,7 +35,7 @@ impl Heuristic {
 }
 
 /// Numbers the cells of a mask in blocks of 8 × 8.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct CellKeys {
     blocks_per_row: usize,
     pub count: usize,

@@ -15,7 +15,7 @@ pub fn random_config(rng: &mut Rng) -> Config {
         pick("path.comfort_margin", &["0", "0.1", "0.5", "0.5", "2"]),
         pick("path.spacing", &["0.05", "0.05", "0.02", "0.2", "1.5"]),
         pick("path.tolerance", &["0.3", "0.3", "0", "3"]),
-        pick("search.algorithm", &["jps", "jps", "jps", "astar", "dijkstra"]),
+        pick("search.algorithm", &["jps", "jps", "jps", "astar", "dijkstra", "dstar_lite"]),
         pick("map.allow_unknown", &["false", "false", "true"]),
         pick("search.time_limit", &["600"]),
     ];

@@ -51,8 +51,8 @@ fn assert_walkable(mask: &Mask, route: &Route, from: Cell, to: Cell) {
 
 #[test]
 fn every_algorithm_finds_a_shortest_route_exactly_when_there_is_one() {
-    let settings =
-        ["jps", "astar", "dijkstra"].map(|name| config(&format!("search.algorithm={name}")).search);
+    let settings = ["jps", "astar", "dijkstra", "dstar_lite"]
+        .map(|name| config(&format!("search.algorithm={name}")).search);
     for_seeds(150, |rng| {
         let (mask, random_cell) = random_mask(rng);
         let from = random_cell(rng);

@@ -1,0 +1,99 @@
+//! D* Lite's repaired searches against searches from nothing.
+
+use clearway::map::{Cell, Closure, World};
+use clearway::search::{Options, Route, Search};
+use clearway::{Cancel, Failure, Planner};
+use fastrand::Rng;
+
+use crate::promise::random_config;
+use crate::scene::{FREE, Scene, WALL, config, for_seeds};
+
+fn options(algorithm: &str) -> Options {
+    Options::new(&config(&format!("search.algorithm={algorithm} search.time_limit=600")).search)
+}
+
+fn afresh(algorithm: &str, world: &World, from: Cell, to: Cell) -> Option<Route> {
+    Search::default().find_in(world, from, to, &options(algorithm)).unwrap()
+}
+
+fn fill(planner: &mut Planner, corner: Cell, (width, height): (i32, i32), value: i8) {
+    let frame = planner.world().frame();
+    let (width, height) = (width.min(frame.width() - corner.x), height.min(frame.height() - corner.y));
+    planner.patch_map(corner, width as u32, height as u32, &vec![value; (width * height) as usize]).unwrap();
+}
+
+#[test]
+fn the_cost_equals_dijkstras_after_each_edit() {
+    for_seeds(40, |rng| {
+        let scene = Scene::random(rng, 200);
+        let mut planner = scene.planner(&random_config(rng));
+        let anywhere = |rng: &mut Rng| Cell::containing(scene.frame.to_grid(scene.random_point(rng)));
+        let passable = |world: &World, rng: &mut Rng| {
+            (0..50).map(|_| anywhere(rng)).find(|&cell| world.is_passable(cell)).unwrap_or_default()
+        };
+        let (mut from, mut to) = (passable(planner.world(), rng), passable(planner.world(), rng));
+        let mut search = Search::default();
+        for _ in 0..15 {
+            let world = planner.world();
+            let route = search.find_in(world, from, to, &options("dstar_lite")).unwrap();
+            let cost = |route: &Option<Route>| route.as_ref().map(|route| route.cost);
+            assert_eq!(cost(&route), cost(&afresh("dijkstra", world, from, to)));
+            let corners = |route: Option<Route>| route.map_or(Vec::new(), |route| route.corners);
+            let way = corners(route);
+            assert_eq!(way, corners(afresh("dstar_lite", world, from, to)));
+
+            match rng.u8(..10) {
+                0 => to = passable(world, rng),
+                1..=3 => from = passable(world, rng),
+                4..=6 => from = way.get(1).copied().unwrap_or(from),
+                _ => {}
+            }
+            if rng.u8(..3) == 0 {
+                let polygon = (0..3).map(|_| scene.random_point(rng)).collect();
+                let cost = (rng.u8(..4) > 0).then(|| rng.u8(1..100).into());
+                let closures = [Closure { name: "works".into(), polygon, cost, expires: None }];
+                planner.set_closures(&closures[..rng.usize(..=1)]);
+            }
+            for _ in 0..rng.u8(1..=3) {
+                let on_the_way = rng.choice(way.iter().skip(2).rev().skip(1)).copied().filter(|_| rng.bool());
+                let (value, most) = if rng.bool() { (WALL, 8) } else { (FREE, 40) };
+                let corner = on_the_way.unwrap_or_else(|| anywhere(rng));
+                fill(&mut planner, corner, (rng.i32(1..most), rng.i32(1..most)), value);
+            }
+        }
+    });
+}
+
+const ENDS: (Cell, Cell) = (Cell::new(20, 100), Cell::new(580, 100));
+
+fn hall_with_a_wall() -> Planner {
+    Scene::hall(30.0, 10.0).walls(&[[15.0, 2.0, 15.2, 10.0]]).planner(&config(""))
+}
+
+#[test]
+fn driving_on_takes_no_search_and_a_change_near_the_robot_less_than_a_new_one() {
+    let ((from, to), mut planner, mut search) = (ENDS, hall_with_a_wall(), Search::default());
+    let mut find = |planner: &Planner, from| {
+        search.find_in(planner.world(), from, to, &options("dstar_lite")).unwrap().unwrap()
+    };
+    let first = find(&planner, from);
+    assert_eq!(find(&planner, first.corners[1]).expansions, 0);
+
+    fill(&mut planner, from.offset(30, -40), (4, 50), WALL);
+    let (repaired, fresh) = (find(&planner, from), afresh("dstar_lite", planner.world(), from, to).unwrap());
+    assert!(repaired.cost > first.cost);
+    assert!(repaired.expansions < fresh.expansions / 2, "{} of {}", repaired.expansions, fresh.expansions);
+}
+
+#[test]
+fn an_interrupted_search_resumes_and_another_map_starts_afresh() {
+    let ((from, to), planner, mut search) = (ENDS, hall_with_a_wall(), Search::default());
+    let cancel = Cancel::default();
+    cancel.cancel();
+    let cancelled = Options::cancellable(&config("search.algorithm=dstar_lite").search, cancel);
+    assert_eq!(search.find_in(planner.world(), from, to, &cancelled), Err(Failure::Cancelled));
+    for planner in [planner, Scene::hall(40.0, 12.0).planner(&config(""))] {
+        let route = search.find_in(planner.world(), from, to, &options("dstar_lite")).unwrap().unwrap();
+        assert_eq!(route.cost, afresh("dijkstra", planner.world(), from, to).unwrap().cost);
+    }
+}
