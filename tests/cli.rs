@@ -142,6 +142,9 @@ fn bad_input_exits_2_and_names_the_cause() {
         ("plan warehouse.yaml --queries bad.csv".into(), "bad.csv: line 3: gx"),
         (format!("{TRIP} --set robot.raduis=1"), "the nearest is robot.radius"),
         (format!("{TRIP} --set robot.min_speed=2"), "robot.max_speed"),
+        (format!("{TRIP} --set map.keepout_file=gone.yaml"), "gone.yaml"),
+        (format!("{TRIP} --set map.speed_mask_file=gone.yaml"), "gone.yaml"),
+        (format!("{TRIP} --set map.closures_file=gone.yaml"), "gone.yaml"),
         (format!("{TRIP} --image plan.jpg"), ".png or .svg"),
         (format!("{TRIP} --image gone/plan.svg"), "gone/plan.svg"),
         (format!("{TRIP} --image ./warehouse.png"), "the map's own image"),
@@ -249,6 +252,50 @@ fn pictures_show_the_layers_asked_for() {
         picture.pixels().filter(|pixel| pixel[2] > pixel[0].max(pixel[1]).saturating_add(40)).count()
     };
     assert!(blue(100) > blue(1) + 5000);
+}
+
+/// A mask of 10 m cells, two rows of three from the origin, given in the order of an image.
+fn with_mask(desk: Desk, name: &str, mode: &str, greys: &str) -> Desk {
+    let yaml = format!(
+        "{{image: {name}.pgm, mode: {mode}, resolution: 10, origin: [0, 0, 0], negate: 0, \
+         occupied_thresh: 1, free_thresh: 0}}"
+    );
+    desk.with(&format!("{name}.yaml"), &yaml).with(&format!("{name}.pgm"), &format!("P2 3 2 255 {greys}\n"))
+}
+
+#[test]
+fn masks_shut_and_slow_the_way_but_their_grey_does_neither() {
+    let desk = with_mask(Desk::new(), "grey", "trinary", "205 205 205 205 205 205");
+    let desk = with_mask(desk, "band", "trinary", "255 0 255 255 0 255");
+    let desk = with_mask(desk, "slow", "raw", "0 80 0 0 80 0");
+    let plan = |options: &str| desk.run(&format!("{TRIP} --format json {options}")).json();
+    assert_eq!(plan("--set map.keepout_file=grey.yaml")["waypoints"], plan("")["waypoints"]);
+    assert_eq!(plan("--set map.keepout_file=band.yaml")["status"], "no_path");
+
+    let in_metres = "--set map.speed_mask_percent=false --set map.speed_mask_base=0 \
+                     --set map.speed_mask_multiplier=0.005";
+    for (options, expected) in [("", 0.3), (in_metres, 0.4)] {
+        let run = desk.run(&format!("{TRIP} --format csv --set map.speed_mask_file=slow.yaml {options}"));
+        let rows = run.column("x").into_iter().zip(run.column("speed_limit"));
+        let fastest = rows.filter(|(x, _)| (10.0..20.0).contains(x)).fold(0.0, |most, row| row.1.max(most));
+        assert!((fastest - expected).abs() < 1e-9, "{fastest}");
+    }
+}
+
+#[test]
+fn a_closure_holds_until_it_expires_and_is_drawn_with_its_name() {
+    let file = |year| {
+        format!(
+            "version: 1\nclosures:\n- {{name: <wet> & cold, expires: {year}-01-01T00:00:00Z, \
+             polygon: [[12, -1], [13, -1], [13, 20], [12, 20]]}}"
+        )
+    };
+    let desk = Desk::new().with("past.yaml", &file(1999)).with("future.yaml", &file(2999));
+    let run = desk.run(&format!("{TRIP} --set map.closures_file=past.yaml"));
+    assert!(run.code == 0 && run.errors.contains("has expired"), "{}", run.errors);
+    assert_eq!(desk.run(&format!("{TRIP} --set map.closures_file=future.yaml --image plan.svg")).code, 1);
+    let svg = String::from_utf8(desk.read("plan.svg")).unwrap();
+    assert!(svg.contains(">&lt;wet&gt; &amp; cold<") && svg.contains(">shut<"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
@@ -12,7 +12,8 @@ use super::output::{Format, Outcome, Points, Printer};
 use super::picture::{self, ImageFile, Layer};
 use super::queries;
 use super::settings::Settings;
-use crate::map::OccupancyGrid;
+use crate::config::MapConfig;
+use crate::map::{Closures, OccupancyGrid};
 use crate::{Planner, Point, Pose, Request};
 
 #[derive(clap::Args)]
@@ -62,9 +63,12 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         }
     };
     if let Some(image) = &args.image {
-        spare_the_map(&image.path, &args.map)?;
+        spare_the_maps(&image.path, &args.map, &config.map)?;
     }
+    let closures = closures_in_force(&config.map.closures_file)?;
     let mut planner = Planner::new(Arc::new(OccupancyGrid::load(&args.map)?), config)?;
+    planner.load_masks()?;
+    planner.set_closures(closures.list());
 
     let batch = args.queries.is_some();
     let format = args.format.unwrap_or(if batch { Format::Json } else { Format::Text });
@@ -91,11 +95,26 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     Ok(all_planned)
 }
 
-/// `--image map.png` beside `map.yaml` is an easy slip, and would destroy the map.
-fn spare_the_map(picture: &Path, map: &Path) -> Result<()> {
+fn closures_in_force(file: &str) -> Result<Closures> {
+    let mut closures = if file.is_empty() { Closures::default() } else { Closures::load(file.as_ref())? };
+    for closure in closures.drop_expired(SystemTime::now()) {
+        super::tell(format!("closure {:?} has expired, and is left out", closure.name));
+    }
+    Ok(closures)
+}
+
+/// `--image map.png` beside `map.yaml` is an easy slip, and would destroy the map or a mask.
+fn spare_the_maps(picture: &Path, map: &Path, config: &MapConfig) -> Result<()> {
     let Ok(existing) = picture.canonicalize() else { return Ok(()) };
-    let is_map = OccupancyGrid::image_file(map)?.canonicalize().is_ok_and(|image| image == existing);
-    ensure!(!is_map, "{} is the map's own image; give --image another name", picture.display());
+    let files = [
+        ("map", map),
+        ("keep-out mask", config.keepout_file.as_ref()),
+        ("speed mask", config.speed_mask_file.as_ref()),
+    ];
+    for (name, file) in files.into_iter().filter(|(_, file)| !file.as_os_str().is_empty()) {
+        let is_input = OccupancyGrid::image_file(file)?.canonicalize().is_ok_and(|image| image == existing);
+        ensure!(!is_input, "{} is the {name}'s own image; give --image another name", picture.display());
+    }
     Ok(())
 }
 

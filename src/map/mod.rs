@@ -35,5 +35,5 @@ pub use world::World;
 
 pub(crate) use {
     bits::BitGrid, components::Component, exact::point_to_segment_squared, layers::Layers, live::Mark,
-    obstacles::Probe, tile::Area, toll::Toll, world::Needs,
+    obstacles::Probe, raster::KEEP_OUT, tile::Area, toll::Toll, world::Needs,
 };

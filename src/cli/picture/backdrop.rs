@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::scene::{Anchor, Colour, Item, PIXEL_RATIO, Scene};
 use super::style::{self, BORDER, RULE, TICK};
 use super::view::View;
+use super::zones;
 use crate::config::MapConfig;
 use crate::map::{Cell, GridPoint};
 use crate::{Planner, Point};
@@ -20,10 +21,13 @@ pub fn draw(scene: &mut Scene, view: &View, planner: &Planner, with_inflation: b
     let colour = |cell| match grid.get(cell) {
         // Beyond the edge differs from unknown only for a robot that may enter the unknown.
         None if allow_unknown => style::OFF_MAP,
-        None | Some(..0) => style::UNKNOWN,
+        None => style::UNKNOWN,
+        Some(..0) if !allow_unknown => style::UNKNOWN,
         Some(value) if i64::from(value) >= occupied_threshold => style::OBSTACLE,
+        Some(_) if zones::is_shut(planner, cell) => style::SHUT,
+        Some(..0) => zones::paint(planner, cell, style::UNKNOWN),
         Some(_) if with_inflation && !world.is_passable(cell) => style::INFLATION,
-        Some(_) => style::WHITE,
+        Some(_) => zones::paint(planner, cell, style::WHITE),
     };
     let to_grid = |x: f64, y: f64| {
         grid.frame().to_grid(view.to_world(view.panel.origin() + Vec2::new(x, y) / PIXEL_RATIO))

@@ -9,6 +9,7 @@ mod scene;
 mod style;
 mod svg;
 mod view;
+mod zones;
 
 use std::path::PathBuf;
 
@@ -87,6 +88,8 @@ pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene
         (Symbol::Area(style::UNKNOWN), "unknown".into()),
     ];
     backdrop::draw(&mut scene, &view, planner, shows(Layer::Inflation));
+    zones::name_closures(&mut scene, &view, planner);
+    key.extend(zones::key(planner));
     if shows(Layer::Inflation) {
         key.push((
             Symbol::Area(style::INFLATION),

@@ -8,6 +8,9 @@ pub const OBSTACLE: Colour = [51, 65, 85];
 pub const UNKNOWN: Colour = [214, 220, 229];
 pub const INFLATION: Colour = [254, 226, 200];
 pub const OFF_MAP: Colour = [238, 241, 245];
+pub const SHUT: Colour = [248, 150, 150];
+pub const COSTLY: Colour = [250, 204, 21];
+pub const SLOW: Colour = [96, 165, 250];
 pub const GOAL: Colour = [225, 29, 72];
 const MUTED: Colour = [100, 116, 139];
 

@@ -100,7 +100,7 @@ impl Closures {
             if closures.position(&name).is_some() {
                 return Err(ClosureFileProblem::Duplicate(name));
             }
-            let expires = expires.map(|found| match DateTime::parse_from_rfc3339(&found) {
+            let expires = expires.map(|found| match found.parse::<DateTime<Utc>>() {
                 Ok(time) => Ok(time.into()),
                 Err(_) => Err(ClosureFileProblem::Time { name: name.clone(), found }),
             });

@@ -1,0 +1,64 @@
+//! Shut, costly and slow areas, as the planner sees them.
+
+use kurbo::Rect;
+
+use super::legend::Symbol;
+use super::scene::{Anchor, Colour, Scene};
+use super::style::{COSTLY, LABEL, SHUT, SLOW, WHITE};
+use super::view::View;
+use crate::Planner;
+use crate::map::{Cell, KEEP_OUT};
+
+/// How much of its colour the mildest zone has, and the severest.
+const TINTS: (f64, f64) = (0.2, 0.65);
+/// A longer name is cut short.
+const MOST_LETTERS: usize = 24;
+
+pub fn is_shut(planner: &Planner, cell: Cell) -> bool {
+    planner.world().layers.zones.iter().any(|zones| zones.at(cell) == KEEP_OUT)
+}
+
+/// The colour of an open `cell`, which outside all zones is `ground`.
+pub fn paint(planner: &Planner, cell: Cell, mut ground: Colour) -> Colour {
+    let (layers, top_speed) = (&planner.world().layers, planner.config().robot.max_speed);
+    if let Some(cost @ 1..) = layers.zones.iter().map(|zones| zones.at(cell)).max() {
+        ground = tint(ground, COSTLY, f64::from(cost) / f64::from(KEEP_OUT));
+    }
+    let mask = layers.speed_mask.as_ref();
+    match mask.and_then(|mask| mask.limit_at(layers.frame().to_world(cell.centre()), top_speed)) {
+        Some(limit) if limit < top_speed => tint(ground, SLOW, 1.0 - limit / top_speed),
+        _ => ground,
+    }
+}
+
+/// `severity` is from 0 to 1.
+fn tint(ground: Colour, colour: Colour, severity: f64) -> Colour {
+    let share = TINTS.0 + severity * (TINTS.1 - TINTS.0);
+    std::array::from_fn(|i| (f64::from(ground[i]) * (1.0 - share) + f64::from(colour[i]) * share) as u8)
+}
+
+/// The legend's entries for the kinds of zone that are in use.
+pub fn key(planner: &Planner) -> impl Iterator<Item = (Symbol, String)> {
+    let layers = &planner.world().layers;
+    let has_shut = layers.keepout.is_some() || layers.closures.iter().any(|closure| closure.cost.is_none());
+    let kinds = [
+        (has_shut, SHUT, "shut"),
+        (layers.zones.iter().any(|zones| zones.is_graded()), tint(WHITE, COSTLY, 0.5), "costly"),
+        (layers.speed_mask.is_some(), tint(WHITE, SLOW, 0.5), "slow"),
+    ];
+    kinds.into_iter().filter(|kind| kind.0).map(|(_, colour, name)| (Symbol::Area(colour), name.into()))
+}
+
+/// Writes each closure's name in the middle of what shows of it.
+pub fn name_closures(scene: &mut Scene, view: &View, planner: &Planner) {
+    scene.layer("closures");
+    for closure in &planner.world().layers.closures {
+        let corners = closure.polygon.iter().map(|&corner| view.to_scene(corner));
+        let bounds = corners.map(|at| Rect::from_points(at, at)).reduce(|all, next| all.union(next));
+        if let Some(bounds) = bounds.filter(|bounds| bounds.overlaps(view.panel)) {
+            let mut name: String = closure.name.chars().take(MOST_LETTERS).collect();
+            name.extend((name != closure.name).then_some('…'));
+            scene.text(name, bounds.intersect(view.panel).center(), Anchor::Middle, LABEL);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The set of closures, and its file.
+
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+use clearway::Point;
+use clearway::map::{Closure, ClosureError, Closures};
+
+fn at(seconds: u64) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)
+}
+
+fn closure(name: &str) -> Closure {
+    let polygon = vec![Point::new(0.1, -0.2), Point::new(1.0 / 3.0, 1e-9), Point::new(691_234.5, 2.0)];
+    Closure { name: name.into(), polygon, cost: None, expires: None }
+}
+
+fn load(text: &str) -> Result<Closures, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    Closures::load(file.path()).map_err(|error| error.to_string())
+}
+
+#[test]
+fn closures_are_replaced_by_name_and_expire_in_turn() {
+    let mut closures = Closures::default();
+    for (name, end) in [("a", Some(5)), ("b", Some(20)), ("c", None), ("a", Some(30))] {
+        closures.add(Closure { expires: end.map(at), ..closure(name) }).unwrap();
+    }
+    assert!(closures.add(Closure { cost: Some(f64::NAN), ..closure("a") }).is_err());
+    assert_eq!((closures.list().len(), closures.next_expiry()), (3, Some(at(20))));
+    assert_eq!(closures.drop_expired(at(19)), []);
+    assert_eq!(closures.drop_expired(at(20))[0].name, "b");
+    assert!(closures.remove("a").is_some() && closures.remove("a").is_none());
+    assert_eq!((closures.list(), closures.next_expiry()), (&[closure("c")][..], None));
+}
+
+#[test]
+fn a_full_set_takes_replacements_only() {
+    let mut closures = Closures::default();
+    (0..1000).for_each(|number| closures.add(closure(&number.to_string())).unwrap());
+    assert_eq!(closures.add(closure("more")), Err(ClosureError::TooMany));
+    assert_eq!(closures.add(closure("7")), Ok(()));
+}
+
+#[test]
+fn a_saved_file_reads_back_exactly_and_leaves_no_draft() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, mut closures) = (folder.path().join("new/closures.yaml"), Closures::default());
+    for name in ["007", "null", "yes", " aisle: 3 # \"süd\" ", "- [x]"] {
+        closures.save(&file).unwrap();
+        assert_eq!(Closures::load(&file).unwrap(), closures);
+        let expires = Some(at(2_000_000_000) + Duration::from_nanos(1));
+        closures.add(Closure { cost: Some(12.5), expires, ..closure(name) }).unwrap();
+    }
+    closures.save(&file).unwrap();
+    assert_eq!(Closures::load(&file).unwrap(), closures);
+    assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_file_may_be_written_by_hand() {
+    let text = "\u{feff}version: 1\r\nclosures:\r\n  - name: 12  # an aisle\r\n    \
+                polygon: [[0, 0], [1, 0], [1, 1.5], [0, 0]]\r\n    expires: 1970-01-02 01:00:00+0100\r\n";
+    let closures = load(text).unwrap();
+    assert_eq!((closures.list()[0].name.as_str(), closures.next_expiry()), ("12", Some(at(86_400))));
+    assert_eq!(load("version: 1\nclosures:\n# none today\n"), Ok(Closures::default()));
+}
+
+#[test]
+fn mistakes_are_named() {
+    let list = |entries: &str| format!("version: 1\nclosures: [{entries}]");
+    let with = |more: &str| format!("{{name: a, polygon: [[0, 0], [1, 0], [1, 1]], {more}}}");
+    for (text, expected) in [
+        (String::new(), "version: 1"),
+        ("version: 2\nzones: []".into(), "version 2"),
+        (list(&with("cost: 100")), "from 1 to 99"),
+        (list(&with("expiry: 3")), "unknown field `expiry`"),
+        (list(&with("expires: 2030-01-31T18:00:00")), "date, time and zone"),
+        (list(&[with(""), with("")].join(",")), "two closures are called \"a\""),
+        (list("{name: a, polygon: [[0, 0], [1, 0]]}"), "2 vertices"),
+        (list("{name: a, polygon: [[0, 0], [1, 0], [.nan, 1]]}"), "NaN"),
+        (list("{name: a, polygon: [[0, 0], [1, 0], [1,5, 1]]}"), "line 2"),
+        (list("{name: a, polygon: [[0, 0], [1, 0], [0, 1], [1, 1]]}"), "edges that cross"),
+    ] {
+        let message = load(&text).unwrap_err();
+        assert!(message.contains(expected), "{text}: {message}");
+    }
+}
