@@ -1,8 +1,13 @@
 //! Prints the tables of docs/benchmarks.md: those that the arguments name, or all.
 
+mod changes;
 mod corners;
 mod maps;
+mod replanning;
+mod site;
 mod weights;
+
+use std::time::Instant;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -13,6 +18,10 @@ enum Table {
     Corners,
     /// Heuristic weights at several inflation radii
     Weights,
+    /// A small change to a large map, against a full rebuild
+    Changes,
+    /// D* Lite against plans from nothing
+    Replanning,
 }
 
 /// Prints benchmark tables as Markdown
@@ -25,10 +34,12 @@ struct Arguments {
     /// Cargo passes this to every benchmark.
     #[arg(long, hide = true)]
     bench: bool,
+    #[command(flatten)]
+    site: site::Site,
 }
 
 fn main() -> Result<()> {
-    let Arguments { tables, .. } = Arguments::parse();
+    let Arguments { tables, site, .. } = Arguments::parse();
     if cfg!(debug_assertions) {
         eprintln!("This is not a release build, so its times say little.");
     }
@@ -36,6 +47,8 @@ fn main() -> Result<()> {
         match table {
             Table::Corners => corners::print()?,
             Table::Weights => weights::print()?,
+            Table::Changes => changes::print(&site)?,
+            Table::Replanning => replanning::print(&site)?,
         }
     }
     Ok(())
@@ -44,6 +57,14 @@ fn main() -> Result<()> {
 /// Starts a Markdown table under a heading.
 fn print_header(title: &str, columns: &[&str]) {
     println!("\n## {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
+
+/// Runs `work`, and adds its time in milliseconds to `times`.
+fn timed<T>(times: &mut Vec<f64>, work: impl FnOnce() -> T) -> T {
+    let began = Instant::now();
+    let result = work();
+    times.push(1e3 * began.elapsed().as_secs_f64());
+    result
 }
 
 fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
