@@ -13,6 +13,7 @@
       max_decel: 0.5           # m/s²
       max_lateral_accel: 0.5   # m/s²
       max_yaw_rate: 1.0        # rad/s
+      max_yaw_accel: 2.5       # rad/s²
       min_turning_radius: 0.0  # m; 0 for a robot that can turn on the spot
     map:
       file: ""                 # a map_server YAML file; empty takes the map from the topic
@@ -49,6 +50,12 @@
       min_gain: 1.0            # m that another route must save
       period: 1.0              # s between looks for a better route
       patience: 30.0           # s that a goal waits for a way to open
+    follow:
+      reaction_time: 0.2       # s from sensing until a command acts
+      stop_margin: 0.03        # m from any scanned obstacle
+      goal_distance: 0.02      # m
+      goal_angle: 0.03         # rad
+      patience: 4.0            # s without progress until it asks for a new plan
     path:
       spacing: 0.05            # m between waypoints, at most
       comfort_margin: 0.5      # m beyond radius plus margin, where there is space

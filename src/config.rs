@@ -40,6 +40,8 @@ parameters! {
         max_lateral_accel: f64 = 0.5, "m/s²", 0.01..=50.0;
         /// How fast the robot may turn.
         max_yaw_rate: f64 = 1.0, "rad/s", 0.01..=50.0;
+        /// How quickly the follower may change the turning rate.
+        max_yaw_accel: f64 = 2.5, "rad/s²", 0.01..=100.0;
         /// Above 0 the robot cannot turn on the spot, and a plan with a tighter bend fails.
         min_turning_radius: f64 = 0.0, "m", 0.0..=50.0;
     }
@@ -118,6 +120,19 @@ parameters! {
         period: f64 = 1.0, "s", 0.05..=3600.0;
         /// How long a goal waits for a way to open before it fails.
         patience: f64 = 30.0, "s", 0.0..=86400.0;
+    }
+    /// The follower.
+    follow: FollowConfig {
+        /// The time from sensing until a command acts. The follower brakes this much earlier.
+        reaction_time: f64 = 0.2, "s", 0.0..=2.0;
+        /// The room between the body and any scanned obstacle that the follower must be able to stop with.
+        stop_margin: f64 = 0.03, "m", 0.0..=1.0;
+        /// How near the end of a plan the follower stops.
+        goal_distance: f64 = 0.02, "m", 0.005..=1.0;
+        /// How near the goal's heading it stops.
+        goal_angle: f64 = 0.03, "rad", 0.005..=3.2;
+        /// After this long without progress, beyond a half turn, it asks for a new plan, and later fails.
+        patience: f64 = 4.0, "s", 0.1..=3600.0;
     }
     /// The shape of the published path.
     path: PathConfig {

@@ -4,6 +4,7 @@ pub mod cli;
 pub mod config;
 mod ends;
 mod failure;
+pub mod follow;
 pub mod map;
 mod mission;
 mod path;

@@ -51,7 +51,8 @@ pub fn chain(journey: &Journey, legs: Vec<Leg>) -> Vec<Key> {
     if keys.len() > 1 {
         keys.pop();
     }
-    keys.extend((keys[0].point != goal.point || keys.len() > 1).then_some(goal));
+    let goes_nowhere = keys[0].point == goal.point || journey.start.position == journey.goal.position;
+    keys.extend((keys.len() > 1 || !goes_nowhere).then_some(goal));
     keys[0].source = Source::Start;
     keys
 }

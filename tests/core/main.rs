@@ -1,12 +1,16 @@
 //! The planning core against slow, obviously right references, on seeded random maps.
 
 mod certifier;
+mod changes;
 mod dstar_lite;
 mod ends;
 mod field;
+mod follow;
+mod mission;
 mod oracle;
 mod promise;
 mod scene;
 mod search;
 mod shape;
 mod speed;
+mod zones;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clearway::config::Value;
-use clearway::map::{Cell, Frame, GridPoint, OccupancyGrid};
+use clearway::map::{Cell, Closure, Frame, GridPoint, OccupancyGrid, Scan};
 use clearway::{Config, Failure, Plan, Planner, Point, Pose, Request};
 use fastrand::Rng;
 
@@ -117,7 +117,7 @@ impl Scene {
     }
 
     pub fn plan(&self, config: &Config, start: (f64, f64), goal: (f64, f64)) -> Result<Plan, Failure> {
-        self.request(config, &Request::new(Pose::at(start.0, start.1), Pose::at(goal.0, goal.1)))
+        self.request(config, &request(start, goal))
     }
 }
 
@@ -145,4 +145,34 @@ pub fn for_seeds(count: u64, test: impl Fn(&mut Rng)) {
     };
     let failed: Vec<u64> = chosen.unwrap_or(0..count).filter(fails).take(10).collect();
     assert!(failed.is_empty(), "failed for seeds {failed:?}");
+}
+
+pub fn request(start: (f64, f64), goal: (f64, f64)) -> Request {
+    Request::new(Pose::at(start.0, start.1), Pose::at(goal.0, goal.1))
+}
+
+pub fn closure([x0, y0, x1, y1]: [f64; 4], cost: Option<f64>) -> Closure {
+    let polygon = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|(x, y)| Point::new(x, y)).into();
+    Closure { name: "test".into(), polygon, cost, expires: None }
+}
+
+/// What a lidar at `sensor` sees of `truth`, all round and up to 8 m.
+pub fn scan(truth: &Scene, sensor: Point) -> Scan {
+    let angle_increment = std::f64::consts::TAU / 360.0;
+    let ranges = (0..360).map(|beam| {
+        let (sin, cos) = (f64::from(beam) * angle_increment).sin_cos();
+        let cell = |range: f64| {
+            Cell::containing(truth.frame.to_grid(Point::new(sensor.x + range * cos, sensor.y + range * sin)))
+        };
+        let hit = (1..800).map(|step| f64::from(step) / 100.0).find(|&range| truth.is_blocked(cell(range)));
+        hit.unwrap_or(f64::INFINITY) as f32
+    });
+    Scan {
+        sensor,
+        angle_increment,
+        range_min: 0.05,
+        range_max: 8.0,
+        ranges: ranges.collect(),
+        ..Scan::default()
+    }
 }

@@ -1,0 +1,56 @@
+//! The arc that a robot drives at a constant velocity, in its own frame: from zero, along the x axis.
+
+use std::f64::consts::TAU;
+
+use kurbo::Vec2;
+
+#[derive(Clone, Copy)]
+pub struct Arc {
+    /// In 1/m; never quite 0, so that one formula serves straights too.
+    curvature: f64,
+}
+
+impl Arc {
+    pub fn new(curvature: f64) -> Self {
+        Self { curvature: curvature.abs().max(1e-5).copysign(curvature) }
+    }
+
+    /// The position after `length` metres.
+    pub fn after(self, length: f64) -> Vec2 {
+        let heading = self.curvature * length;
+        Vec2::new(heading.sin(), 1.0 - heading.cos()) / self.curvature
+    }
+
+    /// How far a disc of `radius` can travel before it touches one of `points`.
+    ///
+    /// A point that is already that near stops only a motion that brings it nearer still.
+    pub fn free_length(self, points: &[Vec2], radius: f64) -> f64 {
+        let turning = 1.0 / self.curvature.abs();
+        let contacts = points.iter().filter_map(|&point| {
+            if point.hypot2() <= radius * radius && point.x > 0.0 {
+                return Some(0.0);
+            }
+            let (along, aside) = self.project(point, radius)?;
+            let half_chord = ((radius * radius - aside * aside) / (4.0 * turning * (turning + aside))).sqrt();
+            Some((along - 2.0 * turning * half_chord.min(1.0).asin()).max(0.0))
+        });
+        contacts.fold(f64::INFINITY, f64::min)
+    }
+
+    /// The least distance to the `points` that lie beside the first `length` metres, up to `enough`.
+    pub fn clearance(self, points: &[Vec2], length: f64, enough: f64) -> f64 {
+        let beside = points
+            .iter()
+            .filter_map(|&point| self.project(point, enough))
+            .filter(|&(along, _)| along <= length);
+        beside.fold(enough, |least, (_, aside)| least.min(aside.abs()))
+    }
+
+    /// How far along the circle `point` lies and how far outside it, if that is `within` reach.
+    fn project(self, point: Vec2, within: f64) -> Option<(f64, f64)> {
+        let turning = 1.0 / self.curvature.abs();
+        let from_centre = Vec2::new(turning - point.y * self.curvature.signum(), point.x);
+        let aside = from_centre.hypot() - turning;
+        (aside.abs() < within).then(|| (from_centre.angle().rem_euclid(TAU) * turning, aside))
+    }
+}

@@ -1,0 +1,182 @@
+//! The velocities that the robot can reach in one step, and the choice among them.
+
+use kurbo::{Affine, Vec2};
+
+use super::arc::Arc;
+use super::stretch::{Station, Stretch, vector};
+use super::{STANDING, State, Velocity};
+use crate::Config;
+
+const LINEAR_SAMPLES: u32 = 4;
+const ANGULAR_SAMPLES: u32 = 11;
+/// An arc is judged over this many metres, plus the distance covered in this many seconds.
+const LOOKAHEAD: (f64, f64) = (0.22, 0.45);
+/// The window centres on the last command while odometry is within this many m/s and rad/s of it.
+const TRACKING: (f64, f64) = (0.25, 0.6);
+/// A planned stop uses this share of the robot's braking, to leave some for errors.
+const GENTLY: f64 = 0.85;
+
+/// Weights of the score's terms. Distances count per metre, speed per width of the window.
+const PATH_DISTANCE: f64 = 4.0;
+const PROGRESS: f64 = 1.0;
+const CLEARANCE: f64 = 6.0;
+const SPEED: f64 = 0.03;
+const SMOOTHNESS: f64 = 0.005;
+const BEYOND_FREE_WIDTH: f64 = 10.0;
+
+/// What the robot steers for, in its own frame.
+pub struct Aim {
+    /// The path at the end of the lookahead.
+    station: Station,
+    target: Vec2,
+    top_speed: f64,
+}
+
+impl Aim {
+    pub fn new(stretch: &Stretch, swerve: f64, state: &State, config: &Config) -> Self {
+        let (robot, follow) = (&config.robot, &config.follow);
+        let far =
+            stretch.station(LOOKAHEAD.0 + LOOKAHEAD.1 * state.velocity.linear.abs() + swerve.abs() / 2.0);
+        let local = |vector: Vec2| (Affine::rotate(-state.yaw) * vector.to_point()).to_vec2();
+        let here = vector(state.position);
+        let station =
+            Station { position: local(far.position - here), direction: local(far.direction), ..far };
+        let in_lane = station.position + station.direction.turn_90() * far.within_free_width(swerve);
+        let target = if stretch.is_homing() { local(stretch.end() - here) } else { in_lane };
+
+        // The speed from which it can react and then brake within what remains.
+        let (decel, lag) = (GENTLY * robot.max_decel, GENTLY * robot.max_decel * follow.reaction_time);
+        let to_stop = (lag * lag + 2.0 * decel * stretch.remaining()).sqrt() - lag;
+        let passing = if swerve == 0.0 { f64::INFINITY } else { config.path.narrow_speed };
+        let top_speed =
+            stretch.speed_limit(follow.reaction_time).min(robot.max_speed).min(to_stop).min(passing);
+        Self { station, target, top_speed }
+    }
+
+    /// The turn that would make the robot face its target.
+    pub fn bearing(&self) -> f64 {
+        self.target.angle()
+    }
+
+    /// The curvature of the arc through the target.
+    fn curvature(&self) -> f64 {
+        2.0 * self.target.y / self.target.hypot2().max(1e-9)
+    }
+}
+
+pub struct Window<'a> {
+    config: &'a Config,
+    current: Velocity,
+    linear: (f64, f64),
+    angular: (f64, f64),
+    /// The obstacles that matter, in the robot's frame.
+    obstacles: Vec<Vec2>,
+}
+
+impl<'a> Window<'a> {
+    pub fn new(last: Velocity, state: &State, dt: f64, config: &'a Config) -> Self {
+        let (robot, measured) = (&config.robot, state.velocity);
+        // Odometry lags the command, so a window about it would never speed up at the full rate.
+        let near = |last: f64, measured: f64, within: f64| last.min(measured + within).max(measured - within);
+        let linear = near(last.linear, measured.linear, TRACKING.0).max(0.0);
+        let angular =
+            near(last.angular, measured.angular, TRACKING.1).clamp(-robot.max_yaw_rate, robot.max_yaw_rate);
+        let fastest = linear + robot.max_accel * dt;
+        let reach = stopping_distance(fastest, config)
+            + LOOKAHEAD.0
+            + LOOKAHEAD.1 * fastest
+            + config.required_clearance();
+        let to_robot = Affine::rotate(-state.yaw) * Affine::translate(-vector(state.position));
+        let obstacles = state.obstacles.iter().map(|&hit| (to_robot * vector(hit).to_point()).to_vec2());
+        let turn = robot.max_yaw_accel * dt;
+        Self {
+            config,
+            current: Velocity { linear, angular },
+            linear: ((linear - robot.max_decel * dt).max(0.0), fastest),
+            angular: ((angular - turn).max(-robot.max_yaw_rate), (angular + turn).min(robot.max_yaw_rate)),
+            obstacles: obstacles.filter(|hit| hit.hypot2() < reach * reach).collect(),
+        }
+    }
+
+    /// Slows down as fast as the limits allow: along the present arc, or a safer one if it has to.
+    pub fn brake(&self) -> Velocity {
+        let linear = self.linear.0;
+        let same_arc = self.current.angular * linear / self.current.linear.max(f64::MIN_POSITIVE);
+        let preferred = Velocity { linear, angular: self.reachable(same_arc) };
+        if self.can_stop(preferred) {
+            return preferred;
+        }
+        let choices = spread(self.angular, ANGULAR_SAMPLES).map(|angular| Velocity { linear, angular });
+        choices.max_by(|&a, &b| self.free_length(a).total_cmp(&self.free_length(b))).unwrap_or(preferred)
+    }
+
+    /// Stops, and then turns on the spot by `error` radians.
+    pub fn turn(&self, error: f64) -> Velocity {
+        if self.linear.0 > STANDING {
+            return self.brake();
+        }
+        let (slowing, reaction) =
+            (GENTLY * self.config.robot.max_yaw_accel, self.config.follow.reaction_time);
+        let rate = ((slowing * reaction).powi(2) + 2.0 * slowing * error.abs()).sqrt() - slowing * reaction;
+        Velocity { linear: self.linear.0, angular: self.reachable(rate.copysign(error)) }
+    }
+
+    /// The best velocity from which the robot can stop before any obstacle.
+    pub fn best(&self, aim: &Aim) -> Velocity {
+        let speeds =
+            spread((self.linear.0, self.linear.1.min(aim.top_speed).max(self.linear.0)), LINEAR_SAMPLES);
+        let candidates = speeds.filter(|&linear| linear > 0.0).flat_map(|linear| {
+            // Even samples are too coarse for a door, so the arc through the target is one more.
+            let rates =
+                spread(self.angular, ANGULAR_SAMPLES).chain([self.reachable(linear * aim.curvature())]);
+            rates.map(move |angular| Velocity { linear, angular })
+        });
+        let mut scored: Vec<_> = candidates.map(|velocity| (self.cost(velocity, aim), velocity)).collect();
+        scored.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let safe = scored.into_iter().map(|(_, velocity)| velocity).find(|&velocity| self.can_stop(velocity));
+        safe.unwrap_or_else(|| self.turn(aim.bearing()))
+    }
+
+    fn cost(&self, velocity: Velocity, aim: &Aim) -> f64 {
+        let (arc, needed) = (arc_of(velocity), self.config.required_clearance());
+        let half_turn = aim.bearing().abs().max(1e-6);
+        let length = aim.target.hypot() * half_turn / half_turn.sin().max(0.5 * half_turn);
+        let end = arc.after(length);
+        let (offset, miss) = (aim.station.offset_of(end), end - aim.target);
+        // Slowing down must pay when the window cannot turn sharply enough at this speed.
+        let speed_range = (self.linear.1 - self.linear.0).max(1e-9);
+        PATH_DISTANCE * aim.station.direction.cross(miss).abs()
+            + PROGRESS * aim.station.direction.dot(miss).abs()
+            + BEYOND_FREE_WIDTH * (offset - aim.station.within_free_width(offset)).abs()
+            + CLEARANCE * (needed - arc.clearance(&self.obstacles, length, needed)).powi(2) / needed.max(0.1)
+            + SPEED * (self.linear.1 - velocity.linear) / speed_range
+            + SMOOTHNESS * (velocity.angular - self.current.angular).abs()
+    }
+
+    fn can_stop(&self, velocity: Velocity) -> bool {
+        velocity.linear == 0.0
+            || self.free_length(velocity) >= stopping_distance(velocity.linear, self.config)
+    }
+
+    fn free_length(&self, velocity: Velocity) -> f64 {
+        arc_of(velocity)
+            .free_length(&self.obstacles, self.config.robot.radius + self.config.follow.stop_margin)
+    }
+
+    fn reachable(&self, angular: f64) -> f64 {
+        angular.max(self.angular.0).min(self.angular.1)
+    }
+}
+
+fn arc_of(velocity: Velocity) -> Arc {
+    Arc::new(velocity.angular / velocity.linear.max(1e-6))
+}
+
+fn stopping_distance(speed: f64, config: &Config) -> f64 {
+    speed * config.follow.reaction_time + speed * speed / (2.0 * config.robot.max_decel)
+}
+
+/// `count` values from one end of a range to the other.
+fn spread((low, high): (f64, f64), count: u32) -> impl Iterator<Item = f64> {
+    (0..count).map(move |index| low + (high - low) * f64::from(index) / f64::from(count - 1))
+}

@@ -1,0 +1,167 @@
+//! The follower on a kinematic robot whose commands act a tenth of a second late.
+
+use std::collections::VecDeque;
+use std::f64::consts::{PI, TAU};
+
+use clearway::follow::{Follower, Outcome, State, Velocity};
+use clearway::{Config, Path, Point, Pose, Progress, Request};
+
+use crate::oracle::clearance;
+use crate::scene::{Scene, between, for_seeds, request, scan};
+
+const DT: f64 = 0.05;
+
+#[derive(Debug, Default)]
+struct Drive {
+    outcomes: Vec<Outcome>,
+    seconds: f64,
+    least_clearance: f64,
+    most_off_path: f64,
+    overspeed: f64,
+    turning: f64,
+    final_error: f64,
+    heading_error: f64,
+}
+
+/// Drives `plan` through `truth`, believing itself `drift` metres to the north of where it is.
+fn drive(truth: &Scene, plan: &Path, mut yaw: f64, drift: f64) -> Drive {
+    let (config, mut follower, mut progress) = (Config::default(), Follower::default(), Progress::new(plan));
+    follower.set_plan(plan);
+    let (mut position, mut velocity) = (plan.waypoints[0].position, Velocity::default());
+    let (mut delayed, mut obstacles) = (VecDeque::from([velocity; 2]), Vec::new());
+    let mut drive = Drive { least_clearance: 1.0, ..Drive::default() };
+    for step in 0..4000 {
+        let actual = Point::new(position.x, position.y - drift);
+        if step % 3 == 0 {
+            let hits = scan(truth, actual)
+                .ranges
+                .into_iter()
+                .map(f64::from)
+                .zip(0..)
+                .filter(|(range, _)| range.is_finite());
+            let place = |(range, beam): (f64, i32)| {
+                let (sin, cos) = (f64::from(beam) * TAU / 360.0).sin_cos();
+                Point::new(position.x + range * cos, position.y + range * sin)
+            };
+            obstacles = hits.map(place).collect();
+        }
+        let (command, outcome) =
+            follower.step(&State { position, yaw, velocity, obstacles: &obstacles }, DT, &config);
+        let last = delayed[1];
+        assert!((command.linear - last.linear).abs() <= 0.5 * DT + 1e-9 && command.linear >= 0.0);
+        assert!((command.angular - last.angular).abs() <= 2.5 * DT + 1e-9 && command.angular.abs() <= 1.0);
+        delayed.push_back(command);
+        velocity = delayed.pop_front().unwrap();
+        let (sin, cos) = (yaw + velocity.angular * DT / 2.0).sin_cos();
+        position =
+            Point::new(position.x + velocity.linear * DT * cos, position.y + velocity.linear * DT * sin);
+        yaw += velocity.angular * DT;
+
+        progress.advance(plan, position);
+        drive.seconds += DT;
+        drive.turning += velocity.angular.abs() * DT;
+        drive.least_clearance = clearance(truth, actual, drive.least_clearance);
+        drive.most_off_path = drive.most_off_path.max(progress.off_path());
+        drive.overspeed = drive.overspeed.max(velocity.linear - plan.waypoints[progress.index()].speed_limit);
+        drive.outcomes.extend((outcome != Outcome::Driving).then_some(outcome));
+        if matches!(drive.outcomes[..], [.., Outcome::Arrived | Outcome::Idle])
+            && velocity == Velocity::default()
+        {
+            break;
+        }
+    }
+    drive.outcomes.dedup();
+    let goal = plan.waypoints.last().unwrap();
+    Drive {
+        final_error: position.distance(goal.position),
+        heading_error: ((yaw - goal.yaw + PI).rem_euclid(TAU) - PI).abs(),
+        ..drive
+    }
+}
+
+fn assert_arrived(drive: &Drive) {
+    assert_eq!(drive.outcomes, [Outcome::Arrived], "{drive:?}");
+    assert!(drive.final_error < 0.03 && drive.heading_error < 0.05, "{drive:?}");
+    assert!(drive.least_clearance > 0.24 && drive.overspeed < 0.02, "{drive:?}");
+}
+
+#[test]
+fn random_missions_among_shelves_are_driven_closely_and_in_time() {
+    let scene = Scene::hall(12.0, 9.0).walls(&[
+        [2.0, 1.5, 9.0, 2.3],
+        [3.0, 3.3, 12.0, 4.0],
+        [1.0, 5.2, 6.0, 6.0],
+        [7.0, 5.0, 7.2, 8.2],
+    ]);
+    for_seeds(16, |rng| {
+        let [start, goal] =
+            [(); 2].map(|()| Pose { position: scene.random_point(rng), yaw: Some(between(rng, -PI, PI)) });
+        let Ok(plan) = scene.planner(&Config::default()).plan(&Request::new(start, goal)) else { return };
+        if plan.escape_length == 0.0 {
+            let drive = drive(&scene, &plan, start.yaw.unwrap(), 0.0);
+            assert_arrived(&drive);
+            assert!(
+                drive.most_off_path < 0.08 && drive.seconds < 1.15 * plan.duration + 2.0,
+                "{drive:?} {}",
+                plan.duration
+            );
+        }
+    });
+}
+
+#[test]
+fn a_tight_door_is_passed_without_dithering_even_when_localisation_is_off() {
+    let scene = Scene::hall(8.0, 4.0).walls(&[[4.0, 0.0, 4.2, 1.6], [4.0, 2.4, 4.2, 4.0]]);
+    let plan = scene.plan(&Config::default(), (1.0, 2.0), (7.0, 2.0)).unwrap();
+    for drift in [0.0, 0.05, -0.1] {
+        let drive = drive(&scene, &plan, 0.0, drift);
+        assert_arrived(&drive);
+        assert!(drive.turning < 0.6 && drive.seconds < 1.2 * plan.duration, "{drive:?}");
+    }
+}
+
+#[test]
+fn an_unmapped_cone_is_passed_within_the_free_width() {
+    let map = Scene::hall(10.0, 3.0);
+    let plan = map.plan(&Config::default(), (1.0, 1.5), (9.0, 1.5)).unwrap();
+    for y in [1.35, 1.5, 1.1] {
+        let drive = drive(&map.clone().walls(&[[5.0, y, 5.3, y + 0.3]]), &plan, 0.0, 0.0);
+        assert_arrived(&drive);
+        assert!(drive.most_off_path < 0.7, "{drive:?}");
+    }
+    let mut hemmed_in = Path::clone(&plan);
+    hemmed_in
+        .waypoints
+        .iter_mut()
+        .for_each(|waypoint| (waypoint.free_left, waypoint.free_right) = (0.1, 0.1));
+    let drive = drive(&map.walls(&[[5.0, 1.35, 5.3, 1.65]]), &hemmed_in, 0.0, 0.0);
+    assert!(drive.most_off_path <= 0.1 && drive.least_clearance > 0.23, "{drive:?}");
+}
+
+#[test]
+fn before_an_unmapped_wall_it_stops_and_asks_and_then_gives_up() {
+    let map = Scene::hall(12.0, 3.0);
+    let plan = map.plan(&Config::default(), (1.0, 1.5), (11.0, 1.5)).unwrap();
+    let drive = drive(&map.walls(&[[7.0, 0.0, 7.1, 3.0]]), &plan, 0.0, 0.0);
+    assert!(drive.least_clearance > 0.23, "{drive:?}");
+    let [Outcome::WantsNewPlan, Outcome::Stuck(reason), Outcome::Idle] = &drive.outcomes[..] else {
+        panic!("{drive:?}")
+    };
+    assert!(reason.contains("an obstacle is"));
+}
+
+#[test]
+fn it_turns_on_the_spot_where_the_plan_says_so() {
+    let scene = Scene::hall(6.0, 0.7);
+    let there_and_back = Request { via: vec![Point::new(4.0, 0.35)], ..request((1.0, 0.35), (2.0, 0.35)) };
+    let drive = drive(&scene, &scene.request(&Config::default(), &there_and_back).unwrap(), 0.0, 0.0);
+    assert_arrived(&drive);
+    assert!(drive.seconds > 12.0 && drive.most_off_path < 0.03, "{drive:?}");
+}
+
+#[test]
+fn a_plan_that_only_turns_is_followed() {
+    let (scene, here) = (Scene::hall(3.0, 3.0), Pose::at(1.5, 1.5));
+    let plan = scene.request(&Config::default(), &Request::new(here.facing(0.0), here.facing(-2.0))).unwrap();
+    assert_arrived(&drive(&scene, &plan, 0.0, 0.0));
+}

@@ -1,0 +1,191 @@
+//! Steady replanning, missions in a changing world, and progress along a path.
+
+use clearway::{Cancel, Config, Failure, Mission, Path, Planner, Point, Pose, Progress, Request, Update};
+
+use crate::oracle::audit;
+use crate::promise::random_config;
+use crate::scene::{Scene, between, closure, config, for_seeds, request, scan};
+
+fn pillar() -> Scene {
+    Scene::hall(10.0, 8.0).walls(&[[4.5, 3.5, 5.5, 4.5]])
+}
+
+fn passes_above(path: &Path) -> bool {
+    path.waypoints.iter().find(|waypoint| waypoint.position.x > 5.0).unwrap().position.y > 4.0
+}
+
+fn update(mission: &mut Mission, planner: &mut Planner, (x, y): (f64, f64), now: f64) -> Update {
+    mission.update(planner, Pose::at(x, y), now, &Cancel::default())
+}
+
+fn planned(update: Update) -> Path {
+    if let Update::Planned(plan) = update { Path::clone(&plan) } else { panic!("{update:?}") }
+}
+
+#[test]
+fn noisy_replans_round_a_pillar_keep_their_side_until_it_is_shut() {
+    for_seeds(6, |rng| {
+        let settings = ["", "path.comfort_margin=0", "search.algorithm=astar"][rng.usize(..3)];
+        let mut planner = pillar().planner(&config(settings));
+        let mut noisy =
+            || request((1.0 + between(rng, -0.02, 0.02), 4.0 + between(rng, -0.02, 0.02)), (9.0, 4.0));
+        let mut plan = planner.plan(&noisy()).unwrap();
+        let side = passes_above(&plan);
+        for _ in 0..50 {
+            plan = planner.replan(&noisy(), &plan).unwrap();
+            assert!(passes_above(&plan) == side && plan.length < 8.6);
+        }
+        // Something that only touches the path is no reason to change sides.
+        let (near, far) = if side { (4.7, 8.0) } else { (3.3, 0.0) };
+        planner.set_closures(&[closure([4.9, 4.0, 5.1, near], None)]);
+        assert_eq!(passes_above(&planner.replan(&noisy(), &plan).unwrap()), side);
+        planner.set_closures(&[closure([4.9, 4.0, 5.1, far], None)]);
+        assert_ne!(passes_above(&planner.replan(&noisy(), &plan).unwrap()), side);
+    });
+}
+
+#[test]
+fn a_replan_after_any_change_is_sound_and_never_much_worse() {
+    for_seeds(80, |rng| {
+        let (mut scene, config) = (Scene::random(rng, 160), random_config(rng));
+        let mut planner = scene.planner(&config);
+        let [start, goal] = [(); 2].map(|()| Pose { position: scene.random_point(rng), yaw: None });
+        let via = (0..rng.u8(..2)).map(|_| scene.random_point(rng)).collect();
+        let mut request = Request { via, ..Request::new(start, goal) };
+        let Ok(previous) = planner.plan(&request) else { return };
+        (0..3).for_each(|_| scene.scribble(rng));
+        planner.set_map(scene.grid()).unwrap();
+        request.start.position = previous.waypoints[rng.usize(..previous.waypoints.len())].position;
+        match (planner.replan(&request, &previous), planner.plan(&request)) {
+            (Ok(steady), Ok(fresh)) => {
+                audit(&scene, &config, &request, &steady);
+                assert!(steady.length <= 2.0 * fresh.length + 2.0);
+            }
+            (steady, fresh) => assert_eq!(steady, fresh),
+        }
+    });
+}
+
+#[test]
+fn a_mission_replans_with_cause_and_only_then() {
+    let mut planner = pillar().planner(&Config::default());
+    let mut mission = Mission::new(Pose::at(9.0, 4.0), Vec::new());
+    let side = passes_above(&planned(update(&mut mission, &mut planner, (1.0, 4.0), 0.0)));
+    planner.set_closures(&[closure([0.0, 7.5, 0.5, 8.0], None)]);
+    assert_eq!(update(&mut mission, &mut planner, (1.1, 4.05), 2.0), Update::Unchanged);
+
+    planner.set_closures(&[closure([4.9, 4.0, 5.1, if side { 8.0 } else { 0.0 }], None)]);
+    assert_ne!(passes_above(&planned(update(&mut mission, &mut planner, (1.1, 4.0), 2.1))), side);
+    planner.set_closures(&[]);
+    assert_eq!(update(&mut mission, &mut planner, (1.1, 4.0), 4.0), Update::Unchanged);
+
+    assert_eq!(planned(update(&mut mission, &mut planner, (1.0, 6.0), 4.1)).waypoints[0].position.y, 6.0);
+    planner.set_config(config("robot.max_speed=0.3")).unwrap();
+    assert_eq!(planned(update(&mut mission, &mut planner, (1.0, 6.0), 4.2)).waypoints[0].speed_limit, 0.3);
+}
+
+#[test]
+fn a_clearly_better_route_is_taken_when_it_opens() {
+    let mut planner = Scene::hall(10.0, 10.0).planner(&Config::default());
+    planner.set_closures(&[closure([5.0, 0.0, 5.2, 8.0], None)]);
+    let mut mission = Mission::new(Pose::at(9.0, 2.0), Vec::new());
+    assert!(planned(update(&mut mission, &mut planner, (1.0, 2.0), 0.0)).length > 14.0);
+    planner.set_closures(&[]);
+    assert!(planned(update(&mut mission, &mut planner, (1.0, 2.0), 1.0)).length < 8.1);
+}
+
+#[test]
+fn a_blocked_mission_resumes_in_time_or_fails_with_the_reason() {
+    let (mut planner, wall) = (pillar().planner(&Config::default()), [closure([7.0, 0.0, 7.1, 8.0], None)]);
+    let mut mission = Mission::new(Pose::at(9.0, 4.0), Vec::new());
+    let mut at = |planner: &mut Planner, now| update(&mut mission, planner, (1.0, 4.0), now);
+    planned(at(&mut planner, 0.0));
+    planner.set_closures(&wall);
+    assert!(matches!(at(&mut planner, 1.0), Update::Blocked(Failure::NoPath { .. })));
+    assert_eq!(at(&mut planner, 30.0), Update::Unchanged);
+    planner.set_closures(&[]);
+    planned(at(&mut planner, 30.1));
+    planner.set_closures(&wall);
+    assert!(matches!(at(&mut planner, 40.0), Update::Blocked(_)));
+    assert!(matches!(at(&mut planner, 70.5), Update::Failed(Failure::NoPath { .. })));
+
+    let mut hopeless = Mission::new(Pose::at(19.0, 4.0), Vec::new());
+    assert!(matches!(
+        update(&mut hopeless, &mut planner, (1.0, 4.0), 0.0),
+        Update::Failed(Failure::OutsideMap { .. })
+    ));
+}
+
+#[test]
+fn obstacles_that_shut_a_way_outlive_their_time_and_others_do_not() {
+    // Three aisles between two shelves; the robot has seen that two are shut, and a box in a corner.
+    let map = Scene::hall(12.0, 12.0).walls(&[[3.0, 1.5, 9.0, 2.0], [3.0, 3.5, 9.0, 10.0]]);
+    let truth = map.clone().walls(&[[6.0, 0.0, 6.2, 3.5], [11.0, 11.0, 11.3, 11.3]]);
+    let mut planner = map.planner(&Config::default());
+    for sensor in [Point::new(4.5, 0.75), Point::new(4.5, 2.75), Point::new(10.0, 11.0)] {
+        planner.observe(&scan(&truth, sensor), 0.0);
+    }
+    let corner = clearway::map::Cell::new(220, 222);
+    assert_eq!(planner.world().cell_clearance(corner), 0.0);
+    let mut mission = Mission::new(Pose::at(11.0, 1.0), Vec::new());
+    assert!(planned(update(&mut mission, &mut planner, (1.0, 1.0), 0.0)).length > 20.0);
+    for second in 1..60 {
+        assert_eq!(update(&mut mission, &mut planner, (1.0, 1.0), second.into()), Update::Unchanged);
+    }
+    assert!(planner.world().cell_clearance(corner) > 0.5);
+    planner.expire_obstacles(63.0);
+    assert!(!planner.has_obstacles());
+}
+
+#[test]
+fn arrival_is_reported_and_distinctly_so_at_a_moved_goal() {
+    let mut planner = pillar().planner(&Config::default());
+    let mut mission = Mission::new(Pose::at(4.4, 4.0), Vec::new());
+    planned(update(&mut mission, &mut planner, (3.0, 4.0), 0.0));
+    assert_eq!(update(&mut mission, &mut planner, (4.0, 4.0), 1.0), Update::Unchanged);
+    assert_eq!(update(&mut mission, &mut planner, (4.05, 4.0), 2.0), Update::Unchanged);
+    let stopped_short = update(&mut mission, &mut planner, (4.05, 4.0), 4.0);
+    assert!(matches!(stopped_short, Update::Arrived { goal_offset } if goal_offset > 0.2));
+
+    let mut mission = Mission::new(Pose::at(2.0, 2.0).facing(1.0), Vec::new());
+    let mut facing =
+        |yaw, now| mission.update(&mut planner, Pose::at(2.0, 2.01).facing(yaw), now, &Cancel::default());
+    planned(facing(0.0, 0.0));
+    assert_eq!(
+        [facing(0.0, 5.0), facing(0.99, 6.0)],
+        [Update::Unchanged, Update::Arrived { goal_offset: 0.0 }]
+    );
+}
+
+#[test]
+fn a_round_trip_passes_its_via_point_before_it_arrives() {
+    let mut planner = Scene::hall(8.0, 0.7).planner(&Config::default());
+    let mut mission = Mission::new(Pose::at(1.0, 0.35), vec![Point::new(6.0, 0.35)]);
+    let plan = planned(update(&mut mission, &mut planner, (1.0, 0.35), 0.0));
+    for waypoint in &plan.waypoints[..plan.waypoints.len() - 1] {
+        assert_eq!(
+            update(&mut mission, &mut planner, (waypoint.position.x, 0.35), waypoint.time),
+            Update::Unchanged
+        );
+        assert!((mission.progress().unwrap().distance() - waypoint.distance).abs() < 0.11);
+    }
+    assert!(matches!(update(&mut mission, &mut planner, (1.0, 0.35), plan.duration), Update::Arrived { .. }));
+}
+
+#[test]
+fn progress_stays_on_its_side_of_a_hairpin_and_survives_a_jump() {
+    let scene = Scene::hall(9.0, 0.65).walls(&[[0.0, 0.3, 8.0, 0.35]]);
+    let plan = scene
+        .plan(&config("robot.radius=0.1 robot.safety_margin=0 path.narrow_margin=0"), (1.0, 0.15), (1.0, 0.5))
+        .unwrap();
+    let mut progress = Progress::new(&plan);
+    for step in 0..50 {
+        // Nearer the way back than the way out.
+        progress.advance(&plan, Point::new(1.0 + 0.1 * f64::from(step), 0.35));
+        assert!((progress.distance() - 0.1 * f64::from(step)).abs() < 0.05);
+    }
+    assert!(progress.speed_limit(&plan, 0.0) > 0.5 && progress.speed_limit(&plan, 10.0) < 0.5);
+    progress.advance(&plan, Point::new(1.5, 0.5));
+    progress.advance(&plan, Point::new(1.45, 0.5));
+    assert!(progress.remaining(&plan) < 0.5 && progress.speed_limit(&plan, 0.3) == 0.2, "{progress:?}");
+}
