@@ -15,6 +15,10 @@ impl Arc {
         Self { curvature: curvature.abs().max(1e-5).copysign(curvature) }
     }
 
+    pub fn curvature(self) -> f64 {
+        self.curvature
+    }
+
     /// The position after `length` metres.
     pub fn after(self, length: f64) -> Vec2 {
         let heading = self.curvature * length;

@@ -143,9 +143,11 @@ impl<'a> Window<'a> {
         let length = aim.target.hypot() * half_turn / half_turn.sin().max(0.5 * half_turn);
         let end = arc.after(length);
         let (offset, miss) = (aim.station.offset_of(end), end - aim.target);
+        // To first order, so that an arc that curls up on the spot does not seem to stay on the path.
+        let sideways = (arc.curvature() - aim.curvature()).abs() * length * length / 2.0;
         // Slowing down must pay when the window cannot turn sharply enough at this speed.
         let speed_range = (self.linear.1 - self.linear.0).max(1e-9);
-        PATH_DISTANCE * aim.station.direction.cross(miss).abs()
+        PATH_DISTANCE * sideways
             + PROGRESS * aim.station.direction.dot(miss).abs()
             + BEYOND_FREE_WIDTH * (offset - aim.station.within_free_width(offset)).abs()
             + CLEARANCE * (needed - arc.clearance(&self.obstacles, length, needed)).powi(2) / needed.max(0.1)
