@@ -4,11 +4,13 @@ project(clearway)
 option(CLEARWAY_MESSAGES_ONLY "Leave the programs and their files to ./run" OFF)
 
 find_package(ament_cmake REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(geometry_msgs REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(std_msgs REQUIRED)
 
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv)
-rosidl_generate_interfaces(clearway ${interfaces} DEPENDENCIES std_msgs)
+rosidl_generate_interfaces(clearway ${interfaces} DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()
 

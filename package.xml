@@ -16,6 +16,7 @@
 
   <!-- scripts/message-packages.txt names the same message packages to r2r. -->
   <depend>action_msgs</depend>
+  <depend>builtin_interfaces</depend>
   <depend>diagnostic_msgs</depend>
   <depend>geometry_msgs</depend>
   <depend>map_msgs</depend>

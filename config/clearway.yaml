@@ -24,7 +24,7 @@
       speed_mask_base: 100.0
       speed_mask_multiplier: -1.0
       speed_mask_percent: true # of robot.max_speed; false for m/s
-      closures_file: ""        # a YAML file of named closures
+      closures_file: ""        # named closures; if empty, the node keeps its own file under ~/.ros
     search:
       algorithm: jps
       heuristic_weight: 1.0
@@ -68,3 +68,9 @@
       base_frame: base_link
       wait: 2.0                # s that a request waits for a map or a transform
       tf_max_age: 2.0          # s after which the robot's pose counts as lost
+      scan_topic: scan         # empty turns live obstacles off
+      scan_max_age: 1.0        # s after which a scan counts as stale
+      keepout_info_topic: ""   # a Nav2 keep-out filter's info topic, in place of map.keepout_file
+      speed_info_topic: ""     # a Nav2 speed filter's info topic, in place of map.speed_mask_file
+      follow_rate: 10.0        # Hz at which progress is checked and speed_limit is sent
+      reaction_time: 0.3       # s that the robot takes to act on speed_limit

@@ -1,8 +1,10 @@
 """Starts the node on the bundled map, sends it a goal as RViz would, and shows the plan."""
 
 import math
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -78,7 +80,11 @@ def main() -> None:
     loopback.isolate()
     rclpy.init()
     command = ["planner", "--ros-args", "--params-file", PARAMETERS, "-p", f"map.file:={MAP}"]
-    with subprocess.Popen(command, cwd=ROOT) as planner:
+    # A ROS home of its own keeps the demo away from the closures of a real robot.
+    with (
+        tempfile.TemporaryDirectory() as home,
+        subprocess.Popen(command, cwd=ROOT, env={**os.environ, "ROS_HOME": home}) as planner,
+    ):
         try:
             plan = ask(planner)
         finally:

@@ -63,7 +63,7 @@ parameters! {
         speed_mask_multiplier: f64 = -1.0, "", -1000.0..=1000.0;
         /// Whether that limit is a percentage of `robot.max_speed`. Otherwise it is in m/s.
         speed_mask_percent: bool = true;
-        /// A YAML file of named closures.
+        /// A YAML file of named closures. Unset, the node keeps its own under `ROS_HOME`.
         closures_file: String = String::new();
     }
     /// The search for a route.
@@ -159,6 +159,18 @@ parameters! {
         wait: f64 = 2.0, "s", 0.0..=600.0;
         /// The robot's pose counts as lost when its newest transform is older than this.
         tf_max_age: f64 = 2.0, "s", 0.01..=3600.0;
+        /// The LaserScan topic for live obstacles. Empty turns them off.
+        scan_topic: String = "scan".into();
+        /// An older scan is not used, and diagnostics warn when there is no newer one.
+        scan_max_age: f64 = 1.0, "s", 0.01..=3600.0;
+        /// The info topic of a Nav2 keep-out filter. When set, nothing is planned without its mask.
+        keepout_info_topic: String = String::new();
+        /// The info topic of a Nav2 speed filter. When set, nothing is planned without its mask.
+        speed_info_topic: String = String::new();
+        /// How often the robot's progress is checked and `speed_limit` is sent.
+        follow_rate: f64 = 10.0, "Hz", 1.0..=100.0;
+        /// How long the robot takes to act on `speed_limit`, which is sent that much early.
+        reaction_time: f64 = 0.3, "s", 0.0..=10.0;
     }
 }
 
@@ -176,6 +188,24 @@ impl Config {
             return Err(ConfigError::Conflict(format!(
                 "robot.min_speed ({min_speed} m/s) is above robot.max_speed ({max_speed} m/s)"
             )));
+        }
+        for (file, topic, names) in [
+            (
+                &self.map.keepout_file,
+                &self.node.keepout_info_topic,
+                "map.keepout_file and node.keepout_info_topic",
+            ),
+            (
+                &self.map.speed_mask_file,
+                &self.node.speed_info_topic,
+                "map.speed_mask_file and node.speed_info_topic",
+            ),
+        ] {
+            if !file.is_empty() && !topic.is_empty() {
+                return Err(ConfigError::Conflict(format!(
+                    "{names} are both set, but a mask has one source"
+                )));
+            }
         }
         Ok(())
     }

@@ -17,6 +17,20 @@ pub fn frame_name(frame_id: &str) -> &str {
     frame_id.trim_start_matches('/')
 }
 
+/// Refuses a header that names a frame other than the map's.
+pub fn check_frame(header: &Header, map_frame: &str) -> Result<(), String> {
+    let frame = frame_name(&header.frame_id);
+    if frame.is_empty() || frame == frame_name(map_frame) {
+        return Ok(());
+    }
+    Err(format!("header.frame_id is {frame}, but node.map_frame is {map_frame}"))
+}
+
+/// `value` by way of its shortest decimal, so that a message's 0.05 is the same as a file's.
+pub fn decimal(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(f64::NAN)
+}
+
 /// The time since the clock's zero, or zero for a stamp before it.
 pub fn since_epoch(stamp: &Time) -> Duration {
     u64::try_from(stamp.sec).map_or(Duration::ZERO, |seconds| Duration::new(seconds, stamp.nanosec))
@@ -36,8 +50,7 @@ fn pose(Point { x, y }: Point, yaw: f64) -> geometry::Pose {
 }
 
 pub fn grid(nav::OccupancyGrid { info, data, .. }: nav::OccupancyGrid) -> Result<OccupancyGrid, GridError> {
-    // Through its shortest decimal, so that the message's 0.05 is the same as a file's.
-    let resolution = info.resolution.to_string().parse().unwrap_or(f64::NAN);
+    let resolution = decimal(info.resolution);
     let origin = Point::new(info.origin.position.x, info.origin.position.y);
     let yaw = yaw(&info.origin.orientation).unwrap_or(0.0);
     OccupancyGrid::new(Frame::new(info.width.into(), info.height.into(), resolution, origin, yaw)?, data)
@@ -65,11 +78,12 @@ pub fn path_message(header: Header, plan: Option<&Plan>) -> nav::Path {
     nav::Path { header, poses }
 }
 
-pub fn waypoints_message(header: Header, answer: &Answer) -> own::WaypointPath {
+pub fn waypoints_message(header: Header, goal_id: u64, answer: &Answer) -> own::WaypointPath {
     let planning_time = answer.planning_time.as_secs_f64();
     match &answer.outcome {
         Ok(plan) => own::WaypointPath {
             header,
+            goal_id,
             status: Status::Ok.to_string(),
             message: plan.notes().join("; "),
             length: plan.length,
@@ -77,11 +91,13 @@ pub fn waypoints_message(header: Header, answer: &Answer) -> own::WaypointPath {
             min_clearance: plan.min_clearance,
             planning_time,
             goal_offset: plan.goal_offset,
+            via_offset: plan.via_offset,
             escape_length: plan.escape_length,
             waypoints: plan.waypoints.iter().map(waypoint_message).collect(),
         },
         Err(refusal) => own::WaypointPath {
             header,
+            goal_id,
             status: refusal.status(),
             message: refusal.to_string(),
             planning_time,

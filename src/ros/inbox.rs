@@ -3,8 +3,10 @@
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use futures::stream::{BoxStream, SelectAll};
+use futures::future::{AbortHandle, Abortable};
+use futures::stream::{self, BoxStream, SelectAll};
 use futures::{FutureExt, StreamExt};
+use r2r::std_srvs::srv::Trigger;
 use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupport};
 use tokio::sync::mpsc;
 
@@ -19,9 +21,13 @@ pub struct Inbox<Event> {
     streams: SelectAll<BoxStream<'static, Event>>,
 }
 
+/// Something for the spinning thread to do, since it alone can reach the node.
+type Errand<Event> = Box<dyn FnOnce(&mut Inbox<Event>) + Send>;
+
 /// The events of a spinning node.
 pub struct Events<Event> {
     receiver: mpsc::Receiver<Event>,
+    errands: mpsc::UnboundedSender<Errand<Event>>,
     thread: JoinHandle<r2r::Node>,
 }
 
@@ -34,7 +40,7 @@ impl<Event: Send + 'static> Inbox<Event> {
         &mut self,
         topic: &str,
         qos: QosProfile,
-        event: fn(Message) -> Event,
+        event: impl Fn(Message) -> Event + Send + 'static,
     ) -> r2r::Result<()> {
         self.streams.push(self.node.subscribe(topic, qos)?.map(event).boxed());
         Ok(())
@@ -52,9 +58,13 @@ impl<Event: Send + 'static> Inbox<Event> {
 
     pub fn spin(mut self) -> Events<Event> {
         let (sender, receiver) = mpsc::channel(BACKLOG);
+        let (errands, mut to_do) = mpsc::unbounded_channel::<Errand<Event>>();
         let thread = thread::spawn(move || {
             while !sender.is_closed() {
                 self.node.spin_once(WAIT);
+                while let Ok(errand) = to_do.try_recv() {
+                    errand(&mut self);
+                }
                 // A full r2r stream drops the newest message, so they are emptied after every spin.
                 while let Some(Some(event)) = self.streams.next().now_or_never() {
                     if sender.blocking_send(event).is_err() {
@@ -64,11 +74,29 @@ impl<Event: Send + 'static> Inbox<Event> {
             }
             self.node
         });
-        Events { receiver, thread }
+        Events { receiver, errands, thread }
     }
 }
 
-impl<Event> Events<Event> {
+impl<Event: Send + 'static> Events<Event> {
+    /// Subscribes until the handle is aborted. If that fails, `event` gets the error instead.
+    pub fn subscribe<Message: WrappedTypesupport + Send + 'static>(
+        &self,
+        topic: String,
+        qos: QosProfile,
+        event: impl Fn(r2r::Result<Message>) -> Event + Send + 'static,
+    ) -> AbortHandle {
+        let (handle, registration) = AbortHandle::new_pair();
+        drop(self.errands.send(Box::new(move |inbox| {
+            let messages = match inbox.node.subscribe(&topic, qos) {
+                Ok(messages) => messages.map(Ok).boxed(),
+                Err(error) => stream::iter([Err(error)]).boxed(),
+            };
+            inbox.streams.push(Abortable::new(messages, registration).map(event).boxed());
+        })));
+        handle
+    }
+
     /// `None` if the thread has died.
     pub async fn next(&mut self) -> Option<Event> {
         self.receiver.recv().await
@@ -87,4 +115,14 @@ pub fn respond<Service: WrappedServiceTypeSupport + 'static>(
     response: Service::Response,
 ) {
     drop(call.respond(response));
+}
+
+/// The `success` and `message` of a service's answer.
+pub fn outcome(verdict: Result<(), String>) -> (bool, String) {
+    (verdict.is_ok(), verdict.err().unwrap_or_default())
+}
+
+pub fn confirm(call: ServiceRequest<Trigger::Service>, verdict: Result<(), String>) {
+    let (success, message) = outcome(verdict);
+    respond(call, Trigger::Response { success, message });
 }

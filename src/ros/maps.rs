@@ -1,14 +1,18 @@
-//! Maps from the `map` topic.
+//! The static map: what arrives on `map` and `map_updates`, and what became of it.
 //!
 //! No one subscription gets both a latched publisher's old message and a volatile publisher's new
 //! ones. So there are two, and a latched publisher's new maps arrive on both.
 
 use std::time::{Duration, Instant};
 
+use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg as nav;
 
-use super::convert::{self, frame_name, since_epoch};
-use crate::map::OccupancyGrid;
+use super::convert::{self, since_epoch};
+use super::order::Refusal;
+use super::outbox::{Health, Outbox};
+use super::patches::Patch;
+use crate::map::{Frame, OccupancyGrid};
 
 /// How far one subscription may trail the other.
 const LAG: Duration = Duration::from_secs(2);
@@ -20,33 +24,118 @@ pub enum Channel {
     Volatile,
 }
 
-#[derive(Default)]
-pub struct MapTopic {
-    newest: Option<(Channel, Duration, Instant)>,
+/// The newest map from the topic, which the worker may not have seen yet.
+struct Newest {
+    channel: Channel,
+    stamp: Duration,
+    arrived: Instant,
+    frame: Frame,
+    is_patched: bool,
 }
 
-impl MapTopic {
-    /// The grid in `message`, or `None` for the trailing copy of a map that has been replaced.
+#[derive(Default)]
+pub struct Maps {
+    newest: Option<Newest>,
+    /// Of the map that the worker plans on.
+    frame: Option<Frame>,
+    /// Why the newest map was refused, if it was.
+    fault: Option<String>,
+    /// Why a patch to the newest map was refused, if one was.
+    patch_fault: Option<String>,
+}
+
+impl Maps {
+    /// The grid in `message`, or `None` for the trailing copy of a map that has been replaced or patched.
     pub fn read(
         &mut self,
         message: nav::OccupancyGrid,
         channel: Channel,
         map_frame: &str,
     ) -> Result<Option<OccupancyGrid>, String> {
-        let frame = frame_name(&message.header.frame_id);
-        if !frame.is_empty() && frame != frame_name(map_frame) {
-            return Err(format!("header.frame_id is {frame}, but node.map_frame is {map_frame}"));
-        }
+        convert::check_frame(&message.header, map_frame)?;
         let stamp = since_epoch(&message.header.stamp);
-        if let Some((other, newest, arrived)) = self.newest
-            && other != channel
-            && stamp < newest
-            && arrived.elapsed() < LAG
+        if let Some(newest) = &self.newest
+            && newest.channel != channel
+            && (stamp < newest.stamp || stamp == newest.stamp && newest.is_patched)
+            && newest.arrived.elapsed() < LAG
         {
             return Ok(None);
         }
         let grid = convert::grid(message).map_err(|error| error.to_string())?;
-        self.newest = Some((channel, stamp, Instant::now()));
+        let frame = *grid.frame();
+        self.newest = Some(Newest { channel, stamp, arrived: Instant::now(), frame, is_patched: false });
+        (self.fault, self.patch_fault) = (None, None);
         Ok(Some(grid))
     }
+
+    /// The patch in `message`, or `None` if a newer map has overtaken it.
+    pub fn read_patch(
+        &mut self,
+        message: OccupancyGridUpdate,
+        map_frame: &str,
+    ) -> Result<Option<Patch>, String> {
+        convert::check_frame(&message.header, map_frame)?;
+        if self.fault.is_some() {
+            return Err("the map that it belongs to was refused".into());
+        }
+        let stamp = since_epoch(&message.header.stamp);
+        let frame = match &mut self.newest {
+            Some(newest) if !stamp.is_zero() && stamp < newest.stamp && newest.arrived.elapsed() < LAG => {
+                return Ok(None);
+            }
+            Some(newest) => {
+                newest.is_patched = true;
+                newest.frame
+            }
+            None => self.frame.ok_or("there is no map yet")?,
+        };
+        Patch::new(message, &frame).map(Some)
+    }
+
+    pub fn accept(&mut self, frame: Frame, outbox: &Outbox) {
+        if self.frame.replace(frame) != Some(frame) {
+            outbox.inform(&format!("the map has {}", dimensions(&frame)));
+        }
+    }
+
+    pub fn accept_file(&mut self, grid: &OccupancyGrid, outbox: &Outbox) {
+        self.patch_fault = None;
+        self.accept(*grid.frame(), outbox);
+        outbox.share_map(grid);
+    }
+
+    pub fn refuse(&mut self, fault: String, outbox: &Outbox) {
+        if self.fault.as_ref() != Some(&fault) {
+            outbox.warn(&format!("refused a map: {fault}"));
+        }
+        self.fault = Some(fault);
+    }
+
+    pub fn refuse_patch(&mut self, fault: String, outbox: &mut Outbox) {
+        let fault = format!("refused a patch: {fault}");
+        outbox.complain(&fault);
+        self.patch_fault = Some(fault);
+    }
+
+    /// Why nothing can be planned yet, if that is so.
+    pub fn missing(&self) -> Option<Refusal> {
+        self.frame.is_none().then(|| self.no_map())
+    }
+
+    pub fn health(&self) -> Health {
+        match (&self.frame, &self.fault, &self.patch_fault) {
+            (None, ..) => Health::Error(self.no_map().to_string()),
+            (_, Some(fault), _) => Health::Warn(format!("keeping the last good map: {fault}")),
+            (_, _, Some(fault)) => Health::Warn(fault.clone()),
+            (Some(frame), None, None) => Health::Ok(dimensions(frame)),
+        }
+    }
+
+    fn no_map(&self) -> Refusal {
+        self.fault.clone().map_or(Refusal::NoMap, Refusal::BadMap)
+    }
+}
+
+fn dimensions(frame: &Frame) -> String {
+    format!("{} × {} cells of {} m", frame.width(), frame.height(), frame.resolution())
 }

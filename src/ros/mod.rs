@@ -4,15 +4,22 @@
 //! [`node`] decides and publishes without ever blocking, and the [`worker`] owns the planner.
 
 mod arguments;
+mod closures;
 mod convert;
+mod engine;
+mod events;
+mod goal;
 mod inbox;
 mod maps;
 mod markers;
+mod masks;
 mod node;
 mod order;
 mod outbox;
 mod parameters;
+mod patches;
 mod queue;
+mod scans;
 mod tf;
 mod worker;
 

@@ -13,7 +13,7 @@ use crate::{Cancel, Failure, Plan, Request};
 
 /// Who asked, and so where the answer goes.
 pub enum Client {
-    /// `goal_pose`: the robot is to go there, so the answer is published.
+    /// `goal_pose`: the robot is to go there, so the goal is followed and its plans are published.
     Robot,
     /// `make_plan`: only a question, whose answer must not move the robot.
     Service(Box<ServiceRequest<GetPlan::Service>>),
@@ -77,6 +77,10 @@ pub enum Refusal {
     NoMap,
     #[error("there is no map, because the last one was refused: {0}")]
     BadMap(String),
+    #[error("{0}")]
+    NoMask(String),
+    #[error("the follower gave up: {0}")]
+    Abandoned(String),
     #[error("the request's tolerance is refused: {0}")]
     BadTolerance(String),
     #[error("too many requests are waiting")]
@@ -91,6 +95,8 @@ impl Refusal {
             Self::Planner(failure) => return failure.status().to_string(),
             Self::Transform(_) => "no_transform",
             Self::NoMap | Self::BadMap(_) => "no_map",
+            Self::NoMask(_) => "no_mask",
+            Self::Abandoned(_) => "abandoned",
             Self::BadTolerance(_) => "bad_request",
             Self::Busy => "busy",
             Self::Withdrawn => "withdrawn",

@@ -1,26 +1,28 @@
 //! All that the node says: topics, answers, diagnostics and the log.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use r2r::builtin_interfaces::msg::Time;
-use r2r::clearway::msg::WaypointPath;
+use r2r::clearway::msg::{GoalStatus, WaypointPath};
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus};
 use r2r::nav_msgs::msg as nav;
 use r2r::nav_msgs::srv::GetPlan;
+use r2r::nav2_msgs::msg::SpeedLimit;
 use r2r::std_msgs::msg::Header;
 use r2r::visualization_msgs::msg::MarkerArray;
-use r2r::{Clock, Publisher, QosProfile, WrappedTypesupport};
+use r2r::{Clock, Publisher, QosProfile, ServiceRequest, WrappedTypesupport};
 
 use super::arguments::Settings;
 use super::convert;
 use super::inbox::respond;
 use super::markers;
-use super::order::{Answer, Client};
+use super::order::Answer;
 use crate::Plan;
 use crate::map::OccupancyGrid;
 
 pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
+/// What Nav2's controllers take to mean that there is no limit.
+const NO_LIMIT: f64 = 0.0;
 /// The least time between complaints about a stream of bad messages.
 const QUIET: Duration = Duration::from_secs(5);
 
@@ -41,10 +43,12 @@ pub struct Outbox {
     plan: Publisher<nav::Path>,
     waypoints: Publisher<WaypointPath>,
     markers: Publisher<MarkerArray>,
+    status: Publisher<GoalStatus>,
+    speed_limit: Publisher<SpeedLimit>,
     /// Only for a map that comes from a file.
     map: Option<Publisher<nav::OccupancyGrid>>,
     diagnostics: Publisher<DiagnosticArray>,
-    latched: Option<Arc<Plan>>,
+    is_limiting: bool,
     last_answer: Health,
     last_complaint: Option<Instant>,
 }
@@ -59,9 +63,11 @@ impl Outbox {
             plan: node.create_publisher("plan", LATCHED)?,
             waypoints: node.create_publisher("plan_waypoints", LATCHED)?,
             markers: node.create_publisher("plan_markers", LATCHED)?,
+            status: node.create_publisher("goal_status", LATCHED)?,
+            speed_limit: node.create_publisher("speed_limit", QosProfile::default())?,
             map: (!config.map.file.is_empty()).then(|| node.create_publisher("map", LATCHED)).transpose()?,
             diagnostics: node.create_publisher("/diagnostics", QosProfile::default())?,
-            latched: None,
+            is_limiting: false,
             last_answer: Health::Ok("nothing has been asked yet".into()),
             last_complaint: None,
         })
@@ -76,7 +82,55 @@ impl Outbox {
         self.sim_time = Some(convert::since_epoch(time));
     }
 
-    pub fn answer(&mut self, client: Client, answer: &Answer) {
+    pub fn answer_call(&mut self, call: ServiceRequest<GetPlan::Service>, answer: &Answer) {
+        self.note(answer);
+        let plan = convert::path_message(self.header(), answer.outcome.as_ref().ok());
+        respond(call, GetPlan::Response { plan });
+    }
+
+    /// Gives the robot a plan, or the empty path and the reason.
+    pub fn publish_answer(&mut self, goal_id: u64, answer: &Answer) {
+        self.note(answer);
+        self.publish_plan(
+            &convert::waypoints_message(self.header(), goal_id, answer),
+            answer.outcome.as_ref().ok(),
+        );
+    }
+
+    /// Gives the robot the empty path, because its goal is over.
+    pub fn retire_plan(&mut self, goal_id: u64, status: String, message: &str) {
+        self.inform(message);
+        self.last_answer = Health::Ok(message.into());
+        let (header, message) = (self.header(), message.into());
+        self.publish_plan(&WaypointPath { header, goal_id, status, message, ..Default::default() }, None);
+    }
+
+    fn publish_plan(&self, waypoints: &WaypointPath, plan: Option<&Plan>) {
+        self.publish(&self.waypoints, waypoints);
+        self.publish(&self.plan, &convert::path_message(waypoints.header.clone(), plan));
+        self.publish(&self.markers, &markers::message(&self.map_frame, plan));
+    }
+
+    pub fn publish_status(&self, status: GoalStatus) {
+        self.publish(&self.status, &status);
+    }
+
+    pub fn limit_speed(&mut self, speed_limit: f64) {
+        self.is_limiting = speed_limit != NO_LIMIT;
+        self.publish(
+            &self.speed_limit,
+            &SpeedLimit { header: self.header(), percentage: false, speed_limit },
+        );
+    }
+
+    /// Says nothing unless this node has set a limit, since others write to the topic too.
+    pub fn lift_speed_limit(&mut self) {
+        if self.is_limiting {
+            self.limit_speed(NO_LIMIT);
+        }
+    }
+
+    fn note(&mut self, answer: &Answer) {
         self.last_answer = match &answer.outcome {
             Ok(plan) => {
                 let figures = format!("planned {:.2} m in {:.1?}", plan.length, answer.planning_time);
@@ -90,22 +144,6 @@ impl Outbox {
                 Health::Warn(summary)
             }
         };
-        let header = self.header();
-        let path = convert::path_message(header.clone(), answer.outcome.as_ref().ok());
-        match client {
-            Client::Robot => {
-                self.publish(&self.waypoints, &convert::waypoints_message(header, answer));
-                self.publish(&self.plan, &path);
-                self.publish(&self.markers, &markers::message(&self.map_frame, answer.outcome.as_ref().ok()));
-                self.latched = answer.outcome.as_ref().ok().cloned().map(Arc::new);
-            }
-            Client::Service(call) => respond(*call, GetPlan::Response { plan: path }),
-        }
-    }
-
-    /// The plan that the robot was last given, unless a failure has replaced it.
-    pub fn latched(&self) -> Option<Arc<Plan>> {
-        self.latched.clone()
     }
 
     /// Publishes `grid`, unless it came from the topic.
@@ -115,7 +153,7 @@ impl Outbox {
         }
     }
 
-    pub fn diagnose(&self, map: Health, transforms: Health) {
+    pub fn diagnose(&self, parts: impl IntoIterator<Item = (&'static str, Health)>) {
         let status = |(part, health)| {
             let (level, message) = match health {
                 Health::Ok(message) => (DiagnosticStatus::OK as u8, message),
@@ -125,10 +163,10 @@ impl Outbox {
             let name = format!("{}: {part}", self.node_name.trim_start_matches('/'));
             DiagnosticStatus { level, name, message, hardware_id: "none".into(), values: Vec::new() }
         };
-        let parts = [("map", map), ("transforms", transforms), ("planning", self.last_answer.clone())];
+        let parts = parts.into_iter().chain([("planning", self.last_answer.clone())]);
         self.publish(
             &self.diagnostics,
-            &DiagnosticArray { header: self.header(), status: parts.map(status).into() },
+            &DiagnosticArray { header: self.header(), status: parts.map(status).collect() },
         );
     }
 
@@ -148,7 +186,7 @@ impl Outbox {
         }
     }
 
-    fn header(&self) -> Header {
+    pub fn header(&self) -> Header {
         Header { stamp: Clock::to_builtin_time(&self.now()), frame_id: self.map_frame.clone() }
     }
 

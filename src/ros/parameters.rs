@@ -15,8 +15,22 @@ use super::inbox::{Inbox, respond};
 use crate::Config;
 use crate::config::{PARAMETERS, Parameter, Value};
 
-/// Transforms, maps and plans already in hand would be wrong after a change to these.
-const FIXED: [&str; 3] = [USE_SIM_TIME, "node.map_frame", "node.base_frame"];
+/// The node's subscriptions, timers and files, and all that it has in hand, depend on these.
+const FIXED: &[&str] = &[
+    USE_SIM_TIME,
+    "map.keepout_file",
+    "map.speed_mask_file",
+    "map.speed_mask_base",
+    "map.speed_mask_multiplier",
+    "map.speed_mask_percent",
+    "map.closures_file",
+    "node.map_frame",
+    "node.base_frame",
+    "node.scan_topic",
+    "node.keepout_info_topic",
+    "node.speed_info_topic",
+    "node.follow_rate",
+];
 
 const BOOL: u8 = ParameterType::PARAMETER_BOOL as u8;
 const INTEGER: u8 = ParameterType::PARAMETER_INTEGER as u8;

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use tokio::time::Instant;
 
-use super::order::{Order, Refusal};
-use super::parameters::Change;
-use super::worker::Job;
+use super::engine::Job;
+use super::order::{Client, Order, Refusal};
+use super::patches::{Patch, Patches};
 use crate::Request;
 use crate::map::OccupancyGrid;
 
-/// With more tasks than this waiting, service calls for plans are refused.
+/// With more tasks than this waiting, service calls are refused and scans dropped.
 const CAPACITY: usize = 256;
 
 enum Task {
@@ -34,31 +34,56 @@ impl Queue {
         self.0.len() >= CAPACITY
     }
 
-    /// A map that is still waiting gives its place to the new one.
-    pub fn push_map(&mut self, grid: OccupancyGrid) {
-        let task = Task::Other(Job::SetMap(grid));
-        match self.0.iter_mut().find(|task| matches!(task, Task::Other(Job::SetMap(_)))) {
-            Some(older) => *older = task,
-            None => self.0.push_back(task),
+    /// A job that makes a waiting one needless takes its place, so that no stream can pile up.
+    pub fn push(&mut self, job: Job) {
+        if let Some(older) = self.jobs().find(|older| supersedes(&job, older)) {
+            *older = job;
+        } else if !(self.is_full() && matches!(job, Job::Observe { .. })) {
+            self.0.push_back(Task::Other(job));
         }
     }
 
-    pub fn push_change(&mut self, change: Change) {
-        self.0.push_back(Task::Other(Job::Configure(change)));
+    pub fn push_map(&mut self, grid: OccupancyGrid) {
+        self.push(Job::SetMap(grid));
+        self.0.retain(|task| !matches!(task, Task::Other(Job::Patch(_))));
+    }
+
+    pub fn push_patch(&mut self, patch: &Patch) {
+        let waiting =
+            self.jobs().find_map(|job| if let Job::Patch(patches) = job { Some(patches) } else { None });
+        if let Some(patches) = waiting {
+            patches.add(patch);
+        } else {
+            let mut patches = Patches::default();
+            patches.add(patch);
+            self.push(Job::Patch(patches));
+        }
+    }
+
+    fn jobs(&mut self) -> impl Iterator<Item = &mut Job> {
+        self.0.iter_mut().filter_map(|task| if let Task::Other(job) = task { Some(job) } else { None })
+    }
+
+    fn drop_cancelled(&mut self) {
+        self.0.retain(|task| !matches!(task, Task::Plan(order) if order.cancel.is_cancelled()));
     }
 
     pub fn push_order(&mut self, order: Order) {
-        self.0.retain(|task| !matches!(task, Task::Plan(older) if older.cancel.is_cancelled()));
+        self.drop_cancelled();
         self.0.push_back(Task::Plan(order));
     }
 
     /// Takes the first task that need not wait. An order waits until `resolve` gives its request,
     /// or until its deadline.
     pub fn pop(&mut self, resolve: impl Fn(&Order) -> Result<Request, Refusal>) -> Option<Next> {
+        self.drop_cancelled();
         for index in 0..self.0.len() {
             match self.0.remove(index)? {
                 Task::Other(job) => return Some(Next::Run(job)),
                 Task::Plan(order) => match resolve(&order) {
+                    Ok(request) if matches!(order.client, Client::Robot) => {
+                        return Some(Next::Run(Job::Pursue(request)));
+                    }
                     Ok(request) => return Some(Next::Run(Job::Plan(Box::new(order), request))),
                     Err(refusal) if order.deadline <= Instant::now() => {
                         return Some(Next::Refuse(order, refusal));
@@ -74,5 +99,16 @@ impl Queue {
     pub fn deadline(&self) -> Option<Instant> {
         let deadline = |task: &Task| if let Task::Plan(order) = task { Some(order.deadline) } else { None };
         self.0.iter().filter_map(deadline).min()
+    }
+}
+
+fn supersedes(newer: &Job, older: &Job) -> bool {
+    match (newer, older) {
+        (Job::SetMap(_), Job::SetMap(_) | Job::Patch(_))
+        | (Job::Replan, Job::Replan)
+        | (Job::Follow, Job::Follow) => true,
+        (Job::SetMask(newer), Job::SetMask(older)) => newer.filter() == older.filter(),
+        (Job::Observe { sensor: newer, .. }, Job::Observe { sensor: older, .. }) => newer == older,
+        _ => false,
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use r2r::geometry_msgs::msg::{self as geometry, PoseStamped, TransformStamped};
+use r2r::std_msgs::msg::Header;
 use transforms::errors::RegistryError;
 use transforms::geometry::{Quaternion, Vector3};
 use transforms::time::{Stamp, Timestamp};
@@ -72,6 +73,14 @@ impl Frames {
         self.place(&origin, node, now)
     }
 
+    /// Where a sensor was at a stamp, and the upward part of its z axis: 1 if level, -1 if upside down.
+    pub fn sensor(&self, header: &Header, node: &NodeConfig, now: Duration) -> Result<(Pose, f64), TfError> {
+        let transform = self.lookup(header, node, now)?;
+        let (at, turn) = (transform.translation(), transform.rotation());
+        let pose = Pose { position: Point::new(at.x, at.y), yaw: yaw(turn) };
+        Ok((pose, turn.rotate_vector(Vector3::new(0.0, 0.0, 1.0)).z))
+    }
+
     /// `pose` in the map frame, as of its stamp. A zero stamp means now, and no frame the map's.
     pub fn place(&self, pose: &PoseStamped, node: &NodeConfig, now: Duration) -> Result<Pose, TfError> {
         let (from, to) = (frame_name(&pose.header.frame_id), frame_name(&node.map_frame));
@@ -79,8 +88,17 @@ impl Frames {
         if from.is_empty() || from == to {
             return Ok(Pose { position: Point::new(position.x, position.y), yaw: convert::yaw(orientation) });
         }
+        let transform = self.lookup(&pose.header, node, now)?;
+        let turn = transform.rotation();
+        let at =
+            turn.rotate_vector(Vector3::new(position.x, position.y, position.z)) + transform.translation();
+        Ok(Pose { position: Point::new(at.x, at.y), yaw: yaw(turn * quaternion(orientation)) })
+    }
+
+    fn lookup(&self, header: &Header, node: &NodeConfig, now: Duration) -> Result<Transform, TfError> {
+        let (from, to) = (frame_name(&header.frame_id), frame_name(&node.map_frame));
         let missing = |cause| TfError::Missing { from: from.into(), to: to.into(), cause: Box::new(cause) };
-        let mut time = since_epoch(&pose.header.stamp);
+        let mut time = since_epoch(&header.stamp);
         if time.is_zero()
             && let Stamp::At(newest) = self.registry.latest_common_time(to, from).map_err(missing)?
         {
@@ -90,13 +108,12 @@ impl Frames {
                 return Err(TfError::Stale { from: from.into(), to: to.into(), age });
             }
         }
-        let transform = self.registry.get_transform(to, from, timestamp(time)).map_err(missing)?;
-        let turn = transform.rotation();
-        let at =
-            turn.rotate_vector(Vector3::new(position.x, position.y, position.z)) + transform.translation();
-        let Quaternion { x, y, z, w } = turn * quaternion(orientation);
-        Ok(Pose { position: Point::new(at.x, at.y), yaw: convert::yaw(&geometry::Quaternion { x, y, z, w }) })
+        self.registry.get_transform(to, from, timestamp(time)).map_err(missing)
     }
+}
+
+fn yaw(Quaternion { x, y, z, w }: Quaternion) -> Option<f64> {
+    convert::yaw(&geometry::Quaternion { x, y, z, w })
 }
 
 fn quaternion(&geometry::Quaternion { x, y, z, w }: &geometry::Quaternion) -> Quaternion {

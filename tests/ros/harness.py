@@ -2,15 +2,17 @@
 
 import array
 import math
+import os
 import subprocess
 import time
 from pathlib import Path
 
 import numpy as np
 import rclpy
-from clearway.msg import WaypointPath
+from clearway.msg import GoalStatus, WaypointPath
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, TransformStamped
+from nav2_msgs.msg import SpeedLimit
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
 from nav_msgs.srv import GetPlan
@@ -18,6 +20,7 @@ from rcl_interfaces.srv import GetParameters, SetParameters, SetParametersAtomic
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 ROOT = Path(__file__).parents[2]
@@ -42,6 +45,19 @@ def room(wall=100, door=True):
     if door:
         cells[80:104, 100:102] = 0
     return cells
+
+
+def two_doors():
+    """The room with a second door, from y = 0.4 to 1.6, straight ahead of the robot."""
+    cells = room()
+    cells[8:32, 100:102] = 0
+    return cells
+
+
+def door_of(plan):
+    """Which of the two doors the plan takes."""
+    assert plan.status == "ok", plan.message
+    return "near" if min(plan.waypoints, key=lambda waypoint: abs(waypoint.x - 5.05)).y < 3 else "far"
 
 
 def clearance(cells, plan):
@@ -87,6 +103,9 @@ class Robot:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(node)
         self.plans, self.paths, self.health = [], [], {}
+        self.statuses, self.limits = [], []
+        node.create_subscription(GoalStatus, "goal_status", self.statuses.append, LATCHED)
+        node.create_subscription(SpeedLimit, "speed_limit", self.limits.append, 100)
         node.create_subscription(WaypointPath, "plan_waypoints", self.plans.append, LATCHED)
         node.create_subscription(PathMessage, "plan", self.paths.append, LATCHED)
         node.create_subscription(DiagnosticArray, "diagnostics", self.note_health, 10)
@@ -103,13 +122,23 @@ class Robot:
         remaps += [f"/{topic}:={topic}" for topic in ("tf", "tf_static", "clock", "diagnostics")]
         command = ["planner", "--ros-args", *(word for remap in remaps for word in ("-r", remap)), *arguments]
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            # A ROS home of its own keeps the test's closures apart from any others.
+            environment = {**os.environ, "ROS_HOME": str(self.log.parent)}
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
 
     def start(self, *arguments):
         self.launch(*arguments)
         self.wait(lambda: self.goals.get_subscription_count() and self.tf.get_subscription_count())
         # An answer shows that discovery has finished in both directions.
         self.get("robot.radius")
+
+    def restart(self, *arguments):
+        self.process.terminate()
+        self.process.wait(PATIENCE)
+        for client in self.clients.values():
+            self.node.destroy_client(client)
+        self.clients.clear()
+        self.start(*arguments)
 
     def refusal(self, *arguments):
         """What a planner that must not start says."""
@@ -140,12 +169,23 @@ class Robot:
         self.wait(lambda: part in self.health and text in self.health[part].message)
         return self.health[part]
 
+    def linger(self, seconds):
+        end = time.monotonic() + seconds
+        self.wait(lambda: time.monotonic() > end)
+
+    def wait_for_state(self, state):
+        self.wait(lambda: self.statuses and self.statuses[-1].state == state)
+        return self.statuses[-1]
+
     def wait_for_log(self, text):
         self.wait(lambda: text in self.log.read_text())
 
     def give_room(self, cells=None):
         self.maps.publish(grid(room() if cells is None else cells))
-        self.tf_static.publish(transform("map", "base_link", 1, 1))
+        self.move(1, 1)
+
+    def move(self, x, y, yaw=0.0):
+        self.tf_static.publish(transform("map", "base_link", x, y, yaw))
 
     def next_plan(self, action):
         count = len(self.plans)
@@ -154,15 +194,22 @@ class Robot:
         return self.plans[count]
 
     def go(self, *goal, **options):
-        return self.next_plan(lambda: self.goals.publish(pose(*goal, **options)))
+        """The first answer to a new goal."""
+        last = max((plan.goal_id for plan in self.plans), default=0)
+        self.goals.publish(pose(*goal, **options))
+        self.wait(lambda: self.plans and self.plans[-1].goal_id > last and len(self.paths) == len(self.plans))
+        return next(plan for plan in self.plans if plan.goal_id > last)
 
-    def call(self, kind, name, **fields):
+    def call(self, kind, name, /, **fields):
         if name not in self.clients:
             self.clients[name] = self.node.create_client(kind, name)
         self.wait(self.clients[name].service_is_ready)
         future = self.clients[name].call_async(kind.Request(**fields))
         self.wait(future.done)
         return future.result()
+
+    def trigger(self, name):
+        return self.call(Trigger, f"clearway/{name}")
 
     def make_plan(self, start, goal, tolerance=0.0):
         return self.call(GetPlan, "make_plan", start=start, goal=goal, tolerance=tolerance).plan

@@ -41,16 +41,15 @@ def test_the_threshold_says_which_cells_are_obstacles(robot):
     assert robot.go(9, 1).status == "ok"
 
 
-def test_a_new_map_withdraws_only_a_plan_that_it_makes_unsafe(ready):
+def test_a_new_map_replaces_only_a_plan_that_it_makes_unsafe(ready):
     assert ready.go(9, 1).status == "ok"
     ready.maps.publish(grid(room()[:, :199].copy()))
     ready.wait_for_health("map", "199 × 120")
     assert len(ready.plans) == 1
 
     moved_door = room()[::-1].copy()
-    assert ready.next_plan(lambda: ready.maps.publish(grid(moved_door))).status == "withdrawn"
-    assert not ready.paths[-1].poses
-    assert clearance(moved_door, ready.go(9, 1)) >= REQUIRED - 1e-9
+    plan = ready.next_plan(lambda: ready.maps.publish(grid(moved_door)))
+    assert clearance(moved_door, plan) >= REQUIRED - 1e-9
 
 
 def test_a_bad_map_is_named_and_the_last_good_one_kept(ready):

@@ -45,13 +45,13 @@ def test_a_late_subscriber_sees_key_points_and_speeds(robot):
     assert min(label.text for label in speeds) == f"{min(limits):.2f}m/s"
 
 
-def test_a_failure_or_a_withdrawal_clears_them_and_a_question_does_not(ready):
+def test_a_failure_or_a_blockage_clears_them_and_a_question_does_not(ready):
     ready.go(9, 1)
     arrays = subscribe(ready)
     assert not ready.make_plan(pose(1, 1), pose(50, 1)).poses
     assert ready.go(50, 1).status == "goal_outside_map"
     assert ready.go(9, 1).status == "ok"
-    assert ready.next_plan(lambda: ready.maps.publish(grid(room(door=False)))).status == "withdrawn"
+    assert ready.next_plan(lambda: ready.maps.publish(grid(room(door=False)))).status == "no_path"
     ready.wait(lambda: len(arrays) >= 4)
     drawn, cleared = {Marker.DELETEALL, Marker.ADD}, {Marker.DELETEALL}
     assert [{marker.action for marker in array.markers} for array in arrays] == [drawn, cleared] * 2

@@ -69,7 +69,8 @@ def test_no_plan_for_a_smaller_robot_outlives_the_change(ready):
 
 def test_a_larger_robot_withdraws_the_latched_plan(ready):
     assert ready.go(9, 1).status == "ok"
-    assert ready.next_plan(lambda: ready.set("robot.radius", 0.6)).status == "withdrawn"
+    assert ready.next_plan(lambda: ready.set("robot.radius", 0.6)).status == "no_path"
+    ready.wait_for_state("blocked")
     assert ready.go(9, 1).status == "no_path"
 
 

@@ -1,0 +1,228 @@
+//! What the worker owns, and what it does for each job.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use r2r::ServiceRequest;
+use r2r::std_srvs::srv::Trigger;
+
+use super::closures::{Amendment, Store};
+use super::masks::{Filter, Mask};
+use super::order::{Answer, Order, Refusal};
+use super::parameters::{Assignments, Change, Verdict};
+use super::patches::Patches;
+use crate::config::Value;
+use crate::map::{Closures, Frame, GridError, OccupancyGrid, Scan};
+use crate::{Cancel, Config, Mission, Plan, Planner, Point, Pose, Request, Update};
+
+pub enum Job {
+    SetMap(OccupancyGrid),
+    Patch(Patches),
+    SetMask(Mask),
+    Observe {
+        sensor: String,
+        scan: Scan,
+    },
+    ClearObstacles(ServiceRequest<Trigger::Service>),
+    Amend(Amendment),
+    Configure(Change),
+    /// Answer a question, which leaves the robot's goal alone.
+    Plan(Box<Order>, Request),
+    /// Take up a new goal for the robot.
+    Pursue(Request),
+    Replan,
+    /// Only what follows every job: look after the robot's plan.
+    Follow,
+}
+
+/// What the node knows as a job starts.
+pub struct Situation {
+    /// Seconds on the node's clock.
+    pub now: f64,
+    pub robot: Option<Pose>,
+    /// The plan that the robot is following.
+    pub latched: Option<Arc<Plan>>,
+}
+
+pub enum Report {
+    Nothing,
+    MapSet(Result<Frame, GridError>),
+    Patched(Result<(), GridError>),
+    MaskSet(Filter),
+    Cleared(ServiceRequest<Trigger::Service>),
+    Amended(Amendment, Result<Closures, String>),
+    Configured {
+        change: Change,
+        verdicts: Vec<Verdict>,
+        config: Box<Config>,
+        new_map: Option<Arc<OccupancyGrid>>,
+    },
+    Planned(Box<Order>, Answer),
+}
+
+/// What a job meant for the robot.
+pub enum Consequence {
+    None,
+    /// It counts only if the goal has not been cancelled meanwhile.
+    Mission {
+        update: Box<Update>,
+        planning_time: Duration,
+        cancel: Cancel,
+    },
+    /// The latched plan is unsafe, and no other can be made just now.
+    Spoiled,
+}
+
+pub struct Engine {
+    planner: Planner,
+    store: Store,
+    mission: Option<(Mission, Cancel)>,
+}
+
+impl Engine {
+    /// Loads every file that `config` names.
+    pub fn new(config: &Config, store: Store) -> Result<Self, String> {
+        let grid = if config.map.file.is_empty() { blank().map_err(text)? } else { load(config)? };
+        let planner = Planner::new(Arc::new(grid), config.clone());
+        let mut planner = planner.map_err(|error| format!("{}: {error}", config.map.file))?;
+        planner.load_masks().map_err(text)?;
+        planner.set_closures(store.closures.list());
+        Ok(Self { planner, store, mission: None })
+    }
+
+    pub fn grid(&self) -> &Arc<OccupancyGrid> {
+        self.planner.grid()
+    }
+
+    pub fn work(&mut self, job: Job, situation: &Situation) -> (Report, Consequence) {
+        self.expire(&job, situation.now);
+        let report = self.run(job, situation.now);
+        (report, self.look_after_robot(situation))
+    }
+
+    /// Nothing can see what has expired without a job, so an idle node needs no timer for it.
+    fn expire(&mut self, job: &Job, now: f64) {
+        self.mission.take_if(|(_, cancel)| cancel.is_cancelled() || matches!(job, Job::Pursue(_)));
+        if self.mission.is_none() {
+            self.planner.expire_obstacles(now);
+        }
+        if !self.store.closures.drop_expired(SystemTime::now()).is_empty() {
+            self.planner.set_closures(self.store.closures.list());
+        }
+    }
+
+    fn run(&mut self, job: Job, now: f64) -> Report {
+        let planner = &mut self.planner;
+        match job {
+            Job::SetMap(grid) => {
+                return Report::MapSet(planner.set_map(Arc::new(grid)).map(|()| *planner.grid().frame()));
+            }
+            Job::Patch(patches) => return Report::Patched(patches.apply(planner)),
+            Job::SetMask(mask) => {
+                let filter = mask.filter();
+                match mask {
+                    Mask::Keepout(grid) => planner.set_keepout(Some(grid)),
+                    Mask::Speed(mask) => planner.set_speed_mask(Some(mask)),
+                }
+                return Report::MaskSet(filter);
+            }
+            Job::ClearObstacles(call) => {
+                planner.clear_obstacles();
+                return Report::Cleared(call);
+            }
+            Job::Amend(amendment) => {
+                let amended = self.store.amend(&amendment).map(|()| self.store.closures.clone());
+                planner.set_closures(self.store.closures.list());
+                return Report::Amended(amendment, amended);
+            }
+            Job::Configure(change) => return self.configure_all(change),
+            Job::Plan(order, request) => {
+                let answer = self.plan(&request, order.tolerance);
+                return Report::Planned(order, answer);
+            }
+            Job::Observe { scan, .. } => planner.observe(&scan, now),
+            Job::Pursue(Request { goal, via, cancel, .. }) => {
+                self.mission = Some((Mission::new(goal, via), cancel))
+            }
+            Job::Replan => self.mission.iter_mut().for_each(|(mission, _)| mission.ask_for_new_plan()),
+            Job::Follow => {}
+        }
+        Report::Nothing
+    }
+
+    fn look_after_robot(&mut self, Situation { now, robot, latched }: &Situation) -> Consequence {
+        match (&mut self.mission, robot) {
+            (Some((mission, cancel)), Some(robot)) => {
+                // The node takes the plan away while the robot is lost.
+                if latched.is_none() && mission.plan().is_some() {
+                    mission.ask_for_new_plan();
+                }
+                let began = Instant::now();
+                let update = Box::new(mission.update(&mut self.planner, *robot, *now, cancel));
+                Consequence::Mission { update, planning_time: began.elapsed(), cancel: cancel.clone() }
+            }
+            _ if latched.as_ref().is_some_and(|plan| !self.planner.still_safe(plan)) => Consequence::Spoiled,
+            _ => Consequence::None,
+        }
+    }
+
+    fn configure_all(&mut self, change: Change) -> Report {
+        let file = self.planner.config().map.file.clone();
+        let verdicts = change.batches().iter().map(|batch| self.configure(batch)).collect();
+        let config = Box::new(self.planner.config().clone());
+        let new_map = (config.map.file != file).then(|| self.grid().clone());
+        Report::Configured { change, verdicts, config, new_map }
+    }
+
+    /// Applies all of `assignments`, or none.
+    fn configure(&mut self, assignments: &Assignments) -> Verdict {
+        let config = assignments.applied_to(self.planner.config())?;
+        if config.map.file == self.planner.config().map.file {
+            return self.planner.set_config(config).map_err(text);
+        }
+        // By way of a blank map, since the old map need not suit the new parameters, nor the reverse.
+        let mut planner = self.planner.clone();
+        let (blank, grid) = (Arc::new(blank().map_err(text)?), Arc::new(load(&config)?));
+        let file = config.map.file.clone();
+        (planner
+            .set_map(blank)
+            .and_then(|()| planner.set_config(config))
+            .and_then(|()| planner.set_map(grid)))
+        .map_err(|error| format!("{file}: {error}"))?;
+        self.planner = planner;
+        Ok(())
+    }
+
+    fn plan(&mut self, request: &Request, tolerance: Option<f64>) -> Answer {
+        let Some(tolerance) = tolerance else { return self.timed_plan(request) };
+        let usual = self.planner.config().clone();
+        let mut config = usual.clone();
+        let set = config.set("goal.tolerance", &Value::Number(tolerance)).map_err(text);
+        let answer = set.and_then(|()| {
+            self.planner.set_config(config).map_err(text)?;
+            let answer = self.timed_plan(request);
+            self.planner.set_config(usual).map_err(text)?;
+            Ok(answer)
+        });
+        answer.unwrap_or_else(|why| Refusal::BadTolerance(why).into())
+    }
+
+    fn timed_plan(&mut self, request: &Request) -> Answer {
+        let began = Instant::now();
+        let outcome = self.planner.plan(request).map_err(Refusal::from);
+        Answer { outcome, planning_time: began.elapsed() }
+    }
+}
+
+/// Stands in until the first map arrives, so that the planner can already hold masks and closures.
+fn blank() -> Result<OccupancyGrid, GridError> {
+    OccupancyGrid::new(Frame::new(1, 1, 1.0, Point::default(), 0.0)?, vec![OccupancyGrid::OCCUPIED])
+}
+
+fn load(config: &Config) -> Result<OccupancyGrid, String> {
+    OccupancyGrid::load(config.map.file.as_ref()).map_err(text)
+}
+
+fn text(error: impl std::error::Error) -> String {
+    error.to_string()
+}

@@ -1,0 +1,92 @@
+//! All that the node listens to.
+
+use r2r::clearway::srv::{AddClosure, FailGoal, ListClosures, RemoveClosure};
+use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::map_msgs::msg::OccupancyGridUpdate;
+use r2r::nav_msgs::msg as nav;
+use r2r::nav_msgs::srv::GetPlan;
+use r2r::nav2_msgs::msg::CostmapFilterInfo;
+use r2r::rosgraph_msgs::msg::Clock;
+use r2r::sensor_msgs::msg::LaserScan;
+use r2r::std_srvs::srv::Trigger;
+use r2r::tf2_msgs::msg::TFMessage;
+use r2r::{QosProfile, ServiceRequest};
+
+use super::arguments::Settings;
+use super::closures::Amendment;
+use super::inbox::{Events, Inbox};
+use super::maps::Channel;
+use super::masks::{Filter, Mask};
+use super::outbox::LATCHED;
+use super::parameters::{self, Change, Query};
+
+pub enum Event {
+    Clock(Clock),
+    Transforms { message: TFMessage, is_static: bool },
+    Map(nav::OccupancyGrid, Channel),
+    Patch(OccupancyGridUpdate),
+    Scan(LaserScan),
+    ClearObstacles(ServiceRequest<Trigger::Service>),
+    FilterInfo(Filter, CostmapFilterInfo),
+    Mask(Filter, Result<Mask, String>),
+    Amend(Amendment),
+    ListClosures(ServiceRequest<ListClosures::Service>),
+    Goal(PoseStamped),
+    Cancel(ServiceRequest<Trigger::Service>),
+    Replan(ServiceRequest<Trigger::Service>),
+    FailGoal(ServiceRequest<FailGoal::Service>),
+    MakePlan(ServiceRequest<GetPlan::Service>),
+    Query(Query),
+    Change(Change),
+}
+
+impl From<Query> for Event {
+    fn from(query: Query) -> Self {
+        Self::Query(query)
+    }
+}
+
+impl From<Change> for Event {
+    fn from(change: Change) -> Self {
+        Self::Change(change)
+    }
+}
+
+pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r::Result<Events<Event>> {
+    let volatile = QosProfile::default;
+    let mut inbox = Inbox::new(node);
+    // r2r's own sim time is compiled out whenever its build script finds cached bindings.
+    if *use_sim_time {
+        inbox.subscribe("/clock", QosProfile::sensor_data().keep_last(1), Event::Clock)?;
+    }
+    for (topic, qos, is_static) in [("/tf", volatile(), false), ("/tf_static", LATCHED, true)] {
+        inbox
+            .subscribe(topic, qos.keep_last(100), move |message| Event::Transforms { message, is_static })?;
+    }
+
+    if config.map.file.is_empty() {
+        inbox.subscribe("map", LATCHED, |map| Event::Map(map, Channel::Latched))?;
+        inbox.subscribe("map", LATCHED.volatile(), |map| Event::Map(map, Channel::Volatile))?;
+    }
+    // Unlike a lost map or scan, a lost patch is not made good by the next.
+    inbox.subscribe("map_updates", volatile().keep_last(1000), Event::Patch)?;
+    if !config.node.scan_topic.is_empty() {
+        inbox.subscribe(&config.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
+    }
+    for (filter, topic) in Filter::configured(&config.node) {
+        inbox.subscribe(topic, LATCHED, move |info| Event::FilterInfo(filter, info))?;
+    }
+    inbox.serve("~/clear_obstacles", Event::ClearObstacles)?;
+    inbox.serve::<AddClosure::Service>("~/add_closure", |call| Event::Amend(Amendment::Add(call)))?;
+    inbox
+        .serve::<RemoveClosure::Service>("~/remove_closure", |call| Event::Amend(Amendment::Remove(call)))?;
+    inbox.serve("~/list_closures", Event::ListClosures)?;
+
+    inbox.subscribe("goal_pose", volatile(), Event::Goal)?;
+    inbox.serve("~/cancel", Event::Cancel)?;
+    inbox.serve("~/replan", Event::Replan)?;
+    inbox.serve("~/fail_goal", Event::FailGoal)?;
+    inbox.serve("make_plan", Event::MakePlan)?;
+    parameters::serve(&mut inbox)?;
+    Ok(inbox.spin())
+}

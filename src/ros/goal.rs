@@ -1,0 +1,186 @@
+//! The robot's newest goal: what has become of it, and where the robot is on its plan.
+
+use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
+
+use r2r::clearway::msg::GoalStatus;
+
+use super::order::{Answer, Refusal};
+use super::outbox::Outbox;
+use super::parameters::Verdict;
+use super::tf::TfError;
+use crate::{Cancel, Config, Plan, Point, Pose, Progress, Update};
+
+#[derive(Clone, Copy, Default, PartialEq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+enum State {
+    #[default]
+    Idle,
+    Active,
+    Blocked,
+    Arrived,
+    ArrivedAtMovedGoal,
+    Failed,
+    Cancelled,
+}
+
+/// The latched plan. It outlives its goal until the next goal's plan replaces it, so that the robot
+/// need not stop in between.
+struct Route {
+    goal_id: u64,
+    plan: Arc<Plan>,
+    progress: Progress,
+}
+
+#[derive(Default)]
+pub struct Goal {
+    id: u64,
+    state: State,
+    cause: String,
+    message: String,
+    /// Set when the goal ends, however it does, so that all work for it is dropped.
+    cancel: Cancel,
+    /// The planner has taken it up, so it no longer waits for a map or a transform.
+    is_under_way: bool,
+    /// Since when TF has not known where the robot is.
+    lost_since: Option<Duration>,
+    route: Option<Route>,
+}
+
+impl Goal {
+    pub fn is_open(&self) -> bool {
+        matches!(self.state, State::Active | State::Blocked)
+    }
+
+    /// The plan that the robot is following.
+    pub fn plan(&self) -> Option<Arc<Plan>> {
+        self.route.as_ref().map(|route| route.plan.clone())
+    }
+
+    /// Refuses unless a goal is open, and is the one with `id` if that is given.
+    pub fn check_open(&self, id: Option<u64>) -> Verdict {
+        match id {
+            _ if !self.is_open() => Err("no goal is active".into()),
+            Some(id) if id != self.id => Err(format!("the active goal is {}, not {id}", self.id)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes way for a new goal, whose work `cancel` stops.
+    pub fn begin(&mut self, cancel: Cancel, outbox: &mut Outbox) {
+        self.cancel.cancel();
+        if self.is_open() {
+            self.enter(State::Cancelled, String::new(), "a newer goal replaced it".into(), outbox);
+        }
+        // Counting from the time of day keeps a restarted node from using an id again.
+        let id = (self.id + 1).max(UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64);
+        *self = Self { id, cancel, route: self.route.take(), ..Self::default() };
+        self.enter(State::Active, String::new(), "waiting for the first plan".into(), outbox);
+    }
+
+    /// Publishes what the mission has decided.
+    pub fn update(&mut self, update: Update, planning_time: Duration, outbox: &mut Outbox) {
+        self.is_under_way = true;
+        match update {
+            Update::Unchanged => {}
+            Update::Planned(plan) => {
+                let notes = plan.notes().join("; ");
+                let progress = Progress::new(&plan);
+                self.route = Some(Route { goal_id: self.id, plan: Arc::new(plan.clone()), progress });
+                outbox.publish_answer(self.id, &Answer { outcome: Ok(plan), planning_time });
+                self.enter(State::Active, String::new(), notes, outbox);
+            }
+            Update::Blocked(failure) => self.block(failure.into(), outbox),
+            Update::Failed(failure) => {
+                self.fail(Answer { outcome: Err(failure.into()), planning_time }, outbox)
+            }
+            Update::Arrived { goal_offset } if goal_offset > 0.0 => {
+                let message =
+                    format!("arrived {goal_offset:.3} m from the goal, which was too near an obstacle");
+                self.finish(State::ArrivedAtMovedGoal, message, outbox);
+            }
+            Update::Arrived { .. } => self.finish(State::Arrived, "arrived at the goal".into(), outbox),
+        }
+    }
+
+    /// Follows the robot along the plan, and sends the speed limit for its place.
+    pub fn track(&mut self, robot: Result<Pose, TfError>, config: &Config, outbox: &mut Outbox) {
+        match robot {
+            Ok(robot) => self.advance(robot.position, config, outbox),
+            Err(error) if self.is_under_way => {
+                let now = outbox.now();
+                let lost = now.abs_diff(*self.lost_since.get_or_insert(now));
+                if lost.as_secs_f64() > config.replan.patience {
+                    self.fail(Refusal::from(error).into(), outbox);
+                } else {
+                    self.block(error.into(), outbox);
+                }
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn advance(&mut self, robot: Point, config: &Config, outbox: &mut Outbox) {
+        self.lost_since = None;
+        if let Some(Route { plan, progress, .. }) = &mut self.route {
+            progress.advance(plan, robot);
+            outbox.limit_speed(progress.speed_limit(plan, config.node.reaction_time));
+        }
+    }
+
+    /// Takes the plan away, but keeps the goal.
+    pub fn block(&mut self, why: Refusal, outbox: &mut Outbox) {
+        let (cause, message) = (why.status(), why.to_string());
+        if self.route.take().is_some() || self.state != State::Blocked || self.cause != cause {
+            outbox.publish_answer(self.id, &why.into());
+            self.enter(State::Blocked, cause, message, outbox);
+        }
+    }
+
+    pub fn fail(&mut self, answer: Answer, outbox: &mut Outbox) {
+        let Err(why) = &answer.outcome else { return };
+        outbox.publish_answer(self.id, &answer);
+        self.end(State::Failed, why.status(), why.to_string(), outbox);
+    }
+
+    pub fn cancel(&mut self, why: &str, outbox: &mut Outbox) {
+        if self.is_open() {
+            self.finish(State::Cancelled, why.into(), outbox);
+        }
+    }
+
+    /// Ends the goal with nothing wrong. Its plan goes too, since nobody would check it any more.
+    fn finish(&mut self, state: State, message: String, outbox: &mut Outbox) {
+        outbox.retire_plan(self.id, state.to_string(), &message);
+        self.end(state, String::new(), message, outbox);
+    }
+
+    fn end(&mut self, state: State, cause: String, message: String, outbox: &mut Outbox) {
+        self.cancel.cancel();
+        self.route = None;
+        outbox.lift_speed_limit();
+        self.enter(state, cause, message, outbox);
+    }
+
+    fn enter(&mut self, state: State, cause: String, message: String, outbox: &Outbox) {
+        (self.state, self.cause, self.message) = (state, cause, message);
+        self.report(outbox);
+    }
+
+    pub fn report(&self, outbox: &Outbox) {
+        let route = self.route.as_ref().filter(|route| route.goal_id == self.id);
+        let (remaining_distance, remaining_time) =
+            route.map_or((0.0, 0.0), |Route { plan, progress, .. }| {
+                (progress.remaining(plan), plan.duration - plan.waypoints[progress.index()].time)
+            });
+        outbox.publish_status(GoalStatus {
+            header: outbox.header(),
+            goal_id: self.id,
+            state: self.state.to_string(),
+            cause: self.cause.clone(),
+            message: self.message.clone(),
+            remaining_distance,
+            remaining_time,
+        });
+    }
+}
