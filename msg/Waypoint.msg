@@ -12,3 +12,4 @@ float64 speed_limit  # the most speed allowed here
 float64 free_left    # how far the robot may move straight to its left and keep radius plus margin
 float64 free_right   # the same to its right
 bool turn_in_place   # stop here and turn to yaw before going on
+int8 direction       # 1 to drive on forwards, -1 to back up

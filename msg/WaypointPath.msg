@@ -15,3 +15,4 @@ float64 via_offset     # the furthest that a via point had to move
 float64 escape_length  # of the way out for a robot that starts too close
 
 Waypoint[] waypoints  # one for each pose of the path; empty on failure
+Step[] steps          # the route in words, when it follows a road network

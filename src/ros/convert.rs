@@ -94,6 +94,7 @@ pub fn waypoints_message(header: Header, goal_id: u64, answer: &Answer) -> own::
             via_offset: plan.via_offset,
             escape_length: plan.escape_length,
             waypoints: plan.waypoints.iter().map(waypoint_message).collect(),
+            steps: Vec::new(),
         },
         Err(refusal) => own::WaypointPath {
             header,
@@ -120,5 +121,6 @@ fn waypoint_message(waypoint: &Waypoint) -> own::Waypoint {
         free_left: waypoint.free_left,
         free_right: waypoint.free_right,
         turn_in_place: waypoint.turn_in_place,
+        direction: 1,
     }
 }
