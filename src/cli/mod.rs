@@ -6,6 +6,8 @@ mod picture;
 mod plan;
 mod queries;
 mod settings;
+mod tracks;
+mod world;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -31,6 +33,10 @@ enum Command {
     Plan(Box<plan::Args>),
     /// Time the grid search on a Moving AI benchmark
     Bench(bench::Args),
+    /// Print a Gazebo world with the map's walls and a robot
+    World(world::Args),
+    /// Draw planned against driven tracks
+    Tracks(tracks::Args),
 }
 
 /// Runs the command that the process's arguments give.
@@ -39,6 +45,8 @@ pub fn main() -> ExitCode {
     let succeeded = match Command::parse() {
         Command::Plan(args) => plan::run(&args, &mut out),
         Command::Bench(args) => bench::run(&args, &mut out),
+        Command::World(args) => world::run(&args, &mut out),
+        Command::Tracks(args) => tracks::run(&args),
     };
     match succeeded.and_then(|all| Ok(out.flush().map(|()| all)?)) {
         Ok(true) => ExitCode::SUCCESS,

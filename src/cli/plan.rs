@@ -104,7 +104,7 @@ fn closures_in_force(file: &str) -> Result<Closures> {
 }
 
 /// `--image map.png` beside `map.yaml` is an easy slip, and would destroy the map or a mask.
-fn spare_the_maps(picture: &Path, map: &Path, config: &MapConfig) -> Result<()> {
+pub fn spare_the_maps(picture: &Path, map: &Path, config: &MapConfig) -> Result<()> {
     let Ok(existing) = picture.canonicalize() else { return Ok(()) };
     let files = [
         ("map", map),
@@ -118,7 +118,7 @@ fn spare_the_maps(picture: &Path, map: &Path, config: &MapConfig) -> Result<()> 
     Ok(())
 }
 
-fn pose(text: &str) -> Result<Pose, String> {
+pub fn pose(text: &str) -> Result<Pose, String> {
     match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
         [x, y] => Ok(Pose::at(finite(x)?, finite(y)?)),
         [x, y, yaw] => {

@@ -8,6 +8,7 @@ mod profile;
 mod scene;
 mod style;
 mod svg;
+pub mod tracks;
 mod view;
 mod zones;
 

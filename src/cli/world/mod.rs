@@ -1,0 +1,132 @@
+//! `clearway world`: a map as a Gazebo world, with a robot in it.
+
+mod walls;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use kurbo::Rect;
+
+use super::settings::Settings;
+use crate::config::RobotConfig;
+use crate::map::{Cell, Frame, OccupancyGrid};
+use crate::{Planner, Point, Pose, Request};
+
+/// The physics is not to be trusted with a body of a smaller radius, in metres.
+const LEAST_RADIUS: f64 = 0.05;
+/// In kg; that of a robot with a radius of 1 m, from which it scales with the square.
+const MASS: f64 = 300.0;
+/// Gazebo needs gigabytes for this many, and runs far slower than real time.
+const MANY_BOXES: usize = 3000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The map's YAML file
+    #[arg(value_name = "MAP.yaml")]
+    map: PathBuf,
+    /// Where the robot stands [default: the free place nearest the middle of the map]
+    #[arg(long, value_name = "X,Y[,YAW]", value_parser = super::plan::pose, allow_hyphen_values = true)]
+    start: Option<Pose>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
+    let config = args.settings.config()?;
+    let radius = config.robot.radius;
+    ensure!(radius >= LEAST_RADIUS, "robot.radius is {radius} m, but Gazebo's robot needs {LEAST_RADIUS} m");
+    let grid = Arc::new(OccupancyGrid::load(&args.map)?);
+    let start = place(&mut Planner::new(grid.clone(), config.clone())?, args.start)?;
+    let boxes = walls::merge(&grid, config.map.occupied_threshold);
+
+    let (frame, height) = (grid.frame(), (2.0 * radius).max(1.0));
+    let whole = Rect::new(0.0, 0.0, frame.width().into(), frame.height().into());
+    let walls = boxes.iter().enumerate().map(|(index, &cells)| {
+        let shape = block(frame, cells, (0.0, height));
+        format!(
+            "        <collision name=\"wall{index}\">{shape}</collision>\n        \
+             <visual name=\"wall{index}\">{shape}<material><diffuse>0.4 0.45 0.55</diffuse></material></visual>"
+        )
+    });
+    write!(
+        out,
+        include_str!("world.sdf"),
+        floor = block(frame, whole, (-0.1, 0.0)),
+        walls = walls.collect::<Vec<_>>().join("\n"),
+        robot = robot(&config.robot, start).trim_end().replace('\n', "\n    "),
+    )?;
+    super::tell(format_args!("{} boxes of wall; the robot stands at {}", boxes.len(), start.position));
+    if boxes.len() > MANY_BOXES {
+        super::tell("so many boxes make Gazebo slow; a cropped or coarser map has fewer");
+    }
+    Ok(true)
+}
+
+/// Where the robot starts. It must not stand in a wall, or the physics would throw it out.
+fn place(planner: &mut Planner, wanted: Option<Pose>) -> Result<Pose> {
+    if let Some(start) = wanted {
+        let at = Pose { yaw: None, ..start };
+        let plan = planner.plan(&Request::new(at, at)).context("--start")?;
+        let fits = plan.waypoints[0].clearance > planner.config().robot.radius;
+        ensure!(fits, "--start: the robot does not fit at {}", start.position);
+        return Ok(start);
+    }
+    let frame = planner.grid().frame();
+    let cells = (0..frame.height()).flat_map(|y| (0..frame.width()).map(move |x| Cell::new(x, y)));
+    let from_middle = |cell: &Cell| {
+        i64::from(cell.x - frame.width() / 2).pow(2) + i64::from(cell.y - frame.height() / 2).pow(2)
+    };
+    let nearest = cells.filter(|&cell| planner.world().is_passable(cell)).min_by_key(from_middle);
+    let Point { x, y } = frame.to_world(nearest.context("the robot fits nowhere on this map")?.centre());
+    Ok(Pose::at(x, y))
+}
+
+/// The pose and geometry of a box that covers `cells`, between two heights.
+fn block(frame: &Frame, cells: Rect, (bottom, top): (f64, f64)) -> String {
+    let (Point { x, y }, size) = (frame.to_world(cells.center()), cells.size() * frame.resolution());
+    let (z, yaw, height) = (bottom.midpoint(top), frame.yaw(), top - bottom);
+    format!(
+        "<pose>{x:.4} {y:.4} {z} 0 0 {yaw}</pose><geometry><box><size>{:.4} {:.4} {height}</size></box></geometry>",
+        size.width, size.height
+    )
+}
+
+fn robot(robot: &RobotConfig, start: Pose) -> String {
+    let (radius, mass) = (robot.radius, MASS * robot.radius.powi(2));
+    let radii = |share: f64| (share * radius) as f32;
+    let wheel = |side: &str, y: f32| {
+        format!(
+            include_str!("wheel.sdf"),
+            side = side,
+            y = y,
+            radius = radii(0.25),
+            mass = (mass / 20.0) as f32,
+            inertia = (0.4 * mass / 20.0 * (0.25 * radius).powi(2)) as f32,
+        )
+    };
+    format!(
+        include_str!("robot.sdf"),
+        x = start.position.x,
+        y = start.position.y,
+        yaw = start.yaw.unwrap_or_default(),
+        radius = radius,
+        mass = mass as f32,
+        inertia = (mass * radius * radius / 2.0) as f32,
+        mass_x = radii(-0.2),
+        mass_z = radii(0.25),
+        body_z = radii(0.45),
+        body_height = radii(0.7),
+        caster_x = radii(0.75),
+        caster_radius = radii(0.15),
+        front_caster_z = radii(0.16),
+        lidar_z = radii(0.9),
+        wheels = (wheel("left", radii(0.7)) + &wheel("right", radii(-0.7))).trim_end().replace('\n', "\n  "),
+        wheel_radius = radii(0.25),
+        wheel_separation = radii(1.4),
+        max_accel = robot.max_accel,
+        max_decel = robot.max_decel,
+        max_yaw_accel = robot.max_yaw_accel,
+    )
+}
