@@ -56,6 +56,10 @@
       goal_distance: 0.02      # m
       goal_angle: 0.03         # rad
       patience: 4.0            # s without progress until it asks for a new plan
+      rate: 20.0               # Hz of cmd_vel
+      stamped: false           # true for TwistStamped, false for Twist
+      input_timeout: 0.5       # s after which a scan, odometry or TF is stale, and the robot stops
+      planner_timeout: 1.0     # s of silence from the planner after which it stops
     path:
       spacing: 0.05            # m between waypoints, at most
       comfort_margin: 0.5      # m beyond radius plus margin, where there is space

@@ -8,6 +8,7 @@ deps=$(realpath -m "${root:?}/.deps")
 export CLEARWAY_PROFILE=${CLEARWAY_PROFILE:-release}
 target=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")
 programs=$target/${CLEARWAY_PROFILE/#dev/debug}
+gazebo_version=8.10.0
 
 fail() {
     echo "run: $*" >&2
@@ -153,6 +154,35 @@ use_messages() {
     export IDL_PACKAGE_FILTER
 }
 
+install_gazebo() {
+    echo "Installing Gazebo Harmonic, which takes 3 GB"
+    micromamba create --quiet --yes --prefix "$1/env" --override-channels --channel conda-forge "gz-sim8=$gazebo_version"
+}
+
+# build_stepper FOLDER GAZEBO. The flags are spelt out because pkg-config takes minutes over Abseil.
+build_stepper() {
+    echo "Building the program that steps Gazebo"
+    local folder includes=(-isystem "$2/include")
+    for folder in "$2"/include/gz/*/ "$2/include/eigen3"; do
+        includes+=(-isystem "$folder")
+    done
+    c++ -std=c++17 -Wall -DNDEBUG "${includes[@]}" "$root/scripts/sim/gazebo.cc" -o "$1/gazebo" -L "$2/lib" \
+        -Wl,--disable-new-dtags,--copy-dt-needed-entries,-rpath,"$2/lib" -lgz-sim8 -lgz-transport13 -lgz-msgs10
+}
+
+# Sets CLEARWAY_GAZEBO and CLEARWAY_STEPPER, unless Gazebo is missing and there is no way to install it.
+use_gazebo() {
+    local gazebo=$deps/gazebo-$gazebo_version stepper
+    if [[ ! -e $gazebo/.done ]] && ! command -v micromamba >/dev/null; then
+        echo "run: GAZEBO IS MISSING. Put micromamba on the PATH and run ./run setup; see docs/simulation.md" >&2
+        return
+    fi
+    once "$gazebo" install_gazebo "$gazebo"
+    stepper=$deps/stepper-$gazebo_version-$(digest <"$root/scripts/sim/gazebo.cc")
+    once "$stepper" build_stepper "$stepper" "$gazebo/env"
+    export CLEARWAY_GAZEBO=$gazebo/env CLEARWAY_STEPPER=$stepper/gazebo
+}
+
 # Installs what is missing, and puts it on this shell's paths.
 prepare() {
     local program
@@ -175,6 +205,6 @@ build() {
     cargo fetch --quiet "${cargo[@]}"
     cargo build --quiet "${cargo[@]}" --profile "$CLEARWAY_PROFILE" --features ros
     mkdir -p "$CLEARWAY_PACKAGE/lib/clearway"
-    ln -sft "$CLEARWAY_PACKAGE/lib/clearway" "$programs"/{clearway,planner}
+    ln -sft "$CLEARWAY_PACKAGE/lib/clearway" "$programs"/{clearway,planner,follower}
     ln -sft "$CLEARWAY_PACKAGE/share/clearway" "$root"/{config,launch,maps}
 }

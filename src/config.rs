@@ -133,6 +133,14 @@ parameters! {
         goal_angle: f64 = 0.03, "rad", 0.005..=3.2;
         /// After this long without progress, beyond a half turn, it asks for a new plan, and later fails.
         patience: f64 = 4.0, "s", 0.1..=3600.0;
+        /// How often the follower sends `cmd_vel`.
+        rate: f64 = 20.0, "Hz", 5.0..=200.0;
+        /// Whether `cmd_vel` is a TwistStamped. Otherwise it is a Twist.
+        stamped: bool = false;
+        /// The follower stops while a scan, the odometry or the robot's transform is older than this.
+        input_timeout: f64 = 0.5, "s", 0.01..=60.0;
+        /// It stops when the planner has been silent for this long.
+        planner_timeout: f64 = 1.0, "s", 0.3..=60.0;
     }
     /// The shape of the published path.
     path: PathConfig {

@@ -85,6 +85,11 @@ impl Follower {
         self.stretches.clear();
     }
 
+    /// Notes that the robot was told to stand, in place of a step.
+    pub fn halt(&mut self) {
+        self.command = Velocity::default();
+    }
+
     /// The velocity to command for the next `dt` seconds.
     pub fn step(&mut self, state: &State, dt: f64, config: &Config) -> (Velocity, Outcome) {
         let window = Window::new(self.command, state, dt, config);

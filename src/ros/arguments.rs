@@ -1,15 +1,15 @@
 //! Parameters from the command line. r2r reads them too, but skips namespaced sections silently.
 
 use std::panic;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Fatal;
 use crate::Config;
-use crate::config::{self, ConfigFileError, ConfigFileProblem, Value};
+use crate::config::{self, ConfigFileProblem, Value};
 
 pub const USE_SIM_TIME: &str = "use_sim_time";
 
-const USAGE: &str = "planner --ros-args [--params-file FILE] [-p NAME:=VALUE] [-r FROM:=TO]";
+const USAGE: &str = "--ros-args [--params-file FILE] [-p NAME:=VALUE] [-r FROM:=TO]";
 /// The flags that ROS itself acts on, with an operand and without.
 const ROS_OPTIONS: [&str; 7] =
     ["-r", "--remap", "-e", "--enclave", "--log-level", "--log-config-file", "--log-file-name"];
@@ -66,29 +66,41 @@ fn assignment(text: &str) -> Result<Source, Fatal> {
 impl Settings {
     /// The settings that `sources` give `node`, a fully qualified name.
     pub fn read(sources: &[Source], node: &str) -> Result<Self, Fatal> {
-        let mut settings = Self::default();
-        let short_name = node.rsplit('/').next();
-        for source in sources {
-            match source {
-                Source::File(path) => {
-                    let use_sim_time = config::use_sim_time(path, node)?;
-                    if let Some(value) = &use_sim_time {
-                        settings.set(USE_SIM_TIME, value)?;
-                    }
-                    match settings.config.apply_file(path, node) {
-                        // `ros2 launch` passes use_sim_time to every node in a file of its own.
-                        Err(ConfigFileError {
-                            problem: ConfigFileProblem::NoSection { found, .. }, ..
-                        }) if use_sim_time.is_some() && found == ["/**"] => {}
-                        result => result?,
-                    }
-                }
-                Source::Assignment { node: Some(other), .. } if Some(other.as_str()) != short_name => {}
-                Source::Assignment { name, value, .. } => settings.set(name, value)?,
-            }
-        }
+        let settings = Self::default().with(sources, &[node])?;
         settings.config.validate()?;
         Ok(settings)
+    }
+
+    /// These settings with what `sources` give any of `nodes`, not yet validated. Later nodes win.
+    pub fn with(mut self, sources: &[Source], nodes: &[&str]) -> Result<Self, Fatal> {
+        let is_ours = |name: &str| nodes.iter().any(|node| node.rsplit('/').next() == Some(name));
+        for source in sources {
+            match source {
+                Source::File(path) => self.apply_file(path, nodes)?,
+                Source::Assignment { node: Some(other), .. } if !is_ours(other) => {}
+                Source::Assignment { name, value, .. } => self.set(name, value)?,
+            }
+        }
+        Ok(self)
+    }
+
+    fn apply_file(&mut self, path: &Path, nodes: &[&str]) -> Result<(), Fatal> {
+        let mut unaddressed = Vec::new();
+        for node in nodes {
+            let use_sim_time = config::use_sim_time(path, node)?;
+            if let Some(value) = &use_sim_time {
+                self.set(USE_SIM_TIME, value)?;
+            }
+            let Err(error) = self.config.apply_file(path, node) else { continue };
+            match &error.problem {
+                // `ros2 launch` passes use_sim_time to every node in a file of its own.
+                ConfigFileProblem::NoSection { found, .. } if use_sim_time.is_some() && found == &["/**"] => {
+                }
+                ConfigFileProblem::NoSection { .. } => unaddressed.push(error),
+                _ => return Err(error.into()),
+            }
+        }
+        if unaddressed.len() == nodes.len() { Err(unaddressed.remove(0).into()) } else { Ok(()) }
     }
 
     fn set(&mut self, name: &str, value: &Value) -> Result<(), Fatal> {

@@ -4,10 +4,12 @@
 //! [`node`] decides and publishes without ever blocking, and the [`worker`] owns the planner.
 
 mod arguments;
+mod clock;
 mod closures;
 mod convert;
 mod engine;
 mod events;
+mod follower;
 mod goal;
 mod inbox;
 mod maps;
@@ -30,11 +32,20 @@ type Fatal = Box<dyn std::error::Error>;
 
 /// Runs the `planner` node on the process's arguments, until SIGINT or SIGTERM.
 pub fn planner_main() -> ExitCode {
+    main("planner", node::run())
+}
+
+/// Runs the `follower` node on the process's arguments, until SIGINT, SIGTERM or SIGHUP.
+pub fn follower_main() -> ExitCode {
+    main("follower", follower::run())
+}
+
+fn main(program: &str, node: impl Future<Output = Result<(), Fatal>>) -> ExitCode {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    match runtime.map_err(Fatal::from).and_then(|runtime| runtime.block_on(node::run())) {
+    match runtime.map_err(Fatal::from).and_then(|runtime| runtime.block_on(node)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("planner: {error}");
+            eprintln!("{program}: {error}");
             ExitCode::from(2)
         }
     }

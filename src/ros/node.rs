@@ -9,6 +9,7 @@ use tokio::time::{self, Instant, Interval, MissedTickBehavior};
 
 use super::Fatal;
 use super::arguments::{self, Settings};
+use super::clock::Beat;
 use super::closures::{self, Store};
 use super::engine::{Consequence, Engine, Job, Report, Situation};
 use super::events::{Event, listen};
@@ -38,6 +39,7 @@ pub async fn run() -> Result<(), Fatal> {
     let outbox = Outbox::new(&mut ros, &settings)?;
     let mut following = every(Duration::from_secs_f64(settings.config.node.follow_rate.recip()));
     let (mut status, mut diagnostics) = (every(STATUS_PERIOD), every(DIAGNOSTICS_PERIOD));
+    let mut beats = [&following, &status].map(|timer| Beat::new(timer.period()));
     let mut node = PlannerNode::new(&name, settings, outbox)?;
     let mut events = listen(ros, &node.settings)?;
 
@@ -56,6 +58,12 @@ pub async fn run() -> Result<(), Fatal> {
             _ = interrupt.recv() => break,
             _ = terminate.recv() => break,
         }
+        // A simulator that outruns the wall clock must not make the planner seem slow or silent.
+        for (beat, timer) in beats.iter_mut().zip([&mut following, &mut status]) {
+            if node.settings.use_sim_time && beat.is_due(node.outbox.now()) {
+                timer.reset_immediately();
+            }
+        }
         node.dispatch();
     }
     node.goal.cancel("the planner was stopped", &mut node.outbox);
@@ -64,7 +72,7 @@ pub async fn run() -> Result<(), Fatal> {
     Ok(())
 }
 
-fn every(period: Duration) -> Interval {
+pub fn every(period: Duration) -> Interval {
     let mut interval = time::interval(period);
     interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
     interval
@@ -190,7 +198,9 @@ impl PlannerNode {
     }
 
     fn place_scans(&mut self) {
-        for (sensor, scan) in self.scans.placed(&self.frames, &self.settings.config.node, self.outbox.now()) {
+        for (sensor, _, scan) in
+            self.scans.placed(&self.frames, &self.settings.config.node, self.outbox.now())
+        {
             if self.maps.missing().is_none() {
                 self.queue.push(Job::Observe { sensor, scan });
             }

@@ -202,6 +202,6 @@ impl Outbox {
 }
 
 /// Messages quote outside text, and r2r's log panics on a NUL.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

@@ -30,6 +30,8 @@ const FIXED: &[&str] = &[
     "node.keepout_info_topic",
     "node.speed_info_topic",
     "node.follow_rate",
+    "follow.rate",
+    "follow.stamped",
 ];
 
 const BOOL: u8 = ParameterType::PARAMETER_BOOL as u8;

@@ -33,8 +33,13 @@ impl Scans {
         self.waiting.push_back(scan);
     }
 
-    /// Takes out the scans that can be placed by now, each with its sensor's frame.
-    pub fn placed(&mut self, frames: &Frames, node: &NodeConfig, now: Duration) -> Vec<(String, Scan)> {
+    /// Takes out the scans that can be placed by now, each with its sensor's frame and its stamp.
+    pub fn placed(
+        &mut self,
+        frames: &Frames,
+        node: &NodeConfig,
+        now: Duration,
+    ) -> Vec<(String, Duration, Scan)> {
         let mut placed = Vec::new();
         for message in std::mem::take(&mut self.waiting) {
             let stamp = Some(since_epoch(&message.header.stamp)).filter(|stamp| !stamp.is_zero());
@@ -70,7 +75,7 @@ impl Scans {
                             range_max: message.range_max.into(),
                             ranges: message.ranges,
                         };
-                        placed.push((message.header.frame_id, scan));
+                        placed.push((message.header.frame_id, stamp.unwrap_or(now), scan));
                     }
                 }
             }

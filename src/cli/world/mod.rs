@@ -1,5 +1,6 @@
 //! `clearway world`: a map as a Gazebo world, with a robot in it.
 
+mod mesh;
 mod walls;
 
 use std::io::Write;
@@ -18,8 +19,8 @@ use crate::{Planner, Point, Pose, Request};
 const LEAST_RADIUS: f64 = 0.05;
 /// In kg; that of a robot with a radius of 1 m, from which it scales with the square.
 const MASS: f64 = 300.0;
-/// Gazebo needs gigabytes for this many, and runs far slower than real time.
-const MANY_BOXES: usize = 3000;
+/// With more than this, Gazebo struggles to keep up with real time.
+const MANY_BOXES: usize = 1000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,6 +30,9 @@ pub struct Args {
     /// Where the robot stands [default: the free place nearest the middle of the map]
     #[arg(long, value_name = "X,Y[,YAW]", value_parser = super::plan::pose, allow_hyphen_values = true)]
     start: Option<Pose>,
+    /// Save the walls in this file as one mesh, which Gazebo simulates several times faster
+    #[arg(long, value_name = "FILE.obj")]
+    mesh: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -43,8 +47,14 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
 
     let (frame, height) = (grid.frame(), (2.0 * radius).max(1.0));
     let whole = Rect::new(0.0, 0.0, frame.width().into(), frame.height().into());
-    let walls = boxes.iter().enumerate().map(|(index, &cells)| {
-        let shape = block(frame, cells, (0.0, height));
+    let shapes = match &args.mesh {
+        Some(file) => {
+            let save = || mesh::save(file, frame, &boxes, height);
+            vec![save().with_context(|| file.display().to_string())?]
+        }
+        None => boxes.iter().map(|&cells| block(frame, cells, (0.0, height))).collect(),
+    };
+    let walls = shapes.iter().enumerate().map(|(index, shape)| {
         format!(
             "        <collision name=\"wall{index}\">{shape}</collision>\n        \
              <visual name=\"wall{index}\">{shape}<material><diffuse>0.4 0.45 0.55</diffuse></material></visual>"
@@ -58,8 +68,8 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         robot = robot(&config.robot, start).trim_end().replace('\n', "\n    "),
     )?;
     super::tell(format_args!("{} boxes of wall; the robot stands at {}", boxes.len(), start.position));
-    if boxes.len() > MANY_BOXES {
-        super::tell("so many boxes make Gazebo slow; a cropped or coarser map has fewer");
+    if shapes.len() > MANY_BOXES {
+        super::tell("so many boxes make Gazebo slow; --mesh helps");
     }
     Ok(true)
 }

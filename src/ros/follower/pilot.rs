@@ -1,0 +1,192 @@
+//! When the robot may drive, when it must stop, and what the planner is told about it.
+
+use std::time::Duration;
+
+use r2r::clearway::msg::{GoalStatus, WaypointPath};
+use r2r::clearway::srv::FailGoal;
+use r2r::std_srvs::srv::Trigger;
+use r2r::{Client, QosProfile};
+
+use super::senses::Senses;
+use super::wheels::Wheels;
+use super::{PLANNER, plans};
+use crate::Config;
+use crate::follow::{Follower, Outcome, Velocity};
+use crate::ros::convert::since_epoch;
+use crate::ros::outbox::printable;
+
+/// A clock that falls back by more than this has been reset, as by a restarted simulator.
+const REWIND: Duration = Duration::from_secs(1);
+
+/// The goal whose plan is being driven.
+struct Errand {
+    goal_id: u64,
+    /// When the planner last showed that it is watching over the plan.
+    heard: Duration,
+    /// Since when an input has been missing.
+    blind_since: Option<Duration>,
+}
+
+pub struct Pilot {
+    pub senses: Senses,
+    follower: Follower,
+    errand: Option<Errand>,
+    /// The goal whose plan was dropped when the planner fell silent.
+    interrupted: Option<u64>,
+    /// `None` until a simulator's clock is heard.
+    started: Option<Duration>,
+    now: Duration,
+    last_step: Duration,
+    wheels: Wheels,
+    replan: Client<Trigger::Service>,
+    fail_goal: Client<FailGoal::Service>,
+    logger: String,
+}
+
+impl Pilot {
+    pub fn new(node: &mut r2r::Node, config: &Config) -> r2r::Result<Self> {
+        let pilot = Self {
+            senses: Senses::new(),
+            follower: Follower::default(),
+            errand: None,
+            interrupted: None,
+            started: None,
+            now: Duration::ZERO,
+            last_step: Duration::ZERO,
+            wheels: Wheels::new(node, config)?,
+            replan: node.create_client(&format!("{PLANNER}/replan"), QosProfile::services_default())?,
+            fail_goal: node.create_client(&format!("{PLANNER}/fail_goal"), QosProfile::services_default())?,
+            logger: node.logger().to_owned(),
+        };
+        let (radius, speed) = (config.robot.radius, config.robot.max_speed);
+        r2r::log_info!(&pilot.logger, "robot.radius is {radius} m, robot.max_speed {speed} m/s");
+        if config.node.scan_topic.is_empty() {
+            pilot.warn("node.scan_topic is empty, so the robot will not stop for what the map lacks");
+        }
+        Ok(pilot)
+    }
+
+    pub fn keep_time(&mut self, now: Option<Duration>) {
+        let Some(now) = now else { return };
+        if self.started.is_none() || now + REWIND < self.now {
+            (self.started, self.interrupted) = (Some(now), None);
+            self.drop_plan();
+        }
+        self.now = now;
+    }
+
+    pub fn take_plan(&mut self, message: &WaypointPath, config: &Config) {
+        self.interrupted = None;
+        if message.waypoints.is_empty() {
+            return self.drop_plan();
+        }
+        if self.started.is_none_or(|started| since_epoch(&message.header.stamp) <= started) {
+            self.warn("ignored a plan from before this node started; send the goal again");
+            return self.drop_plan();
+        }
+        match plans::read(message, &config.node.map_frame) {
+            Ok(path) => {
+                let same_goal = self.errand.take().filter(|errand| errand.goal_id == message.goal_id);
+                if same_goal.is_none() {
+                    // A new goal gets all of the follower's patience.
+                    self.follower.clear();
+                }
+                self.follower.set_plan(&path);
+                let blind_since = same_goal.and_then(|errand| errand.blind_since);
+                self.errand = Some(Errand { goal_id: message.goal_id, heard: self.now, blind_since });
+            }
+            Err(fault) => self.give_up(message.goal_id, format!("the follower refused the plan: {fault}")),
+        }
+    }
+
+    pub fn hear(&mut self, status: &GoalStatus) {
+        if status.state != "active" {
+            return;
+        }
+        if let Some(errand) = &mut self.errand {
+            errand.heard = self.now;
+        } else if self.interrupted.take() == Some(status.goal_id) {
+            self.ask_for_new_plan("the planner is back");
+        }
+    }
+
+    /// One step of control.
+    pub fn drive(&mut self, config: &Config) {
+        let since = |time: Duration| self.now.saturating_sub(time).as_secs_f64();
+        // A late step must not be made up for with a jump in speed.
+        let dt = since(self.last_step).clamp(0.5 / config.follow.rate, 2.0 / config.follow.rate);
+        if let Some(errand) = &self.errand
+            && since(errand.heard) > config.follow.planner_timeout
+        {
+            self.interrupted = Some(errand.goal_id);
+            self.warn("stopping: the planner has been silent for longer than follow.planner_timeout");
+            self.drop_plan();
+        }
+        self.last_step = self.now;
+
+        // With nothing to do it says nothing, so that a joystick can have the topic.
+        let is_needed = self.errand.is_some() || self.wheels.are_turning();
+        let velocity = match self.senses.state(self.now, config) {
+            _ if !is_needed => return,
+            Ok(state) => {
+                let (velocity, outcome) = self.follower.step(&state, dt, config);
+                self.conclude(outcome);
+                velocity
+            }
+            Err(why) => {
+                self.follower.halt();
+                self.wait_for_input(&why, config);
+                Velocity::default()
+            }
+        };
+        if let Err(error) = self.wheels.command(velocity, self.now) {
+            self.warn(&format!("could not publish: {error}"));
+        }
+    }
+
+    fn conclude(&mut self, outcome: Outcome) {
+        let Some(errand) = &mut self.errand else { return };
+        let goal_id = errand.goal_id;
+        if errand.blind_since.take().is_some() {
+            r2r::log_info!(&self.logger, "driving on: every input is fresh");
+        }
+        match outcome {
+            Outcome::WantsNewPlan => self.ask_for_new_plan("the robot is making no progress"),
+            Outcome::Stuck(reason) => self.give_up(goal_id, reason),
+            Outcome::Idle | Outcome::Driving | Outcome::Arrived => {}
+        }
+    }
+
+    fn wait_for_input(&mut self, why: &str, config: &Config) {
+        let Some(Errand { goal_id, blind_since, .. }) = &mut self.errand else { return };
+        let (goal_id, is_news) = (*goal_id, blind_since.is_none());
+        let waited = self.now.saturating_sub(*blind_since.get_or_insert(self.now));
+        if is_news {
+            self.warn(&format!("stopping: {why}"));
+        } else if waited.as_secs_f64() > config.replan.patience {
+            self.give_up(goal_id, format!("the follower cannot drive: {why}"));
+        }
+    }
+
+    fn drop_plan(&mut self) {
+        self.errand = None;
+        self.follower.clear();
+    }
+
+    // Neither call's answer matters: a plan follows, or the robot stays where it is.
+
+    fn ask_for_new_plan(&self, why: &str) {
+        self.warn(&format!("asking for a new plan: {why}"));
+        drop(self.replan.request(&Trigger::Request::default()));
+    }
+
+    fn give_up(&mut self, goal_id: u64, reason: String) {
+        self.warn(&format!("giving up: {reason}"));
+        self.drop_plan();
+        drop(self.fail_goal.request(&FailGoal::Request { goal_id, reason: printable(&reason) }));
+    }
+
+    fn warn(&self, text: &str) {
+        r2r::log_warn!(&self.logger, "{}", printable(text));
+    }
+}
