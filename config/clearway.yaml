@@ -64,6 +64,7 @@
       spacing: 0.05            # m between waypoints, at most
       comfort_margin: 0.5      # m beyond radius plus margin, where there is space
       tolerance: 0.3           # m that compression may move the path
+      smooth: true             # false leaves corners sharp, with a turn on the spot at each
       narrow_speed: 0.4        # m/s where there is no room to spare
       narrow_margin: 0.3       # m of spare room at which a passage no longer slows the robot
       max_free_width: 1.5      # m that a waypoint reports to either side, at most

@@ -150,6 +150,8 @@ parameters! {
         comfort_margin: f64 = 0.5, "m", 0.0..=10.0;
         /// How far compression may move the path.
         tolerance: f64 = 0.3, "m", 0.0..=10.0;
+        /// Whether corners are rounded. If not, the robot stops and turns at each.
+        smooth: bool = true;
         /// The speed limit where there is no room beyond radius plus margin.
         narrow_speed: f64 = 0.4, "m/s", 0.001..=50.0;
         /// The room beyond radius plus margin at which a passage no longer slows the robot.

@@ -64,6 +64,9 @@ impl<'a> Shaper<'a> {
         if let [only] = keys {
             return self.certified(keys, &[Sample::corner(only.point, 0.0)]);
         }
+        if !self.config.path.smooth {
+            return self.certified(keys, &unsmoothed(keys, spacing));
+        }
         match self.certified(keys, &smooth(&self.room, keys, self.config)) {
             Err(Failure::Uncertified { .. }) => {
                 self.fallbacks.push(Stage::Smooth);
