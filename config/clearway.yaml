@@ -60,6 +60,9 @@
       stamped: false           # true for TwistStamped, false for Twist
       input_timeout: 0.5       # s after which a scan, odometry or TF is stale, and the robot stops
       planner_timeout: 1.0     # s of silence from the planner after which it stops
+    roadmap:
+      narrow_cost: 0.5         # m extra for a metre on a road just wide enough
+      local_distance: 5.0      # m at each end that are planned on the grid
     path:
       spacing: 0.05            # m between waypoints, at most
       comfort_margin: 0.5      # m beyond radius plus margin, where there is space

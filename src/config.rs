@@ -18,6 +18,8 @@ choice! {
         Dijkstra = "dijkstra",
         /// D* Lite, which repairs its last search after a change.
         DStarLite = "dstar_lite",
+        /// Along a road network, with the first and last metres on the grid.
+        Roadmap = "roadmap",
     }
 }
 
@@ -141,6 +143,13 @@ parameters! {
         input_timeout: f64 = 0.5, "s", 0.01..=60.0;
         /// It stops when the planner has been silent for this long.
         planner_timeout: f64 = 1.0, "s", 0.3..=60.0;
+    }
+    /// The road network.
+    roadmap: RoadmapConfig {
+        /// What a metre costs extra on a road just as wide as the robot needs; half that at twice the width.
+        narrow_cost: f64 = 0.5, "m", 0.0..=100.0;
+        /// How much of each end of a route on an extracted network is planned on the grid instead.
+        local_distance: f64 = 5.0, "m", 0.0..=1000.0;
     }
     /// The shape of the published path.
     path: PathConfig {

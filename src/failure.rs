@@ -58,7 +58,7 @@ pub enum Failure {
     StartOccupied { at: Point, room: f64, needed: f64, reach: f64 },
     #[error(
         "{end} {at} has {room:.3} m of room and needs {needed:.3} m, and no point within \
-         {tolerance} m (goal.tolerance) has enough"
+         {tolerance} m (goal.tolerance; 0 for a named place) has enough"
     )]
     GoalOccupied { end: End, at: Point, room: f64, needed: f64, tolerance: f64 },
     #[error("{end} {at} is in or too near unknown space; set map.allow_unknown to true to plan there")]

@@ -11,9 +11,11 @@ mod path;
 mod plan;
 mod planner;
 mod request;
+pub mod roadmap;
 #[cfg(feature = "ros")]
 pub mod ros;
 pub mod search;
+mod step;
 mod text;
 
 pub use config::Config;
@@ -23,3 +25,4 @@ pub use path::Plan;
 pub use plan::{KeyPoint, Path, Source, Stage, Waypoint};
 pub use planner::{Planner, Trace};
 pub use request::{Cancel, Point, Pose, Request};
+pub use step::{Direction, Step};

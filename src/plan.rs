@@ -23,6 +23,8 @@ pub struct Path {
     pub escape_length: f64,
     /// Stages whose output was refused, so that their input was used.
     pub fallbacks: Vec<Stage>,
+    /// The route in steps, when it follows a road network.
+    pub steps: Vec<crate::Step>,
     /// The few points that give the path its shape.
     pub key_points: Vec<KeyPoint>,
     /// Closely spaced points from exactly the start to exactly the goal. Never empty in a plan.
@@ -43,7 +45,10 @@ impl Path {
         if self.via_offset > 0.0 {
             notes.push(format!("a via point moved {:.3} m to keep its distance", self.via_offset));
         }
-        notes.extend(self.fallbacks.iter().map(|stage| format!("the {stage} stage fell back to its input")));
+        notes.extend(self.fallbacks.iter().map(|stage| match stage {
+            Stage::Roadmap => "the road network has no route, so this one ignores its lanes".to_owned(),
+            _ => format!("the {stage} stage fell back to its input"),
+        }));
         notes
     }
 }
@@ -54,6 +59,7 @@ impl Path {
 #[strum(serialize_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Stage {
+    Roadmap,
     Relax,
     Compress,
     Smooth,
@@ -92,6 +98,8 @@ pub enum Source {
     Zone,
     /// The last corner before the goal or a via point, which compression never drops.
     Approach,
+    /// Where the path passes a junction of the road network, which compression never drops.
+    Junction,
     /// A via point.
     Via,
     /// It lines the path up with its heading at a via point or the start.

@@ -1,13 +1,16 @@
 //! The whole method: grid → clearance → route → key points → curve → limits → certified plan.
 
 mod edits;
+mod roads;
 mod steady;
 
 use std::sync::Arc;
 
+use crate::config::Algorithm;
 use crate::ends::Journey;
 use crate::map::{GridError, GridPoint, Layers, Needs, OccupancyGrid, World};
-use crate::path::{Shaper, certify};
+use crate::path::{Course, Room, Shaper, certify, relax};
+use crate::roadmap::{Roads, Trip};
 use crate::search::{Options, Search};
 use crate::{Config, Failure, Path, Plan, Point, Request};
 
@@ -17,6 +20,7 @@ pub struct Planner {
     config: Config,
     pub(crate) world: World,
     search: Search,
+    roads: Roads,
 }
 
 /// What the stages before the key points made of a request, for pictures.
@@ -32,7 +36,8 @@ impl Planner {
     /// Prepares `grid` for the robot. This is the slow part, and happens once for each map.
     pub fn new(grid: Arc<OccupancyGrid>, config: Config) -> Result<Self, GridError> {
         let needs = Needs::new(&config, grid.frame().resolution())?;
-        Ok(Self { world: World::new(Layers::new(grid), needs), config, search: Search::default() })
+        let world = World::new(Layers::new(grid), needs);
+        Ok(Self { world, config, search: Search::default(), roads: Roads::default() })
     }
 
     /// A certified plan for `request`, or the reason that there is none.
@@ -52,27 +57,38 @@ impl Planner {
         previous: Option<&Path>,
         trace: Option<&mut Trace>,
     ) -> Result<Plan, Failure> {
-        let options = Options::cancellable(&self.config.search, request.cancel.clone());
+        let uses_roads = self.config.search.algorithm == Algorithm::Roadmap;
         self.world.stand_at(request.start.position, self.config.robot.radius);
         let (world, config) = (&self.world, &self.config);
+        if uses_roads {
+            self.roads.catch_up(world, &mut self.search, config)?;
+        }
+        let options = Options::cancellable(&config.search, request.cancel.clone());
 
         let journey = Journey::new(world, request, config)?;
-        let routes = match previous {
-            Some(previous) => self.search.retrace(world, &journey.stops, previous, &options)?,
-            None => {
-                let legs =
-                    journey.stops.windows(2).map(|leg| self.search.leg(world, leg[0], leg[1], &options));
-                legs.collect::<Result<_, _>>()?
+        let (search, room) = (&mut self.search, Room::new(world));
+        let legs = journey.stops.windows(2);
+        let courses: Vec<Course> = match previous {
+            _ if uses_roads => {
+                let mut trip = Trip { world, roads: &self.roads, search, options: &options, config };
+                legs.map(|leg| trip.course(leg[0], leg[1])).collect::<Result<_, _>>()?
             }
+            Some(previous) => search
+                .retrace(world, &journey.stops, previous, &options)?
+                .into_iter()
+                .map(|route| relax(&room, route))
+                .collect(),
+            None => legs
+                .map(|leg| Ok(relax(&room, search.leg(world, leg[0], leg[1], &options)?)))
+                .collect::<Result<_, _>>()?,
         };
-
-        let mut shaper = Shaper::new(world, config, &journey);
-        let relaxed = shaper.relax(&routes);
         if let Some(trace) = trace {
-            *trace = Trace { route: in_metres(world, &routes), relaxed: in_metres(world, &relaxed) };
+            *trace = Trace::of(world, &courses);
         }
         options.budget.check()?;
-        let key_points = shaper.compress(&relaxed);
+
+        let mut shaper = Shaper::new(world, config, &journey, &courses);
+        let key_points = shaper.compress();
         shaper.smooth_and_certify(&key_points)
     }
 
@@ -97,6 +113,11 @@ impl Planner {
     }
 }
 
-fn in_metres(world: &World, legs: &[Vec<GridPoint>]) -> Vec<Point> {
-    legs.iter().flatten().map(|&point| world.frame().to_world(point)).collect()
+impl Trace {
+    fn of(world: &World, courses: &[Course]) -> Self {
+        let in_metres = |line: fn(&Course) -> &Vec<GridPoint>| {
+            courses.iter().flat_map(line).map(|&point| world.frame().to_world(point)).collect()
+        };
+        Self { route: in_metres(|course| &course.route), relaxed: in_metres(|course| &course.line) }
+    }
 }

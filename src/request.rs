@@ -72,6 +72,8 @@ pub struct Request {
     pub goal: Pose,
     /// Points to pass through on the way, in order.
     pub via: Vec<Point>,
+    /// A goal or via point on one of these, such as a named place, is never moved to make it reachable.
+    pub exact: Vec<Point>,
     /// Where the robot has been, newest first. From inside a keep-out zone it leaves that way.
     pub trail: Vec<Point>,
     /// Keep a clone to stop the job from another thread.

@@ -69,6 +69,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let mut planner = Planner::new(Arc::new(OccupancyGrid::load(&args.map)?), config)?;
     planner.load_masks()?;
     planner.set_closures(closures.list());
+    planner.prepare_roads();
 
     let batch = args.queries.is_some();
     let format = args.format.unwrap_or(if batch { Format::Json } else { Format::Text });

@@ -43,7 +43,7 @@ pub fn exits(
     start: GridPoint,
     trail: impl Iterator<Item = GridPoint>,
     reach: f64,
-) -> impl Iterator<Item = (Vec<GridPoint>, Stop, Component)> {
+) -> impl Iterator<Item = (Vec<GridPoint>, Stop)> {
     let back = Polyline::new(way_back(world, start, trail, reach).unwrap_or(vec![start]));
     let mut flood = Flood::new(world, &back.points, reach - back.length());
     let (mut found, mut exit) = (Vec::new(), None);
@@ -52,7 +52,7 @@ pub fn exits(
             let is_new = |(_, component): &(Stop, Component)| !found.contains(component);
             if let Some((stop, component)) = exit.and_then(|exit| attachments(world, exit).find(is_new)) {
                 found.push(component);
-                return Some((flood.way_to_last(), stop, component));
+                return Some((flood.way_to_last(), stop));
             }
             exit = Some(flood.next_exit()?);
         }

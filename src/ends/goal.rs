@@ -4,25 +4,25 @@ use super::{Stop, attachments, is_only_unknown, room_at};
 use crate::map::{Area, Cell, Component, GridPoint, World};
 use crate::{Config, End, Failure, Point};
 
-/// Where the robot will stop for `asked`, coming from the cell `from` in `component`.
+/// Where the robot will stop for `asked`, coming from the cell `from`, within `metres` of it.
 pub fn reach(
     world: &World,
     end: End,
     asked: Point,
     from: Cell,
-    component: Component,
+    metres: f64,
     config: &Config,
 ) -> Result<(Stop, Point), Failure> {
     let point = world.frame().to_grid(asked);
-    if let Some((stop, _)) = attachments(world, point).find(|&(_, found)| found == component) {
+    if let Some(stop) = Stop::joined_to(world, point, from) {
         return Ok((stop, asked));
     }
-    let tolerance = world.cells(config.goal.tolerance);
+    let tolerance = world.cells(metres);
     let nearest = |accepts: &dyn Fn(Component) -> bool| nearest_stop(world, point, tolerance, accepts);
     // A goal with room of its own is not moved through a door that is too narrow.
     let own = attachments(world, point).next().map(|(stop, _)| stop);
     if own.is_none()
-        && let Some(stop) = nearest(&|found| found == component)
+        && let Some(stop) = nearest(&|found| Some(found) == world.component(from))
     {
         return Ok((stop, if stop.point == point { asked } else { world.frame().to_world(stop.point) }));
     }
@@ -38,13 +38,9 @@ pub fn reach(
         None if room_at(world, asked) <= needed && is_only_unknown(world, asked) => {
             Failure::InUnknown { end, at: asked }
         }
-        None if room_at(world, asked) <= needed => Failure::GoalOccupied {
-            end,
-            at: asked,
-            room: room_at(world, asked),
-            needed,
-            tolerance: config.goal.tolerance,
-        },
+        None if room_at(world, asked) <= needed => {
+            Failure::GoalOccupied { end, at: asked, room: room_at(world, asked), needed, tolerance: metres }
+        }
         _ => Failure::NoPath { end, at: asked, width: 2.0 * needed },
     })
 }

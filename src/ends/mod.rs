@@ -15,6 +15,18 @@ pub struct Stop {
     pub cell: Cell,
 }
 
+impl Stop {
+    /// The stop on the anchor of a free `cell`.
+    pub fn on(world: &World, cell: Cell) -> Self {
+        Self { point: world.fit().anchor(cell).unwrap_or(cell.centre()), cell }
+    }
+
+    /// The stop on `point`, if that is safe and a route joins it to `other`.
+    pub fn joined_to(world: &World, point: GridPoint, other: Cell) -> Option<Self> {
+        attachments(world, point).map(|(stop, _)| stop).find(|stop| world.connects(stop.cell, other))
+    }
+}
+
 /// A request that is known to have an answer.
 #[derive(Clone, Debug)]
 pub struct Journey {
@@ -40,11 +52,11 @@ impl Journey {
         // An exit may lead only to a pocket, so each component that the start can reach gets a try.
         let trail = request.trail.iter().map(|&point| world.frame().to_grid(point));
         let mut first_failure = None;
-        for (way_out, exit, component) in
-            escape::exits(world, start, trail, world.cells(config.start.escape_distance))
-        {
+        for (way_out, exit) in escape::exits(world, start, trail, world.cells(config.start.escape_distance)) {
             let reach = |&(end, pose): &(End, Pose)| {
-                goal::reach(world, end, pose.position, exit.cell, component, config)
+                let tolerance =
+                    if request.exact.contains(&pose.position) { 0.0 } else { config.goal.tolerance };
+                goal::reach(world, end, pose.position, exit.cell, tolerance, config)
             };
             match targets.iter().map(reach).collect() {
                 Ok(reached) => return Ok(Self::through(request, way_out, exit, reached)),
@@ -97,7 +109,7 @@ fn is_only_unknown(world: &World, at: Point) -> bool {
 }
 
 /// The free cells about `point` whose anchors it sees, its own first.
-fn attachments(world: &World, point: GridPoint) -> impl Iterator<Item = (Stop, Component)> {
+pub fn attachments(world: &World, point: GridPoint) -> impl Iterator<Item = (Stop, Component)> {
     let home = Cell::containing(point);
     let ring = move |reach: i32| {
         Area::around(home, reach)

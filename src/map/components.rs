@@ -8,7 +8,7 @@ use super::bits::{BitGrid, ones, runs};
 use super::tile::{TILE, Tile, Tiled};
 
 /// Equal for two cells exactly when a route joins them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Component(u32);
 
 /// The component of every cell that is not in a set of shut cells.

@@ -59,6 +59,23 @@ pub struct Stop {
     pub piece: u8,
 }
 
+/// A different number below `count` for each node.
+pub struct Numbering {
+    first: Tiled<usize>,
+    count: usize,
+}
+
+impl Numbering {
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub fn of(&self, stop: Stop) -> usize {
+        self.first[Tile::containing(stop.cell)] + usize::from(stop.piece) * BLOCKS + block_index(stop.cell)
+    }
+}
+
 impl Link {
     #[inline]
     pub fn target(self, from: Cell) -> Stop {
@@ -92,6 +109,29 @@ impl Corridors {
         let links = &self.links[Tile::containing(stop.cell)];
         let index = usize::from(stop.piece) * BLOCKS + block_index(stop.cell);
         &links.all[links.first[index] as usize..links.first[index + 1] as usize]
+    }
+
+    #[inline]
+    pub fn neighbours(&self, stop: Stop) -> impl Iterator<Item = Stop> {
+        self.links(stop).iter().map(move |link| link.target(stop.cell))
+    }
+
+    pub fn stops_in(&self, tile: Tile) -> impl Iterator<Item = Stop> {
+        let present = self.nodes[tile].iter().enumerate().filter(|(_, node)| node.cells != 0);
+        present.map(move |(index, node)| Stop {
+            cell: cell_of_bit(block_corner(tile, index % BLOCKS), node.seat.into()),
+            piece: (index / BLOCKS) as u8,
+        })
+    }
+
+    /// Numbers for the nodes as they are now.
+    pub fn numbering(&self) -> Numbering {
+        let mut numbering = Numbering { first: Tiled::filled(self.nodes.tiling(), 0), count: 0 };
+        for (tile, nodes) in self.nodes.tiling().tiles().zip(self.nodes.values()) {
+            numbering.first[tile] = numbering.count;
+            numbering.count += nodes.len();
+        }
+        numbering
     }
 
     /// The nodes of the block that holds `cell`.

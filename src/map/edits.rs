@@ -1,5 +1,6 @@
 //! Changes to a prepared map. Each recomputes only the tiles that it touches.
 
+use std::borrow::Cow;
 use std::mem::replace;
 use std::sync::Arc;
 
@@ -25,8 +26,7 @@ impl World {
         let changed = self.layers.grid.differences(&grid);
         if !changed.is_empty() {
             self.layers.grid = grid;
-            self.expect_unknown_in(&changed);
-            self.refresh(&changed);
+            self.refresh_static(&changed);
         }
     }
 
@@ -38,15 +38,41 @@ impl World {
         data: &[i8],
     ) -> Result<(), GridError> {
         let changed = Arc::make_mut(&mut self.layers.grid).patch(corner, width, height, data)?;
-        self.expect_unknown_in(changed.as_slice());
-        self.refresh(changed.as_slice());
+        self.refresh_static(changed.as_slice());
         Ok(())
+    }
+
+    fn refresh_static(&mut self, areas: &[Area]) {
+        let version = self.version();
+        self.expect_unknown_in(areas);
+        self.refresh(areas);
+        // An edit under a closure or a scanned obstacle shows only once that is gone.
+        if self.version() != version || self.has_passing_obstacles() {
+            self.static_journal.record(areas.iter().copied());
+        }
+    }
+
+    fn has_passing_obstacles(&self) -> bool {
+        self.layers.live.has_marks() || !self.layers.closures.is_empty() || !self.layers.underfoot.is_empty()
+    }
+
+    /// The world as the static map and the keep-out mask alone make it.
+    pub(crate) fn without_passing_obstacles(&self) -> Cow<'_, Self> {
+        let mut bare = Cow::Borrowed(self);
+        if self.has_passing_obstacles() || self.layers.live.cleared.is_used() {
+            let world = bare.to_mut();
+            world.clear_live();
+            world.set_closures(&[]);
+            world.set_underfoot(Vec::new());
+        }
+        bare
     }
 
     pub(crate) fn set_keepout(&mut self, mask: Option<Arc<OccupancyGrid>>) {
         if mask != self.layers.keepout {
             self.layers.keepout = mask;
-            self.replace_zones(0, self.layers.keepout_raster());
+            let changed = self.replace_zones(0, self.layers.keepout_raster());
+            self.static_journal.record(changed.into_iter());
         }
     }
 
@@ -55,18 +81,19 @@ impl World {
         self.replace_zones(1, self.layers.closure_raster());
     }
 
-    fn replace_zones(&mut self, index: usize, raster: Raster) {
+    fn replace_zones(&mut self, index: usize, raster: Raster) -> Vec<Area> {
         let (was_flat, old) = (self.toll().is_flat(), replace(&mut self.layers.zones[index], raster));
-        if was_flat && !self.toll().is_flat() {
+        if was_flat && !self.toll().is_flat() && !self.needs.has_roads {
             // The coarse graph is kept up only while travel has a price.
             *self = Self::new(self.layers.clone(), self.needs);
-            return;
+            return Vec::new();
         }
         let changed = old.differences(&self.layers.zones[index]);
         self.refresh(&changed);
         if old.is_graded() || self.layers.zones[index].is_graded() {
             self.reprice(&changed);
         }
+        changed
     }
 
     /// Changes what scans have seen.
@@ -93,6 +120,10 @@ impl World {
         let is_apart = self.layers.underfoot.is_empty() && self.obstacles.probe(point).bound() > radius;
         let underfoot =
             if may_touch && !is_apart { self.layers.unknown_under(point, radius) } else { Vec::new() };
+        self.set_underfoot(underfoot);
+    }
+
+    fn set_underfoot(&mut self, underfoot: Vec<Cell>) {
         if underfoot != self.layers.underfoot {
             let before = replace(&mut self.layers.underfoot, underfoot);
             let changed =

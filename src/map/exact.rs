@@ -79,11 +79,17 @@ pub fn between_boxes_squared(a: Rect, b: Rect) -> f64 {
     Vec2::new((a.x0 - b.x1).max(b.x0 - a.x1).max(0.0), (a.y0 - b.y1).max(b.y0 - a.y1).max(0.0)).hypot2()
 }
 
+/// The point of the segment from `a` to `b` that is nearest to `point`.
+#[inline]
+pub fn nearest_on(a: GridPoint, b: GridPoint, point: GridPoint) -> GridPoint {
+    let along = (point - a).dot(b - a) / (b - a).hypot2().max(f64::MIN_POSITIVE);
+    a.lerp(b, along.clamp(0.0, 1.0))
+}
+
 /// The squared distance from `point` to the segment from `a` to `b`.
 #[inline]
 pub fn point_to_segment_squared(point: GridPoint, a: GridPoint, b: GridPoint) -> f64 {
-    let along = (point - a).dot(b - a) / (b - a).hypot2().max(f64::MIN_POSITIVE);
-    (a.lerp(b, along.clamp(0.0, 1.0)) - point).hypot2()
+    nearest_on(a, b, point).distance_squared(point)
 }
 
 /// Unless they meet, the nearest pair holds an end of the segment or a corner of the box.

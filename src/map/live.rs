@@ -34,6 +34,10 @@ impl SparseBits {
         }
     }
 
+    pub fn is_used(&self) -> bool {
+        self.tiles.values().iter().any(Option::is_some)
+    }
+
     pub fn tile(&self, tile: Tile) -> Option<&TileBits> {
         self.tiles[tile].as_deref()
     }

@@ -34,6 +34,7 @@ pub use speed_mask::SpeedMask;
 pub use world::World;
 
 pub(crate) use {
-    bits::BitGrid, components::Component, exact::point_to_segment_squared, layers::Layers, live::Mark,
-    obstacles::Probe, raster::KEEP_OUT, tile::Area, toll::Toll, world::Needs,
+    bits::BitGrid, components::Component, exact::nearest_on, exact::point_to_segment_squared,
+    field::MAX_REACH, layers::Layers, live::Mark, obstacles::Probe, raster::KEEP_OUT, tile::Area, toll::Toll,
+    world::Needs,
 };

@@ -13,6 +13,7 @@ use super::toll::Toll;
 use super::unknown::Optimist;
 use super::{Cell, Frame, GridError, GridPoint, Mask};
 use crate::Config;
+use crate::config::Algorithm;
 
 /// Planning keeps this many metres more than the promise, so that rounding can never break it.
 const ROUNDING_GUARD: f64 = 2e-7;
@@ -30,6 +31,8 @@ pub(crate) struct Needs {
     pub surcharge: f64,
     pub zone_surcharge: f64,
     pub reach: i32,
+    /// A road network is drawn from the coarse graph, so that is kept up even where travel has no price.
+    pub has_roads: bool,
     pub allow_unknown: bool,
     pub occupied_threshold: i8,
 }
@@ -43,12 +46,14 @@ impl Needs {
         let radius = (needed + ROUNDING_GUARD) / resolution;
         let comfort = (radius + config.path.comfort_margin / resolution).min(most).max(radius);
         let wanted = (comfort + 8.0).max(REPORTED_CLEARANCE / resolution);
+        let has_roads = config.search.algorithm == Algorithm::Roadmap;
         Ok(Self {
+            has_roads,
             radius,
             comfort,
             surcharge: config.search.narrow_cost,
             zone_surcharge: config.search.zone_cost,
-            reach: if wanted <= TILE.into() { TILE } else { MAX_REACH },
+            reach: if wanted <= TILE.into() && !has_roads { TILE } else { MAX_REACH },
             allow_unknown: config.map.allow_unknown,
             occupied_threshold: config.map.occupied_threshold as i8,
         })
@@ -68,6 +73,8 @@ pub struct World {
     components: Components,
     optimist: Option<Optimist>,
     journal: Journal,
+    /// The same for the static map and the keep-out mask alone.
+    pub(super) static_journal: Journal,
 }
 
 impl World {
@@ -84,6 +91,7 @@ impl World {
             components: Components::none(&blocked),
             optimist: None,
             journal: Journal::new(),
+            static_journal: Journal::new(),
             obstacles: Obstacles { field: Field::unmeasured(&blocked, needs.reach), blocked },
         };
         world.refresh(&[world.area()]);
@@ -128,7 +136,7 @@ impl World {
     /// Catches up with a change of passability or toll within `areas`.
     pub(super) fn reprice(&mut self, areas: &[Area]) {
         let toll = Toll::new(&self.obstacles.field, &self.layers.zones, &self.needs);
-        if !toll.is_flat() {
+        if !toll.is_flat() || self.needs.has_roads {
             self.corridors.refresh(&self.mask.rows, &toll, &self.walls.tiling().near(areas, 2 * BLOCK));
         }
         self.journal.record(areas.iter().copied());
@@ -153,6 +161,14 @@ impl World {
     /// Where passability or toll may differ from `version`; `None` if that is not known.
     pub(crate) fn changes_since(&self, version: u64) -> Option<&[Area]> {
         self.journal.since(version)
+    }
+
+    pub(crate) fn static_version(&self) -> u64 {
+        self.static_journal.version()
+    }
+
+    pub(crate) fn static_changes_since(&self, version: u64) -> Option<&[Area]> {
+        self.static_journal.since(version)
     }
 
     /// Whether a route joins two cells.

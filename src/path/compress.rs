@@ -19,9 +19,10 @@ const WIDEST_CORNER: f64 = 0.56 * PI;
 const ROOMY_BEND: f64 = 0.6;
 
 /// The key points strictly between the ends of the safe `line`. The chain through them is safe too.
-pub fn compress(room: &Room, line: &[GridPoint], tolerance: f64) -> Vec<Key> {
+pub fn compress(room: &Room, line: &[GridPoint], junctions: &[usize], tolerance: f64) -> Vec<Key> {
     let last = line.len() - 1;
     let mut stage = Compression::new(room, line, tolerance);
+    junctions.iter().for_each(|&index| stage.sources[index] = Some(Source::Junction));
     let protected: Vec<usize> = (0..=last).filter(|&index| stage.sources[index].is_some()).collect();
     protected.windows(2).for_each(|pair| stage.keep_what_matters(pair[0], pair[1]));
 
@@ -125,7 +126,8 @@ impl<'a> Compression<'a> {
 
     fn merged(&self, four: [Kept; 4]) -> Option<Kept> {
         let (room, [a, b, c, d]) = (self.room, four.map(|kept| kept.key.point));
-        let is_protected = |kept: Kept| matches!(kept.key.source, Source::Turn | Source::Approach);
+        let is_protected =
+            |kept: Kept| matches!(kept.key.source, Source::Turn | Source::Approach | Source::Junction);
         let (first, second) = (turn(a, b, c), turn(b, c, d));
         let won = four[1].key.won.min(four[2].key.won);
         let widest = if room.world.metres(won) >= ROOMY_BEND { WIDEST_CORNER } else { BEND };

@@ -2,6 +2,7 @@
 
 mod certify;
 mod compress;
+mod course;
 mod curve;
 mod gates;
 mod headings;
@@ -18,6 +19,9 @@ mod waypoints;
 
 pub use certify::Plan;
 pub(crate) use certify::certify;
-pub(crate) use polyline::{Polyline, without_repeats};
+pub(crate) use polyline::{Polyline, turn, without_repeats};
 pub(crate) use shaper::Shaper;
 pub(crate) use waypoints::wrapped;
+pub(crate) use {
+    course::Course, course::Passage, relax::relax, room::Room, speed::passage_speed, straighten::straighten,
+};

@@ -1,5 +1,6 @@
 //! Moves a route out to comfort, or to the middle where there is none, and pulls it taut there.
 
+use super::course::Course;
 use super::gates::{Gate, gates};
 use super::polyline::{Polyline, without_repeats};
 use super::room::Room;
@@ -13,9 +14,19 @@ const SETTLED: f64 = 0.15;
 
 /// The shortest line, on the same side of every obstacle as `route`, that has the room it can have.
 ///
-/// Every pass ends on a safe line. One that cannot is dropped, and if that is the first, the answer
-/// is `Err` with the route merely straightened.
-pub fn relax(room: &Room, route: &[GridPoint]) -> Result<Vec<GridPoint>, Vec<GridPoint>> {
+/// Every pass ends on a safe line. One that cannot is dropped, and if that is the first, the course
+/// has fallen back to the route merely straightened.
+pub fn relax(room: &Room, route: Vec<GridPoint>) -> Course {
+    let relaxed = relaxed(room, &route);
+    Course {
+        route,
+        fell_back: relaxed.is_err(),
+        line: relaxed.unwrap_or_else(|line| line),
+        ..Course::default()
+    }
+}
+
+fn relaxed(room: &Room, route: &[GridPoint]) -> Result<Vec<GridPoint>, Vec<GridPoint>> {
     let mut line = Polyline::new(straighten(room, route));
     if line.points.len() == 2 && (line.length() < 1.0 || room.least(&line.points) >= room.world.needs.comfort)
     {

@@ -2,9 +2,9 @@
 
 use super::certify::{Plan, certify};
 use super::compress::compress;
+use super::course::{Course, spans, steps};
 use super::keys::{align, chain, leg, merge_way_out};
 use super::polyline::{Key, Polyline, SAME_POINT};
-use super::relax::relax;
 use super::resample::Sample;
 use super::room::Room;
 use super::smooth::{smooth, unsmoothed};
@@ -21,28 +21,34 @@ pub struct Shaper<'a> {
     room: Room<'a>,
     config: &'a Config,
     journey: &'a Journey,
+    courses: &'a [Course],
     fallbacks: Vec<Stage>,
 }
 
 impl<'a> Shaper<'a> {
-    pub fn new(world: &'a World, config: &'a Config, journey: &'a Journey) -> Self {
-        Self { room: Room::new(world), config, journey, fallbacks: Vec::new() }
-    }
-
-    /// Moves each leg's route out to comfort and pulls it taut.
-    pub fn relax(&mut self, routes: &[Vec<GridPoint>]) -> Vec<Vec<GridPoint>> {
-        let relaxed: Vec<_> = routes.iter().map(|route| relax(&self.room, route)).collect();
-        if relaxed.iter().any(Result::is_err) {
-            self.fallbacks.push(Stage::Relax);
+    pub fn new(world: &'a World, config: &'a Config, journey: &'a Journey, courses: &'a [Course]) -> Self {
+        let so_far = [
+            courses.iter().any(|course| course.is_off_road).then_some(Stage::Roadmap),
+            courses.iter().any(|course| course.fell_back).then_some(Stage::Relax),
+        ];
+        Self {
+            room: Room::new(world),
+            config,
+            journey,
+            courses,
+            fallbacks: so_far.into_iter().flatten().collect(),
         }
-        relaxed.into_iter().map(|line| line.unwrap_or_else(|straightened| straightened)).collect()
     }
 
     /// Reduces the legs to one chain of key points, lined up with the headings asked for.
-    pub fn compress(&mut self, lines: &[Vec<GridPoint>]) -> Vec<Key> {
+    pub fn compress(&mut self) -> Vec<Key> {
         let (room, journey) = (&self.room, self.journey);
         let tolerance = room.world.cells(self.config.path.tolerance);
-        let mut legs = lines.iter().map(|line| leg(line, compress(room, line, tolerance))).collect();
+        let legs = self.courses.iter().map(|course| {
+            let (line, junctions) = course.line_with_junctions(room.world);
+            leg(&line, compress(room, &line, &junctions, tolerance))
+        });
+        let mut legs = legs.collect();
         align(room, &mut legs, journey, self.config);
         let (mut keys, exit) = (chain(journey, legs), journey.way_out.len());
         if room.is_clear(&Polyline::through(&keys[exit..]).points) {
@@ -51,7 +57,10 @@ impl<'a> Shaper<'a> {
         }
         self.fallbacks.push(Stage::Compress);
         let as_found = |&point: &GridPoint| Key::corner(point, Source::Search, room.won(point));
-        let legs = lines.iter().map(|line| leg(line, line[1..line.len() - 1].iter().map(as_found).collect()));
+        let legs = self
+            .courses
+            .iter()
+            .map(|Course { line, .. }| leg(line, line[1..line.len() - 1].iter().map(as_found).collect()));
         chain(journey, legs.collect())
     }
 
@@ -83,7 +92,18 @@ impl<'a> Shaper<'a> {
         if let Some(yaw) = journey.start.yaw {
             turn_in(&mut waypoints, &mut bends, yaw);
         }
-        limit_speeds(&mut waypoints, &bends, world.layers.speed_mask.as_ref(), config);
+        let passages: Vec<_> = self.courses.iter().flat_map(|course| &course.passages).collect();
+        let spans = spans(world, &passages, samples);
+        let mut posted = match &world.layers.speed_mask {
+            Some(mask) => mask.limits_along(&waypoints, config.robot.max_speed),
+            None => vec![f64::INFINITY; waypoints.len()],
+        };
+        for (passage, span) in passages.iter().zip(&spans) {
+            posted[span.start..=span.end]
+                .iter_mut()
+                .for_each(|limit| *limit = limit.min(passage.speed_limit));
+        }
+        limit_speeds(&mut waypoints, &bends, &posted, config);
         let duration = time(&mut waypoints, &bends, config);
 
         let to_world = |key: &Key| match key.source {
@@ -103,6 +123,7 @@ impl<'a> Shaper<'a> {
             via_distances: via_distances.collect(),
             length: waypoints[0].remaining,
             duration,
+            steps: steps(world, &passages, &spans, samples, &waypoints),
             goal_offset: journey.goal_offset,
             via_offset: journey.via_offset,
             fallbacks: self.fallbacks.clone(),

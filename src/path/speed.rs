@@ -1,6 +1,5 @@
 //! Speed limits, and the times that follow from them.
 
-use crate::map::SpeedMask;
 use crate::{Config, Waypoint};
 
 /// The turning that slows the robot at one waypoint.
@@ -12,28 +11,29 @@ pub struct Bend {
     pub spin: f64,
 }
 
-/// Gives each waypoint its limit. Limits brake for what is coming, but do not ramp up from the start,
-/// since the robot may already be moving.
-pub fn limit_speeds(
-    waypoints: &mut [Waypoint],
-    bends: &[Bend],
-    slow_zones: Option<&SpeedMask>,
-    config: &Config,
-) {
-    let (robot, goal, path) = (&config.robot, &config.goal, &config.path);
-    let radius = config.required_clearance();
-    let narrow_gain = (robot.max_speed - path.narrow_speed).max(0.0) / path.narrow_margin.max(1e-9);
+/// The speed that a passage with this much clearance allows.
+#[inline]
+pub fn passage_speed(clearance: f64, config: &Config) -> f64 {
+    let (top, path, spare) =
+        (config.robot.max_speed, &config.path, (clearance - config.required_clearance()).max(0.0));
+    if spare >= path.narrow_margin {
+        top
+    } else {
+        (path.narrow_speed + (top - path.narrow_speed) * spare / path.narrow_margin).min(top)
+    }
+}
+
+/// Gives each waypoint its limit, at most the one in `posted`. Limits brake for what is coming, but do
+/// not ramp up from the start, since the robot may already be moving.
+pub fn limit_speeds(waypoints: &mut [Waypoint], bends: &[Bend], posted: &[f64], config: &Config) {
+    let (robot, goal) = (&config.robot, &config.goal);
     let braking = |speed_squared: f64, distance: f64| speed_squared + 2.0 * robot.max_decel * distance;
     let (mut next_squared, mut next_remaining) = (f64::INFINITY, 0.0);
-    let in_zones = slow_zones.map_or_else(Vec::new, |mask| mask.limits_along(waypoints, robot.max_speed));
-    for (index, (waypoint, bend)) in waypoints.iter_mut().zip(bends).enumerate().rev() {
-        let is_narrow = path.narrow_margin > 0.0 && waypoint.clearance < radius + path.narrow_margin;
-        let in_passage = path.narrow_speed + narrow_gain * (waypoint.clearance - radius).max(0.0);
+    for ((waypoint, bend), posted) in waypoints.iter_mut().zip(bends).zip(posted).rev() {
         let radius_of_bend = 1.0 / bend.curvature;
         let squared_limits = [
-            robot.max_speed.powi(2),
-            in_zones.get(index).map_or(f64::INFINITY, |limit| limit.powi(2)),
-            if is_narrow { in_passage.powi(2) } else { f64::INFINITY },
+            passage_speed(waypoint.clearance, config).powi(2),
+            posted.powi(2),
             if waypoint.turn_in_place { 0.0 } else { f64::INFINITY },
             robot.max_lateral_accel * radius_of_bend,
             (robot.max_yaw_rate * radius_of_bend).powi(2),

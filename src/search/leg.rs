@@ -35,7 +35,7 @@ impl Search {
     }
 
     /// A safe line through the cells of `guide`: straight where it can be, and searched where not.
-    pub(super) fn thread(
+    pub(crate) fn thread(
         &mut self,
         world: &World,
         from: Stop,
@@ -59,7 +59,7 @@ impl Search {
 }
 
 fn anchor(world: &World, cell: Cell) -> GridPoint {
-    world.fit().anchor(cell).unwrap_or(cell.centre())
+    Stop::on(world, cell).point
 }
 
 /// Extends `line` along `route`: corner to corner where that is safe, and cell by cell in tight doors.

@@ -37,7 +37,15 @@ impl Options {
     /// The same, with a flag that stops the search.
     pub fn cancellable(config: &SearchConfig, cancel: Cancel) -> Self {
         let weight = if config.algorithm == Algorithm::Dijkstra { 0.0 } else { config.heuristic_weight };
-        Self { algorithm: config.algorithm, weight, budget: Budget::new(config.time_limit, cancel) }
+        // Off the roads, a roadmap plan is made as the default makes it.
+        let algorithm =
+            if config.algorithm == Algorithm::Roadmap { Algorithm::Jps } else { config.algorithm };
+        Self { algorithm, weight, budget: Budget::new(config.time_limit, cancel) }
+    }
+
+    /// For work on the map, which no request's time limit applies to.
+    pub(crate) fn unhurried() -> Self {
+        Self { algorithm: Algorithm::Jps, weight: 1.0, budget: Budget::new(f64::INFINITY, Cancel::default()) }
     }
 }
 
@@ -148,7 +156,9 @@ impl Search {
         let (heuristic, keys) = (Heuristic::new(to, options.weight), CellKeys::new(mask));
         let (start, budget) = (Visit { cell: from, tag: jps::ANY_HEADING, cost: 0 }, &options.budget);
         let found = match options.algorithm {
-            Algorithm::Jps => self.frontier.search(&jps::Jumps { mask, heuristic, keys }, start, to, budget),
+            Algorithm::Jps | Algorithm::Roadmap => {
+                self.frontier.search(&jps::Jumps { mask, heuristic, keys }, start, to, budget)
+            }
             Algorithm::AStar | Algorithm::Dijkstra => {
                 self.frontier.search(&astar::Steps { mask, toll, heuristic, keys }, start, to, budget)
             }

@@ -1,0 +1,56 @@
+//! A road's chain of cells as a few straight, safe edges along its middle.
+
+use crate::Failure;
+use crate::ends::Stop;
+use crate::map::{Cell, GridPoint, World, point_to_segment_squared};
+use crate::search::{Options, Search};
+
+/// An edge strays at most this many metres from the middle, or this share of the clearance.
+const TOLERANCE: (f64, f64) = (0.15, 0.25);
+/// A cell of the chain is moved to the ridge if that is within this many cells.
+const TO_THE_RIDGE: i32 = 6;
+
+/// The corners of the road along two or more `cells`, from the anchor of the first to that of the last.
+pub fn fit(
+    world: &World,
+    search: &mut Search,
+    cells: &[Cell],
+    options: &Options,
+) -> Result<Vec<GridPoint>, Failure> {
+    let guide: Vec<Cell> = cells.windows(3).map(|three| on_ridge(world, three)).collect();
+    let [from, to] = [cells[0], cells[cells.len() - 1]].map(|cell| Stop::on(world, cell));
+    Ok(simplified(world, &search.thread(world, from, &guide, to, options)?))
+}
+
+/// The roomiest cell near the middle one of `three`, across the line through the other two.
+fn on_ridge(world: &World, three: &[Cell]) -> Cell {
+    let (field, across) = (&world.obstacles.field, (three[2].centre() - three[0].centre()).turn_90());
+    let step = across / across.hypot().max(1.0);
+    let mut best = three[1];
+    for side in [step, -step] {
+        let cells =
+            (1..=TO_THE_RIDGE).map(|offset| Cell::containing(three[1].centre() + side * f64::from(offset)));
+        let joined = cells.take_while(|&cell| world.connects(cell, three[1]));
+        best = joined.fold(best, |best, cell| if field.raw(cell) > field.raw(best) { cell } else { best });
+    }
+    best
+}
+
+/// Douglas-Peucker, in which a chord must also be safe.
+fn simplified(world: &World, line: &[GridPoint]) -> Vec<GridPoint> {
+    let tolerance = |point: GridPoint| {
+        let room = world.obstacles.probe(point).bound();
+        (TOLERANCE.1 * room).max(world.cells(TOLERANCE.0)).min((room - world.needs.radius).max(1.0) / 2.0)
+    };
+    let tolerances: Vec<f64> = line.iter().map(|&point| tolerance(point).powi(2)).collect();
+    let (mut kept, mut ahead) = (vec![0], vec![line.len() - 1]);
+    while let (Some(&from), Some(&to)) = (kept.last(), ahead.last()) {
+        let excess =
+            |index: usize| point_to_segment_squared(line[index], line[from], line[to]) / tolerances[index];
+        match (from + 1..to).max_by_key(|&index| excess(index).to_bits()) {
+            Some(worst) if excess(worst) > 1.0 || !world.is_clear(line[from], line[to]) => ahead.push(worst),
+            _ => kept.extend(ahead.pop()),
+        }
+    }
+    kept.into_iter().map(|index| line[index]).collect()
+}

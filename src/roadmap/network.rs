@@ -1,0 +1,202 @@
+//! A road network on the grid, ready to be searched, with what each edge costs as the world is now.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+
+use kurbo::Rect;
+
+use super::Roadmap;
+use crate::ends::Stop;
+use crate::map::{Area, Cell, GridPoint, World};
+use crate::path::Polyline;
+use crate::search::{Options, Search};
+use crate::{Config, Failure};
+
+/// An edge that something stands on stays open if the way round is at most this many metres longer.
+const WAY_ROUND: f64 = 4.0;
+/// Tolls are sampled, and a way round is guided, every this many cells.
+const STRIDE: f64 = 8.0;
+
+/// One for each edge of the roadmap, in the same order.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub from: usize,
+    pub to: usize,
+    /// In cells; infinite while the edge is shut.
+    pub cost: f64,
+    /// The line to drive instead, while something stands on the edge.
+    pub way_round: Option<Vec<GridPoint>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Network {
+    /// One for each node of the roadmap, in the same order.
+    pub points: Vec<GridPoint>,
+    pub links: Vec<Link>,
+    leaving: Vec<Vec<usize>>,
+    /// The version of the world that the costs are for.
+    priced: u64,
+}
+
+/// A place on an edge at which a route may begin or end, and what the way there costs.
+#[derive(Clone, Copy, Debug)]
+pub struct Ramp {
+    pub link: usize,
+    pub point: GridPoint,
+    /// How far along the edge, from 0 to 1.
+    pub share: f64,
+    pub cost: f64,
+}
+
+impl Network {
+    /// Every edge of `roadmap` must join two of its nodes.
+    pub fn new(world: &World, roadmap: &Roadmap) -> Self {
+        let index: HashMap<u32, usize> =
+            roadmap.nodes.iter().enumerate().map(|(index, node)| (node.id, index)).collect();
+        let link = |edge: &super::Edge| Link {
+            from: index[&edge.from],
+            to: index[&edge.to],
+            cost: f64::INFINITY,
+            way_round: None,
+        };
+        let links: Vec<Link> = roadmap.edges.iter().map(link).collect();
+        let mut leaving = vec![Vec::new(); roadmap.nodes.len()];
+        links.iter().enumerate().for_each(|(index, link)| leaving[link.from].push(index));
+        let points = roadmap.nodes.iter().map(|node| world.frame().to_grid(node.position)).collect();
+        Self { points, links, leaving, priced: 0 }
+    }
+
+    pub fn ends(&self, link: usize) -> (GridPoint, GridPoint) {
+        (self.points[self.links[link].from], self.points[self.links[link].to])
+    }
+
+    /// Prices again the edges that the world's changes touch.
+    pub fn catch_up(
+        &mut self,
+        world: &World,
+        roadmap: &Roadmap,
+        search: &mut Search,
+        options: &Options,
+        config: &Config,
+    ) -> Result<(), Failure> {
+        let changes = world.changes_since(self.priced);
+        for index in (0..self.links.len()).take_while(|_| changes != Some(&[])) {
+            let ((a, b), edge) = (self.ends(index), &roadmap.edges[index]);
+            let is_clear = self.links[index].way_round.is_none() && self.links[index].cost.is_finite();
+            let reach = if is_clear { 1.0 } else { world.cells(WAY_ROUND) };
+            let touches = |area: &Area| {
+                Rect::from_points(area.min.centre(), area.max.centre())
+                    .inflate(reach, reach)
+                    .overlaps(Rect::from_points(a, b))
+            };
+            if changes.is_some_and(|areas| !areas.iter().any(touches)) {
+                continue;
+            }
+            let way_round =
+                if world.is_clear(a, b) { None } else { Some(way_round(world, search, a, b, options)?) };
+            let narrowness = 2.0 * config.required_clearance() / edge.mean_width.max(1e-9);
+            let slowness = (config.robot.max_speed / edge.speed_limit).max(1.0).sqrt();
+            let travel = toll_along(world, way_round.as_deref().unwrap_or(&[a, b]));
+            let cost = travel * (1.0 + config.roadmap.narrow_cost * narrowness) * slowness
+                + world.cells(edge.penalty);
+            self.links[index] = Link { cost, way_round, ..self.links[index] };
+        }
+        self.priced = world.version();
+        Ok(())
+    }
+
+    /// The cheapest route from one of `entries` to one of `exits`: its entry, its edges and its exit.
+    pub fn route(
+        &self,
+        entries: &[Ramp],
+        exits: &[Ramp],
+        goal: GridPoint,
+    ) -> Option<(Ramp, Vec<usize>, Ramp)> {
+        let part = |link: usize, share: f64| share * self.links[link].cost;
+        // How each node was reached: its cost, the edge, and the entry if that edge was the first.
+        let mut reached: Vec<Option<(f64, usize, Option<Ramp>)>> = vec![None; self.points.len()];
+        let mut open = BinaryHeap::new();
+        let mut offer = |open: &mut BinaryHeap<_>, cost: f64, link: usize, entry| {
+            let node = self.links[link].to;
+            if cost < reached[node].map_or(f64::INFINITY, |(known, ..)| known) {
+                reached[node] = Some((cost, link, entry));
+                open.push(Reverse((
+                    (cost + self.points[node].distance(goal)).to_bits(),
+                    cost.to_bits(),
+                    node,
+                )));
+            }
+        };
+        let mut best: Option<(f64, Option<Ramp>, Ramp)> = None;
+        let mut finish = |cost: f64, entry, exit: Ramp| {
+            best = best.filter(|known| known.0 <= cost).or(Some((cost, entry, exit)));
+            best.map_or(f64::INFINITY, |known| known.0)
+        };
+
+        let mut bound = f64::INFINITY;
+        for entry in entries {
+            offer(&mut open, entry.cost + part(entry.link, 1.0 - entry.share), entry.link, Some(*entry));
+            for exit in exits.iter().filter(|exit| exit.link == entry.link && exit.share >= entry.share) {
+                bound = finish(
+                    entry.cost + part(exit.link, exit.share - entry.share) + exit.cost,
+                    Some(*entry),
+                    *exit,
+                );
+            }
+        }
+        while let Some(Reverse((_, cost, node))) =
+            open.pop().filter(|entry| f64::from_bits(entry.0.0) < bound)
+        {
+            for &link in &self.leaving[node] {
+                offer(&mut open, f64::from_bits(cost) + self.links[link].cost, link, None);
+                for exit in exits.iter().filter(|exit| exit.link == link) {
+                    bound = finish(f64::from_bits(cost) + part(link, exit.share) + exit.cost, None, *exit);
+                }
+            }
+        }
+
+        let (_, mut entry, exit) = best?;
+        let mut links = vec![exit.link];
+        while entry.is_none() {
+            let (_, link, first) = reached[self.links[links[links.len() - 1]].from]?;
+            links.push(link);
+            entry = first;
+        }
+        links.reverse();
+        Some((entry?, links, exit))
+    }
+}
+
+/// What it costs to drive along `line`, in cells; infinite if there is no line.
+fn toll_along(world: &World, line: &[GridPoint]) -> f64 {
+    let toll = world.toll();
+    let costs = line.windows(2).map(|pair| {
+        let (length, parts) =
+            (pair[0].distance(pair[1]), (pair[0].distance(pair[1]) / STRIDE).ceil().max(1.0));
+        let cells = (0..parts as u32)
+            .map(|part| Cell::containing(pair[0].lerp(pair[1], (f64::from(part) + 0.5) / parts)));
+        let narrowness = cells.map(|cell| f64::from(toll.for_narrowness(cell))).sum::<f64>() / parts;
+        length * (1.0 + narrowness) + toll.for_zones(pair[0], pair[1])
+    });
+    if line.is_empty() { f64::INFINITY } else { costs.sum() }
+}
+
+/// A safe line along as much of the edge as is free, round what stands on it; empty if there is none.
+fn way_round(
+    world: &World,
+    search: &mut Search,
+    a: GridPoint,
+    b: GridPoint,
+    options: &Options,
+) -> Result<Vec<GridPoint>, Failure> {
+    let parts = (a.distance(b) / STRIDE).ceil().max(1.0);
+    let cells = (0..=parts as u32).map(|part| Cell::containing(a.lerp(b, f64::from(part) / parts)));
+    let free: Vec<Cell> = cells.filter(|&cell| world.is_passable(cell)).collect();
+    let (Some(&first), Some(&last)) = (free.first(), free.last()) else { return Ok(Vec::new()) };
+    if !free.iter().all(|&cell| world.connects(cell, first)) {
+        return Ok(Vec::new());
+    }
+    let line =
+        Polyline::new(search.thread(world, Stop::on(world, first), &free, Stop::on(world, last), options)?);
+    Ok(if line.length() <= a.distance(b) + world.cells(WAY_ROUND) { line.points } else { Vec::new() })
+}

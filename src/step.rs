@@ -1,0 +1,64 @@
+//! A route along roads, in steps that a person can read.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// One road, and what to do at its end. Shown, it reads "follow road 17 for 120 m, turn left at junction 3".
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Step {
+    /// The road's id.
+    pub road: u32,
+    /// Its name, if it has one.
+    pub road_name: Option<String>,
+    /// Metres along the path. The first and last step include the way onto and off the road.
+    pub length: f64,
+    /// What follows.
+    pub then: Direction,
+    /// The id of the junction at which that happens, if it is at one.
+    pub junction: Option<u32>,
+    /// Its name, if it has one.
+    pub junction_name: Option<String>,
+}
+
+/// What to do at the end of a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Direction {
+    Straight,
+    Left,
+    Right,
+    Back,
+    Arrive,
+}
+
+impl Direction {
+    pub(crate) fn of_turn(radians: f64) -> Self {
+        match radians.to_degrees() {
+            -30.0..=30.0 => Self::Straight,
+            30.0..=150.0 => Self::Left,
+            -150.0..=-30.0 => Self::Right,
+            _ => Self::Back,
+        }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let road = self.road_name.clone().unwrap_or_else(|| format!("road {}", self.road));
+        let then = match self.then {
+            Direction::Straight => "go straight on",
+            Direction::Left => "turn left",
+            Direction::Right => "turn right",
+            Direction::Back => "turn back",
+            Direction::Arrive => "arrive",
+        };
+        write!(f, "follow {road} for {:.*} m, {then}", usize::from(self.length < 10.0), self.length)?;
+        match (&self.junction_name, self.junction) {
+            (Some(name), _) => write!(f, " at {name}"),
+            (None, Some(id)) => write!(f, " at junction {id}"),
+            (None, None) => Ok(()),
+        }
+    }
+}
