@@ -1,7 +1,8 @@
 """Keeps the demo and the tests away from any real robot."""
 
 import os
-import secrets
+import random
+import socket
 
 
 def isolate() -> None:
@@ -12,5 +13,16 @@ def isolate() -> None:
         os.environ.pop(name, None)
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     # Domains above 101 use ports that Linux hands out to other programs.
-    free = [domain for domain in range(50, 102) if str(domain) != os.environ.get("ROS_DOMAIN_ID")]
-    os.environ["ROS_DOMAIN_ID"] = str(secrets.choice(free))
+    others = [domain for domain in range(50, 102) if str(domain) != os.environ.get("ROS_DOMAIN_ID")]
+    os.environ["ROS_DOMAIN_ID"] = str(next(filter(claim, random.sample(others, len(others)))))
+
+
+def claim(domain: int) -> bool:
+    """Keeps other runs out of `domain` until this process ends, unless one is there already."""
+    with socket.socket(socket.AF_UNIX) as token:
+        try:
+            token.bind(f"\0clearway-domain-{domain}")
+        except OSError:
+            return False
+        token.detach()
+        return True

@@ -19,9 +19,14 @@ def ros(tmp_path_factory):
 
 
 @pytest.fixture
-def robot(tmp_path):
+def namespace():
+    return f"/robot_{os.getpid()}_{next(NUMBERS)}"
+
+
+@pytest.fixture
+def robot(tmp_path, namespace):
     """A client in a namespace of its own, whose planner is not started yet."""
-    robot = Robot(f"/robot_{os.getpid()}_{next(NUMBERS)}", tmp_path / "planner.log")
+    robot = Robot(namespace, tmp_path / "planner.log")
     yield robot
     robot.close()
 

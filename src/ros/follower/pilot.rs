@@ -33,6 +33,7 @@ pub struct Pilot {
     errand: Option<Errand>,
     /// The goal whose plan was dropped when the planner fell silent.
     interrupted: Option<u64>,
+    has_heard_planner: bool,
     /// `None` until a simulator's clock is heard.
     started: Option<Duration>,
     now: Duration,
@@ -50,6 +51,7 @@ impl Pilot {
             follower: Follower::default(),
             errand: None,
             interrupted: None,
+            has_heard_planner: false,
             started: None,
             now: Duration::ZERO,
             last_step: Duration::ZERO,
@@ -100,6 +102,9 @@ impl Pilot {
     }
 
     pub fn hear(&mut self, status: &GoalStatus) {
+        if !std::mem::replace(&mut self.has_heard_planner, true) {
+            r2r::log_info!(&self.logger, "found the planner");
+        }
         if status.state != "active" {
             return;
         }

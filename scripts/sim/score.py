@@ -1,0 +1,102 @@
+"""What a mission looked like from outside, and the figures that follow from it."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from clearway.msg import GoalStatus, WaypointPath
+
+from .geometry import Pose
+
+# Between two ticks the robot is looked for this many metres back and ahead on its plan.
+WINDOW = (0.1, 0.5)
+
+
+class Sample(NamedTuple):
+    """The end of one tick."""
+
+    time: float
+    truth: Pose
+    believed: Pose
+    # Over the ground, during the tick.
+    speed: float
+    is_touching: bool
+    # The newest that had been published when the tick began.
+    plan: WaypointPath | None
+
+
+@dataclass
+class Trip:
+    goal: Pose
+    samples: list[Sample] = field(default_factory=list)
+    # The planner's last word.
+    status: GoalStatus = field(default_factory=GoalStatus)
+    # Seconds from the goal to that word.
+    seconds: float = 0.0
+    clearance: float = math.inf
+
+    @property
+    def plans(self) -> list[WaypointPath]:
+        return list({id(at.plan): at.plan for at in self.samples if at.plan and at.plan.waypoints}.values())
+
+    @property
+    def contacts(self) -> int:
+        return sum(touching for touching, _ in itertools.groupby(at.is_touching for at in self.samples))
+
+    def overspeeds(self, decel: float, reaction: float) -> Iterator[tuple[float, float]]:
+        """Each tick's speed beyond the limit, and how much of that braking could have avoided.
+
+        A new plan may begin with a limit that a moving robot needs time to get down to.
+        """
+        steps = itertools.pairwise(self.samples)
+        for _, group in itertools.groupby(steps, lambda step: id(step[1].plan)):
+            ticks = list(group)
+            arrival, plan = ticks[0][0], ticks[0][1].plan
+            if not (plan and plan.waypoints):
+                continue
+            middles = [np.add(before.believed[:2], after.believed[:2]) / 2 for before, after in ticks]
+            for (_, at), limit in zip(ticks, limits_along(plan, middles), strict=True):
+                braked = arrival.speed - decel * max(at.time - arrival.time - reaction, 0)
+                yield at.speed - limit, at.speed - max(limit, braked)
+
+
+def limits_along(plan: WaypointPath, track: list[np.ndarray]) -> Iterator[float]:
+    """The limit at the place on the plan that is nearest to each point, interpolated between waypoints."""
+    table = np.array([(at.x, at.y, at.distance, at.speed_limit) for at in plan.waypoints])
+    starts, distances, limits = table[:, :2], table[:, 2], table[:, 3]
+    steps = np.diff(starts, axis=0, append=starts[-1:])
+    lengths, along = np.maximum(np.linalg.norm(steps, axis=1), 1e-9), 0.0
+    for point in track:
+        shares = np.clip(((point - starts) * steps).sum(axis=1) / lengths**2, 0, 1)
+        gaps = np.linalg.norm(starts + shares[:, None] * steps - point, axis=1)
+        gaps[(distances + lengths < along - WINDOW[0]) | (distances > along + WINDOW[1])] = math.inf
+        nearest = gaps.argmin()
+        along = distances[nearest] + shares[nearest] * lengths[nearest]
+        yield float(np.interp(along, distances, limits))
+
+
+def summary(trips: list[Trip], decel: float, reaction: float) -> dict[str, Any]:
+    arrived = [trip for trip in trips if trip.status.state == GoalStatus.ARRIVED]
+    overspeeds = [(0.0, 0.0), *(tick for trip in trips for tick in trip.overspeeds(decel, reaction))]
+    figures = {
+        "missions": len(trips),
+        "arrived": len(arrived),
+        "contacts": sum(trip.contacts for trip in trips),
+        "max_final_error": max(trip.samples[-1].believed.distance(trip.goal) for trip in trips),
+        "max_heading_error": max(trip.samples[-1].believed.angle(trip.goal) for trip in trips),
+        "min_clearance": min(trip.clearance for trip in trips),
+        "max_overspeed": max(over for over, _ in overspeeds),
+        "max_avoidable_overspeed": max(avoidable for _, avoidable in overspeeds),
+        "max_time_ratio": max(
+            (trip.seconds / max(trip.plans[0].duration, 1e-3) for trip in arrived), default=0
+        ),
+        "replans": sum(len(trip.plans[1:]) for trip in trips),
+        "seconds": sum(trip.seconds for trip in trips),
+        "metres": sum(
+            a.truth.distance(b.truth) for trip in trips for a, b in itertools.pairwise(trip.samples)
+        ),
+    }
+    return {name: round(figure, 4) for name, figure in figures.items()}

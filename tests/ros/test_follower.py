@@ -1,0 +1,165 @@
+"""When the follower drives and when it stops, on a robot whose wheels spin in the air."""
+
+import math
+import signal
+import subprocess
+
+import pytest
+from clearway.msg import Waypoint, WaypointPath
+from geometry_msgs.msg import Twist, TwistStamped
+from harness import LATCHED, PATIENCE, grid, room
+from nav_msgs.msg import OccupancyGrid
+from sim.gazebo import Reading
+from sim.geometry import Pose
+from sim.stack import Stack
+from std_srvs.srv import Trigger
+
+ROBOT = ["-p", "robot.radius:=0.22", "-p", "robot.max_speed:=0.5"]
+HERE, GOAL = Pose(1, 1), Pose(4, 1)
+OPEN_FLOOR = {"angle_increment": math.tau / 36, "range_max": 8.0, "ranges": [math.inf] * 36}
+
+
+class Rig(Stack):
+    milliseconds = 1000
+
+    def begin(self, *arguments, follower=True):
+        self.node.create_publisher(OccupancyGrid, "map", LATCHED).publish(grid(room()))
+        self.start("planner", arguments)
+        if follower:
+            self.start("follower", [*ROBOT, *arguments])
+        self.run(0.5)
+
+    def set_off(self, *arguments):
+        self.begin(*arguments)
+        self.send_goal(GOAL)
+        assert self.run(1.5) == pytest.approx(0.5)
+
+    @property
+    def speed(self):
+        return self.commands[-1].linear.x if self.commands else 0.0
+
+    def run(self, seconds, without="", scan=OPEN_FLOOR):
+        """The commanded speed after so many seconds."""
+        for _ in range(round(seconds / 0.05)):
+            self.milliseconds += 50
+            self.tick(Reading(self.milliseconds, HERE, HERE, (self.speed, 0.0), scan), HERE, without)
+        return self.speed
+
+    def log(self):
+        return (self.folder / "follower.log").read_text()
+
+
+@pytest.fixture
+def rig(tmp_path, namespace):
+    with Rig(tmp_path, namespace) as rig:
+        yield rig
+    for log in tmp_path.glob("*.log"):
+        print(log.read_text())
+
+
+def test_it_brakes_on_an_empty_plan_and_then_leaves_the_topic_alone(rig):
+    rig.set_off()
+    cancel = rig.node.create_client(Trigger, "clearway/cancel")
+    rig.wait(cancel.service_is_ready)
+    rig.call((cancel, Trigger.Request()))
+    assert 0.2 < rig.run(0.5) < 0.35
+    assert rig.run(0.7) == 0
+    count = len(rig.commands)
+    rig.run(1)
+    assert len(rig.commands) == count
+
+
+@pytest.mark.parametrize(("topic", "name"), [("scan", "scan"), ("odom", "odometry"), ("tf", "transform")])
+def test_it_stops_while_an_input_is_stale(rig, topic, name):
+    rig.set_off()
+    assert rig.run(0.4, without=topic) > 0.4
+    assert rig.run(0.25, without=topic) == 0
+    assert any("stopping" in line and name in line for line in rig.log().splitlines())
+    assert rig.run(1.5) > 0.4
+
+
+def test_a_lidar_that_reports_only_errors_is_stale(rig):
+    rig.set_off()
+    assert rig.run(0.65, scan=OPEN_FLOOR | {"ranges": [math.nan] * 36}) == 0
+
+
+def test_an_input_that_stays_away_fails_the_goal(rig):
+    rig.set_off("-p", "replan.patience:=1.0")
+    rig.run(2, without="odom")
+    rig.wait(lambda: rig.statuses[-1].state == "failed")
+    assert "odometry" in rig.statuses[-1].message
+
+
+def test_it_stops_while_the_planner_is_silent(rig):
+    rig.set_off()
+    planner = rig.running.pop("planner")
+    planner.process.send_signal(signal.SIGSTOP)
+    try:
+        assert rig.run(0.6) > 0.4
+        assert rig.run(1.6) == 0 and "silent" in rig.log()
+    finally:
+        planner.process.send_signal(signal.SIGCONT)
+    rig.running["planner"] = planner
+    rig.wait(lambda: rig.run(0.05) > 0.4)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_it_stops_the_robot_when_it_exits(rig, number):
+    rig.set_off()
+    assert rig.signal("follower", number) == 0
+    rig.wait(lambda: rig.commands[-1] == Twist())
+
+
+def test_it_ignores_a_plan_from_before_it_started(rig):
+    rig.begin(follower=False)
+    rig.send_goal(GOAL)
+    rig.start("follower", ROBOT)
+    rig.wait(lambda: rig.run(0.05) or "ignored a plan" in rig.log())
+    rig.run(1)
+    assert rig.plans[-1].waypoints and not rig.commands
+    rig.send_goal(GOAL)
+    assert rig.run(1) > 0.4
+
+
+def test_without_progress_it_asks_for_a_new_plan_and_then_fails_the_goal(rig):
+    rig.set_off("-p", "follow.patience:=1.0")
+    assert len(rig.plans) == 1
+    rig.run(3.5)
+    assert [plan.status for plan in rig.plans] == ["ok", "ok"]
+    assert rig.run(5) == 0
+    assert (rig.statuses[-1].state, rig.statuses[-1].cause) == ("failed", "abandoned")
+    assert "no progress" in rig.statuses[-1].message
+
+
+def test_it_refuses_a_malformed_plan(rig):
+    rig.set_off()
+    plan = WaypointPath(header=rig.plans[-1].header, goal_id=rig.plans[-1].goal_id)
+    plan.waypoints = [Waypoint(x=math.nan)]
+    rig.node.create_publisher(WaypointPath, "plan_waypoints", LATCHED).publish(plan)
+    rig.wait(lambda: rig.statuses[-1].state == "failed")
+    assert "not finite" in rig.statuses[-1].message and rig.run(1.2) == 0
+
+
+def test_it_sends_stamped_commands_on_request(rig):
+    stamped = []
+    rig.node.create_subscription(TwistStamped, "stamped", stamped.append, 10)
+    rig.begin("-p", "follow.stamped:=true", "-r", "cmd_vel:=stamped")
+    rig.send_goal(GOAL)
+    rig.wait(lambda: rig.run(0.05) or stamped)
+    assert stamped[0].header.frame_id == "base_link" and stamped[0].header.stamp.sec >= 1
+    assert stamped[0].twist.linear.x > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (ROBOT[2:], "robot.radius is not set"),
+        (ROBOT[:2], "robot.max_speed is not set"),
+        ([*ROBOT, "-p", "robot.min_turning_radius:=1.0"], "robot.min_turning_radius"),
+    ],
+)
+def test_it_refuses_to_start(arguments, cause):
+    done = subprocess.run(
+        ["follower", "--ros-args", *arguments], capture_output=True, text=True, timeout=PATIENCE
+    )
+    assert done.returncode == 2 and cause in done.stderr
