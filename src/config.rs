@@ -7,6 +7,8 @@ pub use file::{ConfigFileError, ConfigFileProblem, use_sim_time};
 pub use parameter::{ConfigError, Parameter, Value};
 use parameter::{Setting, choice, parameters};
 
+use crate::Footprint;
+
 choice! {
     /// How the grid is searched.
     Algorithm {
@@ -20,6 +22,8 @@ choice! {
         DStarLite = "dstar_lite",
         /// Along a road network, with the first and last metres on the grid.
         Roadmap = "roadmap",
+        /// Hybrid A* over the whole way, in fine steps.
+        Hybrid = "hybrid",
     }
 }
 
@@ -28,7 +32,9 @@ parameters! {
     robot: RobotConfig {
         /// Radius of a circle about the base frame that covers the body.
         radius: f64 = 0.22, "m", 0.0..=10.0;
-        /// Room kept beyond the radius, for localisation error.
+        /// The body's corners about the base frame, as `[[x, y], …]` in metres. It replaces the radius.
+        footprint: Option<Footprint> = None;
+        /// Room kept beyond the radius or the footprint, for localisation error.
         safety_margin: f64 = 0.1, "m", 0.0..=10.0;
         /// The speed limit on a roomy straight.
         max_speed: f64 = 1.5, "m/s", 0.01..=50.0;
@@ -44,8 +50,12 @@ parameters! {
         max_yaw_rate: f64 = 1.0, "rad/s", 0.01..=50.0;
         /// How quickly the follower may change the turning rate.
         max_yaw_accel: f64 = 2.5, "rad/s²", 0.01..=100.0;
-        /// Above 0 the robot cannot turn on the spot, and a plan with a tighter bend fails.
+        /// Above 0 the robot cannot turn on the spot, and no bend is tighter than this.
         min_turning_radius: f64 = 0.0, "m", 0.0..=50.0;
+        /// Whether a robot with a footprint or a turning radius may back up where room is short.
+        allow_reverse: bool = false;
+        /// The speed limit when backing up.
+        max_reverse_speed: f64 = 0.3, "m/s", 0.001..=50.0;
     }
     /// Where the map comes from and how it is read.
     map: MapConfig {
@@ -78,6 +88,10 @@ parameters! {
         narrow_cost: f64 = 2.0, "m", 0.0..=100.0;
         /// What a metre costs extra in a zone of value 100; a value of 50 costs half that.
         zone_cost: f64 = 5.0, "m", 0.0..=100.0;
+        /// What a metre backwards costs over one forwards.
+        reverse_cost: f64 = 1.0, "m", 0.0..=100.0;
+        /// What each change between forwards and backwards costs.
+        direction_change_cost: f64 = 2.0, "m", 0.0..=100.0;
         /// A plan that takes longer ends with `timeout`.
         time_limit: f64 = 5.0, "s", 0.000001..=600.0;
     }
@@ -194,9 +208,26 @@ parameters! {
 }
 
 impl Config {
-    /// The distance that every path keeps from every obstacle, in metres.
+    /// The least `clearance` of any path, in metres: from a round robot's centre, or from a footprint.
     pub fn required_clearance(&self) -> f64 {
-        self.robot.radius + self.robot.safety_margin
+        self.robot.safety_margin + if self.robot.footprint.is_some() { 0.0 } else { self.robot.radius }
+    }
+
+    /// By how many metres obstacles are inflated: half the width of the narrowest gap that the robot passes.
+    pub fn inflation_radius(&self) -> f64 {
+        self.required_clearance() + self.robot.footprint.as_ref().map_or(0.0, Footprint::inner_radius)
+    }
+
+    /// Whether the robot's heading decides where it can go.
+    pub fn is_steered(&self) -> bool {
+        self.robot.footprint.is_some()
+            || self.robot.min_turning_radius > 0.0
+            || self.search.algorithm == Algorithm::Hybrid
+    }
+
+    /// The most metres between waypoints. Headings change evenly between them, so a steered robot needs them close.
+    pub(crate) fn spacing(&self) -> f64 {
+        if self.is_steered() { self.path.spacing.min(0.1) } else { self.path.spacing }
     }
 
     /// Checks every range, and the rules that join parameters. Call it after a batch of changes.

@@ -65,7 +65,7 @@ pub enum Failure {
     InUnknown { end: End, at: Point },
     #[error(
         "no way to {end} {at} is wide enough: the robot needs {width:.3} m \
-         (robot.radius plus robot.safety_margin, on each side)"
+         (its width, and robot.safety_margin on each side)"
     )]
     NoPath { end: End, at: Point, width: f64 },
     #[error(
@@ -74,19 +74,23 @@ pub enum Failure {
     OnlyThroughUnknown { end: End, at: Point },
     #[error("the path near {at} could not be certified: it has {room:.3} m of room and needs {needed:.3} m")]
     Uncertified { at: Point, room: f64, needed: f64 },
-    #[error(
-        "the bend at {at} has a radius of {radius:.2} m, and there is no room for the {needed} m of \
-         robot.min_turning_radius"
-    )]
-    TooSharp { at: Point, radius: f64, needed: f64 },
+    #[error("the bend at {at} is tighter than the {needed} m of robot.min_turning_radius")]
+    TooSharp { at: Point, needed: f64 },
+    #[error("on the way to {end}, the robot has no room to manoeuvre near {at}{}", limits(*radius, *can_reverse))]
+    NoRoomToSteer { end: End, at: Point, radius: f64, can_reverse: bool },
     #[error("the path would need over {limit} waypoints; raise path.spacing")]
     TooManyWaypoints { limit: usize },
-    #[error("the search outgrew its limit of {limit} cells; set search.algorithm to jps")]
+    #[error("the search outgrew its limit of {limit} nodes; search.algorithm jps needs fewest")]
     SearchTooLarge { limit: usize },
     #[error("no plan was found within {limit} s (search.time_limit)")]
     Timeout { limit: f64 },
     #[error("the request was cancelled")]
     Cancelled,
+}
+
+fn limits(radius: f64, can_reverse: bool) -> String {
+    let turning = (radius > 0.0).then(|| format!("; robot.min_turning_radius is {radius} m"));
+    turning.unwrap_or_default() + if can_reverse { "" } else { "; robot.allow_reverse would let it back up" }
 }
 
 impl Failure {
@@ -103,6 +107,7 @@ impl Failure {
             | Self::OnlyThroughUnknown { .. }
             | Self::Uncertified { .. }
             | Self::TooSharp { .. }
+            | Self::NoRoomToSteer { .. }
             | Self::TooManyWaypoints { .. } => Status::NoPath,
             Self::Timeout { .. } | Self::SearchTooLarge { .. } => Status::Timeout,
             Self::Cancelled => Status::Cancelled,

@@ -5,6 +5,7 @@ pub mod config;
 mod ends;
 mod failure;
 pub mod follow;
+mod footprint;
 pub mod map;
 mod mission;
 mod path;
@@ -15,14 +16,16 @@ pub mod roadmap;
 #[cfg(feature = "ros")]
 pub mod ros;
 pub mod search;
+mod steer;
 mod step;
 mod text;
 
 pub use config::Config;
 pub use failure::{End, Failure, Status};
+pub use footprint::{Footprint, FootprintError};
 pub use mission::{Mission, Progress, Update};
 pub use path::Plan;
-pub use plan::{KeyPoint, Path, Source, Stage, Waypoint};
+pub use plan::{Gear, KeyPoint, Path, Source, Stage, Waypoint};
 pub use planner::{Planner, Trace};
 pub use request::{Cancel, Point, Pose, Request};
 pub use step::{Direction, Step};

@@ -73,6 +73,28 @@ pub struct KeyPoint {
     pub position: Point,
     /// Why it is there.
     pub source: Source,
+    /// For a robot with a footprint or a turning radius, as at the waypoint in the same place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub yaw: Option<f64>,
+    /// Likewise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub direction: Option<Gear>,
+}
+
+/// Which way the robot drives. Outputs give it as 1 or -1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(into = "i8")]
+#[allow(missing_docs)]
+pub enum Gear {
+    #[default]
+    Forward = 1,
+    Reverse = -1,
+}
+
+impl From<Gear> for i8 {
+    fn from(gear: Gear) -> Self {
+        gear as i8
+    }
 }
 
 /// The stage or rule that kept a key point.
@@ -100,6 +122,8 @@ pub enum Source {
     Approach,
     /// Where the path passes a junction of the road network, which compression never drops.
     Junction,
+    /// The robot changes between forwards and backwards.
+    Cusp,
     /// A via point.
     Via,
     /// It lines the path up with its heading at a via point or the start.
@@ -126,14 +150,16 @@ pub struct Waypoint {
     pub time: f64,
     /// In 1/m; positive bends left.
     pub curvature: f64,
-    /// A lower bound on the distance to any obstacle.
+    /// A lower bound on the distance to any obstacle: from the centre, or from the footprint if there is one.
     pub clearance: f64,
     /// The most speed allowed here, in m/s.
     pub speed_limit: f64,
-    /// How far the robot's centre may move straight to its left and keep radius plus margin.
+    /// How far the robot may move straight to its left and keep the promise.
     pub free_left: f64,
     /// The same to its right.
     pub free_right: f64,
     /// The robot should stop here and turn to `yaw` before it goes on.
     pub turn_in_place: bool,
+    /// How it drives on from here. It stops where this changes.
+    pub direction: Gear,
 }

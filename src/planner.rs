@@ -12,6 +12,7 @@ use crate::map::{GridError, GridPoint, Layers, Needs, OccupancyGrid, World};
 use crate::path::{Course, Room, Shaper, certify, relax};
 use crate::roadmap::{Roads, Trip};
 use crate::search::{Options, Search};
+use crate::steer::Steering;
 use crate::{Config, Failure, Path, Plan, Point, Request};
 
 /// A map prepared for one robot, and the working memory to plan on it.
@@ -36,7 +37,7 @@ impl Planner {
     /// Prepares `grid` for the robot. This is the slow part, and happens once for each map.
     pub fn new(grid: Arc<OccupancyGrid>, config: Config) -> Result<Self, GridError> {
         let needs = Needs::new(&config, grid.frame().resolution())?;
-        let world = World::new(Layers::new(grid), needs);
+        let world = World::new(Layers::new(grid), needs, config.robot.footprint.clone());
         Ok(Self { world, config, search: Search::default(), roads: Roads::default() })
     }
 
@@ -58,14 +59,16 @@ impl Planner {
         trace: Option<&mut Trace>,
     ) -> Result<Plan, Failure> {
         let uses_roads = self.config.search.algorithm == Algorithm::Roadmap;
-        self.world.stand_at(request.start.position, self.config.robot.radius);
+        self.world.stand_at(request.start, &self.config);
         let (world, config) = (&self.world, &self.config);
         if uses_roads {
             self.roads.catch_up(world, &mut self.search, config)?;
         }
         let options = Options::cancellable(&config.search, request.cancel.clone());
 
-        let journey = Journey::new(world, request, config)?;
+        let steering = config.is_steered().then(|| Steering::new(world, request, config, &options.budget));
+        let steering = steering.transpose()?;
+        let journey = Journey::new(world, steering.as_ref().map_or(request, Steering::as_round), config)?;
         let (search, room) = (&mut self.search, Room::new(world));
         let legs = journey.stops.windows(2);
         let courses: Vec<Course> = match previous {
@@ -89,12 +92,15 @@ impl Planner {
 
         let mut shaper = Shaper::new(world, config, &journey, &courses);
         let key_points = shaper.compress();
-        shaper.smooth_and_certify(&key_points)
+        match steering {
+            Some(steering) => shaper.steer_and_certify(&key_points, &steering, request),
+            None => shaper.smooth_and_certify(&key_points),
+        }
     }
 
     /// Checks any path against the promise on the map as it is now.
     pub fn certify(&self, path: Path) -> Result<Plan, Failure> {
-        certify(&self.world, path, self.config.required_clearance())
+        certify(&self.world, path, &self.config)
     }
 
     /// The parameters in force.

@@ -85,6 +85,11 @@ impl Request {
     pub fn new(start: Pose, goal: Pose) -> Self {
         Self { start, goal, ..Self::default() }
     }
+
+    /// How many metres the goal or via point `at` may be moved.
+    pub(crate) fn tolerance(&self, at: Point, config: &crate::Config) -> f64 {
+        if self.exact.contains(&at) { 0.0 } else { config.goal.tolerance }
+    }
 }
 
 /// A flag that stops a plan in progress. Clones share it.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use super::{Config, PARAMETERS};
+use crate::Footprint;
 
 /// A parameter's value as files, the command line and ROS carry it.
 #[derive(Clone, Debug, PartialEq)]
@@ -179,6 +180,23 @@ impl Setting for String {
 
     fn from_value(value: &Value) -> Option<Self> {
         if let Value::Text(text) = value { Some(text.clone()) } else { None }
+    }
+}
+
+impl Setting for Option<Footprint> {
+    fn kind() -> String {
+        "empty, or 3 to 64 corners in order round the body, each within 10 m".into()
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Text(self.as_ref().map(Footprint::to_string).unwrap_or_default())
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let text = String::from_value(value)?;
+        // Nav2 writes no footprint as "[]".
+        let is_empty = text.chars().all(|letter| letter.is_whitespace() || "[]".contains(letter));
+        if is_empty { Some(None) } else { text.parse().ok().map(Some) }
     }
 }
 

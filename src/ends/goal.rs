@@ -27,7 +27,7 @@ pub fn reach(
         return Ok((stop, if stop.point == point { asked } else { world.frame().to_world(stop.point) }));
     }
 
-    let needed = config.required_clearance();
+    let needed = config.inflation_radius();
     let is_through_unknown = |cell| {
         let optimist = world.optimist();
         optimist
@@ -35,14 +35,19 @@ pub fn reach(
     };
     Err(match own.or_else(|| nearest(&|_| true)) {
         Some(stop) if is_through_unknown(stop.cell) => Failure::OnlyThroughUnknown { end, at: asked },
-        None if room_at(world, asked) <= needed && is_only_unknown(world, asked) => {
-            Failure::InUnknown { end, at: asked }
-        }
         None if room_at(world, asked) <= needed => {
-            Failure::GoalOccupied { end, at: asked, room: room_at(world, asked), needed, tolerance: metres }
+            occupied(world, end, asked, room_at(world, asked), metres, config)
         }
         _ => Failure::NoPath { end, at: asked, width: 2.0 * needed },
     })
+}
+
+/// Why an end with this `room` cannot be used or moved.
+pub fn occupied(world: &World, end: End, at: Point, room: f64, tolerance: f64, config: &Config) -> Failure {
+    if is_only_unknown(world, at) {
+        return Failure::InUnknown { end, at };
+    }
+    Failure::GoalOccupied { end, at, room, needed: config.required_clearance(), tolerance }
 }
 
 /// The nearest safe point within `tolerance` of `asked` that is not across another obstacle.
@@ -99,7 +104,7 @@ fn slide(world: &World, anchor: GridPoint, asked: GridPoint) -> GridPoint {
 }
 
 /// Whether the line touches a blocked square once it has left the obstacle that it starts in.
-fn crosses_an_obstacle(world: &World, from: GridPoint, to: GridPoint) -> bool {
+pub fn crosses_an_obstacle(world: &World, from: GridPoint, to: GridPoint) -> bool {
     let blocked = &world.obstacles.blocked;
     let parts = (from.distance(to) * 4.0).ceil().max(1.0);
     let points = (0..=parts as u32).map(|part| from.lerp(to, f64::from(part) / parts));

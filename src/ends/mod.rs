@@ -4,6 +4,7 @@ mod escape;
 mod goal;
 
 pub use escape::leads_out;
+pub use goal::{crosses_an_obstacle, occupied};
 
 use crate::map::{Area, Cell, Component, GridPoint, World};
 use crate::{Config, End, Failure, Point, Pose, Request};
@@ -43,27 +44,22 @@ pub struct Journey {
 
 impl Journey {
     pub fn new(world: &World, request: &Request, config: &Config) -> Result<Self, Failure> {
-        let via =
-            request.via.iter().enumerate().map(|(index, via)| (End::Via(index), Pose::at(via.x, via.y)));
-        let targets: Vec<_> = via.chain([(End::Goal, request.goal)]).collect();
-        let start = on_map(world, End::Start, request.start)?;
-        targets.iter().try_for_each(|&(end, pose)| on_map(world, end, pose).map(drop))?;
+        let (targets, start) = (targets(world, request)?, world.frame().to_grid(request.start.position));
 
         // An exit may lead only to a pocket, so each component that the start can reach gets a try.
         let trail = request.trail.iter().map(|&point| world.frame().to_grid(point));
         let mut first_failure = None;
         for (way_out, exit) in escape::exits(world, start, trail, world.cells(config.start.escape_distance)) {
             let reach = |&(end, pose): &(End, Pose)| {
-                let tolerance =
-                    if request.exact.contains(&pose.position) { 0.0 } else { config.goal.tolerance };
-                goal::reach(world, end, pose.position, exit.cell, tolerance, config)
+                goal::reach(world, end, pose.position, exit.cell, request.tolerance(pose.position, config), config)
             };
             match targets.iter().map(reach).collect() {
                 Ok(reached) => return Ok(Self::through(request, way_out, exit, reached)),
                 Err(failure) => first_failure.get_or_insert(failure),
             };
         }
-        Err(first_failure.unwrap_or_else(|| stuck(world, request.start.position, config)))
+        let at = request.start.position;
+        Err(first_failure.unwrap_or_else(|| stuck(world, at, room_at(world, at), config)))
     }
 
     fn through(request: &Request, way_out: Vec<GridPoint>, exit: Stop, reached: Vec<(Stop, Point)>) -> Self {
@@ -80,32 +76,42 @@ impl Journey {
     }
 }
 
-fn on_map(world: &World, end: End, pose: Pose) -> Result<GridPoint, Failure> {
+/// The via points and the goal, once they and the start are known to be on the map.
+pub fn targets(world: &World, request: &Request) -> Result<Vec<(End, Pose)>, Failure> {
+    on_map(world, End::Start, request.start)?;
+    let via = request.via.iter().enumerate().map(|(index, via)| (End::Via(index), Pose::at(via.x, via.y)));
+    via.chain([(End::Goal, request.goal)])
+        .map(|(end, pose)| on_map(world, end, pose).map(|()| (end, pose)))
+        .collect()
+}
+
+fn on_map(world: &World, end: End, pose: Pose) -> Result<(), Failure> {
     let at = pose.position;
     if !(at.x.is_finite() && at.y.is_finite() && pose.yaw.is_none_or(f64::is_finite)) {
         return Err(Failure::NotFinite { end });
     }
     let point = world.frame().to_grid(at);
     let is_inside = point.is_finite() && world.frame().contains(Cell::containing(point));
-    if is_inside { Ok(point) } else { Err(Failure::OutsideMap { end, at }) }
+    if is_inside { Ok(()) } else { Err(Failure::OutsideMap { end, at }) }
 }
 
-fn stuck(world: &World, at: Point, config: &Config) -> Failure {
+/// Why a start with this `room` has no way out.
+pub fn stuck(world: &World, at: Point, room: f64, config: &Config) -> Failure {
     if is_only_unknown(world, at) {
         return Failure::InUnknown { end: End::Start, at };
     }
     let (needed, reach) = (config.required_clearance(), config.start.escape_distance);
-    Failure::StartOccupied { at, room: room_at(world, at), needed, reach }
+    Failure::StartOccupied { at, room, needed, reach }
 }
 
 fn room_at(world: &World, at: Point) -> f64 {
     world.metres(world.obstacles.room(world.frame().to_grid(at), f64::INFINITY))
 }
 
-/// Whether the robot would fit at `at` if unknown space were free.
+/// Whether the robot would fit at `at` if unknown space were free, and does not now.
 fn is_only_unknown(world: &World, at: Point) -> bool {
     let cell = Cell::containing(world.frame().to_grid(at));
-    world.optimist().is_some_and(|optimist| optimist.component(cell).is_some())
+    !world.is_passable(cell) && world.optimist().is_some_and(|optimist| optimist.component(cell).is_some())
 }
 
 /// The free cells about `point` whose anchors it sees, its own first.

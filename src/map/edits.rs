@@ -7,20 +7,24 @@ use std::sync::Arc;
 use super::live::Live;
 use super::raster::Raster;
 use super::world::Needs;
-use super::{Area, Cell, Closure, GridError, OccupancyGrid, World};
-use crate::Point;
+use super::{Area, Body, Cell, Closure, GridError, OccupancyGrid, Stance, World};
+use crate::{Config, Footprint, Pose};
 
 impl World {
     pub(crate) fn set_needs(&mut self, needs: Needs) {
         if needs != self.needs {
-            *self = Self::new(self.layers.clone(), needs);
+            *self = Self::new(self.layers.clone(), needs, self.footprint.take());
         }
+    }
+
+    pub(crate) fn set_footprint(&mut self, footprint: Option<Footprint>) {
+        (self.body, self.footprint) = (Body::new(self.frame(), footprint.as_ref()), footprint);
     }
 
     /// Replaces the static map. `needs` must be for its resolution.
     pub(crate) fn set_map(&mut self, grid: Arc<OccupancyGrid>, needs: Needs) {
         if grid.frame() != self.frame() {
-            *self = Self::new(self.layers.moved_to(grid), needs);
+            *self = Self::new(self.layers.moved_to(grid), needs, self.footprint.take());
             return;
         }
         let changed = self.layers.grid.differences(&grid);
@@ -83,9 +87,9 @@ impl World {
 
     fn replace_zones(&mut self, index: usize, raster: Raster) -> Vec<Area> {
         let (was_flat, old) = (self.toll().is_flat(), replace(&mut self.layers.zones[index], raster));
-        if was_flat && !self.toll().is_flat() && !self.needs.has_roads {
+        if was_flat && !self.toll().is_flat() && !self.needs.wants_corridors() {
             // The coarse graph is kept up only while travel has a price.
-            *self = Self::new(self.layers.clone(), self.needs);
+            *self = Self::new(self.layers.clone(), self.needs, self.footprint.take());
             return Vec::new();
         }
         let changed = old.differences(&self.layers.zones[index]);
@@ -113,13 +117,23 @@ impl World {
         self.refresh(&used.map(|tile| tile.area()).collect::<Vec<_>>());
     }
 
-    /// Counts the unknown cells under a robot of `radius` metres at `at` as free, and no others.
-    pub(crate) fn stand_at(&mut self, at: Point, radius: f64) {
-        let (point, radius) = (self.frame().to_grid(at), self.cells(radius));
-        let may_touch = self.optimist().is_some() && self.obstacles.blocked.covers(point);
-        let is_apart = self.layers.underfoot.is_empty() && self.obstacles.probe(point).bound() > radius;
-        let underfoot =
-            if may_touch && !is_apart { self.layers.unknown_under(point, radius) } else { Vec::new() };
+    /// Counts the unknown cells under the robot at `pose` as free, and no others.
+    pub(crate) fn stand_at(&mut self, pose: Pose, config: &Config) {
+        let stance = Stance::of(self.frame(), pose.position, pose.yaw.unwrap_or_default());
+        let radius = self.cells(match (&self.footprint, pose.yaw) {
+            (Some(footprint), Some(_)) => footprint.outer_radius(),
+            // Without a heading, only this much is sure to be under it.
+            (Some(footprint), None) => (-footprint.distance_to(Default::default())).max(0.0),
+            (None, _) => config.robot.radius,
+        });
+        let may_touch = self.optimist().is_some() && self.obstacles.blocked.covers(stance.point);
+        let is_apart =
+            self.layers.underfoot.is_empty() && self.obstacles.probe(stance.point).bound() > radius;
+        let mut underfoot =
+            if may_touch && !is_apart { self.layers.unknown_under(stance.point, radius) } else { Vec::new() };
+        if self.footprint.is_some() {
+            underfoot.retain(|&cell| self.body.covers(stance, cell));
+        }
         self.set_underfoot(underfoot);
     }
 

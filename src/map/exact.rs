@@ -93,7 +93,7 @@ pub fn point_to_segment_squared(point: GridPoint, a: GridPoint, b: GridPoint) ->
 }
 
 /// Unless they meet, the nearest pair holds an end of the segment or a corner of the box.
-fn segment_to_box_squared(a: GridPoint, b: GridPoint, rect: Rect) -> f64 {
+pub fn segment_to_box_squared(a: GridPoint, b: GridPoint, rect: Rect) -> f64 {
     let corners =
         [(rect.x0, rect.y0), (rect.x1, rect.y0), (rect.x0, rect.y1), (rect.x1, rect.y1)].map(GridPoint::from);
     let sides = corners.map(|corner| (b - a).cross(corner - a));

@@ -25,7 +25,7 @@ pub enum GridError {
     #[error("data holds {found} cells, but width × height is {expected}")]
     DataLength { found: usize, expected: usize },
     #[error(
-        "robot.radius plus robot.safety_margin is {needed} m, over the limit of {limit:.3} m for a \
+        "half the robot's width plus robot.safety_margin is {needed} m, over the limit of {limit:.3} m for a \
          resolution of {resolution} m; use a coarser map"
     )]
     TooFine { needed: f64, limit: f64, resolution: f64 },

@@ -1,6 +1,7 @@
 //! The map: occupancy grids, and the clearance that is prepared from them.
 
 pub(crate) mod bits;
+mod body;
 mod closure;
 mod components;
 pub(crate) mod corridors;
@@ -34,7 +35,7 @@ pub use speed_mask::SpeedMask;
 pub use world::World;
 
 pub(crate) use {
-    bits::BitGrid, components::Component, exact::nearest_on, exact::point_to_segment_squared,
-    field::MAX_REACH, layers::Layers, live::Mark, obstacles::Probe, raster::KEEP_OUT, tile::Area, toll::Toll,
-    world::Needs,
+    bits::BitGrid, body::Body, body::FINEST_SWEEP, body::Stance, components::Component, exact::nearest_on,
+    exact::point_to_segment_squared, field::MAX_REACH, layers::Layers, live::Mark, obstacles::Probe,
+    raster::KEEP_OUT, tile::Area, toll::Toll, world::Needs,
 };

@@ -1,6 +1,7 @@
 //! A map prepared for one robot: everything that is computed once for each map, never for each plan.
 
 use super::bits::BitGrid;
+use super::body::Body;
 use super::components::{Component, Components};
 use super::corridors::{BLOCK, Corridors};
 use super::doors::{self, Fit};
@@ -12,8 +13,8 @@ use super::tile::{Area, TILE, for_each_tile};
 use super::toll::Toll;
 use super::unknown::Optimist;
 use super::{Cell, Frame, GridError, GridPoint, Mask};
-use crate::Config;
 use crate::config::Algorithm;
+use crate::{Config, Footprint};
 
 /// Planning keeps this many metres more than the promise, so that rounding can never break it.
 const ROUNDING_GUARD: f64 = 2e-7;
@@ -33,22 +34,26 @@ pub(crate) struct Needs {
     pub reach: i32,
     /// A road network is drawn from the coarse graph, so that is kept up even where travel has no price.
     pub has_roads: bool,
+    /// So is the guidance of a heading-aware search.
+    pub is_steered: bool,
     pub allow_unknown: bool,
     pub occupied_threshold: i8,
 }
 
 impl Needs {
     pub fn new(config: &Config, resolution: f64) -> Result<Self, GridError> {
-        let (needed, most) = (config.required_clearance(), f64::from(MAX_REACH - 8));
+        let (needed, most) = (config.inflation_radius(), f64::from(MAX_REACH - 8));
         if needed > most * resolution {
             return Err(GridError::TooFine { needed, limit: most * resolution, resolution });
         }
         let radius = (needed + ROUNDING_GUARD) / resolution;
-        let comfort = (radius + config.path.comfort_margin / resolution).min(most).max(radius);
+        let comfort = (needed + config.path.comfort_margin).max(swing(config)) + ROUNDING_GUARD;
+        let comfort = (comfort / resolution).min(most).max(radius);
         let wanted = (comfort + 8.0).max(REPORTED_CLEARANCE / resolution);
         let has_roads = config.search.algorithm == Algorithm::Roadmap;
         Ok(Self {
             has_roads,
+            is_steered: config.is_steered(),
             radius,
             comfort,
             surcharge: config.search.narrow_cost,
@@ -58,6 +63,19 @@ impl Needs {
             occupied_threshold: config.map.occupied_threshold as i8,
         })
     }
+
+    pub fn wants_corridors(&self) -> bool {
+        self.has_roads || self.is_steered
+    }
+}
+
+/// The clearance of its base at which a footprint has room in any bend that it can take; 0 without one.
+fn swing(config: &Config) -> f64 {
+    const SPARE: f64 = 0.08;
+    let (robot, radius) = (&config.robot, config.robot.min_turning_radius);
+    let corners = robot.footprint.iter().flat_map(Footprint::corners);
+    let outwards = corners.map(|corner| corner.x.hypot(radius + corner.y.abs()) - radius);
+    outwards.map(|metres| metres + robot.safety_margin + SPARE).fold(0.0, f64::max)
 }
 
 /// A map prepared for one robot.
@@ -65,6 +83,8 @@ impl Needs {
 pub struct World {
     pub(crate) layers: Layers,
     pub(crate) needs: Needs,
+    pub(super) footprint: Option<Footprint>,
+    pub(crate) body: Body,
     pub(crate) obstacles: Obstacles,
     pub(crate) mask: Mask,
     pub(crate) corridors: Corridors,
@@ -79,10 +99,12 @@ pub struct World {
 
 impl World {
     /// Starts from a map that is blocked everywhere, and takes the real one as a change.
-    pub(crate) fn new(layers: Layers, needs: Needs) -> Self {
+    pub(crate) fn new(layers: Layers, needs: Needs, footprint: Option<Footprint>) -> Self {
         let (width, height) = (layers.frame().width(), layers.frame().height());
         let blocked = BitGrid::full(width, height);
         let mut world = Self {
+            body: Body::new(layers.frame(), footprint.as_ref()),
+            footprint,
             layers,
             needs,
             mask: Mask::shut(width, height),
@@ -136,7 +158,7 @@ impl World {
     /// Catches up with a change of passability or toll within `areas`.
     pub(super) fn reprice(&mut self, areas: &[Area]) {
         let toll = Toll::new(&self.obstacles.field, &self.layers.zones, &self.needs);
-        if !toll.is_flat() || self.needs.has_roads {
+        if !toll.is_flat() || self.needs.wants_corridors() {
             self.corridors.refresh(&self.mask.rows, &toll, &self.walls.tiling().near(areas, 2 * BLOCK));
         }
         self.journal.record(areas.iter().copied());

@@ -6,6 +6,7 @@ mod progress;
 
 pub use progress::Progress;
 
+use crate::map::Stance;
 use crate::{Cancel, Config, Failure, Plan, Planner, Point, Pose, Request, Status};
 use arrival::Arrival;
 
@@ -209,7 +210,8 @@ fn has_narrowed(planner: &Planner, plan: &Plan, progress: &Progress) -> bool {
     let (world, config) = (planner.world(), planner.config());
     let narrow = config.required_clearance() + config.path.narrow_margin;
     plan.waypoints[progress.index()..].iter().any(|waypoint| {
-        let room = world.metres(world.obstacles.probe(world.frame().to_grid(waypoint.position)).bound());
+        let stance = Stance::of(world.frame(), waypoint.position, waypoint.yaw);
+        let room = world.metres(world.body.rim_room(world, stance, 0.0, world.cells(narrow)));
         room < narrow.min(waypoint.clearance) - LOST_ROOM
     })
 }

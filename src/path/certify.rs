@@ -1,12 +1,19 @@
-//! The promise: every point of a plan is at least radius plus margin from every blocked square.
+//! The promise: every point of a plan is at least radius plus margin from every blocked square, and
+//! a footprint keeps the margin wherever it sweeps.
 //!
 //! Only this module can make a [`Plan`]. It trusts no earlier stage, and checks the very coordinates
 //! that will be published.
 
+mod swept;
+mod turning;
+
 use std::ops::Deref;
 
-use crate::map::World;
-use crate::{Failure, Path, Point};
+pub use swept::WayOut;
+pub use turning::keeps_turning_radius;
+
+use crate::map::{Stance, World};
+use crate::{Config, Failure, Path, Point};
 
 /// Metres of rounding forgiven when a way out is compared with the start's own clearance.
 const ROUNDING: f64 = 1e-7;
@@ -23,15 +30,37 @@ impl Deref for Plan {
     }
 }
 
-/// Checks `path` against `required` metres, and fills in `min_clearance` and `escape_length`.
-pub fn certify(world: &World, mut path: Path, required: f64) -> Result<Plan, Failure> {
-    let waypoints = path.waypoints.iter().map(|waypoint| waypoint.position);
-    (path.min_clearance, path.escape_length) = check(world, waypoints, required, true)?;
+/// Checks `path` for the robot of `config`, and fills in `min_clearance` and `escape_length`.
+pub fn certify(world: &World, mut path: Path, config: &Config) -> Result<Plan, Failure> {
+    let waypoints = path.waypoints.iter().map(|waypoint| (waypoint.position, waypoint.yaw));
+    (path.min_clearance, path.escape_length) = check(world, waypoints, config, true)?;
+    turning::check(world, &path.waypoints, config.robot.min_turning_radius)?;
     // Some outputs give the key points alone, to be driven from one to the next.
     if !path.key_points.is_empty() {
-        check(world, path.key_points.iter().map(|key| key.position), required, false)?;
+        let keys = path.key_points.iter().map(|key| (key.position, key.yaw.unwrap_or(f64::NAN)));
+        check(world, keys, config, false)?;
     }
     Ok(Plan(path))
+}
+
+/// Whether `stances` would pass as the beginning of a plan.
+pub fn leads_out_safely(world: &World, stances: &[Stance], config: &Config) -> bool {
+    let frame = world.frame();
+    let poses = stances.iter().map(|stance| (frame.to_world(stance.point), stance.heading + frame.yaw()));
+    check(world, poses, config, false).is_ok()
+}
+
+fn check(
+    world: &World,
+    poses: impl Iterator<Item = (Point, f64)>,
+    config: &Config,
+    measured: bool,
+) -> Result<(f64, f64), Failure> {
+    let required = config.required_clearance();
+    match config.robot.footprint {
+        Some(_) => swept::check(world, poses, required, measured),
+        None => check_round(world, poses.map(|(position, _)| position), required, measured),
+    }
 }
 
 /// The least clearance along `points`, if it is to be `measured`, and the length of their way out.
@@ -39,7 +68,7 @@ pub fn certify(world: &World, mut path: Path, required: f64) -> Result<Plan, Fai
 /// A robot that starts too close must never get closer than it stands, and must get out. That goes
 /// for the walls by themselves too, which is all that binds it inside a zone. From the first point
 /// that is out, the promise holds in full.
-fn check(
+fn check_round(
     world: &World,
     mut points: impl Iterator<Item = Point>,
     required: f64,

@@ -14,14 +14,16 @@ mod room;
 mod shaper;
 mod smooth;
 mod speed;
+mod steered;
 mod straighten;
 mod waypoints;
 
 pub use certify::Plan;
-pub(crate) use certify::certify;
-pub(crate) use polyline::{Polyline, turn, without_repeats};
+pub(crate) use certify::{WayOut, certify, keeps_turning_radius, leads_out_safely};
+pub(crate) use polyline::{Polyline, SAME_POINT, turn, without_repeats};
+pub(crate) use resample::Sample;
 pub(crate) use shaper::Shaper;
-pub(crate) use waypoints::wrapped;
+pub(crate) use waypoints::{SPOT_TURN, wrapped};
 pub(crate) use {
     course::Course, course::Passage, relax::relax, room::Room, speed::passage_speed, straighten::straighten,
 };

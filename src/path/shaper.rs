@@ -9,10 +9,12 @@ use super::resample::Sample;
 use super::room::Room;
 use super::smooth::{smooth, unsmoothed};
 use super::speed::{Bend, limit_speeds, time};
-use super::waypoints::{SPOT_TURN, turn_in, waypoints, wrapped};
+use super::steered;
+use super::waypoints::{turn_in, waypoints};
 use crate::ends::Journey;
 use crate::map::{GridPoint, World};
-use crate::{Config, Failure, KeyPoint, Path, Source, Stage, Waypoint};
+use crate::steer::Steering;
+use crate::{Config, Failure, KeyPoint, Path, Request, Source, Stage, Waypoint};
 
 /// The most waypoints in a plan: 100 km at the default spacing, in about 350 MB.
 const MAX_WAYPOINTS: usize = 2_000_000;
@@ -66,36 +68,95 @@ impl<'a> Shaper<'a> {
 
     /// Rounds the corners, sets the limits, and gives the certifier the last word.
     pub fn smooth_and_certify(&mut self, keys: &[Key]) -> Result<Plan, Failure> {
-        let spacing = self.room.world.cells(self.config.path.spacing);
-        if Polyline::through(keys).length() / spacing > MAX_WAYPOINTS as f64 {
-            return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
-        }
-        if let [only] = keys {
-            return self.certified(keys, &[Sample::corner(only.point, 0.0)]);
-        }
-        if !self.config.path.smooth {
-            return self.certified(keys, &unsmoothed(keys, spacing));
-        }
-        match self.certified(keys, &smooth(&self.room, keys, self.config)) {
+        match self.certify_round(keys, &self.sample(keys, self.config.path.smooth)?) {
             Err(Failure::Uncertified { .. }) => {
                 self.fallbacks.push(Stage::Smooth);
-                self.certified(keys, &unsmoothed(keys, spacing))
+                self.certify_round(keys, &self.sample(keys, false)?)
             }
             outcome => outcome,
         }
     }
 
-    fn certified(&self, keys: &[Key], samples: &[Sample]) -> Result<Plan, Failure> {
-        let (world, config, journey) = (self.room.world, self.config, self.journey);
-        let (mut waypoints, mut bends) = waypoints(world, samples, [journey.start, journey.goal], config);
-        self.check_turning_radius(&waypoints, &bends)?;
+    /// The same for a robot whose heading matters, which follows the rounded path only where it can.
+    pub fn steer_and_certify(
+        &self,
+        keys: &[Key],
+        steering: &Steering,
+        request: &Request,
+    ) -> Result<Plan, Failure> {
+        let (world, config) = (self.room.world, self.config);
+        let guide = self.sample(keys, config.path.smooth || config.robot.min_turning_radius > 0.0)?;
+        let ends = [vec![0], self.via_indices(&guide), vec![guide.len() - 1]].concat();
+        let steered = steering.follow(ends.windows(2).map(|leg| &guide[leg[0]..=leg[1]]))?;
+        let (path, bends) = steered::path(world, &steered, keys, request, config);
+        let on_grid =
+            |at: &Waypoint| Sample::corner(world.frame().to_grid(at.position), world.cells(at.distance));
+        let samples: Vec<_> = path.waypoints.iter().map(on_grid).collect();
+        self.limit_and_certify(path, &bends, &samples, &steered.via)
+    }
+
+    fn sample(&self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {
+        let spacing = self.room.world.cells(self.config.spacing());
+        if Polyline::through(keys).length() / spacing > MAX_WAYPOINTS as f64 {
+            return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
+        }
+        Ok(match keys {
+            [only] => vec![Sample::corner(only.point, 0.0)],
+            _ if is_smooth => smooth(&self.room, keys, self.config),
+            _ => unsmoothed(keys, spacing),
+        })
+    }
+
+    fn via_indices(&self, samples: &[Sample]) -> Vec<usize> {
+        let (stops, mut index) = (&self.journey.stops, 0);
+        let indices = stops[1..stops.len() - 1].iter().map(|via| {
+            index += samples[index..]
+                .iter()
+                .position(|at| at.point.distance(via.point) < 2.0 * SAME_POINT)
+                .unwrap_or(0);
+            index
+        });
+        indices.collect()
+    }
+
+    fn certify_round(&self, keys: &[Key], samples: &[Sample]) -> Result<Plan, Failure> {
+        let (world, journey) = (self.room.world, self.journey);
+        let (mut waypoints, mut bends) =
+            waypoints(world, samples, [journey.start, journey.goal], self.config);
         if let Some(yaw) = journey.start.yaw {
             turn_in(&mut waypoints, &mut bends, yaw);
         }
+        let to_world = |&Key { point, source, .. }: &Key| {
+            let position = match source {
+                Source::Start => journey.start.position,
+                Source::Goal => journey.goal.position,
+                _ => world.frame().to_world(point),
+            };
+            KeyPoint { position, source, yaw: None, direction: None }
+        };
+        let path = Path {
+            goal_offset: journey.goal_offset,
+            via_offset: journey.via_offset,
+            key_points: keys.iter().map(to_world).collect(),
+            waypoints,
+            ..Path::default()
+        };
+        self.limit_and_certify(path, &bends, samples, &self.via_indices(samples))
+    }
+
+    /// Completes a path that has its shape, with a bend and a sample for each waypoint.
+    fn limit_and_certify(
+        &self,
+        mut path: Path,
+        bends: &[Bend],
+        samples: &[Sample],
+        via: &[usize],
+    ) -> Result<Plan, Failure> {
+        let (world, config, waypoints) = (self.room.world, self.config, &mut path.waypoints);
         let passages: Vec<_> = self.courses.iter().flat_map(|course| &course.passages).collect();
         let spans = spans(world, &passages, samples);
         let mut posted = match &world.layers.speed_mask {
-            Some(mask) => mask.limits_along(&waypoints, config.robot.max_speed),
+            Some(mask) => mask.limits_along(waypoints, config.robot.max_speed),
             None => vec![f64::INFINITY; waypoints.len()],
         };
         for (passage, span) in passages.iter().zip(&spans) {
@@ -103,52 +164,12 @@ impl<'a> Shaper<'a> {
                 .iter_mut()
                 .for_each(|limit| *limit = limit.min(passage.speed_limit));
         }
-        limit_speeds(&mut waypoints, &bends, &posted, config);
-        let duration = time(&mut waypoints, &bends, config);
-
-        let to_world = |key: &Key| match key.source {
-            Source::Start => KeyPoint { position: journey.start.position, source: key.source },
-            Source::Goal => KeyPoint { position: journey.goal.position, source: key.source },
-            source => KeyPoint { position: world.frame().to_world(key.point), source },
-        };
-        let mut index = 0;
-        let via_distances = journey.stops[1..journey.stops.len() - 1].iter().map(|via| {
-            index += samples[index..]
-                .iter()
-                .position(|at| at.point.distance(via.point) < 2.0 * SAME_POINT)
-                .unwrap_or(0);
-            waypoints[index].distance
-        });
-        let path = Path {
-            via_distances: via_distances.collect(),
-            length: waypoints[0].remaining,
-            duration,
-            steps: steps(world, &passages, &spans, samples, &waypoints),
-            goal_offset: journey.goal_offset,
-            via_offset: journey.via_offset,
-            fallbacks: self.fallbacks.clone(),
-            key_points: keys.iter().map(to_world).collect(),
-            waypoints,
-            ..Path::default()
-        };
-        certify(world, path, config.required_clearance())
-    }
-
-    fn check_turning_radius(&self, waypoints: &[Waypoint], bends: &[Bend]) -> Result<(), Failure> {
-        let needed = self.config.robot.min_turning_radius;
-        if needed == 0.0 {
-            return Ok(());
-        }
-        let first = waypoints[0];
-        if self.journey.start.yaw.is_some_and(|yaw| wrapped(first.yaw - yaw).abs() > SPOT_TURN) {
-            return Err(Failure::TooSharp { at: first.position, radius: 0.0, needed });
-        }
-        let radii = bends.iter().map(|bend| if bend.spin > 0.0 { 0.0 } else { 1.0 / bend.curvature });
-        match radii.zip(waypoints).min_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((radius, at)) if radius < needed => {
-                Err(Failure::TooSharp { at: at.position, radius, needed })
-            }
-            _ => Ok(()),
-        }
+        limit_speeds(waypoints, bends, &posted, config);
+        path.duration = time(waypoints, bends, config);
+        path.length = waypoints[0].remaining;
+        path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
+        path.steps = steps(world, &passages, &spans, samples, waypoints);
+        path.fallbacks.clone_from(&self.fallbacks);
+        certify(world, path, config)
     }
 }

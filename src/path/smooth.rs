@@ -27,7 +27,7 @@ pub fn smooth(room: &Room, keys: &[Key], config: &Config) -> Vec<Sample> {
     (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0]));
     (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0, -0.2, 0.2, -0.4, 0.4, -0.6, 0.6]));
 
-    let spacing = room.world.cells(config.path.spacing);
+    let spacing = room.world.cells(config.spacing());
     let mut samples = resample(&smoother.curve, spacing);
     for _ in 0..MOST_ROUNDS {
         let offenders = smoother.mend(&mut samples);

@@ -1,6 +1,6 @@
 //! Speed limits, and the times that follow from them.
 
-use crate::{Config, Waypoint};
+use crate::{Config, Gear, Waypoint};
 
 /// The turning that slows the robot at one waypoint.
 #[derive(Clone, Copy, Debug)]
@@ -11,11 +11,10 @@ pub struct Bend {
     pub spin: f64,
 }
 
-/// The speed that a passage with this much clearance allows.
+/// The speed that a passage with this many metres to spare allows.
 #[inline]
-pub fn passage_speed(clearance: f64, config: &Config) -> f64 {
-    let (top, path, spare) =
-        (config.robot.max_speed, &config.path, (clearance - config.required_clearance()).max(0.0));
+pub fn passage_speed(spare: f64, config: &Config) -> f64 {
+    let (top, path, spare) = (config.robot.max_speed, &config.path, spare.max(0.0));
     if spare >= path.narrow_margin {
         top
     } else {
@@ -29,12 +28,15 @@ pub fn limit_speeds(waypoints: &mut [Waypoint], bends: &[Bend], posted: &[f64], 
     let (robot, goal) = (&config.robot, &config.goal);
     let braking = |speed_squared: f64, distance: f64| speed_squared + 2.0 * robot.max_decel * distance;
     let (mut next_squared, mut next_remaining) = (f64::INFINITY, 0.0);
-    for ((waypoint, bend), posted) in waypoints.iter_mut().zip(bends).zip(posted).rev() {
-        let radius_of_bend = 1.0 / bend.curvature;
+    let required = config.required_clearance();
+    for (index, (bend, posted)) in bends.iter().zip(posted).enumerate().rev() {
+        let (radius_of_bend, must_stop) = (1.0 / bend.curvature, is_stop(waypoints, index));
+        let waypoint = &mut waypoints[index];
         let squared_limits = [
-            passage_speed(waypoint.clearance, config).powi(2),
+            passage_speed(waypoint.clearance - required, config).powi(2),
             posted.powi(2),
-            if waypoint.turn_in_place { 0.0 } else { f64::INFINITY },
+            if must_stop { 0.0 } else { f64::INFINITY },
+            if waypoint.direction == Gear::Reverse { robot.max_reverse_speed.powi(2) } else { f64::INFINITY },
             robot.max_lateral_accel * radius_of_bend,
             (robot.max_yaw_rate * radius_of_bend).powi(2),
             braking(goal.approach_speed.powi(2), (waypoint.remaining - goal.approach_distance).max(0.0)),
@@ -46,14 +48,20 @@ pub fn limit_speeds(waypoints: &mut [Waypoint], bends: &[Bend], posted: &[f64], 
     }
 }
 
+/// Whether the robot stands at this waypoint, to turn on the spot or to change direction.
+#[inline]
+fn is_stop(waypoints: &[Waypoint], index: usize) -> bool {
+    waypoints[index].turn_in_place
+        || waypoints[index].direction != waypoints[index.saturating_sub(1)].direction
+}
+
 /// Gives each waypoint its time for a drive from rest to rest, and returns the duration.
 pub fn time(waypoints: &mut [Waypoint], bends: &[Bend], config: &Config) -> f64 {
     let robot = &config.robot;
     let last = waypoints.len() - 1;
     let step = |index: usize| waypoints[index + 1].distance - waypoints[index].distance;
-    let mut squared: Vec<f64> = waypoints
-        .iter()
-        .map(|waypoint| if waypoint.turn_in_place { 0.0 } else { waypoint.speed_limit.powi(2) })
+    let mut squared: Vec<f64> = (0..=last)
+        .map(|index| if is_stop(waypoints, index) { 0.0 } else { waypoints[index].speed_limit.powi(2) })
         .collect();
     (squared[0], squared[last]) = (0.0, 0.0);
     for index in 0..last {

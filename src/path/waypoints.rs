@@ -12,9 +12,9 @@ use crate::{Config, Pose, Waypoint};
 /// A sharp corner of more than this many radians is a turn on the spot.
 pub const SPOT_TURN: f64 = 0.1;
 /// The turn from the start heading counts as a bend this many metres long.
-const TURN_IN_LENGTH: f64 = 0.5;
+pub const TURN_IN_LENGTH: f64 = 0.5;
 /// A start heading more than this far off the path is a turn on the spot.
-const TURN_IN_LIMIT: f64 = PI / 3.0;
+pub const TURN_IN_LIMIT: f64 = PI / 3.0;
 
 /// Waypoints without speeds or times, from exactly `start` to exactly `goal`, and the bend at each.
 pub fn waypoints(
@@ -41,7 +41,7 @@ pub fn waypoints(
         let facing = if turn_in_place { after.direction } else { before.direction + after.direction };
         let left = facing.turn_90() / facing.hypot().max(f64::MIN_POSITIVE);
         let [free_left, free_right] =
-            [left, -left].map(|side| world.metres(free_width(world, here, side, widest)));
+            [left, -left].map(|side| world.metres(free_width(world, here, side, widest, world.needs.radius)));
         let is_tight = here.bound() < world.needs.radius;
         waypoints.push(Waypoint {
             position: frame.to_world(sample.point),
@@ -113,10 +113,9 @@ fn chords(samples: &[Sample], grid_yaw: f64) -> Vec<Chord> {
     chords
 }
 
-/// A lower bound on how far the robot can slide from `from` towards `side`, up to `widest`.
-fn free_width(world: &World, from: Probe, side: Vec2, widest: f64) -> f64 {
+/// A lower bound on how far a circle of `radius` can slide from `from` towards `side`, up to `widest`.
+pub fn free_width(world: &World, from: Probe, side: Vec2, widest: f64, radius: f64) -> f64 {
     const CLOSE_ENOUGH: f64 = 0.2;
-    let radius = world.needs.radius;
     let beside = |offset: f64| world.obstacles.probe(from.point + side * offset);
     let mut width = from.bound() - radius;
     if width >= widest || from.bound_to(beside(widest)) >= radius * radius {
@@ -124,7 +123,11 @@ fn free_width(world: &World, from: Probe, side: Vec2, widest: f64) -> f64 {
     }
     if width < CLOSE_ENOUGH {
         // Steps of the spare room would get nowhere from the margin's edge, even towards the open.
-        width = if world.is_clear(from.point, beside(1.0).point) { 1.0 } else { return width.max(0.0) };
+        width = if world.obstacles.keeps(from.point, beside(1.0).point, radius) {
+            1.0
+        } else {
+            return width.max(0.0);
+        };
     }
     for _ in 0..12 {
         let spare = beside(width).bound() - radius;

@@ -12,6 +12,7 @@ impl Planner {
     /// Changes the parameters, and prepares the map again if they call for it. On error nothing changes.
     pub fn set_config(&mut self, config: Config) -> Result<(), GridError> {
         self.world.set_needs(Needs::new(&config, self.world.frame().resolution())?);
+        self.world.set_footprint(config.robot.footprint.clone());
         if (&config.robot, &config.path, &config.roadmap)
             != (&self.config.robot, &self.config.path, &self.config.roadmap)
         {

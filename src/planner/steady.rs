@@ -2,7 +2,7 @@
 
 use super::Planner;
 use crate::map::Cell;
-use crate::{Failure, Path, Plan, Request, Waypoint};
+use crate::{Failure, Path, Plan, Pose, Request, Waypoint};
 
 /// A new route must also gain this share of the old one's cost, since long routes differ by chance.
 const GAIN_SHARE: f64 = 0.02;
@@ -36,7 +36,8 @@ impl Planner {
 
     /// The same for what is left of `plan` from the waypoint at `index`.
     pub(crate) fn is_safe_from(&mut self, plan: &Plan, index: usize) -> bool {
-        self.world.stand_at(plan.waypoints[0].position, self.config.robot.radius);
+        let Waypoint { position, yaw, .. } = plan.waypoints[0];
+        self.world.stand_at(Pose { position, yaw: Some(yaw) }, &self.config);
         let rest = Path { waypoints: plan.waypoints[index..].to_vec(), ..Path::default() };
         let way_out = (plan.escape_length - plan.waypoints[index].distance).max(0.0);
         self.certify(rest).is_ok_and(|now| now.escape_length <= way_out + 1e-6)

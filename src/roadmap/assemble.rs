@@ -81,7 +81,7 @@ pub fn measure(world: &World, a: GridPoint, b: GridPoint, config: &Config) -> Ed
         length: world.metres(a.distance(b)),
         least_width: 2.0 * world.metres(least),
         mean_width: 2.0 * mean,
-        speed_limit: passage_speed(mean, config),
+        speed_limit: passage_speed(mean - config.inflation_radius(), config),
         ..Edge::default()
     }
 }

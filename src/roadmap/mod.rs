@@ -127,7 +127,7 @@ impl Roads {
         let certified = |edge: Edge| {
             let position =
                 |node| positions.get(&node).copied().ok_or(Rejection::NoSuchNode { edge: edge.id, node });
-            let (from, to, needed) = (position(edge.from)?, position(edge.to)?, config.required_clearance());
+            let (from, to, needed) = (position(edge.from)?, position(edge.to)?, config.inflation_radius());
             let [a, b] = [from, to].map(|end| world.frame().to_grid(end));
             let is_on_map = world.walls.covers(a) && world.walls.covers(b);
             let measured = if is_on_map { assemble::measure(world, a, b, config) } else { Edge::default() };

@@ -94,7 +94,7 @@ impl Network {
             }
             let way_round =
                 if world.is_clear(a, b) { None } else { Some(way_round(world, search, a, b, options)?) };
-            let narrowness = 2.0 * config.required_clearance() / edge.mean_width.max(1e-9);
+            let narrowness = 2.0 * config.inflation_radius() / edge.mean_width.max(1e-9);
             let slowness = (config.robot.max_speed / edge.speed_limit).max(1.0).sqrt();
             let travel = toll_along(world, way_round.as_deref().unwrap_or(&[a, b]));
             let cost = travel * (1.0 + config.roadmap.narrow_cost * narrowness) * slowness

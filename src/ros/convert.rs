@@ -121,6 +121,6 @@ fn waypoint_message(waypoint: &Waypoint) -> own::Waypoint {
         free_left: waypoint.free_left,
         free_right: waypoint.free_right,
         turn_in_place: waypoint.turn_in_place,
-        direction: 1,
+        direction: waypoint.direction.into(),
     }
 }

@@ -37,9 +37,11 @@ impl Options {
     /// The same, with a flag that stops the search.
     pub fn cancellable(config: &SearchConfig, cancel: Cancel) -> Self {
         let weight = if config.algorithm == Algorithm::Dijkstra { 0.0 } else { config.heuristic_weight };
-        // Off the roads, a roadmap plan is made as the default makes it.
-        let algorithm =
-            if config.algorithm == Algorithm::Roadmap { Algorithm::Jps } else { config.algorithm };
+        // Where these need a route on the grid, it is made as the default makes it.
+        let algorithm = match config.algorithm {
+            Algorithm::Roadmap | Algorithm::Hybrid => Algorithm::Jps,
+            on_the_grid => on_the_grid,
+        };
         Self { algorithm, weight, budget: Budget::new(config.time_limit, cancel) }
     }
 
@@ -156,7 +158,7 @@ impl Search {
         let (heuristic, keys) = (Heuristic::new(to, options.weight), CellKeys::new(mask));
         let (start, budget) = (Visit { cell: from, tag: jps::ANY_HEADING, cost: 0 }, &options.budget);
         let found = match options.algorithm {
-            Algorithm::Jps | Algorithm::Roadmap => {
+            Algorithm::Jps | Algorithm::Roadmap | Algorithm::Hybrid => {
                 self.frontier.search(&jps::Jumps { mask, heuristic, keys }, start, to, budget)
             }
             Algorithm::AStar | Algorithm::Dijkstra => {

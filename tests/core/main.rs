@@ -1,5 +1,6 @@
 //! The planning core against slow, obviously right references, on seeded random maps.
 
+mod bodies;
 mod certifier;
 mod changes;
 mod dstar_lite;
@@ -13,4 +14,5 @@ mod scene;
 mod search;
 mod shape;
 mod speed;
+mod sweep;
 mod zones;

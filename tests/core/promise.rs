@@ -22,15 +22,14 @@ pub fn random_config(rng: &mut Rng) -> Config {
     config(&settings.concat())
 }
 
-fn random_pose(scene: &Scene, rng: &mut Rng) -> Pose {
+pub fn random_pose(scene: &Scene, rng: &mut Rng) -> Pose {
     Pose { position: scene.random_point(rng), yaw: rng.bool().then(|| between(rng, -3.1, 3.1)) }
 }
 
 #[test]
 fn any_request_gives_a_sound_plan_or_an_ordinary_failure() {
     for_seeds(150, |rng| {
-        let (scene, mut config) = (Scene::random(rng, 160), random_config(rng));
-        config.robot.min_turning_radius = if rng.u8(..8) == 0 { 0.3 } else { 0.0 };
+        let (scene, config) = (Scene::random(rng, 160), random_config(rng));
         let mut planner = scene.planner(&config);
         for _ in 0..10 {
             let mut request = Request::new(random_pose(&scene, rng), random_pose(&scene, rng));

@@ -1,11 +1,12 @@
 //! What is drawn over the map: the path, its stages, and the points that were asked for.
 
-use kurbo::{Circle, Point, Rect, Vec2};
+use kurbo::{Affine, BezPath, Circle, Point, Rect, Vec2};
 
 use super::scene::{Anchor, Pen, Scene, polyline};
 use super::style::{self, GOAL, INK, LABEL, OUTLINE, WHITE};
 use super::view::View;
-use crate::{Plan, Pose, Request, Waypoint};
+use crate::path::wrapped;
+use crate::{Footprint, Plan, Pose, Request, Waypoint};
 
 const PATH_WIDTH: f64 = 4.0;
 
@@ -32,6 +33,40 @@ pub fn path(scene: &mut Scene, view: &View, plan: &Plan, top_speed: f64) {
     // A dark edge keeps the palest colours visible on white.
     scene.stroke(polyline(plan.waypoints.iter().map(place)), Pen::new(INK, PATH_WIDTH + 1.4));
     speed_line(scene, &plan.waypoints, top_speed, PATH_WIDTH, place);
+}
+
+/// The area that the body sweeps, with its outline at every stop and about once in its own length.
+pub fn swept_body(scene: &mut Scene, view: &View, plan: &Plan, footprint: &Footprint) {
+    let outline = |at: &Waypoint, yaw: f64| {
+        let place = Affine::rotate(yaw).then_translate((at.position.x, at.position.y).into());
+        let corners = footprint.corners().iter().map(|corner| place * Point::new(corner.x, corner.y));
+        let mut outline =
+            polyline(corners.map(|corner| view.to_scene(crate::Point::new(corner.x, corner.y))));
+        outline.close_path();
+        outline
+    };
+    scene.layer("body");
+    let (mut swept, mut drawn) = (BezPath::new(), f64::MIN);
+    for pair in plan.waypoints.windows(2) {
+        let turn = wrapped(pair[1].yaw - pair[0].yaw);
+        // Outlines less than a pixel apart would only fatten the file.
+        if turn.abs() > 0.05 || (pair[0].distance - drawn) * view.scale > 1.0 {
+            let parts = (turn.abs() / 0.05).ceil().max(1.0);
+            (0..parts as u32).for_each(|part| {
+                swept.extend(outline(&pair[0], pair[0].yaw + turn * f64::from(part) / parts))
+            });
+            drawn = pair[0].distance;
+        }
+    }
+    scene.fill(swept, style::SWEPT);
+    let mut due = 0.0;
+    for (index, at) in plan.waypoints.iter().enumerate() {
+        let is_stop = at.turn_in_place || at.direction != plan.waypoints[index.saturating_sub(1)].direction;
+        if is_stop || at.distance >= due || index + 1 == plan.waypoints.len() {
+            scene.stroke(outline(at, at.yaw), style::BODY);
+            due = at.distance + 2.5 * footprint.outer_radius();
+        }
+    }
 }
 
 pub fn stage(scene: &mut Scene, view: &View, name: &'static str, points: &[crate::Point], pen: Pen) {

@@ -92,10 +92,11 @@ pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene
     zones::name_closures(&mut scene, &view, planner);
     key.extend(zones::key(planner));
     if shows(Layer::Inflation) {
-        key.push((
-            Symbol::Area(style::INFLATION),
-            format!("within {} m", config.required_clearance() as f32),
-        ));
+        key.push((Symbol::Area(style::INFLATION), format!("within {} m", config.inflation_radius() as f32)));
+    }
+    if let (Some(plan), Some(footprint)) = (plan.filter(|_| shows(Layer::Path)), &config.robot.footprint) {
+        marks::swept_body(&mut scene, &view, plan, footprint);
+        key.push((Symbol::Area(style::SWEPT), "swept by the body".into()));
     }
     if let Some(plan) = plan.filter(|_| shows(Layer::Path)) {
         marks::path(&mut scene, &view, plan, config.robot.max_speed);
@@ -116,7 +117,8 @@ pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene
         marks::key_points(&mut scene, &view, plan);
         key.push((Symbol::KeyPoint, "key points".into()));
     }
-    marks::request(&mut scene, &view, request, plan, config.robot.radius);
+    let radius = if config.robot.footprint.is_some() { 0.0 } else { config.robot.radius };
+    marks::request(&mut scene, &view, request, plan, radius);
 
     let mut bottom = legend::draw(&mut scene, &view, view.panel.y1 + 26.0, &key);
     if let Some(plan) = plan.filter(|_| shows(Layer::Profile)) {

@@ -54,3 +54,6 @@ pub fn ticks(low: f64, high: f64, count: f64) -> impl Iterator<Item = (f64, Stri
         (value, format!("{value:.decimals$}"))
     })
 }
+
+pub const SWEPT: Colour = [178, 214, 240];
+pub const BODY: Pen = Pen::new([40, 100, 160], 0.8);

@@ -3,7 +3,7 @@
 use r2r::clearway::msg::{self, WaypointPath};
 
 use crate::ros::convert::check_frame;
-use crate::{Path, Point, Waypoint};
+use crate::{Gear, Path, Point, Waypoint};
 
 pub fn read(message: &WaypointPath, map_frame: &str) -> Result<Path, String> {
     check_frame(&message.header, map_frame)?;
@@ -35,5 +35,6 @@ fn waypoint(at: &msg::Waypoint) -> Waypoint {
         free_left: at.free_left,
         free_right: at.free_right,
         turn_in_place: at.turn_in_place,
+        direction: if at.direction < 0 { Gear::Reverse } else { Gear::Forward },
     }
 }
