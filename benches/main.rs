@@ -1,10 +1,14 @@
 //! Prints the tables of docs/benchmarks.md: those that the arguments name, or all.
 
+mod bodies;
 mod changes;
 mod corners;
 mod maps;
+mod plans;
 mod replanning;
+mod scaling;
 mod site;
+mod suite;
 mod weights;
 
 use std::time::Instant;
@@ -12,8 +16,20 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 
+/// A time is the least of this many runs, since other work on the machine only ever adds to it.
+const PASSES: usize = 3;
+
+#[global_allocator]
+static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+
 #[derive(Clone, Copy, ValueEnum)]
 enum Table {
+    /// Whole plans and their stages, beside a plain A*
+    Plans,
+    /// The AGV and the cart against the round robot
+    Bodies,
+    /// Small maps against large ones
+    Scaling,
     /// Three rules for diagonal steps
     Corners,
     /// Heuristic weights at several inflation radii
@@ -35,16 +51,21 @@ struct Arguments {
     #[arg(long, hide = true)]
     bench: bool,
     #[command(flatten)]
+    suite: suite::Suite,
+    #[command(flatten)]
     site: site::Site,
 }
 
 fn main() -> Result<()> {
-    let Arguments { tables, site, .. } = Arguments::parse();
+    let Arguments { tables, suite, site, .. } = Arguments::parse();
     if cfg!(debug_assertions) {
         eprintln!("This is not a release build, so its times say little.");
     }
     for table in if tables.is_empty() { Table::value_variants() } else { &tables } {
         match table {
+            Table::Plans => plans::print(&suite)?,
+            Table::Bodies => bodies::print(&suite)?,
+            Table::Scaling => scaling::print()?,
             Table::Corners => corners::print()?,
             Table::Weights => weights::print()?,
             Table::Changes => changes::print(&site)?,
@@ -65,6 +86,19 @@ fn timed<T>(times: &mut Vec<f64>, work: impl FnOnce() -> T) -> T {
     let result = work();
     times.push(1e3 * began.elapsed().as_secs_f64());
     result
+}
+
+/// Runs `work`, and gives the most megabytes of heap that it held at once.
+fn peak_megabytes<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let before = HEAP.current_usage();
+    HEAP.reset_peak_usage();
+    (work(), (HEAP.peak_usage() - before) as f64 / 1e6)
+}
+
+/// The value that 99% of `values` do not exceed.
+fn p99(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() * 99).div_ceil(100) - 1]
 }
 
 fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {

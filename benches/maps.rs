@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use clearway::map::Cell;
+use clearway::Point;
+use clearway::map::{Cell, Frame, GridError, OccupancyGrid};
 use clearway::search::Mask;
 use fastrand::Rng;
 
@@ -38,6 +39,20 @@ impl Map {
         map
     }
 
+    /// The same U with its fourth side shut.
+    pub fn pen(side: i32) -> Self {
+        let mut map = Self::trap(side);
+        map.block(side / 4..side / 4 + 2, side / 4..3 * side / 4);
+        map
+    }
+
+    /// One pillar of 10 × 10 cells in the middle.
+    pub fn pillar(side: i32) -> Self {
+        let mut map = Self::empty(side);
+        map.block(side / 2 - 5..side / 2 + 5, side / 2 - 5..side / 2 + 5);
+        map
+    }
+
     /// Scattered boxes with sides of 4 to 30 cells.
     pub fn boxes(side: i32, count: usize, rng: &mut Rng) -> Self {
         let mut map = Self::empty(side);
@@ -46,6 +61,13 @@ impl Map {
             map.block(x..x + rng.i32(4..=30), y..y + rng.i32(4..=30));
         }
         map
+    }
+
+    /// The map at 5 cm a cell.
+    pub fn grid(&self) -> Result<OccupancyGrid, GridError> {
+        let value = |&blocked: &bool| if blocked { OccupancyGrid::OCCUPIED } else { OccupancyGrid::FREE };
+        let frame = Frame::new(self.side as u64, self.side as u64, 0.05, Point::default(), 0.0)?;
+        OccupancyGrid::new(frame, self.blocked.iter().map(value).collect())
     }
 
     pub fn is_obstacle(&self, cell: Cell) -> bool {

@@ -36,7 +36,7 @@ impl Site {
 }
 
 /// Roads between junctions on a jittered lattice, with bollards along their kerbs.
-fn campus(width: i32, height: i32) -> Result<OccupancyGrid> {
+pub fn campus(width: i32, height: i32) -> Result<OccupancyGrid> {
     let mut rng = Rng::with_seed(1);
     let mut data = vec![OccupancyGrid::OCCUPIED; (width * height) as usize];
     let mut disc = |centre: Cell, radius: i32, value: i8| {

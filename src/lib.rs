@@ -18,6 +18,7 @@ pub mod ros;
 pub mod search;
 mod steer;
 mod step;
+mod stopwatch;
 mod text;
 
 pub use config::Config;

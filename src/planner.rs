@@ -5,6 +5,7 @@ mod roads;
 mod steady;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::config::Algorithm;
 use crate::ends::Journey;
@@ -13,6 +14,7 @@ use crate::path::{Course, Room, Shaper, certify, relax};
 use crate::roadmap::{Roads, Trip};
 use crate::search::{Options, Search};
 use crate::steer::Steering;
+use crate::stopwatch::Stopwatch;
 use crate::{Config, Failure, Path, Plan, Point, Request};
 
 /// A map prepared for one robot, and the working memory to plan on it.
@@ -22,6 +24,7 @@ pub struct Planner {
     pub(crate) world: World,
     search: Search,
     roads: Roads,
+    clock: Stopwatch,
 }
 
 /// What the stages before the key points made of a request, for pictures.
@@ -38,7 +41,13 @@ impl Planner {
     pub fn new(grid: Arc<OccupancyGrid>, config: Config) -> Result<Self, GridError> {
         let needs = Needs::new(&config, grid.frame().resolution())?;
         let world = World::new(Layers::new(grid), needs, config.robot.footprint.clone());
-        Ok(Self { world, config, search: Search::default(), roads: Roads::default() })
+        Ok(Self {
+            world,
+            config,
+            search: Search::default(),
+            roads: Roads::default(),
+            clock: Stopwatch::start(),
+        })
     }
 
     /// A certified plan for `request`, or the reason that there is none.
@@ -58,9 +67,10 @@ impl Planner {
         previous: Option<&Path>,
         trace: Option<&mut Trace>,
     ) -> Result<Plan, Failure> {
+        self.clock = Stopwatch::start();
         let uses_roads = self.config.search.algorithm == Algorithm::Roadmap;
         self.world.stand_at(request.start, &self.config);
-        let (world, config) = (&self.world, &self.config);
+        let (world, config, clock) = (&self.world, &self.config, &mut self.clock);
         if uses_roads {
             self.roads.catch_up(world, &mut self.search, config)?;
         }
@@ -69,28 +79,30 @@ impl Planner {
         let steering = config.is_steered().then(|| Steering::new(world, request, config, &options.budget));
         let steering = steering.transpose()?;
         let journey = Journey::new(world, steering.as_ref().map_or(request, Steering::as_round), config)?;
+        clock.lap("ends");
+
         let (search, room) = (&mut self.search, Room::new(world));
         let legs = journey.stops.windows(2);
-        let courses: Vec<Course> = match previous {
-            _ if uses_roads => {
-                let mut trip = Trip { world, roads: &self.roads, search, options: &options, config };
-                legs.map(|leg| trip.course(leg[0], leg[1])).collect::<Result<_, _>>()?
-            }
-            Some(previous) => search
-                .retrace(world, &journey.stops, previous, &options)?
-                .into_iter()
-                .map(|route| relax(&room, route))
-                .collect(),
-            None => legs
-                .map(|leg| Ok(relax(&room, search.leg(world, leg[0], leg[1], &options)?)))
-                .collect::<Result<_, _>>()?,
+        let courses: Vec<Course> = if uses_roads {
+            let mut trip = Trip { world, roads: &self.roads, search, options: &options, config };
+            legs.map(|leg| trip.course(leg[0], leg[1])).collect::<Result<_, _>>()?
+        } else {
+            let routes = match previous {
+                Some(previous) => search.retrace(world, &journey.stops, previous, &options)?,
+                None => {
+                    legs.map(|leg| search.leg(world, leg[0], leg[1], &options)).collect::<Result<_, _>>()?
+                }
+            };
+            clock.lap("route");
+            routes.into_iter().map(|route| relax(&room, route)).collect()
         };
+        clock.lap(if uses_roads { "roads" } else { "relax" });
         if let Some(trace) = trace {
             *trace = Trace::of(world, &courses);
         }
         options.budget.check()?;
 
-        let mut shaper = Shaper::new(world, config, &journey, &courses);
+        let mut shaper = Shaper::new(world, config, &journey, &courses, clock);
         let key_points = shaper.compress();
         match steering {
             Some(steering) => shaper.steer_and_certify(&key_points, &steering, request),
@@ -101,6 +113,11 @@ impl Planner {
     /// Checks any path against the promise on the map as it is now.
     pub fn certify(&self, path: Path) -> Result<Plan, Failure> {
         certify(&self.world, path, &self.config)
+    }
+
+    /// How long each stage of the last plan took, in order.
+    pub fn stage_times(&self) -> &[(&'static str, Duration)] {
+        &self.clock.laps
     }
 
     /// The parameters in force.

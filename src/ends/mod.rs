@@ -51,7 +51,14 @@ impl Journey {
         let mut first_failure = None;
         for (way_out, exit) in escape::exits(world, start, trail, world.cells(config.start.escape_distance)) {
             let reach = |&(end, pose): &(End, Pose)| {
-                goal::reach(world, end, pose.position, exit.cell, request.tolerance(pose.position, config), config)
+                goal::reach(
+                    world,
+                    end,
+                    pose.position,
+                    exit.cell,
+                    request.tolerance(pose.position, config),
+                    config,
+                )
             };
             match targets.iter().map(reach).collect() {
                 Ok(reached) => return Ok(Self::through(request, way_out, exit, reached)),

@@ -1,5 +1,7 @@
 //! A map prepared for one robot: everything that is computed once for each map, never for each plan.
 
+use std::time::Duration;
+
 use super::bits::BitGrid;
 use super::body::Body;
 use super::components::{Component, Components};
@@ -14,6 +16,7 @@ use super::toll::Toll;
 use super::unknown::Optimist;
 use super::{Cell, Frame, GridError, GridPoint, Mask};
 use crate::config::Algorithm;
+use crate::stopwatch::Stopwatch;
 use crate::{Config, Footprint};
 
 /// Planning keeps this many metres more than the promise, so that rounding can never break it.
@@ -92,6 +95,7 @@ pub struct World {
     pub(crate) walls: BitGrid,
     components: Components,
     optimist: Option<Optimist>,
+    clock: Stopwatch,
     journal: Journal,
     /// The same for the static map and the keep-out mask alone.
     pub(super) static_journal: Journal,
@@ -112,12 +116,14 @@ impl World {
             walls: blocked.clone(),
             components: Components::none(&blocked),
             optimist: None,
+            clock: Stopwatch::start(),
             journal: Journal::new(),
             static_journal: Journal::new(),
             obstacles: Obstacles { field: Field::unmeasured(&blocked, needs.reach), blocked },
         };
         world.refresh(&[world.area()]);
         world.expect_unknown_in(&[world.area()]);
+        world.clock.lap("unknown");
         world.journal = Journal::new();
         world
     }
@@ -129,6 +135,7 @@ impl World {
     /// Catches up with a change to the layers within `areas`. Each step goes on only where the one
     /// before changed something.
     pub(super) fn refresh(&mut self, areas: &[Area]) {
+        self.clock = Stopwatch::start();
         if let Some(optimist) = &mut self.optimist {
             optimist.refresh(&self.layers, &self.needs, areas);
         }
@@ -140,7 +147,9 @@ impl World {
         if changed.is_empty() && !has_new_walls {
             return;
         }
+        self.clock.lap("layers");
         field.refresh(blocked, &tiling.near(&changed, self.needs.reach));
+        self.clock.lap("field");
 
         let (fit, mut masked) = (Fit::new(&self.obstacles, self.needs.radius), Vec::new());
         let tiles = tiling.near(&changed, self.needs.radius as i32 + doors::INFLUENCE);
@@ -149,10 +158,13 @@ impl World {
             |tile| fit.shut_cells(tile),
             |tile, bits| masked.extend(self.mask.set_tile(tile, bits)),
         );
+        self.clock.lap("mask");
         self.components.refresh(&self.mask.rows, &tiling.near(&masked, 0));
+        self.clock.lap("components");
 
         let influence = self.needs.comfort as i32 + doors::INFLUENCE;
         self.reprice(&changed.iter().map(|area| area.grown(influence)).collect::<Vec<_>>());
+        self.clock.lap("corridors");
     }
 
     /// Catches up with a change of passability or toll within `areas`.
@@ -191,6 +203,11 @@ impl World {
 
     pub(crate) fn static_changes_since(&self, version: u64) -> Option<&[Area]> {
         self.static_journal.since(version)
+    }
+
+    /// How long each stage of preparing the map, or of its last change, took.
+    pub fn stage_times(&self) -> &[(&'static str, Duration)] {
+        &self.clock.laps
     }
 
     /// Whether a route joins two cells.

@@ -14,6 +14,7 @@ use super::waypoints::{turn_in, waypoints};
 use crate::ends::Journey;
 use crate::map::{GridPoint, World};
 use crate::steer::Steering;
+use crate::stopwatch::Stopwatch;
 use crate::{Config, Failure, KeyPoint, Path, Request, Source, Stage, Waypoint};
 
 /// The most waypoints in a plan: 100 km at the default spacing, in about 350 MB.
@@ -25,10 +26,17 @@ pub struct Shaper<'a> {
     journey: &'a Journey,
     courses: &'a [Course],
     fallbacks: Vec<Stage>,
+    clock: &'a mut Stopwatch,
 }
 
 impl<'a> Shaper<'a> {
-    pub fn new(world: &'a World, config: &'a Config, journey: &'a Journey, courses: &'a [Course]) -> Self {
+    pub fn new(
+        world: &'a World,
+        config: &'a Config,
+        journey: &'a Journey,
+        courses: &'a [Course],
+        clock: &'a mut Stopwatch,
+    ) -> Self {
         let so_far = [
             courses.iter().any(|course| course.is_off_road).then_some(Stage::Roadmap),
             courses.iter().any(|course| course.fell_back).then_some(Stage::Relax),
@@ -38,6 +46,7 @@ impl<'a> Shaper<'a> {
             config,
             journey,
             courses,
+            clock,
             fallbacks: so_far.into_iter().flatten().collect(),
         }
     }
@@ -68,10 +77,12 @@ impl<'a> Shaper<'a> {
 
     /// Rounds the corners, sets the limits, and gives the certifier the last word.
     pub fn smooth_and_certify(&mut self, keys: &[Key]) -> Result<Plan, Failure> {
-        match self.certify_round(keys, &self.sample(keys, self.config.path.smooth)?) {
+        let samples = self.sample(keys, self.config.path.smooth)?;
+        match self.certify_round(keys, &samples) {
             Err(Failure::Uncertified { .. }) => {
                 self.fallbacks.push(Stage::Smooth);
-                self.certify_round(keys, &self.sample(keys, false)?)
+                let samples = self.sample(keys, false)?;
+                self.certify_round(keys, &samples)
             }
             outcome => outcome,
         }
@@ -79,7 +90,7 @@ impl<'a> Shaper<'a> {
 
     /// The same for a robot whose heading matters, which follows the rounded path only where it can.
     pub fn steer_and_certify(
-        &self,
+        &mut self,
         keys: &[Key],
         steering: &Steering,
         request: &Request,
@@ -88,6 +99,7 @@ impl<'a> Shaper<'a> {
         let guide = self.sample(keys, config.path.smooth || config.robot.min_turning_radius > 0.0)?;
         let ends = [vec![0], self.via_indices(&guide), vec![guide.len() - 1]].concat();
         let steered = steering.follow(ends.windows(2).map(|leg| &guide[leg[0]..=leg[1]]))?;
+        self.clock.lap("steer");
         let (path, bends) = steered::path(world, &steered, keys, request, config);
         let on_grid =
             |at: &Waypoint| Sample::corner(world.frame().to_grid(at.position), world.cells(at.distance));
@@ -95,16 +107,19 @@ impl<'a> Shaper<'a> {
         self.limit_and_certify(path, &bends, &samples, &steered.via)
     }
 
-    fn sample(&self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {
+    fn sample(&mut self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {
+        self.clock.lap("compress");
         let spacing = self.room.world.cells(self.config.spacing());
         if Polyline::through(keys).length() / spacing > MAX_WAYPOINTS as f64 {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
         }
-        Ok(match keys {
+        let samples = match keys {
             [only] => vec![Sample::corner(only.point, 0.0)],
             _ if is_smooth => smooth(&self.room, keys, self.config),
             _ => unsmoothed(keys, spacing),
-        })
+        };
+        self.clock.lap("smooth");
+        Ok(samples)
     }
 
     fn via_indices(&self, samples: &[Sample]) -> Vec<usize> {
@@ -119,7 +134,7 @@ impl<'a> Shaper<'a> {
         indices.collect()
     }
 
-    fn certify_round(&self, keys: &[Key], samples: &[Sample]) -> Result<Plan, Failure> {
+    fn certify_round(&mut self, keys: &[Key], samples: &[Sample]) -> Result<Plan, Failure> {
         let (world, journey) = (self.room.world, self.journey);
         let (mut waypoints, mut bends) =
             waypoints(world, samples, [journey.start, journey.goal], self.config);
@@ -146,7 +161,7 @@ impl<'a> Shaper<'a> {
 
     /// Completes a path that has its shape, with a bend and a sample for each waypoint.
     fn limit_and_certify(
-        &self,
+        &mut self,
         mut path: Path,
         bends: &[Bend],
         samples: &[Sample],
@@ -170,6 +185,7 @@ impl<'a> Shaper<'a> {
         path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
         path.steps = steps(world, &passages, &spans, samples, waypoints);
         path.fallbacks.clone_from(&self.fallbacks);
-        certify(world, path, config)
+        self.clock.lap("limits");
+        certify(world, path, config).inspect(|_| self.clock.lap("certify"))
     }
 }

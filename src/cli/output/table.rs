@@ -38,6 +38,11 @@ struct Move {
 
 /// A row for each move between key points, or between waypoints.
 pub fn moves(plan: &Plan, request: &Request, points: Option<Points>) -> io::Result<Vec<Row>> {
+    if plan.key_points.iter().any(|key| key.yaw.is_some()) {
+        return Err(io::Error::other(
+            "--format polar turns on the spot at every point, which is not safe for a robot with a footprint or a turning radius; use csv",
+        ));
+    }
     let positions: Vec<_> = match points.unwrap_or(Points::Key) {
         Points::Key => plan.key_points.iter().map(|point| point.position).collect(),
         Points::Even => plan.waypoints.iter().map(|point| point.position).collect(),
