@@ -10,7 +10,7 @@ use crate::Config;
 const LINEAR_SAMPLES: u32 = 4;
 const ANGULAR_SAMPLES: u32 = 11;
 /// An arc is judged over this many metres, plus the distance covered in this many seconds.
-const LOOKAHEAD: (f64, f64) = (0.22, 0.45);
+const LOOKAHEAD: (f64, f64) = (0.2, 0.38);
 /// The window centres on the last command while odometry is within this many m/s and rad/s of it.
 const TRACKING: (f64, f64) = (0.25, 0.6);
 /// A planned stop uses this share of the robot's braking, to leave some for errors.
