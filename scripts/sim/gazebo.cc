@@ -25,7 +25,7 @@
 namespace {
 
 // As in the world file: milliseconds for each step, and between scans.
-constexpr long STEP = 10, SCAN_PERIOD = 100;
+constexpr long STEP = 10, SCAN_PERIOD = 200;
 constexpr std::chrono::seconds PATIENCE{120};
 
 [[noreturn]] void fail(const std::string &why) {

@@ -29,6 +29,8 @@ from .processes import PATIENCE, Child, SimulationError, child
 
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 INPUTS = {"tf": TFMessage, "odom": Odometry, "scan": LaserScan, "clock": Clock, "goal_pose": PoseStamped}
+# Milliseconds between the ticks on which each node has something to do.
+PERIODS = {"planner": 100, "follower": 50}
 # Seconds after which a call is made again: DDS drops an answer to a caller that it has yet to discover.
 RETRY = 3.0
 
@@ -119,8 +121,7 @@ class Stack(ExitStack):
         for topic, message in messages.items():
             if message and topic != without:
                 self.inputs[topic].publish(message)
-        # Without a scan the planner has nothing new to do.
-        self.catch_up(*(program for program in self.running if reading.scan or program == "follower"))
+        self.catch_up(*(name for name in self.running if reading.milliseconds % PERIODS[name] == 0))
 
     def send_goal(self, goal: Pose) -> int:
         """Gives the goal's id, once the planner has taken it up."""
