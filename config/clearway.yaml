@@ -82,3 +82,8 @@
       speed_info_topic: ""     # a Nav2 speed filter's info topic, in place of map.speed_mask_file
       follow_rate: 10.0        # Hz at which progress is checked and speed_limit is sent
       reaction_time: 0.3       # s that the robot takes to act on speed_limit
+    nav2:
+      enabled: false           # plan on Nav2's global costmap, and leave goals and driving to Nav2
+      controller_max_speed: 0.0 # m/s; must be set when enabled
+      least_speed_limit: 0.1   # m/s; a lower limit might trip the progress checker
+      costmap_wait: 3.0        # s that a request with no way waits for a newer costmap

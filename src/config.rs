@@ -205,6 +205,17 @@ parameters! {
         /// How long the robot takes to act on `speed_limit`, which is sent that much early.
         reaction_time: f64 = 0.3, "s", 0.0..=10.0;
     }
+    /// The node beside a Nav2 stack.
+    nav2: Nav2Config {
+        /// Plan on Nav2's global costmap, and leave goals and driving to Nav2.
+        enabled: bool = false;
+        /// The top speed of Nav2's controller. It must be set when `nav2.enabled` is.
+        controller_max_speed: f64 = 0.0, "m/s", 0.0..=50.0;
+        /// Clearway sends the controller no lower limit, lest it trip the progress checker.
+        least_speed_limit: f64 = 0.1, "m/s", 0.0..=50.0;
+        /// How long a request that found no way waits for a newer costmap to try again on.
+        costmap_wait: f64 = 3.0, "s", 0.0..=600.0;
+    }
 }
 
 impl Config {

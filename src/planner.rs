@@ -1,8 +1,11 @@
 //! The whole method: grid → clearance → route → key points → curve → limits → certified plan.
 
 mod edits;
+mod guard;
 mod roads;
 mod steady;
+
+pub use guard::Panic;
 
 use std::sync::Arc;
 use std::time::Duration;

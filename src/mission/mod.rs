@@ -24,6 +24,8 @@ pub enum Update {
     Unchanged,
     /// The robot should follow this plan from now on.
     Planned(Plan),
+    /// The plan has become unsafe, and the robot must stop. Update again at once, for another.
+    Withdrawn,
     /// There is no way for now, and the robot must stop. The mission goes on trying.
     Blocked(Failure),
     /// The mission is over.
@@ -40,8 +42,9 @@ pub enum Update {
 pub struct Mission {
     /// From where the robot was last, through the via points it has yet to pass.
     request: Request,
-    /// The newest plan. While the mission is blocked, it serves only to keep the route steady.
+    /// The newest plan. Once it is withdrawn or blocked, it serves only to keep the route steady.
     last: Option<(Plan, Progress)>,
+    is_withdrawn: bool,
     blocked_since: Option<f64>,
     wants_new_plan: bool,
     /// What the plan was made under: the parameters, and the count of speed masks.
@@ -60,6 +63,7 @@ impl Mission {
         Self {
             request: Request { goal, via, ..Request::default() },
             last: None,
+            is_withdrawn: false,
             blocked_since: None,
             wants_new_plan: true,
             rules: None,
@@ -81,7 +85,7 @@ impl Mission {
     }
 
     fn current(&self) -> Option<&(Plan, Progress)> {
-        self.last.as_ref().filter(|_| self.blocked_since.is_none())
+        self.last.as_ref().filter(|_| !self.is_withdrawn && self.blocked_since.is_none())
     }
 
     /// Makes the next update plan again from where the robot is.
@@ -95,6 +99,12 @@ impl Mission {
         self.follow(robot);
         if let Some(goal_offset) = self.arrived(planner.config(), now) {
             return Update::Arrived { goal_offset };
+        }
+        // Before any planning, which may be slow.
+        let has_changed = self.checked != planner.world().version();
+        if has_changed && self.current().is_some_and(|(plan, at)| !planner.is_safe_from(plan, at.index())) {
+            (self.is_withdrawn, self.wants_new_plan) = (true, true);
+            return Update::Withdrawn;
         }
         // A clock that jumps back makes the review due, too.
         let is_review_due = !(0.0..planner.config().replan.period).contains(&(now - self.reviewed));
@@ -148,12 +158,11 @@ impl Mission {
         self.arrival.has_happened(self.request.start, end, now, &config.goal).then_some(offset)
     }
 
-    fn is_spoilt(&self, planner: &mut Planner, plan: &Plan, progress: &Progress, has_changed: bool) -> bool {
+    fn is_spoilt(&self, planner: &Planner, plan: &Plan, progress: &Progress, has_changed: bool) -> bool {
         let (config, masks) = (planner.config(), planner.world().layers.speed_masks_seen);
         self.rules.as_ref().is_none_or(|rules| (&rules.0, rules.1) != (config, masks))
             || progress.off_path() > config.replan.max_deviation
-            || (has_changed
-                && (!planner.is_safe_from(plan, progress.index()) || has_narrowed(planner, plan, progress)))
+            || (has_changed && has_narrowed(planner, plan, progress))
     }
 
     fn replan(&mut self, planner: &mut Planner, now: f64) -> Update {
@@ -199,7 +208,7 @@ impl Mission {
 
     fn adopt(&mut self, planner: &Planner, plan: Plan) -> Update {
         self.rules = Some((planner.config().clone(), planner.world().layers.speed_masks_seen));
-        (self.blocked_since, self.compared) = (None, planner.world().version());
+        (self.is_withdrawn, self.blocked_since, self.compared) = (false, None, planner.world().version());
         self.last = Some((plan.clone(), Progress::new(&plan)));
         Update::Planned(plan)
     }

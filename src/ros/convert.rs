@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use r2r::builtin_interfaces::msg::Time;
+use r2r::builtin_interfaces::msg::{self as builtin, Time};
 use r2r::clearway::msg as own;
 use r2r::geometry_msgs::msg as geometry;
 use r2r::nav_msgs::msg as nav;
@@ -36,12 +36,17 @@ pub fn since_epoch(stamp: &Time) -> Duration {
     u64::try_from(stamp.sec).map_or(Duration::ZERO, |seconds| Duration::new(seconds, stamp.nanosec))
 }
 
+pub fn duration_message(duration: Duration) -> builtin::Duration {
+    let sec = duration.as_secs().try_into().unwrap_or(i32::MAX);
+    builtin::Duration { sec, nanosec: duration.subsec_nanos() }
+}
+
 /// The heading of a quaternion of any length. An all-zero one has none.
 pub fn yaw(&geometry::Quaternion { x, y, z, w }: &geometry::Quaternion) -> Option<f64> {
     ([x, y, z, w] != [0.0; 4]).then(|| f64::atan2(2.0 * (w * z + x * y), w * w + x * x - y * y - z * z))
 }
 
-fn pose(Point { x, y }: Point, yaw: f64) -> geometry::Pose {
+pub fn pose(Point { x, y }: Point, yaw: f64) -> geometry::Pose {
     let (z, w) = (yaw / 2.0).sin_cos();
     geometry::Pose {
         position: geometry::Point { x, y, z: 0.0 },

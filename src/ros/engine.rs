@@ -8,12 +8,13 @@ use r2r::std_srvs::srv::Trigger;
 
 use super::closures::{Amendment, Store};
 use super::masks::{Filter, Mask};
-use super::order::{Answer, Order, Refusal};
+use super::order::{Answer, Client, Order, Refusal};
 use super::parameters::{Assignments, Change, Verdict};
 use super::patches::Patches;
+use super::routes::Routes;
 use crate::config::Value;
 use crate::map::{Closures, Frame, GridError, OccupancyGrid, Scan};
-use crate::{Cancel, Config, Mission, Plan, Planner, Point, Pose, Request, Update};
+use crate::{Cancel, Config, Mission, Panic, Plan, Planner, Point, Pose, Request, Update};
 
 pub enum Job {
     SetMap(OccupancyGrid),
@@ -65,7 +66,7 @@ pub enum Consequence {
     None,
     /// It counts only if the goal has not been cancelled meanwhile.
     Mission {
-        update: Box<Update>,
+        update: Result<Box<Update>, Panic>,
         planning_time: Duration,
         cancel: Cancel,
     },
@@ -77,6 +78,7 @@ pub struct Engine {
     planner: Planner,
     store: Store,
     mission: Option<(Mission, Cancel)>,
+    routes: Routes,
 }
 
 impl Engine {
@@ -87,7 +89,7 @@ impl Engine {
         let mut planner = planner.map_err(|error| format!("{}: {error}", config.map.file))?;
         planner.load_masks().map_err(text)?;
         planner.set_closures(store.closures.list());
-        Ok(Self { planner, store, mission: None })
+        Ok(Self { planner, store, mission: None, routes: Routes::default() })
     }
 
     pub fn grid(&self) -> &Arc<OccupancyGrid> {
@@ -137,7 +139,7 @@ impl Engine {
             }
             Job::Configure(change) => return self.configure_all(change),
             Job::Plan(order, request) => {
-                let answer = self.plan(&request, order.tolerance);
+                let answer = self.plan(&order, &request);
                 return Report::Planned(order, answer);
             }
             Job::Observe { scan, .. } => planner.observe(&scan, now),
@@ -158,11 +160,14 @@ impl Engine {
                     mission.ask_for_new_plan();
                 }
                 let began = Instant::now();
-                let update = Box::new(mission.update(&mut self.planner, *robot, *now, cancel));
+                let update = self.planner.guarded(|planner| mission.update(planner, *robot, *now, cancel));
+                let update = update.map(Box::new);
                 Consequence::Mission { update, planning_time: began.elapsed(), cancel: cancel.clone() }
             }
-            _ if latched.as_ref().is_some_and(|plan| !self.planner.still_safe(plan)) => Consequence::Spoiled,
-            _ => Consequence::None,
+            _ => {
+                let check = |planner: &mut Planner| latched.iter().all(|plan| planner.still_safe(plan));
+                if self.planner.guarded(check) == Ok(true) { Consequence::None } else { Consequence::Spoiled }
+            }
         }
     }
 
@@ -193,23 +198,27 @@ impl Engine {
         Ok(())
     }
 
-    fn plan(&mut self, request: &Request, tolerance: Option<f64>) -> Answer {
-        let Some(tolerance) = tolerance else { return self.timed_plan(request) };
+    fn plan(&mut self, order: &Order, request: &Request) -> Answer {
+        let Some(tolerance) = order.tolerance else { return self.timed_plan(order, request) };
         let usual = self.planner.config().clone();
         let mut config = usual.clone();
         let set = config.set("goal.tolerance", &Value::Number(tolerance)).map_err(text);
         let answer = set.and_then(|()| {
             self.planner.set_config(config).map_err(text)?;
-            let answer = self.timed_plan(request);
+            let answer = self.timed_plan(order, request);
             self.planner.set_config(usual).map_err(text)?;
             Ok(answer)
         });
         answer.unwrap_or_else(|why| Refusal::BadTolerance(why).into())
     }
 
-    fn timed_plan(&mut self, request: &Request) -> Answer {
+    fn timed_plan(&mut self, order: &Order, request: &Request) -> Answer {
         let began = Instant::now();
-        let outcome = self.planner.plan(request).map_err(Refusal::from);
+        let outcome = self.planner.guarded(|planner| match order.client {
+            Client::Action(_) => self.routes.plan(planner, request),
+            _ => planner.plan(request).map(Arc::new),
+        });
+        let outcome = outcome.map_err(Refusal::from).and_then(|outcome| Ok(outcome?));
         Answer { outcome, planning_time: began.elapsed() }
     }
 }

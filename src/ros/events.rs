@@ -1,28 +1,36 @@
 //! All that the node listens to.
 
+use r2r::action_msgs::msg::GoalStatusArray;
 use r2r::clearway::srv::{AddClosure, FailGoal, ListClosures, RemoveClosure};
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg as nav;
 use r2r::nav_msgs::srv::GetPlan;
-use r2r::nav2_msgs::msg::CostmapFilterInfo;
+use r2r::nav2_msgs::action::NavigateToPose;
+use r2r::nav2_msgs::msg::{CostmapFilterInfo, SpeedLimit};
 use r2r::rosgraph_msgs::msg::Clock;
 use r2r::sensor_msgs::msg::LaserScan;
 use r2r::std_srvs::srv::Trigger;
 use r2r::tf2_msgs::msg::TFMessage;
 use r2r::{QosProfile, ServiceRequest};
 
+use super::action::Ticket;
+use super::actions::Question;
 use super::arguments::Settings;
 use super::closures::Amendment;
 use super::inbox::{Events, Inbox};
 use super::maps::Channel;
 use super::masks::{Filter, Mask};
+use super::nav2;
 use super::outbox::LATCHED;
 use super::parameters::{self, Change, Query};
 
 pub enum Event {
     Clock(Clock),
-    Transforms { message: TFMessage, is_static: bool },
+    Transforms {
+        message: TFMessage,
+        is_static: bool,
+    },
     Map(nav::OccupancyGrid, Channel),
     Patch(OccupancyGridUpdate),
     Scan(LaserScan),
@@ -31,11 +39,17 @@ pub enum Event {
     Mask(Filter, Result<Mask, String>),
     Amend(Amendment),
     ListClosures(ServiceRequest<ListClosures::Service>),
-    Goal(PoseStamped),
+    Goal(PoseStamped, Option<Ticket<NavigateToPose::Action>>),
     Cancel(ServiceRequest<Trigger::Service>),
     Replan(ServiceRequest<Trigger::Service>),
     FailGoal(ServiceRequest<FailGoal::Service>),
     MakePlan(ServiceRequest<GetPlan::Service>),
+    ComputePath(Question),
+    /// The client of some action's goal has set its flag.
+    ActionCancelled,
+    /// The status of Nav2's action at this index of [`nav2::NAVIGATION`].
+    Navigation(usize, GoalStatusArray),
+    SpeedLimit(SpeedLimit),
     Query(Query),
     Change(Change),
 }
@@ -64,12 +78,16 @@ pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> 
             .subscribe(topic, qos.keep_last(100), move |message| Event::Transforms { message, is_static })?;
     }
 
+    let map = nav2::map_topic(config);
     if config.map.file.is_empty() {
-        inbox.subscribe("map", LATCHED, |map| Event::Map(map, Channel::Latched))?;
-        inbox.subscribe("map", LATCHED.volatile(), |map| Event::Map(map, Channel::Volatile))?;
+        inbox.subscribe(map, LATCHED, |map| Event::Map(map, Channel::Latched))?;
+        // A costmap is always latched.
+        if !config.nav2.enabled {
+            inbox.subscribe(map, LATCHED.volatile(), |map| Event::Map(map, Channel::Volatile))?;
+        }
     }
     // Unlike a lost map or scan, a lost patch is not made good by the next.
-    inbox.subscribe("map_updates", volatile().keep_last(1000), Event::Patch)?;
+    inbox.subscribe(&format!("{map}_updates"), volatile().keep_last(1000), Event::Patch)?;
     if !config.node.scan_topic.is_empty() {
         inbox.subscribe(&config.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
     }
@@ -82,7 +100,15 @@ pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> 
         .serve::<RemoveClosure::Service>("~/remove_closure", |call| Event::Amend(Amendment::Remove(call)))?;
     inbox.serve("~/list_closures", Event::ListClosures)?;
 
-    inbox.subscribe("goal_pose", volatile(), Event::Goal)?;
+    if config.nav2.enabled {
+        for (index, action) in nav2::NAVIGATION.iter().enumerate() {
+            let (topic, qos) = (format!("{action}/_action/status"), LATCHED.keep_last(10));
+            inbox.subscribe(&topic, qos, move |status| Event::Navigation(index, status))?;
+        }
+        inbox.subscribe("speed_limit", volatile().keep_last(100), Event::SpeedLimit)?;
+    } else {
+        inbox.subscribe("goal_pose", volatile(), |goal| Event::Goal(goal, None))?;
+    }
     inbox.serve("~/cancel", Event::Cancel)?;
     inbox.serve("~/replan", Event::Replan)?;
     inbox.serve("~/fail_goal", Event::FailGoal)?;

@@ -5,11 +5,13 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use r2r::clearway::msg::GoalStatus;
 
+use super::actions::{self, UNKNOWN};
+use super::dispatcher::Dispatcher;
 use super::order::{Answer, Refusal};
 use super::outbox::Outbox;
 use super::parameters::Verdict;
 use super::tf::TfError;
-use crate::{Cancel, Config, Plan, Point, Pose, Progress, Update};
+use crate::{Cancel, Config, Plan, Pose, Progress, Update};
 
 #[derive(Clone, Copy, Default, PartialEq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
@@ -45,11 +47,17 @@ pub struct Goal {
     /// Since when TF has not known where the robot is.
     lost_since: Option<Duration>,
     route: Option<Route>,
+    dispatcher: Option<Dispatcher>,
 }
 
 impl Goal {
     pub fn is_open(&self) -> bool {
         matches!(self.state, State::Active | State::Blocked)
+    }
+
+    /// Whether its dispatcher has cancelled it, or it has ended.
+    pub fn is_called_off(&self) -> bool {
+        self.cancel.is_cancelled()
     }
 
     /// The plan that the robot is following.
@@ -67,14 +75,15 @@ impl Goal {
     }
 
     /// Makes way for a new goal, whose work `cancel` stops.
-    pub fn begin(&mut self, cancel: Cancel, outbox: &mut Outbox) {
+    pub fn begin(&mut self, cancel: Cancel, dispatcher: Option<Dispatcher>, outbox: &mut Outbox) {
         self.cancel.cancel();
         if self.is_open() {
             self.enter(State::Cancelled, String::new(), "a newer goal replaced it".into(), outbox);
+            self.dismiss(UNKNOWN, "cancelled: a newer goal replaced it".into());
         }
         // Counting from the time of day keeps a restarted node from using an id again.
         let id = (self.id + 1).max(UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64);
-        *self = Self { id, cancel, route: self.route.take(), ..Self::default() };
+        *self = Self { id, cancel, dispatcher, route: self.route.take(), ..Self::default() };
         self.enter(State::Active, String::new(), "waiting for the first plan".into(), outbox);
     }
 
@@ -85,10 +94,15 @@ impl Goal {
             Update::Unchanged => {}
             Update::Planned(plan) => {
                 let notes = plan.notes().join("; ");
-                let progress = Progress::new(&plan);
-                self.route = Some(Route { goal_id: self.id, plan: Arc::new(plan.clone()), progress });
+                let (progress, plan) = (Progress::new(&plan), Arc::new(plan));
+                self.route = Some(Route { goal_id: self.id, plan: plan.clone(), progress });
                 outbox.publish_answer(self.id, &Answer { outcome: Ok(plan), planning_time });
                 self.enter(State::Active, String::new(), notes, outbox);
+            }
+            Update::Withdrawn => {
+                self.route = None;
+                outbox.publish_answer(self.id, &Refusal::Withdrawn.into());
+                self.enter(State::Active, String::new(), "waiting for a new plan".into(), outbox);
             }
             Update::Blocked(failure) => self.block(failure.into(), outbox),
             Update::Failed(failure) => {
@@ -106,7 +120,7 @@ impl Goal {
     /// Follows the robot along the plan, and sends the speed limit for its place.
     pub fn track(&mut self, robot: Result<Pose, TfError>, config: &Config, outbox: &mut Outbox) {
         match robot {
-            Ok(robot) => self.advance(robot.position, config, outbox),
+            Ok(robot) => self.advance(robot, config, outbox),
             Err(error) if self.is_under_way => {
                 let now = outbox.now();
                 let lost = now.abs_diff(*self.lost_since.get_or_insert(now));
@@ -120,10 +134,11 @@ impl Goal {
         }
     }
 
-    fn advance(&mut self, robot: Point, config: &Config, outbox: &mut Outbox) {
+    fn advance(&mut self, robot: Pose, config: &Config, outbox: &mut Outbox) {
         self.lost_since = None;
+        self.dispatcher.iter_mut().for_each(|dispatcher| dispatcher.robot = Some(robot));
         if let Some(Route { plan, progress, .. }) = &mut self.route {
-            progress.advance(plan, robot);
+            progress.advance(plan, robot.position);
             outbox.limit_speed(progress.speed_limit(plan, config.node.reaction_time));
         }
     }
@@ -131,6 +146,9 @@ impl Goal {
     /// Takes the plan away, but keeps the goal.
     pub fn block(&mut self, why: Refusal, outbox: &mut Outbox) {
         let (cause, message) = (why.status(), why.to_string());
+        if let Some(dispatcher) = self.dispatcher.as_mut().filter(|_| self.state != State::Blocked) {
+            dispatcher.recoveries = dispatcher.recoveries.saturating_add(1);
+        }
         if self.route.take().is_some() || self.state != State::Blocked || self.cause != cause {
             outbox.publish_answer(self.id, &why.into());
             self.enter(State::Blocked, cause, message, outbox);
@@ -141,6 +159,7 @@ impl Goal {
         let Err(why) = &answer.outcome else { return };
         outbox.publish_answer(self.id, &answer);
         self.end(State::Failed, why.status(), why.to_string(), outbox);
+        self.dismiss(actions::code(why), actions::describe(why));
     }
 
     pub fn cancel(&mut self, why: &str, outbox: &mut Outbox) {
@@ -152,7 +171,18 @@ impl Goal {
     /// Ends the goal with nothing wrong. Its plan goes too, since nobody would check it any more.
     fn finish(&mut self, state: State, message: String, outbox: &mut Outbox) {
         outbox.retire_plan(self.id, state.to_string(), &message);
-        self.end(state, String::new(), message, outbox);
+        self.end(state, String::new(), message.clone(), outbox);
+        match state {
+            State::Arrived => self.dismiss(0, String::new()),
+            State::ArrivedAtMovedGoal => self.dismiss(0, format!("{state}: {message}")),
+            _ => self.dismiss(UNKNOWN, format!("{state}: {message}")),
+        }
+    }
+
+    fn dismiss(&mut self, error_code: u16, error_msg: String) {
+        if let Some(dispatcher) = self.dispatcher.take() {
+            dispatcher.finish(error_code, error_msg);
+        }
     }
 
     fn end(&mut self, state: State, cause: String, message: String, outbox: &mut Outbox) {
@@ -173,7 +203,7 @@ impl Goal {
             route.map_or((0.0, 0.0), |Route { plan, progress, .. }| {
                 (progress.remaining(plan), plan.duration - plan.waypoints[progress.index()].time)
             });
-        outbox.publish_status(GoalStatus {
+        let status = GoalStatus {
             header: outbox.header(),
             goal_id: self.id,
             state: self.state.to_string(),
@@ -181,6 +211,8 @@ impl Goal {
             message: self.message.clone(),
             remaining_distance,
             remaining_time,
-        });
+        };
+        self.dispatcher.iter().filter(|_| self.is_open()).for_each(|dispatcher| dispatcher.report(&status));
+        outbox.publish_status(status);
     }
 }

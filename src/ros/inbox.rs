@@ -14,6 +14,8 @@ use tokio::sync::mpsc;
 const WAIT: Duration = Duration::from_millis(200);
 /// Events that may wait here. Beyond that they wait in DDS, which keeps as many as each QoS says.
 const BACKLOG: usize = 64;
+/// Calls to one service that may wait in DDS. Beyond that the oldest is lost.
+const CALLS: usize = 1000;
 
 /// A node whose subscriptions and services are being declared.
 pub struct Inbox<Event> {
@@ -51,8 +53,17 @@ impl<Event: Send + 'static> Inbox<Event> {
         name: &str,
         event: fn(ServiceRequest<Service>) -> Event,
     ) -> r2r::Result<()> {
-        let qos = QosProfile::services_default().keep_last(100);
-        self.streams.push(self.node.create_service(name, qos)?.map(event).boxed());
+        self.handle(name, move |call| Some(event(call)))
+    }
+
+    /// Serves calls with `handler`, which runs on the spinning thread and may answer them itself.
+    pub fn handle<Service: WrappedServiceTypeSupport + 'static>(
+        &mut self,
+        name: &str,
+        handler: impl Fn(ServiceRequest<Service>) -> Option<Event> + Send + 'static,
+    ) -> r2r::Result<()> {
+        let calls = self.node.create_service(name, QosProfile::services_default().keep_last(CALLS))?;
+        self.streams.push(calls.map(handler).flat_map(stream::iter).boxed());
         Ok(())
     }
 
@@ -100,6 +111,14 @@ impl<Event: Send + 'static> Events<Event> {
     /// `None` if the thread has died.
     pub async fn next(&mut self) -> Option<Event> {
         self.receiver.recv().await
+    }
+
+    /// The next event of either node.
+    pub async fn next_or(&mut self, other: &mut Self) -> Option<Event> {
+        tokio::select! {
+            event = self.next() => event,
+            event = other.next() => event,
+        }
     }
 
     /// Stops spinning, and takes the node out of the ROS graph.

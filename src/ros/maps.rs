@@ -9,9 +9,10 @@ use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg as nav;
 
 use super::convert::{self, since_epoch};
-use super::order::Refusal;
+use super::order::{Moment, Refusal};
 use super::outbox::{Health, Outbox};
 use super::patches::Patch;
+use crate::Config;
 use crate::map::{Frame, OccupancyGrid};
 
 /// How far one subscription may trail the other.
@@ -35,7 +36,11 @@ struct Newest {
 
 #[derive(Default)]
 pub struct Maps {
+    /// What to do about a missing map.
+    advice: &'static str,
     newest: Option<Newest>,
+    /// The arrival and the stamp of the last map or patch.
+    last_news: Option<Moment>,
     /// Of the map that the worker plans on.
     frame: Option<Frame>,
     /// Why the newest map was refused, if it was.
@@ -45,6 +50,14 @@ pub struct Maps {
 }
 
 impl Maps {
+    pub fn new(config: &Config) -> Self {
+        let advice = match config.nav2.enabled {
+            true => "check that Nav2's planner_server is active and publishes global_costmap/costmap",
+            false => "publish one on the topic map, or set map.file",
+        };
+        Self { advice, ..Self::default() }
+    }
+
     /// The grid in `message`, or `None` for the trailing copy of a map that has been replaced or patched.
     pub fn read(
         &mut self,
@@ -65,6 +78,7 @@ impl Maps {
         let frame = *grid.frame();
         self.newest = Some(Newest { channel, stamp, arrived: Instant::now(), frame, is_patched: false });
         (self.fault, self.patch_fault) = (None, None);
+        self.note_news(stamp);
         Ok(Some(grid))
     }
 
@@ -89,7 +103,19 @@ impl Maps {
             }
             None => self.frame.ok_or("there is no map yet")?,
         };
-        Patch::new(message, &frame).map(Some)
+        let patch = Patch::new(message, &frame)?;
+        self.note_news(stamp);
+        Ok(Some(patch))
+    }
+
+    fn note_news(&mut self, stamp: Duration) {
+        self.last_news = Some(Moment { wall: Instant::now().into(), stamp });
+    }
+
+    /// Whether a map or a patch has been made since `moment`, and has arrived.
+    pub fn is_newer_than(&self, moment: Moment) -> bool {
+        let is_later = |stamp: Duration| stamp.is_zero() || stamp >= moment.stamp;
+        self.last_news.is_some_and(|news| news.wall > moment.wall && is_later(news.stamp))
     }
 
     pub fn accept(&mut self, frame: Frame, outbox: &Outbox) {
@@ -132,7 +158,7 @@ impl Maps {
     }
 
     fn no_map(&self) -> Refusal {
-        self.fault.clone().map_or(Refusal::NoMap, Refusal::BadMap)
+        self.fault.clone().map_or(Refusal::NoMap(self.advice), Refusal::BadMap)
     }
 }
 

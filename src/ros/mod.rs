@@ -1,12 +1,15 @@
 //! The ROS 2 adapter.
 //!
-//! Three threads share nothing but channels. The [`inbox`] turns what DDS delivers into events, the
-//! [`node`] decides and publishes without ever blocking, and the [`worker`] owns the planner.
+//! The [`inbox`] turns what DDS delivers into events, the [`node`] decides and publishes without ever
+//! blocking, and the [`worker`] owns the planner. Each has a thread, and a fourth accepts [`actions`].
 
+mod action;
+mod actions;
 mod arguments;
 mod clock;
 mod closures;
 mod convert;
+mod dispatcher;
 mod engine;
 mod events;
 mod follower;
@@ -15,12 +18,14 @@ mod inbox;
 mod maps;
 mod markers;
 mod masks;
+mod nav2;
 mod node;
 mod order;
 mod outbox;
 mod parameters;
 mod patches;
 mod queue;
+mod routes;
 mod scans;
 mod tf;
 mod worker;

@@ -1,5 +1,6 @@
 //! A request for a plan as ROS delivers it, and what comes of it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use r2r::ServiceRequest;
@@ -7,16 +8,37 @@ use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav_msgs::srv::GetPlan;
 use tokio::time::Instant;
 
+use super::actions::{Asker, Question};
 use super::tf::{Frames, TfError};
 use crate::config::NodeConfig;
-use crate::{Cancel, Failure, Plan, Request};
+use crate::{Cancel, Config, Failure, Panic, Plan, Request};
+
+/// The most poses that one request may pass through.
+const MOST_GOALS: usize = 10_000;
 
 /// Who asked, and so where the answer goes.
 pub enum Client {
-    /// `goal_pose`: the robot is to go there, so the goal is followed and its plans are published.
+    /// `goal_pose` or `NavigateToPose`: the robot is to go there, so its plans are published.
     Robot,
     /// `make_plan`: only a question, whose answer must not move the robot.
     Service(Box<ServiceRequest<GetPlan::Service>>),
+    /// A planning action: a question too, which is likely to be asked again as the robot drives.
+    Action(Asker),
+}
+
+/// A time on both clocks.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub wall: Instant,
+    pub stamp: Duration,
+}
+
+/// Leave to plan again, on a costmap that is newer than the request.
+#[derive(Clone, Copy)]
+pub struct SecondTry {
+    pub asked: Moment,
+    /// When it stops waiting for that costmap.
+    pub deadline: Instant,
 }
 
 pub struct Order {
@@ -26,43 +48,57 @@ pub struct Order {
     pub deadline: Instant,
     /// Takes the place of `goal.tolerance`.
     pub tolerance: Option<f64>,
+    pub second_try: Option<SecondTry>,
     /// `None` for wherever the robot is when planning begins.
     start: Option<PoseStamped>,
-    goal: PoseStamped,
+    /// The via points, and then the goal.
+    goals: Vec<PoseStamped>,
 }
 
 impl Order {
-    pub fn from_goal(goal: PoseStamped, node: &NodeConfig) -> Self {
+    fn new(client: Client, goals: Vec<PoseStamped>, cancel: Cancel, node: &NodeConfig) -> Self {
         let deadline = Instant::now() + Duration::from_secs_f64(node.wait);
-        Self {
-            client: Client::Robot,
-            cancel: Cancel::default(),
-            deadline,
-            tolerance: None,
-            start: None,
-            goal,
-        }
+        Self { client, cancel, deadline, tolerance: None, second_try: None, start: None, goals }
+    }
+
+    pub fn from_goal(goal: PoseStamped, cancel: Cancel, node: &NodeConfig) -> Self {
+        Self::new(Client::Robot, vec![goal], cancel, node)
     }
 
     pub fn from_call(call: ServiceRequest<GetPlan::Service>, node: &NodeConfig) -> Self {
         let GetPlan::Request { start, goal, tolerance } = call.message.clone();
         let tolerance = (tolerance != 0.0).then_some(tolerance.into());
-        Self {
-            client: Client::Service(Box::new(call)),
-            tolerance,
-            start: Some(start),
-            ..Self::from_goal(goal, node)
+        let order = Self::new(Client::Service(Box::new(call)), vec![goal], Cancel::default(), node);
+        Self { tolerance, start: Some(start), ..order }
+    }
+
+    pub fn from_question(Question { asker, start, goals }: Question, config: &Config, now: Duration) -> Self {
+        let (asked, cancel) = (Moment { wall: Instant::now(), stamp: now }, asker.cancel_flag());
+        let deadline = asked.wall + Duration::from_secs_f64(config.nav2.costmap_wait);
+        let second_try = config.nav2.enabled.then_some(SecondTry { asked, deadline });
+        Self { start, second_try, ..Self::new(Client::Action(asker), goals, cancel, &config.node) }
+    }
+
+    pub fn starts_at_robot(&self) -> bool {
+        self.start.is_none()
+    }
+
+    /// What no amount of waiting would mend.
+    pub fn flaw(&self) -> Option<Refusal> {
+        match self.goals.len() {
+            0 => Some(Refusal::NoGoals),
+            1..=MOST_GOALS => None,
+            count => Some(Refusal::TooManyGoals(count)),
         }
     }
 
     /// The same request in the map frame.
-    pub fn request(&self, frames: &Frames, node: &NodeConfig, now: Duration) -> Result<Request, TfError> {
-        let start = match &self.start {
-            Some(start) => frames.place(start, node, now)?,
-            None => frames.robot(node, now)?,
-        };
-        let goal = frames.place(&self.goal, node, now)?;
-        Ok(Request { cancel: self.cancel.clone(), ..Request::new(start, goal) })
+    pub fn request(&self, frames: &Frames, node: &NodeConfig, now: Duration) -> Result<Request, Refusal> {
+        let place = |pose| frames.place(pose, node, now);
+        let start = self.start.as_ref().map_or_else(|| frames.robot(node, now), place)?;
+        let (goal, via) = self.goals.split_last().ok_or(Refusal::NoGoals)?;
+        let via = via.iter().map(|pose| Ok(place(pose)?.position)).collect::<Result<_, TfError>>()?;
+        Ok(Request { via, cancel: self.cancel.clone(), ..Request::new(start, place(goal)?) })
     }
 }
 
@@ -73,8 +109,10 @@ pub enum Refusal {
     Planner(#[from] Failure),
     #[error(transparent)]
     Transform(#[from] TfError),
-    #[error("there is no map yet; publish one on the topic map, or set map.file")]
-    NoMap,
+    #[error(transparent)]
+    Panic(#[from] Panic),
+    #[error("there is no map yet; {0}")]
+    NoMap(&'static str),
     #[error("there is no map, because the last one was refused: {0}")]
     BadMap(String),
     #[error("{0}")]
@@ -83,6 +121,10 @@ pub enum Refusal {
     Abandoned(String),
     #[error("the request's tolerance is refused: {0}")]
     BadTolerance(String),
+    #[error("the request has no goals")]
+    NoGoals,
+    #[error("the request has {0} goals, over the limit of {MOST_GOALS}")]
+    TooManyGoals(usize),
     #[error("too many requests are waiting")]
     Busy,
     #[error("the plan was withdrawn: since the map or a parameter changed, it no longer keeps its distance")]
@@ -94,10 +136,11 @@ impl Refusal {
         match self {
             Self::Planner(failure) => return failure.status().to_string(),
             Self::Transform(_) => "no_transform",
-            Self::NoMap | Self::BadMap(_) => "no_map",
+            Self::NoMap(_) | Self::BadMap(_) => "no_map",
             Self::NoMask(_) => "no_mask",
             Self::Abandoned(_) => "abandoned",
-            Self::BadTolerance(_) => "bad_request",
+            Self::BadTolerance(_) | Self::NoGoals | Self::TooManyGoals(_) => "bad_request",
+            Self::Panic(_) => "internal_error",
             Self::Busy => "busy",
             Self::Withdrawn => "withdrawn",
         }
@@ -106,7 +149,7 @@ impl Refusal {
 }
 
 pub struct Answer {
-    pub outcome: Result<Plan, Refusal>,
+    pub outcome: Result<Arc<Plan>, Refusal>,
     pub planning_time: Duration,
 }
 

@@ -1,8 +1,7 @@
 //! All that the node says: topics, answers, diagnostics and the log.
 
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
-use r2r::builtin_interfaces::msg::Time;
 use r2r::clearway::msg::{GoalStatus, WaypointPath};
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus};
 use r2r::nav_msgs::msg as nav;
@@ -10,9 +9,10 @@ use r2r::nav_msgs::srv::GetPlan;
 use r2r::nav2_msgs::msg::SpeedLimit;
 use r2r::std_msgs::msg::Header;
 use r2r::visualization_msgs::msg::MarkerArray;
-use r2r::{Clock, Publisher, QosProfile, ServiceRequest, WrappedTypesupport};
+use r2r::{Publisher, QosProfile, ServiceRequest, WrappedTypesupport};
 
 use super::arguments::Settings;
+use super::clock::NodeClock;
 use super::convert;
 use super::inbox::respond;
 use super::markers;
@@ -22,7 +22,9 @@ use crate::map::OccupancyGrid;
 
 pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
 /// What Nav2's controllers take to mean that there is no limit.
-const NO_LIMIT: f64 = 0.0;
+pub const NO_LIMIT: f64 = 0.0;
+/// The `header.frame_id` of a speed limit, which tells it from those of other writers.
+pub const SIGNATURE: &str = "clearway";
 /// The least time between complaints about a stream of bad messages.
 const QUIET: Duration = Duration::from_secs(5);
 
@@ -38,8 +40,7 @@ pub struct Outbox {
     node_name: String,
     logger: String,
     map_frame: String,
-    /// `None` on the wall clock.
-    sim_time: Option<Duration>,
+    pub clock: NodeClock,
     plan: Publisher<nav::Path>,
     waypoints: Publisher<WaypointPath>,
     markers: Publisher<MarkerArray>,
@@ -55,12 +56,14 @@ pub struct Outbox {
 
 impl Outbox {
     pub fn new(node: &mut r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r::Result<Self> {
+        // In a Nav2 stack, `plan` is planner_server's.
+        let plan = if config.nav2.enabled { "~/plan" } else { "plan" };
         Ok(Self {
             node_name: node.fully_qualified_name()?,
             logger: node.logger().to_owned(),
             map_frame: convert::frame_name(&config.node.map_frame).to_owned(),
-            sim_time: use_sim_time.then_some(Duration::ZERO),
-            plan: node.create_publisher("plan", LATCHED)?,
+            clock: NodeClock::new(*use_sim_time),
+            plan: node.create_publisher(plan, LATCHED)?,
             waypoints: node.create_publisher("plan_waypoints", LATCHED)?,
             markers: node.create_publisher("plan_markers", LATCHED)?,
             status: node.create_publisher("goal_status", LATCHED)?,
@@ -75,25 +78,26 @@ impl Outbox {
 
     /// The time on the clock that stamps messages, which may be a simulator's.
     pub fn now(&self) -> Duration {
-        self.sim_time.unwrap_or_else(|| UNIX_EPOCH.elapsed().unwrap_or_default())
-    }
-
-    pub fn set_sim_time(&mut self, time: &Time) {
-        self.sim_time = Some(convert::since_epoch(time));
+        self.clock.now()
     }
 
     pub fn answer_call(&mut self, call: ServiceRequest<GetPlan::Service>, answer: &Answer) {
         self.note(answer);
-        let plan = convert::path_message(self.header(), answer.outcome.as_ref().ok());
+        let plan = convert::path_message(self.header(), answer.outcome.as_deref().ok());
         respond(call, GetPlan::Response { plan });
     }
 
     /// Gives the robot a plan, or the empty path and the reason.
     pub fn publish_answer(&mut self, goal_id: u64, answer: &Answer) {
         self.note(answer);
+        self.show(goal_id, answer);
+    }
+
+    /// The same, with nothing said in the log.
+    pub fn show(&self, goal_id: u64, answer: &Answer) {
         self.publish_plan(
             &convert::waypoints_message(self.header(), goal_id, answer),
-            answer.outcome.as_ref().ok(),
+            answer.outcome.as_deref().ok(),
         );
     }
 
@@ -117,10 +121,8 @@ impl Outbox {
 
     pub fn limit_speed(&mut self, speed_limit: f64) {
         self.is_limiting = speed_limit != NO_LIMIT;
-        self.publish(
-            &self.speed_limit,
-            &SpeedLimit { header: self.header(), percentage: false, speed_limit },
-        );
+        let header = Header { stamp: self.clock.stamp(), frame_id: SIGNATURE.into() };
+        self.publish(&self.speed_limit, &SpeedLimit { header, percentage: false, speed_limit });
     }
 
     /// Says nothing unless this node has set a limit, since others write to the topic too.
@@ -130,7 +132,8 @@ impl Outbox {
         }
     }
 
-    fn note(&mut self, answer: &Answer) {
+    /// Tells the log and diagnostics.
+    pub fn note(&mut self, answer: &Answer) {
         self.last_answer = match &answer.outcome {
             Ok(plan) => {
                 let figures = format!("planned {:.2} m in {:.1?}", plan.length, answer.planning_time);
@@ -187,7 +190,7 @@ impl Outbox {
     }
 
     pub fn header(&self) -> Header {
-        Header { stamp: Clock::to_builtin_time(&self.now()), frame_id: self.map_frame.clone() }
+        Header { stamp: self.clock.stamp(), frame_id: self.map_frame.clone() }
     }
 
     fn publish<Message: WrappedTypesupport + 'static>(

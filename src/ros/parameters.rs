@@ -12,6 +12,7 @@ use r2r::rcl_interfaces::srv::{
 
 use super::arguments::{Settings, USE_SIM_TIME};
 use super::inbox::{Inbox, respond};
+use super::nav2;
 use crate::Config;
 use crate::config::{PARAMETERS, Parameter, Value};
 
@@ -30,6 +31,7 @@ const FIXED: &[&str] = &[
     "node.keepout_info_topic",
     "node.speed_info_topic",
     "node.follow_rate",
+    "nav2.enabled",
     "follow.rate",
     "follow.stamped",
 ];
@@ -142,6 +144,11 @@ impl Assignments<'_> {
                 .into());
         }
         config.validate().map_err(|error| error.to_string())?;
+        let asked = config.clone();
+        nav2::adapt(&mut config)?;
+        if let Some(overridden) = PARAMETERS.iter().find(|each| each.get(&config) != each.get(&asked)) {
+            return Err(format!("{} is fixed by nav2.enabled", overridden.name));
+        }
         Ok(config)
     }
 }

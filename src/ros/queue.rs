@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use tokio::time::Instant;
 
 use super::engine::Job;
-use super::order::{Client, Order, Refusal};
+use super::order::{Client, Moment, Order, Refusal};
 use super::patches::{Patch, Patches};
 use crate::Request;
 use crate::map::OccupancyGrid;
@@ -14,24 +14,28 @@ use crate::map::OccupancyGrid;
 const CAPACITY: usize = 256;
 
 enum Task {
-    Plan(Order),
+    Plan(Box<Order>),
     Other(Job),
 }
 
 /// Tasks in order of arrival, so that a plan sees every change that came before it, and a stream
 /// of maps cannot starve it.
 #[derive(Default)]
-pub struct Queue(VecDeque<Task>);
+pub struct Queue {
+    tasks: VecDeque<Task>,
+    /// Orders that have failed once, and wait for their second try.
+    held: Vec<Order>,
+}
 
 /// What to do next.
 pub enum Next {
     Run(Job),
-    Refuse(Order, Refusal),
+    Refuse(Box<Order>, Refusal),
 }
 
 impl Queue {
     pub fn is_full(&self) -> bool {
-        self.0.len() >= CAPACITY
+        self.tasks.len() + self.held.len() >= CAPACITY
     }
 
     /// A job that makes a waiting one needless takes its place, so that no stream can pile up.
@@ -39,13 +43,17 @@ impl Queue {
         if let Some(older) = self.jobs().find(|older| supersedes(&job, older)) {
             *older = job;
         } else if !(self.is_full() && matches!(job, Job::Observe { .. })) {
-            self.0.push_back(Task::Other(job));
+            self.tasks.push_back(Task::Other(job));
         }
+    }
+
+    pub fn push_first(&mut self, job: Job) {
+        self.tasks.push_front(Task::Other(job));
     }
 
     pub fn push_map(&mut self, grid: OccupancyGrid) {
         self.push(Job::SetMap(grid));
-        self.0.retain(|task| !matches!(task, Task::Other(Job::Patch(_))));
+        self.tasks.retain(|task| !matches!(task, Task::Other(Job::Patch(_))));
     }
 
     pub fn push_patch(&mut self, patch: &Patch) {
@@ -61,34 +69,48 @@ impl Queue {
     }
 
     fn jobs(&mut self) -> impl Iterator<Item = &mut Job> {
-        self.0.iter_mut().filter_map(|task| if let Task::Other(job) = task { Some(job) } else { None })
+        self.tasks.iter_mut().filter_map(|task| if let Task::Other(job) = task { Some(job) } else { None })
     }
 
-    fn drop_cancelled(&mut self) {
-        self.0.retain(|task| !matches!(task, Task::Plan(order) if order.cancel.is_cancelled()));
+    pub fn drop_cancelled(&mut self) {
+        self.held.retain(|order| !order.cancel.is_cancelled());
+        self.tasks.retain(|task| !matches!(task, Task::Plan(order) if order.cancel.is_cancelled()));
     }
 
     pub fn push_order(&mut self, order: Order) {
         self.drop_cancelled();
-        self.0.push_back(Task::Plan(order));
+        self.tasks.push_back(Task::Plan(Box::new(order)));
+    }
+
+    pub fn hold(&mut self, order: Order) {
+        self.held.push(order);
+    }
+
+    /// Lines up each held order once the map is newer than it, or at its deadline.
+    pub fn release_held(&mut self, is_map_newer: impl Fn(Moment) -> bool) {
+        let is_due = |order: &mut Order| {
+            let due = order.second_try.take_if(|at| is_map_newer(at.asked) || at.deadline <= Instant::now());
+            due.is_some()
+        };
+        self.tasks.extend(self.held.extract_if(.., is_due).map(|order| Task::Plan(Box::new(order))));
     }
 
     /// Takes the first task that need not wait. An order waits until `resolve` gives its request,
     /// or until its deadline.
     pub fn pop(&mut self, resolve: impl Fn(&Order) -> Result<Request, Refusal>) -> Option<Next> {
         self.drop_cancelled();
-        for index in 0..self.0.len() {
-            match self.0.remove(index)? {
+        for index in 0..self.tasks.len() {
+            match self.tasks.remove(index)? {
                 Task::Other(job) => return Some(Next::Run(job)),
                 Task::Plan(order) => match resolve(&order) {
                     Ok(request) if matches!(order.client, Client::Robot) => {
                         return Some(Next::Run(Job::Pursue(request)));
                     }
-                    Ok(request) => return Some(Next::Run(Job::Plan(Box::new(order), request))),
+                    Ok(request) => return Some(Next::Run(Job::Plan(order, request))),
                     Err(refusal) if order.deadline <= Instant::now() => {
                         return Some(Next::Refuse(order, refusal));
                     }
-                    Err(_) => self.0.insert(index, Task::Plan(order)),
+                    Err(_) => self.tasks.insert(index, Task::Plan(order)),
                 },
             }
         }
@@ -98,7 +120,8 @@ impl Queue {
     /// When the first waiting order gives up.
     pub fn deadline(&self) -> Option<Instant> {
         let deadline = |task: &Task| if let Task::Plan(order) = task { Some(order.deadline) } else { None };
-        self.0.iter().filter_map(deadline).min()
+        let second_tries = self.held.iter().filter_map(|order| Some(order.second_try?.deadline));
+        self.tasks.iter().filter_map(deadline).chain(second_tries).min()
     }
 }
 

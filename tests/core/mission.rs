@@ -75,6 +75,8 @@ fn a_mission_replans_with_cause_and_only_then() {
     assert_eq!(update(&mut mission, &mut planner, (1.1, 4.05), 2.0), Update::Unchanged);
 
     planner.set_closures(&[closure([4.9, 4.0, 5.1, if side { 8.0 } else { 0.0 }], None)]);
+    assert_eq!(update(&mut mission, &mut planner, (1.1, 4.0), 2.1), Update::Withdrawn);
+    assert!(mission.plan().is_none());
     assert_ne!(passes_above(&planned(update(&mut mission, &mut planner, (1.1, 4.0), 2.1))), side);
     planner.set_closures(&[]);
     assert_eq!(update(&mut mission, &mut planner, (1.1, 4.0), 4.0), Update::Unchanged);
@@ -82,6 +84,16 @@ fn a_mission_replans_with_cause_and_only_then() {
     assert_eq!(planned(update(&mut mission, &mut planner, (1.0, 6.0), 4.1)).waypoints[0].position.y, 6.0);
     planner.set_config(config("robot.max_speed=0.3")).unwrap();
     assert_eq!(planned(update(&mut mission, &mut planner, (1.0, 6.0), 4.2)).waypoints[0].speed_limit, 0.3);
+}
+
+#[test]
+fn a_panic_costs_one_request_and_no_layer() {
+    let (mut planner, request) = (pillar().planner(&Config::default()), request((1.0, 4.0), (9.0, 4.0)));
+    planner.set_closures(&[closure([4.9, 4.0, 5.1, 8.0], None)]);
+    let before = planner.plan(&request).unwrap();
+    let panic = planner.guarded(|planner| planner.plan(&request).unwrap().waypoints[usize::MAX]).unwrap_err();
+    assert!(panic.to_string().contains("index out of bounds"));
+    assert_eq!(planner.guarded(|planner| planner.plan(&request)), Ok(Ok(before)));
 }
 
 #[test]
@@ -101,11 +113,13 @@ fn a_blocked_mission_resumes_in_time_or_fails_with_the_reason() {
     let mut at = |planner: &mut Planner, now| update(&mut mission, planner, (1.0, 4.0), now);
     planned(at(&mut planner, 0.0));
     planner.set_closures(&wall);
+    assert_eq!(at(&mut planner, 1.0), Update::Withdrawn);
     assert!(matches!(at(&mut planner, 1.0), Update::Blocked(Failure::NoPath { .. })));
     assert_eq!(at(&mut planner, 30.0), Update::Unchanged);
     planner.set_closures(&[]);
     planned(at(&mut planner, 30.1));
     planner.set_closures(&wall);
+    assert_eq!(at(&mut planner, 40.0), Update::Withdrawn);
     assert!(matches!(at(&mut planner, 40.0), Update::Blocked(_)));
     assert!(matches!(at(&mut planner, 70.5), Update::Failed(Failure::NoPath { .. })));
 

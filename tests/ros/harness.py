@@ -103,7 +103,7 @@ class Robot:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(node)
         self.plans, self.paths, self.health = [], [], {}
-        self.statuses, self.limits = [], []
+        self.statuses, self.limits, self.action_clients = [], [], []
         node.create_subscription(GoalStatus, "goal_status", self.statuses.append, LATCHED)
         node.create_subscription(SpeedLimit, "speed_limit", self.limits.append, 100)
         node.create_subscription(WaypointPath, "plan_waypoints", self.plans.append, LATCHED)
@@ -128,9 +128,10 @@ class Robot:
 
     def start(self, *arguments):
         self.launch(*arguments)
-        self.wait(lambda: self.goals.get_subscription_count() and self.tf.get_subscription_count())
+        self.wait(self.tf.get_subscription_count)
         # An answer shows that discovery has finished in both directions.
-        self.get("robot.radius")
+        if not self.get("nav2.enabled"):
+            self.wait(self.goals.get_subscription_count)
 
     def restart(self, *arguments):
         self.process.terminate()
@@ -156,6 +157,8 @@ class Robot:
                 self.process.kill()
                 print(self.log.read_text())
         self.executor.shutdown()
+        for client in self.action_clients:
+            client.destroy()
         self.node.destroy_node()
 
     def wait(self, condition):
@@ -188,8 +191,11 @@ class Robot:
         self.tf_static.publish(transform("map", "base_link", x, y, yaw))
 
     def next_plan(self, action):
+        """The first answer after `action`, passing over the withdrawal of a plan that it makes unsafe."""
         count = len(self.plans)
         action()
+        self.wait(lambda: len(self.plans) > count)
+        count += self.plans[count].status == "withdrawn"
         self.wait(lambda: len(self.plans) > count and len(self.paths) > count)
         return self.plans[count]
 

@@ -61,6 +61,13 @@ def test_a_blocked_goal_resumes_or_fails_in_time(ready):
     ready.wait(lambda: ready.limits[-1].speed_limit == 0)
 
 
+def test_an_unsafe_plan_is_withdrawn_before_another_is_made(ready):
+    ready.go(9, 1)
+    ready.next_plan(lambda: ready.maps.publish(grid(room()[::-1].copy())))
+    assert [plan.status for plan in ready.plans] == ["ok", "withdrawn", "ok"] and not ready.paths[1].poses
+    assert {status.state for status in ready.statuses} <= {"idle", "active"}
+
+
 def test_a_lost_robot_has_no_plan_until_it_is_found(robot):
     robot.start("-p", "node.tf_max_age:=1.0")
     robot.maps.publish(grid(room()))

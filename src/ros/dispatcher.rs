@@ -1,0 +1,44 @@
+//! The client of a `NavigateToPose` goal, and what it is told.
+
+use std::time::Duration;
+
+use r2r::clearway::msg::GoalStatus;
+use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::nav2_msgs::action::NavigateToPose::{self, Feedback};
+
+use super::action::Ticket;
+use super::convert::{self, duration_message, since_epoch};
+use crate::Pose;
+
+pub struct Dispatcher {
+    ticket: Ticket<NavigateToPose::Action>,
+    began: Duration,
+    /// Where the robot was last seen.
+    pub robot: Option<Pose>,
+    /// How often the goal has been blocked.
+    pub recoveries: i16,
+}
+
+impl Dispatcher {
+    pub fn new(ticket: Ticket<NavigateToPose::Action>, now: Duration) -> Self {
+        Self { ticket, began: now, robot: None, recoveries: 0 }
+    }
+
+    pub fn report(&self, status: &GoalStatus) {
+        let Some(Pose { position, yaw }) = self.robot else { return };
+        let pose = convert::pose(position, yaw.unwrap_or_default());
+        let remaining = Duration::try_from_secs_f64(status.remaining_time).unwrap_or_default();
+        self.ticket.feedback(Feedback {
+            current_pose: PoseStamped { header: status.header.clone(), pose },
+            navigation_time: duration_message(since_epoch(&status.header.stamp).saturating_sub(self.began)),
+            estimated_time_remaining: duration_message(remaining),
+            number_of_recoveries: self.recoveries,
+            distance_remaining: status.remaining_distance as f32,
+        });
+    }
+
+    /// An `error_code` of 0 is success.
+    pub fn finish(self, error_code: u16, error_msg: String) {
+        self.ticket.finish(error_code == 0, NavigateToPose::Result { error_code, error_msg });
+    }
+}

@@ -1,0 +1,127 @@
+//! What the node does about each event.
+
+use r2r::clearway::srv::FailGoal;
+
+use super::PlannerNode;
+use crate::ros::closures;
+use crate::ros::dispatcher::Dispatcher;
+use crate::ros::engine::Job;
+use crate::ros::events::Event;
+use crate::ros::inbox::{Events, confirm, outcome, respond};
+use crate::ros::masks::{Filter, Mask};
+use crate::ros::order::{Order, Refusal};
+
+impl PlannerNode {
+    pub(super) fn receive(&mut self, event: Event, events: &Events<Event>) {
+        let config = &self.settings.config.node;
+        let busy = || Err(Refusal::Busy.to_string());
+        match event {
+            Event::Clock(message) => self.outbox.clock.set(&message.clock),
+            Event::Transforms { message, is_static } => {
+                for transform in &message.transforms {
+                    if let Err(fault) = self.frames.insert(transform, is_static) {
+                        self.outbox.complain(&fault);
+                    }
+                }
+                self.place_scans();
+            }
+            Event::Map(message, channel) => match self.maps.read(message, channel, &config.map_frame) {
+                Ok(Some(grid)) => self.queue.push_map(grid),
+                Ok(None) => {}
+                Err(fault) => self.maps.refuse(fault, &self.outbox),
+            },
+            Event::Patch(message) => match self.maps.read_patch(message, &config.map_frame) {
+                Ok(Some(patch)) => self.queue.push_patch(&patch),
+                Ok(None) => {}
+                Err(fault) => self.maps.refuse_patch(fault, &mut self.outbox),
+            },
+            Event::Scan(scan) => {
+                self.scans.push(scan);
+                self.place_scans();
+            }
+            Event::FilterInfo(filter, info) => {
+                if let Err(fault) = self.masks.subscribe(filter, info, &config.map_frame, events) {
+                    self.refuse_mask(filter, fault);
+                }
+            }
+            Event::Mask(_, Ok(mask)) => {
+                if let Mask::Speed(mask) = &mask {
+                    self.governor.mask = Some(mask.clone());
+                }
+                self.queue.push(Job::SetMask(mask));
+            }
+            Event::Mask(filter, Err(fault)) => self.refuse_mask(filter, fault),
+            Event::ClearObstacles(call) if self.queue.is_full() => confirm(call, busy()),
+            Event::ClearObstacles(call) => self.queue.push(Job::ClearObstacles(call)),
+            Event::Amend(amendment) if self.queue.is_full() => amendment.answer(busy()),
+            Event::Amend(amendment) => self.queue.push(Job::Amend(amendment)),
+            Event::ListClosures(call) => closures::list(call, &self.closures),
+            Event::Goal(goal, ticket) => {
+                let cancel = ticket.as_ref().map(|ticket| ticket.cancel.clone()).unwrap_or_default();
+                let dispatcher = ticket.map(|ticket| Dispatcher::new(ticket, self.outbox.now()));
+                self.goal.begin(cancel.clone(), dispatcher, &mut self.outbox);
+                self.queue.push_order(Order::from_goal(goal, cancel, config));
+            }
+            Event::Cancel(call) => {
+                let verdict = self.goal.check_open(None);
+                self.goal.cancel("the goal was cancelled", &mut self.outbox);
+                confirm(call, verdict);
+            }
+            Event::Replan(call) => {
+                confirm(call, self.goal.check_open(None).map(|()| self.queue.push(Job::Replan)));
+            }
+            Event::FailGoal(call) => {
+                let FailGoal::Request { goal_id, reason } = call.message.clone();
+                let verdict = self.goal.check_open(Some(goal_id));
+                let (success, message) = outcome(
+                    verdict.map(|()| self.goal.fail(Refusal::Abandoned(reason).into(), &mut self.outbox)),
+                );
+                respond(call, FailGoal::Response { success, message });
+            }
+            Event::MakePlan(call) => self.ask(Order::from_call(call, config)),
+            Event::ComputePath(question) => {
+                self.ask(Order::from_question(question, &self.settings.config, self.outbox.now()))
+            }
+            Event::ActionCancelled => {
+                self.queue.drop_cancelled();
+                if self.goal.is_called_off() {
+                    self.goal.cancel("the goal was cancelled", &mut self.outbox);
+                }
+            }
+            Event::Navigation(action, status) => {
+                if self.governor.watch(action, &status) {
+                    self.release();
+                }
+            }
+            Event::SpeedLimit(message) => {
+                if self.governor.hear(&message, &self.settings.config) {
+                    self.govern();
+                }
+            }
+            Event::Query(query) => query.answer(&self.settings),
+            Event::Change(change) => self.queue.push(Job::Configure(change)),
+        }
+    }
+
+    /// Takes an order that is only a question.
+    fn ask(&mut self, order: Order) {
+        match order.flaw().or_else(|| self.queue.is_full().then_some(Refusal::Busy)) {
+            Some(refusal) => self.answer(order, refusal.into()),
+            None => self.queue.push_order(order),
+        }
+    }
+
+    fn place_scans(&mut self) {
+        let placed = self.scans.placed(&self.frames, &self.settings.config.node, self.outbox.now());
+        for (sensor, _, scan) in placed {
+            if self.maps.missing().is_none() {
+                self.queue.push(Job::Observe { sensor, scan });
+            }
+        }
+    }
+
+    fn refuse_mask(&mut self, filter: Filter, fault: String) {
+        self.outbox.complain(&format!("refused a {filter} mask: {fault}"));
+        self.masks.refuse(filter, fault);
+    }
+}

@@ -1,0 +1,37 @@
+//! The newest answers to the planning actions, so that asking again keeps the route steady.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::{Failure, Plan, Planner, Point, Request};
+
+/// Routes to this many goals are kept, so that other clients do not unsettle the robot's.
+const CAPACITY: usize = 8;
+/// A goal within this many metres of another is the same goal.
+const SAME_GOAL: f64 = 0.25;
+/// A start farther than this many metres from a route is not on its way along it.
+const ON_ROUTE: f64 = 1.0;
+
+/// Newest first, each with its via points and its goal.
+#[derive(Default)]
+pub struct Routes(VecDeque<(Vec<Point>, Arc<Plan>)>);
+
+impl Routes {
+    pub fn plan(&mut self, planner: &mut Planner, request: &Request) -> Result<Arc<Plan>, Failure> {
+        let goals = [&request.via[..], &[request.goal.position]].concat();
+        let known = self.0.iter().position(|(earlier, plan)| {
+            // A behavior tree drops the via points that the robot has passed.
+            let mut pairs = goals.iter().rev().zip(earlier.iter().rev());
+            goals.len() <= earlier.len()
+                && pairs.all(|(goal, &earlier)| goal.distance(earlier) <= SAME_GOAL)
+                && plan.waypoints.iter().any(|at| at.position.distance(request.start.position) <= ON_ROUTE)
+        });
+        let plan = Arc::new(match known {
+            Some(index) => planner.replan(request, &self.0[index].1)?,
+            None => planner.plan(request)?,
+        });
+        self.0.remove(known.unwrap_or(CAPACITY - 1));
+        self.0.push_front((goals, plan.clone()));
+        Ok(plan)
+    }
+}
