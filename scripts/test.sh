@@ -10,7 +10,7 @@ cargo fmt --check
 shellcheck --external-sources run .ci/run scripts/*.sh
 ruff check --no-cache
 ruff format --no-cache --check
-mypy scripts/*.py scripts/sim
+mypy scripts/*.py scripts/sim scripts/soak
 mypy --scripts-are-modules launch/*.py
 cargo clippy --locked --all-targets -- -D warnings
 cargo clippy "${with_ros[@]}" --all-targets -- -D warnings

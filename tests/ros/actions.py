@@ -32,7 +32,9 @@ class Client:
     def outcome(self, handle):
         """The result's fields, with `status`, and with `waypoints` as the harness's geometry wants them."""
         response = self.settle(handle.get_result_async())
-        fields = {name: getattr(response.result, name) for name in response.result.get_fields_and_field_types()}
+        fields = {
+            name: getattr(response.result, name) for name in response.result.get_fields_and_field_types()
+        }
         waypoints = [at.pose.position for at in fields["path"].poses] if "path" in fields else []
         return SimpleNamespace(status=response.status, waypoints=waypoints, **fields)
 

@@ -164,7 +164,7 @@ class Robot:
     def wait(self, condition):
         deadline = time.monotonic() + PATIENCE
         while not condition():
-            assert self.process.poll() is None, "the planner has exited"
+            assert not self.process or self.process.poll() is None, "the planner has exited"
             assert time.monotonic() < deadline, "timed out"
             self.executor.spin_once(timeout_sec=0.02)
 

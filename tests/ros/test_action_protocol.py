@@ -51,7 +51,9 @@ def test_a_result_may_be_asked_for_early_and_again_until_it_expires(wire):
     robot = wire.robot
     assert wire.result(1).status == GoalStatus.STATUS_UNKNOWN
     assert wire.send(1).accepted and not wire.send(1).accepted
-    early = [robot.clients[f"{ACTION}/get_result"].call_async(GetResult.Request(goal_id=uuid(1))) for _ in "ab"]
+    early = [
+        robot.clients[f"{ACTION}/get_result"].call_async(GetResult.Request(goal_id=uuid(1))) for _ in "ab"
+    ]
     robot.wait(lambda: wire.statuses == {1: EXECUTING})
     assert not any(future.done() for future in early)
 

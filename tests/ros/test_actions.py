@@ -23,7 +23,9 @@ def test_a_path_is_safe_and_dense_and_does_not_move_the_robot(ready):
 
 
 @pytest.mark.parametrize(
-    "goals", [[(3, 5), (8, 5), (7, 1)], [(2, 2), (3, 3), (3, 3), (2, 2)], [(2, 2)]], ids=["tour", "repeats", "here"]
+    "goals",
+    [[(3, 5), (8, 5), (7, 1)], [(2, 2), (3, 3), (3, 3), (2, 2)], [(2, 2)]],
+    ids=["tour", "repeats", "here"],
 )
 def test_a_path_through_poses_passes_each_in_order(ready, goals):
     answer = through_poses(ready).ask(goals=[pose(*goal, yaw=0.0) for goal in goals], **starting(2, 2))
@@ -83,7 +85,10 @@ def test_goals_are_accepted_and_cancelled_during_a_long_plan(robot):
 
 def test_two_clients_at_once_each_get_their_own_path(robot):
     robot.start("-p", "node.wait:=60")
-    asked = [(client, y, client.send(goal=pose(9, y))) for y, client in enumerate([to_pose(robot), to_pose(robot)] * 2, 1)]
+    asked = [
+        (client, y, client.send(goal=pose(9, y)))
+        for y, client in enumerate([to_pose(robot), to_pose(robot)] * 2, 1)
+    ]
     robot.give_room()
     for client, y, handle in asked:
         assert position(client.outcome(handle).waypoints[-1]) == (9, y)
@@ -131,7 +136,9 @@ def test_a_dispatcher_follows_its_goal_to_arrival(ready):
     ready.wait(lambda: ready.plans)
     halfway = ready.plans[0].waypoints[100]
     ready.move(*position(halfway))
-    ready.wait(lambda: client.feedback and abs(client.feedback[-1].distance_remaining - halfway.remaining) < 0.01)
+    ready.wait(
+        lambda: client.feedback and abs(client.feedback[-1].distance_remaining - halfway.remaining) < 0.01
+    )
     feedback = client.feedback[-1]
     assert position(feedback.current_pose.pose.position) == position(halfway)
     assert feedback.estimated_time_remaining.sec > 1 and feedback.navigation_time.nanosec > 0

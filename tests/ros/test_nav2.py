@@ -49,8 +49,8 @@ class Stack:
         self.say(action, EXECUTING)
         count = len(self.robot.plans)
         self.client.ask(goal=pose(9, 1, yaw))
-        self.robot.wait(lambda: len(self.robot.plans) > count)
-        return self.robot.plans[count].waypoints
+        self.robot.wait(lambda: len(self.robot.plans) > count and self.robot.plans[-1].waypoints)
+        return self.robot.plans[-1].waypoints
 
     def drive_to(self, waypoint):
         self.robot.move(*position(waypoint), waypoint.yaw)
@@ -76,7 +76,11 @@ def test_what_nav2_needs_is_never_guessed(robot):
     assert "nav2.controller_max_speed" in robot.refusal(*ENABLED)
     assert "global costmap" in robot.refusal(*SETTINGS, "-p", "map.file:=site.yaml")
     robot.start(*SETTINGS)
-    for name, value in ("map.occupied_threshold", 65), ("nav2.controller_max_speed", 0.0), ("nav2.enabled", False):
+    for name, value in (
+        ("map.occupied_threshold", 65),
+        ("nav2.controller_max_speed", 0.0),
+        ("nav2.enabled", False),
+    ):
         assert name in robot.set(name, value).reason
     robot.wait_for_health("map", "global_costmap/costmap")
 
@@ -89,7 +93,9 @@ def test_only_lethal_cells_are_obstacles_and_patches_count(stack):
     stack.robot.wait_for_health("map", "199 × 120")
     answer = stack.client.ask(goal=pose(9, 1))
     assert answer.status == SUCCEEDED and clearance(cells, answer) >= REQUIRED - 1e-9
-    stack.patches.publish(OccupancyGridUpdate(x=100, y=8, width=2, height=24, data=array.array("b", [99] * 48)))
+    stack.patches.publish(
+        OccupancyGridUpdate(x=100, y=8, width=2, height=24, data=array.array("b", [99] * 48))
+    )
     stack.robot.wait(lambda: max(at.y for at in stack.client.ask(goal=pose(9, 1)).waypoints) < 2)
 
 
@@ -129,7 +135,10 @@ def test_a_way_that_stays_shut_fails_on_the_next_costmap_or_in_time(stack):
     assert stack.client.ask(goal=pose(9, 1)).error_code == 208
 
 
-@pytest.mark.parametrize(("action", "end"), [("navigate_to_pose", SUCCEEDED), ("navigate_through_poses", CANCELED), ("follow_path", ABORTED)])
+@pytest.mark.parametrize(
+    ("action", "end"),
+    [("navigate_to_pose", SUCCEEDED), ("navigate_through_poses", CANCELED), ("follow_path", ABORTED)],
+)
 def test_limits_stay_within_what_the_controller_can_take_and_end_with_navigation(robot, action, end):
     stack = Stack(robot, "-p", "goal.approach_speed:=0.06")
     waypoints = stack.navigate(action)
@@ -144,7 +153,10 @@ def test_limits_stay_within_what_the_controller_can_take_and_end_with_navigation
     said = len(robot.limits)
     robot.linger(0.5)
     assert len(robot.limits) == said
-    assert all(not sent.percentage and (sent.speed_limit == 0 or LEAST <= sent.speed_limit < TOP) for sent in robot.limits)
+    assert all(
+        not sent.percentage and (sent.speed_limit == 0 or LEAST <= sent.speed_limit < TOP)
+        for sent in robot.limits
+    )
 
 
 def test_a_robot_that_leaves_the_path_or_turns_on_the_spot_is_not_held_back(stack):
@@ -162,7 +174,9 @@ def test_a_limit_outlasts_a_recovery_but_not_a_path_that_nobody_drives(stack):
     robot.linger(0.3)
     assert not robot.limits
     stack.client.ask(goal=pose(1.5, 1))
-    robot.wait(lambda: robot.limits and robot.limits[0].speed_limit == 0.2 and robot.limits[-1].speed_limit == 0)
+    robot.wait(
+        lambda: robot.limits and robot.limits[0].speed_limit == 0.2 and robot.limits[-1].speed_limit == 0
+    )
 
     stack.drive_to(stack.navigate()[-5])
     stack.say("follow_path", EXECUTING)

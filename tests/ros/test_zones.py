@@ -111,8 +111,8 @@ def test_a_closure_reroutes_the_robot_and_survives_a_restart(robot):
 def test_a_goal_resumes_when_its_closure_expires(ready):
     ready.go(9, 1)
     assert ready.next_plan(lambda: add(ready, corners=[(4, 3), (6, 3), (6, 6), (4, 6)], lifetime=1.0)).message
-    ready.wait(lambda: len(ready.plans) == 3)
-    assert [plan.status for plan in ready.plans] == ["ok", "no_path", "ok"] and not listed(ready)
+    ready.wait(lambda: len(ready.plans) == 4)
+    assert [plan.status for plan in ready.plans] == ["ok", "withdrawn", "no_path", "ok"] and not listed(ready)
 
 
 def test_a_bad_closure_is_refused_with_its_reason(ready):

@@ -1,0 +1,1 @@
+"""The node's benchmark: how quickly it answers, and whether it grows."""

@@ -1,0 +1,51 @@
+"""Prints the node's tables for docs/benchmarks.md."""
+
+import argparse
+import sys
+
+import loopback
+import numpy as np
+import rclpy
+
+from .trials import CAMPUS, HALL, soak, under_load
+
+
+def row(name: str, seconds: list[float]) -> None:
+    figures = [float(np.mean(seconds)), float(np.percentile(seconds, 99)), max(seconds)]
+    print(f"| {name} |", " | ".join(f"{1e3 * figure:.2f}" for figure in figures), "|", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench node", description=__doc__)
+    parser.add_argument("--goals", type=int, default=10_000, help="the goals of the soak (%(default)s)")
+    parser.add_argument("--minutes", type=float, default=0.0, help="spread them over this long")
+    arguments = parser.parse_args()
+    if arguments.goals < 10:
+        parser.error("--goals must be at least 10")
+    loopback.isolate()
+    rclpy.init()
+
+    figures = soak(arguments.goals, 60 * arguments.minutes, idle=10.0)
+    print("## The node\n\n| Time | Mean ms | p99 ms | Most ms |\n|---|---|---|---|")
+    row("Soak: goal to acceptance", figures.accepted)
+    row("Soak: goal to path", figures.answered)
+    accepted, cancelled, _ = under_load(HALL, 200, "search.algorithm:=dijkstra")
+    row("Long plans: goal to acceptance", accepted)
+    row("Long plans: cancel to its answer", cancelled)
+    accepted, cancelled, peak = under_load(CAMPUS, 0)
+    row("Map rebuilds: goal to acceptance", accepted)
+    row("Map rebuilds: cancel to its answer", cancelled)
+
+    tenths = [max(tenth) for tenth in np.array_split(figures.megabytes, 10)]
+    print("\n| Measure | Figure |\n|---|---|")
+    print(f"| Soak: goals that got a path | {arguments.goals - len(figures.failures)} of {arguments.goals} |")
+    print("| Soak: most resident MB in each tenth |", ", ".join(f"{tenth:.1f}" for tenth in tenths), "|")
+    print(f"| Soak: peak memory | {figures.peak_megabytes:.0f} MB |")
+    print(f"| Idle CPU afterwards | {figures.idle_cpu:.1%} of a core |")
+    print(f"| Map rebuilds: peak memory | {peak:.0f} MB |")
+    if figures.failures:
+        sys.exit(f"A goal failed: {figures.failures[0]}")
+
+
+if __name__ == "__main__":
+    main()
