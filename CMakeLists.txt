@@ -15,7 +15,7 @@ ament_export_dependencies(rosidl_default_runtime)
 ament_package()
 
 if(NOT CLEARWAY_MESSAGES_ONLY)
-  install(DIRECTORY config launch maps DESTINATION share/clearway)
+  install(DIRECTORY config launch maps DESTINATION share/clearway PATTERN __pycache__ EXCLUDE)
 
   # r2r binds the installed messages, so cargo runs as the last step of installing.
   find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" REQUIRED)

@@ -11,7 +11,7 @@ shellcheck --external-sources run .ci/run scripts/*.sh
 ruff check --no-cache
 ruff format --no-cache --check
 mypy scripts/*.py scripts/sim scripts/soak
-mypy --scripts-are-modules launch/*.py
+mypy --scripts-are-modules launch/*.py launch/nav2_setup
 cargo clippy --locked --all-targets -- -D warnings
 cargo clippy "${with_ros[@]}" --all-targets -- -D warnings
 
