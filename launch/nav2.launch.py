@@ -22,7 +22,7 @@ from launch.substitutions import LaunchConfiguration
 from launch.utilities import perform_substitutions
 from launch_ros.actions import Node
 
-sys.path.insert(0, str(Path(__file__).parent))
+sys.path.insert(0, str(Path(__file__).resolve().parent))
 from nav2_setup import SetupError
 from nav2_setup.parameter_file import ParameterFile
 from nav2_setup.prepare import prepare

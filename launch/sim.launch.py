@@ -67,7 +67,7 @@ def scene(context: LaunchContext) -> list[Action]:
             arguments=BRIDGED,
             remappings=[("/ground_truth_tf", "/tf")],
         ),
-        include(SHARE / "launch/planner.launch.py", use_sim_time="true"),
+        include(Path(__file__).with_name("planner.launch.py"), use_sim_time="true"),
         Node(package="clearway", executable="follower", ros_arguments=follower, output="screen"),
         RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: folder.cleanup())),
     ]

@@ -206,5 +206,6 @@ build() {
     cargo build --quiet "${cargo[@]}" --profile "$CLEARWAY_PROFILE" --features ros
     mkdir -p "$CLEARWAY_PACKAGE/lib/clearway"
     ln -sft "$CLEARWAY_PACKAGE/lib/clearway" "$programs"/{clearway,planner,follower}
-    ln -sft "$CLEARWAY_PACKAGE/share/clearway" "$root"/{config,launch,maps}
+    # Each launch file is linked itself: `ros2 launch` does not look into a linked folder.
+    ln -sft "$CLEARWAY_PACKAGE/share/clearway" "$root"/{config,maps} "$root"/launch/*.launch.py
 }
