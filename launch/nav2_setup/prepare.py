@@ -43,13 +43,13 @@ def prepare(file: ParameterFile, namespace: str, use_sim_time: bool, share: Shar
     settings.take_speed_filter(costmap)
     # For Nav2's nodes the file outranks the launch argument, and Clearway must keep their time.
     settings.values["use_sim_time"] = planner.flag("use_sim_time", use_sim_time)
-    taken = ", ".join(f"{name} {value}" for name, value in settings.values.items())
+    taken = ", ".join(f"{name}={value!r}" for name, value in settings.values.items())
 
     prepared = Prepared(
         nav2_file=folder / "nav2.yaml",
         clearway_file=folder / "clearway.yaml",
         speed_limit_topic=controller.text("speed_limit_topic", "speed_limit"),
-        notes=[f"Clearway starts with {taken}", *settings.notes, *redirect_trees(file, share, folder)],
+        notes=[f"Clearway starts with {taken}", *redirect_trees(file, share, folder)],
     )
     if not costmap.flag(WHOLE_COSTMAP, False):
         file.set(costmap.node, {WHOLE_COSTMAP: True})

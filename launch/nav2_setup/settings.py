@@ -1,6 +1,5 @@
 """Clearway's parameters, from what a Nav2 parameter file says."""
 
-import math
 import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
@@ -9,12 +8,13 @@ from typing import Any
 from . import SetupError, speeds
 from .parameter_file import Parameters, Values, as_number
 
-# The stock planners' default goal tolerances. All of them cross unknown space by default.
 NAVFN = "nav2_navfn_planner::NavfnPlanner"
+HYBRID = "nav2_smac_planner::SmacPlannerHybrid"
+# The stock planners' default goal tolerances. All of them cross unknown space by default.
 TOLERANCES = {
     NAVFN: 0.5,
     "nav2_smac_planner::SmacPlanner2D": 0.125,
-    "nav2_smac_planner::SmacPlannerHybrid": 0.25,
+    HYBRID: 0.25,
     "nav2_smac_planner::SmacPlannerLattice": 0.25,
     "nav2_theta_star_planner::ThetaStarPlanner": 0.0,
 }
@@ -22,12 +22,11 @@ SPEED_FILTER = "nav2_costmap_2d::SpeedFilter"
 
 
 class Settings:
-    """Gathers `values` for the node, and `notes` for the log. `own` is the user's clearway section."""
+    """Gathers `values` for the node. `own` is the user's clearway section."""
 
     def __init__(self, own: Parameters) -> None:
         self.own = own
         self.values: Values = {}
-        self.notes: list[str] = []
 
     def require(self, name: str, value: Any) -> None:
         """For what Nav2 and Clearway must agree on."""
@@ -54,14 +53,11 @@ class Settings:
 
     def take_costmap(self, costmap: Parameters, default_margin: float) -> None:
         outline = footprint(costmap)
-        if outline:
-            radius = max(math.hypot(*corner) for corner in outline)
-            self.notes.append(f"The footprint is planned as its circumscribed circle, of {radius:.3f} m")
-        elif "robot_radius" in costmap:
-            radius = costmap.positive("robot_radius")
-        else:
-            raise SetupError(f"{costmap.node} sets neither robot_radius nor footprint")
-        self.require("robot.radius", radius)
+        self.require("robot.footprint", outline)
+        if not outline:
+            if "robot_radius" not in costmap:
+                raise SetupError(f"{costmap.node} sets neither robot_radius nor footprint")
+            self.require("robot.radius", costmap.positive("robot_radius"))
         padding = max(costmap.number("footprint_padding", 0.01), 0.0)
         margin = self.own.number("robot.safety_margin", default_margin)
         if margin < 0:
@@ -82,6 +78,10 @@ class Settings:
             self.suggest("map.allow_unknown", server.flag(unknown, True))
         if plugin in TOLERANCES or tolerance in server:
             self.suggest("goal.tolerance", server.number(tolerance, TOLERANCES.get(plugin)))
+        if plugin == HYBRID:
+            self.suggest("robot.min_turning_radius", server.number(f"{name}.minimum_turning_radius", 0.4))
+            motion = server.text(f"{name}.motion_model_for_search", "DUBIN")
+            self.suggest("robot.allow_reverse", motion == "REEDS_SHEPP")
 
     def take_speed_filter(self, costmap: Parameters) -> None:
         """The filter speaks only at a change, so a respawned Clearway needs the mask to know its limit."""
@@ -100,14 +100,14 @@ def same(given: Any, derived: Any) -> bool:
     return as_number(str(given)) == derived if isinstance(derived, float) else given == derived
 
 
-def footprint(costmap: Parameters) -> list[list[float]]:
+def footprint(costmap: Parameters) -> str:
     """Empty for a round robot. Nav2 passes over a bad footprint, and is left with a circle of any size."""
     text = costmap.text("footprint", "").strip()
     if re.fullmatch(r"(\[\s*\])?", text):
-        return []
+        return ""
     corner = r"\[[\s,]*([^\s,\[\]]+)[\s,]+([^\s,\[\]]+)[\s,]*\]"
     pairs = [[as_number(number) for number in pair] for pair in re.findall(corner, text)]
     corners = [[x, y] for x, y in pairs if x is not None and y is not None]
     if len(corners) < max(len(pairs), 3) or not re.fullmatch(r"\[[\s,]*\]", re.sub(corner, "", text)):
         raise costmap.refusal("footprint", 'three or more corners, as in "[[x, y], [x, y], [x, y]]"')
-    return corners
+    return str(corners)

@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 COSTMAP, CONTROLLER = "global_costmap/global_costmap", "controller_server"
 TO_POSE, THROUGH_POSES = STOCK_TREES
 RPP = "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"
+HYBRID = "nav2_smac_planner::SmacPlannerHybrid"
 MPPI = "nav2_mppi_controller::MPPIController"
 SHIM = "nav2_rotation_shim_controller::RotationShimController"
 FILE = """\
@@ -83,6 +84,7 @@ def test_what_the_file_leaves_out_takes_nav2s_default(user):
         "nav2.enabled": True,
         "nav2.controller_max_speed": 0.4,
         "nav2.least_speed_limit": 0.1,
+        "robot.footprint": "",
         "robot.radius": 0.3,
         "robot.safety_margin": 0.11,
         "node.map_frame": "map",
@@ -115,8 +117,14 @@ def test_a_planner_from_elsewhere_leaves_clearways_defaults(user):
     "text", ["[[0.4, 0.3], [0.4, -0.3], [-0.2, 0]]", " [ [.4 .3] [+4e-1,-.3],\n[-0.2, 0], ]\n"]
 )
 def test_a_footprint_outranks_the_radius(user, text):
-    assert user.launch({COSTMAP: {"footprint": text, "robot_radius": 0.1}})["robot.radius"] == 0.5
-    assert "circumscribed circle" in user.log
+    values = user.launch({COSTMAP: {"footprint": text, "robot_radius": 0.1}})
+    assert values["robot.footprint"] == "[[0.4, 0.3], [0.4, -0.3], [-0.2, 0.0]]"
+
+
+def test_a_car_keeps_its_turning_radius(user):
+    car = {"minimum_turning_radius": 1.2, "motion_model_for_search": "REEDS_SHEPP"}
+    values = user.launch({"planner_server": {"GridBased": {"plugin": HYBRID, **car}}})
+    assert (values["robot.min_turning_radius"], values["robot.allow_reverse"]) == (1.2, True)
 
 
 @pytest.mark.parametrize(
@@ -210,6 +218,7 @@ def test_clearway_takes_the_file_and_still_catches_a_misspelling(user):
         ({CONTROLLER: {"FollowPath.plugin": "acme::Pilot"}}, "set nav2.controller_max_speed"),
         ({"/**": {"progress_checker.plugin": "acme::Checker"}}, "set nav2.least_speed_limit"),
         ({"clearway": {"robot.radius": 0.22}}, "robot.radius to 0.22, but .* 0.3"),
+        ({"clearway": {"robot.footprint": "[[0.1, 0], [0, 0.1], [0, 0]]"}}, "sets robot.footprint"),
         ({"clearway": {"nav2.controller_max_speed": 1.0}}, "controller_max_speed to 1.0, but .* 0.4"),
         ({"clearway": {"robot.safety_margin": -0.01}}, "0 or more"),
         ({"bt_navigator": {TO_POSE: "gone.xml"}}, "gone.xml cannot be read"),
