@@ -7,7 +7,14 @@ import loopback
 import numpy as np
 import rclpy
 
-from .trials import CAMPUS, HALL, soak, under_load
+from .trials import soak, under_load
+
+# The costmap's cells, the goals that keep the planner busy, and its algorithm.
+LOADS = {
+    "Long plans": ((3040, 3040), 200, "dijkstra"),
+    "Rebuilds of 4000 × 4000": ((4000, 4000), 0, "jps"),
+    "Rebuilds of 8000 × 6000": ((8000, 6000), 0, "jps"),
+}
 
 
 def row(name: str, seconds: list[float]) -> None:
@@ -29,12 +36,11 @@ def main() -> None:
     print("## The node\n\n| Time | Mean ms | p99 ms | Most ms |\n|---|---|---|---|")
     row("Soak: goal to acceptance", figures.accepted)
     row("Soak: goal to path", figures.answered)
-    accepted, cancelled, _ = under_load(HALL, 200, "search.algorithm:=dijkstra")
-    row("Long plans: goal to acceptance", accepted)
-    row("Long plans: cancel to its answer", cancelled)
-    accepted, cancelled, peak = under_load(CAMPUS, 0)
-    row("Map rebuilds: goal to acceptance", accepted)
-    row("Map rebuilds: cancel to its answer", cancelled)
+    peaks = {}
+    for name, load in LOADS.items():
+        accepted, cancelled, peaks[name] = under_load(*load)
+        row(f"{name}: goal to acceptance", accepted)
+        row(f"{name}: cancel to its answer", cancelled)
 
     tenths = [max(tenth) for tenth in np.array_split(figures.megabytes, 10)]
     print("\n| Measure | Figure |\n|---|---|")
@@ -42,7 +48,8 @@ def main() -> None:
     print("| Soak: most resident MB in each tenth |", ", ".join(f"{tenth:.1f}" for tenth in tenths), "|")
     print(f"| Soak: peak memory | {figures.peak_megabytes:.0f} MB |")
     print(f"| Idle CPU afterwards | {figures.idle_cpu:.1%} of a core |")
-    print(f"| Map rebuilds: peak memory | {peak:.0f} MB |")
+    for name, peak in peaks.items():
+        print(f"| {name}: peak memory | {peak:.0f} MB |")
     if figures.failures:
         sys.exit(f"A goal failed: {figures.failures[0]}")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from .planner import running
 from .surroundings import Size, crossing, surroundings
 
-WAREHOUSE, CAMPUS, HALL = (640, 400), (8000, 6000), (3040, 3040)
+WAREHOUSE = (640, 400)
 NAV2 = ["nav2.enabled:=true", "nav2.controller_max_speed:=0.5"]
 
 
@@ -47,10 +47,13 @@ def soak(goals: int, seconds: float, idle: float) -> Soak:
     return figures
 
 
-def under_load(size: Size, backlog: int, *parameters: str) -> tuple[list[float], list[float], float]:
+def under_load(size: Size, backlog: int, algorithm: str) -> tuple[list[float], list[float], float]:
     """The times to accept and to cancel 500 goals behind `backlog` others, and the peak megabytes."""
     accepted, cancelled, chance = [], [], random.Random(3)
-    with running(*NAV2, *parameters) as planner, surroundings(planner.namespace, size, is_nav2=True):
+    with (
+        running(*NAV2, f"search.algorithm:={algorithm}") as planner,
+        surroundings(planner.namespace, size, is_nav2=True),
+    ):
         here = crossing(size, chance)
         planner.result(planner.send(here, here)[0])
         for _ in range(backlog):

@@ -12,7 +12,7 @@ use super::convert;
 use super::events::Event;
 use super::inbox::{Events, Inbox};
 use super::order::{Answer, Refusal};
-use crate::{Config, Failure, Status};
+use crate::{Cancel, Config, Status};
 
 /// The codes of `ComputePathToPose`.
 pub const UNKNOWN: u16 = 200;
@@ -82,7 +82,7 @@ pub fn listen(main: &r2r::Node, config: &Config, clock: &NodeClock) -> r2r::Resu
 }
 
 impl Asker {
-    pub fn cancel_flag(&self) -> crate::Cancel {
+    pub fn cancel_flag(&self) -> Cancel {
         match self {
             Self::ToPose(ticket) => ticket.cancel.clone(),
             Self::ThroughPoses(ticket) => ticket.cancel.clone(),
@@ -116,7 +116,7 @@ pub fn describe(refusal: &Refusal) -> String {
 /// The code that NavFn would give, since a behavior tree runs recoveries only for some.
 pub fn code(refusal: &Refusal) -> u16 {
     match refusal {
-        Refusal::Planner(Failure::GoalOccupied { room: ..=0.0, tolerance: 0.0, .. }) => GOAL_OCCUPIED,
+        Refusal::GoalInWall(_) => GOAL_OCCUPIED,
         Refusal::Planner(failure) => match failure.status() {
             Status::StartOutsideMap => START_OUTSIDE_MAP,
             Status::GoalOutsideMap => GOAL_OUTSIDE_MAP,

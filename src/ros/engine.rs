@@ -1,5 +1,8 @@
 //! What the worker owns, and what it does for each job.
 
+mod answer;
+mod configure;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -8,11 +11,10 @@ use r2r::std_srvs::srv::Trigger;
 
 use super::closures::{Amendment, Store};
 use super::masks::{Filter, Mask};
-use super::order::{Answer, Client, Order, Refusal};
-use super::parameters::{Assignments, Change, Verdict};
+use super::order::{Answer, Order};
+use super::parameters::{Change, Verdict};
 use super::patches::Patches;
 use super::routes::Routes;
-use crate::config::Value;
 use crate::map::{Closures, Frame, GridError, OccupancyGrid, Scan};
 use crate::{Cancel, Config, Mission, Panic, Plan, Planner, Point, Pose, Request, Update};
 
@@ -169,57 +171,6 @@ impl Engine {
                 if self.planner.guarded(check) == Ok(true) { Consequence::None } else { Consequence::Spoiled }
             }
         }
-    }
-
-    fn configure_all(&mut self, change: Change) -> Report {
-        let file = self.planner.config().map.file.clone();
-        let verdicts = change.batches().iter().map(|batch| self.configure(batch)).collect();
-        let config = Box::new(self.planner.config().clone());
-        let new_map = (config.map.file != file).then(|| self.grid().clone());
-        Report::Configured { change, verdicts, config, new_map }
-    }
-
-    /// Applies all of `assignments`, or none.
-    fn configure(&mut self, assignments: &Assignments) -> Verdict {
-        let config = assignments.applied_to(self.planner.config())?;
-        if config.map.file == self.planner.config().map.file {
-            return self.planner.set_config(config).map_err(text);
-        }
-        // By way of a blank map, since the old map need not suit the new parameters, nor the reverse.
-        let mut planner = self.planner.clone();
-        let (blank, grid) = (Arc::new(blank().map_err(text)?), Arc::new(load(&config)?));
-        let file = config.map.file.clone();
-        (planner
-            .set_map(blank)
-            .and_then(|()| planner.set_config(config))
-            .and_then(|()| planner.set_map(grid)))
-        .map_err(|error| format!("{file}: {error}"))?;
-        self.planner = planner;
-        Ok(())
-    }
-
-    fn plan(&mut self, order: &Order, request: &Request) -> Answer {
-        let Some(tolerance) = order.tolerance else { return self.timed_plan(order, request) };
-        let usual = self.planner.config().clone();
-        let mut config = usual.clone();
-        let set = config.set("goal.tolerance", &Value::Number(tolerance)).map_err(text);
-        let answer = set.and_then(|()| {
-            self.planner.set_config(config).map_err(text)?;
-            let answer = self.timed_plan(order, request);
-            self.planner.set_config(usual).map_err(text)?;
-            Ok(answer)
-        });
-        answer.unwrap_or_else(|why| Refusal::BadTolerance(why).into())
-    }
-
-    fn timed_plan(&mut self, order: &Order, request: &Request) -> Answer {
-        let began = Instant::now();
-        let outcome = self.planner.guarded(|planner| match order.client {
-            Client::Action(_) => self.routes.plan(planner, request),
-            _ => planner.plan(request).map(Arc::new),
-        });
-        let outcome = outcome.map_err(Refusal::from).and_then(|outcome| Ok(outcome?));
-        Answer { outcome, planning_time: began.elapsed() }
     }
 }
 

@@ -107,6 +107,9 @@ impl Order {
 pub enum Refusal {
     #[error(transparent)]
     Planner(#[from] Failure),
+    /// The goal's own cell is blocked, and the goal may not move.
+    #[error(transparent)]
+    GoalInWall(Failure),
     #[error(transparent)]
     Transform(#[from] TfError),
     #[error(transparent)]
@@ -134,7 +137,7 @@ pub enum Refusal {
 impl Refusal {
     pub fn status(&self) -> String {
         match self {
-            Self::Planner(failure) => return failure.status().to_string(),
+            Self::Planner(failure) | Self::GoalInWall(failure) => return failure.status().to_string(),
             Self::Transform(_) => "no_transform",
             Self::NoMap(_) | Self::BadMap(_) => "no_map",
             Self::NoMask(_) => "no_mask",

@@ -61,6 +61,8 @@ def test_each_failure_aborts_with_the_code_that_navfn_would_give(robot):
     assert robot.set("goal.tolerance", 0.0).successful
     fails(206, "goal_occupied", pose(5.05, 1), **starting(1, 1))
     fails(208, "goal_occupied", pose(4.9, 1), **starting(1, 1))
+    assert robot.set("robot.footprint", "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]").successful
+    fails(208, "goal_occupied", pose(4.9, 1, yaw=0.0), **starting(1, 1))
     assert robot.set("search.time_limit", 1e-6).successful
     fails(207, "timeout", pose(4, 5), **starting(1, 1))
     assert through.ask(goals=[]).error_code == 309

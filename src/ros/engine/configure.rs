@@ -1,0 +1,35 @@
+//! Changing parameters while the node runs.
+
+use std::sync::Arc;
+
+use super::{Engine, Report, blank, load, text};
+use crate::ros::parameters::{Assignments, Change, Verdict};
+
+impl Engine {
+    pub(super) fn configure_all(&mut self, change: Change) -> Report {
+        let file = self.planner.config().map.file.clone();
+        let verdicts = change.batches().iter().map(|batch| self.configure(batch)).collect();
+        let config = Box::new(self.planner.config().clone());
+        let new_map = (config.map.file != file).then(|| self.grid().clone());
+        Report::Configured { change, verdicts, config, new_map }
+    }
+
+    /// Applies all of `assignments`, or none.
+    fn configure(&mut self, assignments: &Assignments) -> Verdict {
+        let config = assignments.applied_to(self.planner.config())?;
+        if config.map.file == self.planner.config().map.file {
+            return self.planner.set_config(config).map_err(text);
+        }
+        // By way of a blank map, since the old map need not suit the new parameters, nor the reverse.
+        let mut planner = self.planner.clone();
+        let (blank, grid) = (Arc::new(blank().map_err(text)?), Arc::new(load(&config)?));
+        let file = config.map.file.clone();
+        (planner
+            .set_map(blank)
+            .and_then(|()| planner.set_config(config))
+            .and_then(|()| planner.set_map(grid)))
+        .map_err(|error| format!("{file}: {error}"))?;
+        self.planner = planner;
+        Ok(())
+    }
+}
