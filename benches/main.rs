@@ -6,6 +6,7 @@ mod corners;
 mod maps;
 mod plans;
 mod replanning;
+mod roads;
 mod scaling;
 mod site;
 mod suite;
@@ -28,6 +29,8 @@ enum Table {
     Plans,
     /// The AGV and the cart against the round robot
     Bodies,
+    /// Extracting a road network, and planning on it
+    Roads,
     /// Small maps against large ones
     Scaling,
     /// Three rules for diagonal steps
@@ -65,6 +68,7 @@ fn main() -> Result<()> {
         match table {
             Table::Plans => plans::print(&suite)?,
             Table::Bodies => bodies::print(&suite)?,
+            Table::Roads => roads::print(&suite)?,
             Table::Scaling => scaling::print()?,
             Table::Corners => corners::print()?,
             Table::Weights => weights::print()?,

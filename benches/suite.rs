@@ -14,7 +14,9 @@ use crate::site::{campus, open_place};
 const QUERIES: usize = 100;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "The maps for plans and bodies; a relative path starts at the project's root")]
+#[command(
+    next_help_heading = "The maps for plans, bodies and roads; a relative path starts at the project's root"
+)]
 pub struct Suite {
     /// Map files, or folders of them, in place of the generated maps
     #[arg(long, value_name = "PATH", num_args = 1..)]

@@ -25,6 +25,7 @@
       speed_mask_multiplier: -1.0
       speed_mask_percent: true # of robot.max_speed; false for m/s
       closures_file: ""        # named closures; if empty, the node keeps its own file under ~/.ros
+      places_file: ""          # named places, such as docks
     search:
       algorithm: jps
       heuristic_weight: 1.0
@@ -61,6 +62,7 @@
       input_timeout: 0.5       # s after which a scan, odometry or TF is stale, and the robot stops
       planner_timeout: 1.0     # s of silence from the planner after which it stops
     roadmap:
+      file: ""                 # a GeoJSON route graph; empty extracts the network from the map
       narrow_cost: 0.5         # m extra for a metre on a road just wide enough
       local_distance: 5.0      # m at each end that are planned on the grid
     path:

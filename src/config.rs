@@ -77,6 +77,8 @@ parameters! {
         speed_mask_percent: bool = true;
         /// A YAML file of named closures. Unset, the node keeps its own under `ROS_HOME`.
         closures_file: String = String::new();
+        /// A YAML file of named places, which serve wherever a goal does.
+        places_file: String = String::new();
     }
     /// The search for a route.
     search: SearchConfig {
@@ -160,6 +162,8 @@ parameters! {
     }
     /// The road network.
     roadmap: RoadmapConfig {
+        /// A GeoJSON route graph to plan on. Unset, the network is extracted from the map.
+        file: String = String::new();
         /// What a metre costs extra on a road just as wide as the robot needs; half that at twice the width.
         narrow_cost: f64 = 0.5, "m", 0.0..=100.0;
         /// How much of each end of a route on an extracted network is planned on the grid instead.
@@ -249,6 +253,11 @@ impl Config {
             return Err(ConfigError::Conflict(format!(
                 "robot.min_speed ({min_speed} m/s) is above robot.max_speed ({max_speed} m/s)"
             )));
+        }
+        if !self.roadmap.file.is_empty() && self.search.algorithm != Algorithm::Roadmap {
+            return Err(ConfigError::Conflict(
+                "roadmap.file is set, but plans keep to it only if search.algorithm is roadmap".into(),
+            ));
         }
         for (file, topic, names) in [
             (

@@ -72,6 +72,10 @@ pub enum Failure {
         "the only way to {end} {at} leads through unknown space; set map.allow_unknown to true to use it"
     )]
     OnlyThroughUnknown { end: End, at: Point },
+    #[error(
+        "the roads offer no route that fits, and the way on the grid runs against one-way edge {edge} at {at}"
+    )]
+    WrongWay { at: Point, edge: u32 },
     #[error("the path near {at} could not be certified: it has {room:.3} m of room and needs {needed:.3} m")]
     Uncertified { at: Point, room: f64, needed: f64 },
     #[error("the bend at {at} is tighter than the {needed} m of robot.min_turning_radius")]
@@ -105,6 +109,7 @@ impl Failure {
             Self::GoalOccupied { .. } | Self::InUnknown { .. } => Status::GoalOccupied,
             Self::NoPath { .. }
             | Self::OnlyThroughUnknown { .. }
+            | Self::WrongWay { .. }
             | Self::Uncertified { .. }
             | Self::TooSharp { .. }
             | Self::NoRoomToSteer { .. }

@@ -27,6 +27,6 @@ pub use footprint::{Footprint, FootprintError};
 pub use mission::{Mission, Progress, Update};
 pub use path::Plan;
 pub use plan::{Gear, KeyPoint, Path, Source, Stage, Waypoint};
-pub use planner::{Panic, Planner, Trace};
+pub use planner::{Panic, Planner, RoadFileError, RoadFiles, Trace};
 pub use request::{Cancel, Point, Pose, Request};
 pub use step::{Direction, Step};

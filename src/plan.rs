@@ -46,7 +46,7 @@ impl Path {
             notes.push(format!("a via point moved {:.3} m to keep its distance", self.via_offset));
         }
         notes.extend(self.fallbacks.iter().map(|stage| match stage {
-            Stage::Roadmap => "the road network has no route, so this one ignores its lanes".to_owned(),
+            Stage::Roadmap => "the road network has no route, so this one leaves its lanes".to_owned(),
             _ => format!("the {stage} stage fell back to its input"),
         }));
         notes

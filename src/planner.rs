@@ -2,6 +2,7 @@
 
 mod edits;
 mod guard;
+mod road_files;
 mod roads;
 mod steady;
 
@@ -9,6 +10,8 @@ pub use guard::Panic;
 
 use std::sync::Arc;
 use std::time::Duration;
+
+pub use road_files::{RoadFileError, RoadFiles};
 
 use crate::config::Algorithm;
 use crate::ends::Journey;
@@ -87,7 +90,7 @@ impl Planner {
         let (search, room) = (&mut self.search, Room::new(world));
         let legs = journey.stops.windows(2);
         let courses: Vec<Course> = if uses_roads {
-            let mut trip = Trip { world, roads: &self.roads, search, options: &options, config };
+            let mut trip = Trip { world, roads: &self.roads, search, options: &options, config, previous };
             legs.map(|leg| trip.course(leg[0], leg[1])).collect::<Result<_, _>>()?
         } else {
             let routes = match previous {
@@ -108,7 +111,9 @@ impl Planner {
         let mut shaper = Shaper::new(world, config, &journey, &courses, clock);
         let key_points = shaper.compress();
         match steering {
-            Some(steering) => shaper.steer_and_certify(&key_points, &steering, request),
+            Some(steering) => {
+                self.roads.lawful(world, shaper.steer_and_certify(&key_points, &steering, request)?)
+            }
             None => shaper.smooth_and_certify(&key_points),
         }
     }

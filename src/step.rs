@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 /// One road, and what to do at its end. Shown, it reads "follow road 17 for 120 m, turn left at junction 3".
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     /// The road's id.
     pub road: u32,
@@ -17,13 +17,13 @@ pub struct Step {
     pub then: Direction,
     /// The id of the junction at which that happens, if it is at one.
     pub junction: Option<u32>,
-    /// Its name, if it has one.
+    /// The name of that junction, or of the place arrived at, if it has one.
     pub junction_name: Option<String>,
 }
 
 /// What to do at the end of a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Direction {
     Straight,
@@ -41,6 +41,17 @@ impl Direction {
             -150.0..=-30.0 => Self::Right,
             _ => Self::Back,
         }
+    }
+}
+
+impl Serialize for Step {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { road, road_name, length, then, junction, junction_name } = self;
+        let fields = serde_json::json!({
+            "text": self.to_string(), "road": road, "road_name": road_name, "length": length,
+            "then": then.to_string(), "junction": junction, "junction_name": junction_name,
+        });
+        fields.serialize(serializer)
     }
 }
 

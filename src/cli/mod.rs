@@ -5,7 +5,10 @@ mod output;
 mod picture;
 mod plan;
 mod queries;
+mod roadmap;
 mod settings;
+mod site;
+mod target;
 mod tracks;
 mod world;
 
@@ -26,11 +29,13 @@ const CLOSED_PIPE: u8 = 141;
 #[command(
     name = "clearway",
     version,
-    after_help = "Exit status: 0 planned, 1 some plan failed, 2 bad input."
+    after_help = "Exit status: 0 done, 1 some plan or check failed, 2 bad input."
 )]
 enum Command {
     /// Plan on a map_server map
     Plan(Box<plan::Args>),
+    /// Write the road network of a map as GeoJSON, and draw it
+    Roadmap(Box<roadmap::Args>),
     /// Time the grid search on a Moving AI benchmark
     Bench(bench::Args),
     /// Print a Gazebo world with the map's walls and a robot
@@ -44,6 +49,7 @@ pub fn main() -> ExitCode {
     let mut out = BufWriter::new(io::stdout().lock());
     let succeeded = match Command::parse() {
         Command::Plan(args) => plan::run(&args, &mut out),
+        Command::Roadmap(args) => roadmap::run(&args, &mut out),
         Command::Bench(args) => bench::run(&args, &mut out),
         Command::World(args) => world::run(&args, &mut out),
         Command::Tracks(args) => tracks::run(&args),

@@ -5,24 +5,23 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use csv::StringRecord;
 
+use super::target::{self, Target};
+use crate::roadmap::Places;
+use crate::text::number;
 use crate::{Point, Pose, Request};
 
 const MAX_MEGABYTES: u64 = 100;
 /// The lines that may hold the header, since a title can stand above it.
 const HEADER_LINES: usize = 100;
-const REQUIRED: [&str; 4] = ["sx", "sy", "gx", "gy"];
+/// The columns for the start and for the goal: x, y and yaw, or else a place's name.
+const ENDS: [[&str; 4]; 2] = [["sx", "sy", "syaw", "start"], ["gx", "gy", "gyaw", "goal"]];
 
 /// Every row, so that a bad one is found before anything is planned.
-pub fn load(path: &Path) -> Result<Vec<Request>> {
-    parse(&crate::text::read(path, MAX_MEGABYTES)?)
+pub fn load(path: &Path, places: &Places) -> Result<Vec<Request>> {
+    parse(&crate::text::read(path, MAX_MEGABYTES)?, places)
 }
 
-/// A finite number, with the minus sign of a keyboard or of a word processor.
-pub fn number(text: &str) -> Option<f64> {
-    text.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-fn parse(text: &str) -> Result<Vec<Request>> {
+fn parse(text: &str, places: &Places) -> Result<Vec<Request>> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut table, rows) = [b',', b';', b'\t', b'|']
         .into_iter()
@@ -32,8 +31,8 @@ fn parse(text: &str) -> Result<Vec<Request>> {
                 rows.by_ref().take(HEADER_LINES).find_map(|row| Table::headed(&row.ok()?, delimiter))?;
             Some((table, rows))
         })
-        .context("no header row names the columns sx, sy, gx and gy")?;
-    for name in REQUIRED.iter().chain(&["syaw", "gyaw"]) {
+        .context("no header row names the columns sx, sy, gx and gy, or start and goal")?;
+    for name in ENDS.as_flattened() {
         ensure!(
             table.names.iter().filter(|column| column == name).count() < 2,
             "two columns are named {name}"
@@ -45,7 +44,7 @@ fn parse(text: &str) -> Result<Vec<Request>> {
         if row.iter().all(str::is_empty) || table.is_comment(&row) {
             continue;
         }
-        requests.push(table.request(&row).with_context(|| format!("line {}", line_of(&row, &text)))?);
+        requests.push(table.request(&row, places).with_context(|| format!("line {}", line_of(&row, &text)))?);
     }
     Ok(requests)
 }
@@ -74,34 +73,42 @@ impl Table {
         // NumPy writes its header as a comment.
         let names: Vec<_> =
             row.iter().map(|name| name.trim_matches(['#', ' ', '"']).to_lowercase()).collect();
-        let complete = REQUIRED.iter().all(|required| names.iter().any(|name| name == required));
+        let has = |wanted: &str| names.iter().any(|name| name == wanted);
+        let complete = ENDS.iter().all(|[x, y, _, place]| (has(x) && has(y)) || has(place));
         complete.then_some(Self { names, delimiter, decimal_mark: None })
     }
 
     /// Neither a spreadsheet's `#N/A` nor a full row labelled `# 1` is one.
     fn is_comment(&self, row: &StringRecord) -> bool {
-        let may_be_label = !REQUIRED.contains(&self.names[0].as_str()) && row.len() >= REQUIRED.len();
+        let may_be_label =
+            !ENDS.as_flattened().contains(&self.names[0].as_str()) && row.len() >= self.names.len().min(4);
         (&row[0] == "#" || row[0].starts_with("# ")) && !may_be_label
     }
 
-    fn request(&mut self, row: &StringRecord) -> Result<Request> {
+    fn request(&mut self, row: &StringRecord, places: &Places) -> Result<Request> {
         let (found, expected) = (row.len(), self.names.len());
         let fits = row.iter().skip(expected).all(str::is_empty);
         ensure!(fits, "{found} values stand under {expected} columns; is a comma used as a decimal mark?");
-        Ok(Request::new(self.pose(row, ["sx", "sy", "syaw"])?, self.pose(row, ["gx", "gy", "gyaw"])?))
+        target::request(&self.target(row, ENDS[0])?, &[], &self.target(row, ENDS[1])?, places)
     }
 
-    fn pose(&mut self, row: &StringRecord, [x, y, yaw]: [&str; 3]) -> Result<Pose> {
+    /// Beside coordinates, a name is only a label.
+    fn target(&mut self, row: &StringRecord, [x, y, yaw, place]: [&str; 4]) -> Result<Target> {
+        if let (None, None, Some(name)) = (self.text(row, x), self.text(row, y), self.text(row, place)) {
+            return Ok(Target::Named(name.to_owned()));
+        }
+        ensure!(self.names.iter().any(|name| name == x), "{place} is missing");
         let mut required = |name| self.value(row, name)?.with_context(|| format!("{name} is missing"));
         let position = Point::new(required(x)?, required(y)?);
-        Ok(Pose { position, yaw: self.value(row, yaw)? })
+        Ok(Target::Pose(Pose { position, yaw: self.value(row, yaw)? }))
+    }
+
+    fn text<'a>(&self, row: &'a StringRecord, name: &str) -> Option<&'a str> {
+        row.get(self.names.iter().position(|column| column == name)?).filter(|text| !text.is_empty())
     }
 
     fn value(&mut self, row: &StringRecord, name: &str) -> Result<Option<f64>> {
-        let column = self.names.iter().position(|column| column == name);
-        let Some(text) = column.and_then(|column| row.get(column)).filter(|text| !text.is_empty()) else {
-            return Ok(None);
-        };
+        let Some(text) = self.text(row, name) else { return Ok(None) };
         let Some(value) = number(&text.replace(',', ".")) else {
             bail!("{name} is {text:?}, which is not a finite number");
         };
@@ -123,6 +130,10 @@ impl Table {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str) -> Result<Vec<Request>> {
+        super::parse(text, &Places::default())
+    }
 
     #[test]
     fn tables_read_the_same_however_they_were_saved() {

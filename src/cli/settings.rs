@@ -23,6 +23,11 @@ pub struct Settings {
 
 impl Settings {
     pub fn config(&self) -> Result<Config> {
+        self.config_with(|_| ())
+    }
+
+    /// `last_word` wins over every setting.
+    pub fn config_with(&self, last_word: impl FnOnce(&mut Config)) -> Result<Config> {
         let mut config = Config::default();
         for file in &self.params {
             match config.apply_file(file, &self.node) {
@@ -35,6 +40,7 @@ impl Settings {
         for (name, value) in &self.set {
             config.set(name, value)?;
         }
+        last_word(&mut config);
         config.validate()?;
         Ok(config)
     }

@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<bool> {
     let config = args.settings.config()?;
-    super::plan::spare_the_maps(&args.image.path, &args.map, &config.map)?;
+    super::site::spare_the_inputs("--image", &args.image.path, &args.map, &config)?;
     let read = || -> Result<tracks::Record> {
         let record: tracks::Record = serde_json::from_str(&crate::text::read(&args.tracks, MAX_MEGABYTES)?)?;
         ensure!(record.format_version == 1, "format_version is {}, but must be 1", record.format_version);

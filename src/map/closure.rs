@@ -11,7 +11,6 @@ use crate::Point;
 
 const MAX_CLOSURES: usize = 1000;
 const VERTICES: RangeInclusive<usize> = 3..=256;
-const NAME_LENGTH: RangeInclusive<usize> = 1..=100;
 const MAX_COORDINATE: f64 = 1e8;
 const COSTS: RangeInclusive<f64> = 1.0..=99.0;
 /// From 1970 to the end of 9999, the last year that RFC 3339 can write.
@@ -34,7 +33,7 @@ pub struct Closure {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum ClosureError {
-    #[error("a closure's name must be 1 to {} characters on one line", NAME_LENGTH.end())]
+    #[error("a closure's name must be 1 to 100 characters on one line")]
     Name,
     #[error("closure {name:?} has {found} vertices, but must have 3 to {}", VERTICES.end())]
     Vertices { name: String, found: usize },
@@ -59,7 +58,7 @@ impl Closure {
         let writable = |time: SystemTime| {
             time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since <= LAST_EXPIRY)
         };
-        if !NAME_LENGTH.contains(&name.chars().count()) || name.contains(char::is_control) {
+        if !crate::text::is_name(&name) {
             Err(ClosureError::Name)
         } else if !VERTICES.contains(&self.polygon.len()) {
             Err(ClosureError::Vertices { name, found: self.polygon.len() })

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::polyline::{Polyline, SAME_POINT, angle_between};
 use super::resample::Sample;
 use crate::map::{GridPoint, World, nearest_on};
+use crate::roadmap::Edge;
 use crate::{Direction, Step, Waypoint};
 
 /// A corner within this many metres of where the line passes a junction is that junction's key point.
@@ -20,7 +21,7 @@ pub struct Course {
     pub line: Vec<GridPoint>,
     /// Relaxing failed, so the line is merely straightened.
     pub fell_back: bool,
-    /// A user's network offered no route, so this one ignores it.
+    /// A user's network offered no route, so this one was planned on the grid.
     pub is_off_road: bool,
     pub passages: Vec<Passage>,
 }
@@ -33,8 +34,17 @@ pub struct Passage {
     pub road: u32,
     pub road_name: Option<String>,
     pub speed_limit: f64,
-    /// The id and name of the junction at its end, if there is one.
-    pub junction: Option<(u32, Option<String>)>,
+    /// The id of the junction at its end, if there is one.
+    pub junction: Option<u32>,
+    /// The name of that junction, or of the place at which the leg ends.
+    pub end_name: Option<String>,
+}
+
+impl Passage {
+    pub fn along(edge: &Edge, from: GridPoint, to: GridPoint) -> Self {
+        let (road, road_name, speed_limit) = (edge.road, edge.name.clone(), edge.speed_limit);
+        Self { from, to, road, road_name, speed_limit, junction: None, end_name: None }
+    }
 }
 
 impl Course {
@@ -97,7 +107,7 @@ pub fn spans(world: &World, passages: &[&Passage], samples: &[Sample]) -> Vec<Ra
         .collect()
 }
 
-/// The route in words' terms: a step for each road, which ends at a junction or where the road changes.
+/// A step for each road, which ends at a junction or where the road changes.
 pub fn steps(
     world: &World,
     passages: &[&Passage],
@@ -116,7 +126,7 @@ pub fn steps(
     for (index, (passage, span)) in passages.iter().zip(spans).enumerate() {
         let next = passages.get(index + 1);
         let until = if next.is_some() { line.distances[span.end] } else { line.length() };
-        let junction = passage.junction.clone().filter(|_| passes(world, line.points[span.end], passage.to));
+        let junction = passage.junction.filter(|_| passes(world, line.points[span.end], passage.to));
         if next.is_some_and(|next| {
             until == since
                 || (junction.is_none() && (next.road == passage.road || passage.junction.is_some()))
@@ -131,8 +141,11 @@ pub fn steps(
             then: next.map_or(Direction::Arrive, |_| {
                 Direction::of_turn(angle_between(here - before, after - here))
             }),
-            junction: junction.as_ref().map(|junction| junction.0),
-            junction_name: junction.and_then(|junction| junction.1),
+            junction,
+            junction_name: passage
+                .end_name
+                .clone()
+                .filter(|_| junction.is_some() || passage.junction.is_none()),
         });
     }
     steps

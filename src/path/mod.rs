@@ -16,6 +16,7 @@ mod smooth;
 mod speed;
 mod steered;
 mod straighten;
+mod warm;
 mod waypoints;
 
 pub use certify::Plan;

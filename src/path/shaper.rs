@@ -183,7 +183,9 @@ impl<'a> Shaper<'a> {
         path.duration = time(waypoints, bends, config);
         path.length = waypoints[0].remaining;
         path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
-        path.steps = steps(world, &passages, &spans, samples, waypoints);
+        if !self.fallbacks.contains(&Stage::Roadmap) {
+            path.steps = steps(world, &passages, &spans, samples, waypoints);
+        }
         path.fallbacks.clone_from(&self.fallbacks);
         self.clock.lap("limits");
         certify(world, path, config).inspect(|_| self.clock.lap("certify"))

@@ -4,6 +4,7 @@ use super::curve::Curve;
 use super::polyline::Key;
 use super::resample::{Sample, resample};
 use super::room::Room;
+use super::warm::warm;
 use crate::Config;
 
 /// A blend starts at least this many metres wide and at most that, between them for full speed.
@@ -29,8 +30,9 @@ pub fn smooth(room: &Room, keys: &[Key], config: &Config) -> Vec<Sample> {
 
     let spacing = room.world.cells(config.spacing());
     let mut samples = resample(&smoother.curve, spacing);
+    warm(room.world, &samples, room.world.cells(config.path.max_free_width));
     for _ in 0..MOST_ROUNDS {
-        let offenders = smoother.mend(&mut samples);
+        let offenders = smoother.mend(&mut samples, spacing);
         if offenders.is_empty() {
             break;
         }
@@ -129,17 +131,18 @@ impl<'a> Smoother<'a> {
         (!(is_same_side && (clearance >= wanted || wanted <= room.radius) && is_safe())).then_some(offender)
     }
 
-    /// Adds samples where only a long chord is unsafe, and names the blends that are unsafe themselves.
-    fn mend(&self, samples: &mut Vec<Sample>) -> Vec<usize> {
+    /// Adds samples where a chord is too long, or only unsafe for its length, and names the blends that are unsafe themselves.
+    fn mend(&self, samples: &mut Vec<Sample>, spacing: f64) -> Vec<usize> {
         const SHORT_CHORD: f64 = 3.0;
         let mut offenders = Vec::new();
         let mut index = 1;
         while let Some(&to) = samples.get(index) {
             let from = samples[index - 1];
-            if !self.room.world.is_clear(from.point, to.point)
+            let is_too_long = from.point.distance(to.point) > spacing;
+            if (is_too_long || !self.room.world.is_clear(from.point, to.point))
                 && let Some(offender) = self.curve.strongest(from.along, to.along)
             {
-                if to.along - from.along > SHORT_CHORD {
+                if is_too_long || to.along - from.along > SHORT_CHORD {
                     let along = from.along.midpoint(to.along);
                     let middle = Sample::new(self.curve.at(along), along);
                     samples.insert(index, Sample { peak_curvature: to.peak_curvature, ..middle });

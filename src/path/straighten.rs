@@ -24,13 +24,16 @@ pub fn straighten(room: &Room, route: &[GridPoint]) -> Vec<GridPoint> {
 fn pull(room: &Room, route: &[GridPoint]) -> Vec<GridPoint> {
     let line = Polyline::new(subdivided(route));
     let (points, distances) = (&line.points, &line.distances);
-    let wanted: Vec<f64> = points.iter().map(|&point| room.won(point) - 1.0).collect();
+    let rooms: Vec<f64> = points.iter().map(|&point| room.at(point)).collect();
     let sees = |from: usize, to: usize| {
         let span = distances[to] - distances[from];
         let keeps_room = |between: usize| {
             let beside = points[from].lerp(points[to], (distances[between] - distances[from]) / span);
-            wanted[between] <= room.radius
-                || room.world.obstacles.probe(beside).squared >= wanted[between].powi(2)
+            let wanted = rooms[between].min(room.aim) - 1.0;
+            // A point that moves by less than its spare room needs no probe.
+            wanted <= room.radius
+                || beside.distance_squared(points[between]) <= (rooms[between] - wanted).powi(2)
+                || room.world.obstacles.probe(beside).squared >= wanted.powi(2)
         };
         (from + 1..to).all(keeps_room)
             && room.world.is_clear(points[from], points[to])

@@ -90,11 +90,7 @@ pub fn measure(world: &World, a: GridPoint, b: GridPoint, config: &Config) -> Ed
 pub fn classify(roadmap: &mut Roadmap) {
     let positions: HashMap<u32, GridPoint> =
         roadmap.nodes.iter().map(|node| (node.id, (node.position.x, node.position.y).into())).collect();
-    let mut neighbours: HashMap<u32, Vec<u32>> = HashMap::new();
-    for (node, other) in roadmap.edges.iter().flat_map(|edge| [(edge.from, edge.to), (edge.to, edge.from)]) {
-        let known = neighbours.entry(node).or_default();
-        known.extend((!known.contains(&other)).then_some(other));
-    }
+    let neighbours = roadmap.neighbours();
     for node in roadmap.nodes.iter_mut().filter(|node| node.kind != NodeKind::Place) {
         node.kind = match neighbours.get(&node.id).map_or(&[][..], Vec::as_slice) {
             [] | [_] => NodeKind::End,

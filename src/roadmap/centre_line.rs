@@ -2,7 +2,7 @@
 
 use crate::Failure;
 use crate::ends::Stop;
-use crate::map::{Cell, GridPoint, World, point_to_segment_squared};
+use crate::map::{Cell, GridPoint, World, nearest_on};
 use crate::search::{Options, Search};
 
 /// An edge strays at most this many metres from the middle, or this share of the clearance.
@@ -10,13 +10,16 @@ const TOLERANCE: (f64, f64) = (0.15, 0.25);
 /// A cell of the chain is moved to the ridge if that is within this many cells.
 const TO_THE_RIDGE: i32 = 6;
 
-/// The corners of the road along two or more `cells`, from the anchor of the first to that of the last.
+/// The corners of the road along `cells`, from the anchor of the first to that of the last.
 pub fn fit(
     world: &World,
     search: &mut Search,
     cells: &[Cell],
     options: &Options,
 ) -> Result<Vec<GridPoint>, Failure> {
+    if let [only] = *cells {
+        return Ok(vec![Stop::on(world, only).point]);
+    }
     let guide: Vec<Cell> = cells.windows(3).map(|three| on_ridge(world, three)).collect();
     let [from, to] = [cells[0], cells[cells.len() - 1]].map(|cell| Stop::on(world, cell));
     Ok(simplified(world, &search.thread(world, from, &guide, to, options)?))
@@ -36,19 +39,33 @@ fn on_ridge(world: &World, three: &[Cell]) -> Cell {
     best
 }
 
-/// Douglas-Peucker, in which a chord must also be safe.
+/// Douglas-Peucker, in which a chord must also be safe. It may stray farther where that costs little of
+/// the least room thereabouts, since the middle bulges into every gap between bollards.
 fn simplified(world: &World, line: &[GridPoint]) -> Vec<GridPoint> {
-    let tolerance = |point: GridPoint| {
-        let room = world.obstacles.probe(point).bound();
+    let room_at = |point: GridPoint| world.obstacles.probe(point).bound();
+    let rooms: Vec<f64> = line.iter().map(|&point| room_at(point)).collect();
+    let tolerance = |&room: &f64| {
         (TOLERANCE.1 * room).max(world.cells(TOLERANCE.0)).min((room - world.needs.radius).max(1.0) / 2.0)
     };
-    let tolerances: Vec<f64> = line.iter().map(|&point| tolerance(point).powi(2)).collect();
+    let tolerances: Vec<f64> = rooms.iter().map(tolerance).collect();
+    let is_harmless = |index: usize, foot: GridPoint| {
+        let is_near = |other: &usize| line[*other].distance(line[index]) <= 1.5 * rooms[index];
+        let about = (index..line.len()).take_while(is_near).chain((0..index).rev().take_while(is_near));
+        let least = about.map(|other| rooms[other]).fold(rooms[index], f64::min);
+        foot.distance(line[index]) <= 3.0 * tolerances[index]
+            && room_at(foot) >= least - tolerance(&least) / 2.0
+    };
     let (mut kept, mut ahead) = (vec![0], vec![line.len() - 1]);
     while let (Some(&from), Some(&to)) = (kept.last(), ahead.last()) {
-        let excess =
-            |index: usize| point_to_segment_squared(line[index], line[from], line[to]) / tolerances[index];
+        let foot = |index: usize| nearest_on(line[from], line[to], line[index]);
+        let excess = |index: usize| foot(index).distance_squared(line[index]) / tolerances[index].powi(2);
+        let fits = |index: usize| excess(index) <= 1.0 || is_harmless(index, foot(index));
         match (from + 1..to).max_by_key(|&index| excess(index).to_bits()) {
-            Some(worst) if excess(worst) > 1.0 || !world.is_clear(line[from], line[to]) => ahead.push(worst),
+            Some(worst)
+                if !(fits(worst) && (from + 1..to).all(fits) && world.is_clear(line[from], line[to])) =>
+            {
+                ahead.push(worst)
+            }
             _ => kept.extend(ahead.pop()),
         }
     }

@@ -1,11 +1,13 @@
 //! From a skeleton to the roads that matter: no spurs, no rings round bollards, no twin junctions.
 
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
 use petgraph::stable_graph::{EdgeIndex, NodeIndex, StableUnGraph};
 use petgraph::visit::EdgeRef;
 
+use super::chain::Chain;
 use super::skeleton::Skeleton;
 use crate::map::{Cell, World};
 
@@ -16,35 +18,9 @@ const NEAR: f64 = 1.0;
 const SMALL_RING: f64 = 16.0;
 /// Its narrower side is dropped if the other is at most this many times as long, plus `NEAR`.
 const HARMLESS_DETOUR: f64 = 1.3;
-
-/// Cells along a centre line from one node to another, both included.
-#[derive(Clone, Debug)]
-struct Chain {
-    cells: Vec<Cell>,
-    length: f64,
-    least_room: u16,
-}
-
-impl Chain {
-    fn starting_at(mut self, cell: Cell) -> Self {
-        if self.cells[0] != cell {
-            self.cells.reverse();
-        }
-        self
-    }
-
-    /// The chain from the far end of `self`, through `joint`, to the far end of `other`.
-    fn joined(self, joint: Cell, other: Self) -> Self {
-        let (mut first, second) = (self.starting_at(joint), other.starting_at(joint));
-        first.cells.reverse();
-        first.cells.extend(&second.cells[1..]);
-        Self {
-            cells: first.cells,
-            length: first.length + second.length,
-            least_room: first.least_room.min(second.least_room),
-        }
-    }
-}
+/// What is dropped stays within this many metres of the room about a road that is kept. Otherwise a
+/// field of pillars would lose its roads, ring by ring.
+const COVER: f64 = 1.5;
 
 /// The centre lines between junctions and ends, each starting at its lesser end, in a fixed order.
 /// A region with no road is a line of one cell.
@@ -85,7 +61,12 @@ impl<'a> Net<'a> {
                     graph.add_edge(
                         node,
                         nodes[index],
-                        Chain { cells: vec![stop.cell, next.cell], length, least_room },
+                        Chain {
+                            cells: vec![stop.cell, next.cell],
+                            length,
+                            least_room,
+                            stands_for: Vec::new(),
+                        },
                     );
                 }
             }
@@ -123,52 +104,82 @@ impl<'a> Net<'a> {
         edges
     }
 
-    /// Removes the edges, in this order, that `is_needless` holds for. Says whether there were any.
+    /// Removes the edges, in this order, that can hand their cells to `heirs`. Says whether there were any.
     fn remove(
         &mut self,
         edges: Vec<EdgeIndex>,
-        is_needless: impl Fn(&Self, EdgeIndex, [NodeIndex; 2]) -> bool,
+        heirs: impl Fn(&Self, EdgeIndex, [NodeIndex; 2]) -> Option<(Vec<EdgeIndex>, Vec<Cell>)>,
     ) -> bool {
         let mut touched = Vec::new();
         for edge in edges {
-            if let Some((a, b)) =
-                self.graph.edge_endpoints(edge).filter(|&(a, b)| is_needless(self, edge, [a, b]))
-            {
-                self.graph.remove_edge(edge);
-                // The tip of a spur goes with it.
-                let tip = [a, b].into_iter().find(|&end| a != b && self.degree(end) == 0);
-                tip.map(|tip| self.graph.remove_node(tip));
-                touched.extend([a, b]);
-            }
+            let Some((a, b)) = self.graph.edge_endpoints(edge) else { continue };
+            let Some((mut heirs, cells)) = heirs(self, edge, [a, b]) else { continue };
+            heirs.extend([a, b].iter().flat_map(|&end| self.graph.edges(end)).map(|other| other.id()));
+            heirs.retain(|&other| other != edge);
+            let cells = cells.iter().chain(&self.graph[edge].stands_for);
+            let Some(shares) =
+                cells.map(|&cell| Some((self.heir_of(cell, &heirs)?, cell))).collect::<Option<Vec<_>>>()
+            else {
+                continue;
+            };
+            shares.into_iter().for_each(|(heir, cell)| self.graph[heir].stands_for.push(cell));
+            self.graph.remove_edge(edge);
+            // The tip of a spur goes with it.
+            let tip = [a, b].into_iter().find(|&end| a != b && self.degree(end) == 0);
+            tip.map(|tip| self.graph.remove_node(tip));
+            touched.extend([a, b]);
         }
         touched.iter().for_each(|&node| self.dissolve(node));
         !touched.is_empty()
     }
 
+    /// The one of `heirs` whose room comes nearest to `cell`, if that is near enough.
+    fn heir_of(&self, cell: Cell, heirs: &[EdgeIndex]) -> Option<EdgeIndex> {
+        let (field, cover) = (&self.world.obstacles.field, self.world.cells(COVER).max(self.near));
+        let is_about = |other: &&Cell| {
+            (other.x - cell.x).abs().max((other.y - cell.y).abs()) < field.reach() + cover as i32
+        };
+        let gaps = heirs.iter().flat_map(|&heir| {
+            let cells = self.graph[heir].cells.iter().filter(is_about);
+            cells.map(move |&other| (other.centre().distance(cell.centre()) - field.at(other), heir))
+        });
+        gaps.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(gap, _)| gap <= cover).map(|(_, heir)| heir)
+    }
+
     fn drop_small_rings(&mut self) -> bool {
         let edges = self.edges_by(|chain| (chain.least_room, Reverse((chain.length * 16.0) as u64)));
         self.remove(edges, |net, edge, [a, b]| {
-            let length = net.graph[edge].length;
+            let Chain { length, cells, .. } = &net.graph[edge];
             let allowed = (HARMLESS_DETOUR * length + net.near).min(net.world.cells(SMALL_RING) - length);
-            net.has_way_round(edge, a, b, allowed)
+            Some((net.way_round(edge, a, b, allowed)?, cells.iter().skip(1).step_by(2).copied().collect()))
         })
     }
 
-    fn has_way_round(&self, avoided: EdgeIndex, from: NodeIndex, to: NodeIndex, within: f64) -> bool {
-        let (mut open, mut reached) = (BinaryHeap::from([Reverse((0, from))]), HashMap::new());
-        while let Some(Reverse((bits, node))) = open.pop().filter(|entry| f64::from_bits(entry.0.0) <= within)
-        {
-            if node == to {
-                return true;
-            }
-            if reached.insert(node, bits).is_none() {
-                let onward = self.graph.edges(node).filter(|edge| edge.id() != avoided);
+    /// The edges of the shortest way round one that is about as roomy, if it is `within` this length.
+    fn way_round(
+        &self,
+        avoided: EdgeIndex,
+        from: NodeIndex,
+        to: NodeIndex,
+        within: f64,
+    ) -> Option<Vec<EdgeIndex>> {
+        let (mut open, mut reached) = (BinaryHeap::from([Reverse((0, from, None))]), HashMap::new());
+        let least_room = self.graph[avoided].least_room / 4 * 3;
+        while !reached.contains_key(&to) {
+            let Reverse((bits, node, by)) = open.pop().filter(|entry| f64::from_bits(entry.0.0) <= within)?;
+            if let Entry::Vacant(entry) = reached.entry(node) {
+                entry.insert(by);
+                let onward = self
+                    .graph
+                    .edges(node)
+                    .filter(|edge| edge.id() != avoided && edge.weight().least_room >= least_room);
                 open.extend(onward.map(|edge| {
-                    Reverse(((f64::from_bits(bits) + edge.weight().length).to_bits(), edge.target()))
+                    let length = f64::from_bits(bits) + edge.weight().length;
+                    Reverse((length.to_bits(), edge.target(), Some((node, edge.id()))))
                 }));
             }
         }
-        false
+        Some(std::iter::successors(reached[&to], |(node, _)| reached[node]).map(|(_, edge)| edge).collect())
     }
 
     fn drop_spurs(&mut self) -> bool {
@@ -179,7 +190,7 @@ impl<'a> Net<'a> {
                     && net.degree(root) > 2
                     && net.graph[edge].length < net.room(root) + net.near
             };
-            is_spur(a, b) || is_spur(b, a)
+            (is_spur(a, b) || is_spur(b, a)).then(Default::default)
         })
     }
 

@@ -1,5 +1,7 @@
 //! A road network as users see it: in metres, with ids.
 
+use std::collections::{BTreeMap, HashMap};
+
 use serde::Serialize;
 
 use crate::Point;
@@ -11,6 +13,43 @@ pub struct Roadmap {
     pub nodes: Vec<Node>,
     /// No two have the same id.
     pub edges: Vec<Edge>,
+}
+
+impl Roadmap {
+    /// Each edge whose nodes exist, with where it begins and ends.
+    pub fn lines(&self) -> impl Iterator<Item = (&Edge, [Point; 2])> {
+        let positions: HashMap<u32, Point> = self.nodes.iter().map(|node| (node.id, node.position)).collect();
+        self.edges
+            .iter()
+            .filter_map(move |edge| Some((edge, [*positions.get(&edge.from)?, *positions.get(&edge.to)?])))
+    }
+
+    /// For each road, the edge at the middle of its length.
+    pub(crate) fn middles(&self) -> BTreeMap<u32, (&Edge, [Point; 2])> {
+        let (mut to_go, mut middles) = (HashMap::<u32, f64>::new(), BTreeMap::new());
+        self.edges.iter().for_each(|edge| *to_go.entry(edge.road).or_default() += edge.length / 2.0);
+        for line @ (edge, _) in self.lines() {
+            if *to_go.entry(edge.road).and_modify(|left| *left -= edge.length).or_default() <= 1e-9 {
+                middles.entry(edge.road).or_insert(line);
+            }
+        }
+        middles
+    }
+
+    /// For each node that has an edge, the nodes that it is joined to in either direction.
+    pub(crate) fn neighbours(&self) -> HashMap<u32, Vec<u32>> {
+        let mut neighbours: HashMap<u32, Vec<u32>> = HashMap::new();
+        for (edge, _) in self.lines() {
+            for (node, other) in [(edge.from, edge.to), (edge.to, edge.from)] {
+                neighbours.entry(node).or_default().push(other);
+            }
+        }
+        for others in neighbours.values_mut() {
+            others.sort_unstable();
+            others.dedup();
+        }
+        neighbours
+    }
 }
 
 /// A point of the network.
@@ -66,15 +105,6 @@ pub struct Edge {
     pub speed_limit: f64,
     /// Metres that a route pays extra for using it.
     pub penalty: f64,
-}
-
-/// A named pose, such as a dock, a lift or a charger.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Place {
-    /// In any script.
-    pub name: String,
-    /// Where the robot stands there.
-    pub pose: crate::Pose,
 }
 
 /// An edge of a loaded network that was left out.

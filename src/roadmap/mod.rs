@@ -1,26 +1,38 @@
 //! A road network, extracted from the map or drawn by a user, and routes along it.
 
 mod assemble;
+mod barrier;
 mod centre_line;
+mod chain;
 mod chains;
 mod check;
+mod geojson;
 mod graph;
+mod lanes;
 mod network;
+mod places;
+mod ramps;
 mod skeleton;
 mod trip;
+mod way_round;
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
 pub use check::Mismatch;
-pub use graph::{Edge, Node, NodeKind, Place, Rejection, Roadmap};
-pub(crate) use trip::Trip;
+pub use geojson::{GraphFile, GraphProblem};
+pub use graph::{Edge, Node, NodeKind, Rejection, Roadmap};
+pub use places::{Place, Places, PlacesProblem, UnknownPlace};
+pub(crate) use {barrier::barrier, trip::Trip};
 
 use crate::ends::{Stop, attachments};
 use crate::map::{GridPoint, World, nearest_on};
 use crate::path::{Room, relax};
 use crate::search::{Options, Search};
-use crate::{Config, Failure};
+use crate::{Config, Failure, Plan};
 use assemble::Counters;
+use lanes::Lanes;
 use network::Network;
 use skeleton::Skeleton;
 
@@ -28,19 +40,20 @@ use skeleton::Skeleton;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Roads {
     pub roadmap: Roadmap,
-    pub places: Vec<Place>,
+    pub places: Places,
     /// A user's own network, with the edges that do not fit too.
     pub drawn: Option<Roadmap>,
     pub rejections: Vec<Rejection>,
     /// The version of the static map that the network is for; 0 to have it made afresh.
     pub made_for: u64,
     network: Network,
+    lanes: Lanes,
     skeleton: Skeleton,
     counters: Counters,
 }
 
 impl Roads {
-    fn is_drawn(&self) -> bool {
+    pub fn is_drawn(&self) -> bool {
         self.drawn.is_some()
     }
 
@@ -55,7 +68,13 @@ impl Roads {
             }
             (self.network, self.made_for) = (Network::new(world, &self.roadmap), world.static_version());
         }
-        self.network.catch_up(world, &self.roadmap, search, options, config)
+        self.network.catch_up(world, &self.roadmap, self.is_drawn(), search, config)
+    }
+
+    /// Refuses a plan whose manoeuvres, which know no roads, drive a one-way lane the wrong way.
+    pub fn lawful(&self, world: &World, plan: Plan) -> Result<Plan, Failure> {
+        let line: Vec<_> = plan.waypoints.iter().map(|at| world.frame().to_grid(at.position)).collect();
+        self.lanes.along(world, &line).map(|_| plan)
     }
 
     /// Whether the network joins exactly what the static map joins.
@@ -92,18 +111,14 @@ impl Roads {
         options: &Options,
         config: &Config,
     ) -> Result<Roadmap, Failure> {
-        let (regions, mut lines) = (check::regions(world), Vec::new());
-        for cells in chains::roads(world, &self.skeleton) {
-            if world.component(cells[0]).is_some_and(|component| regions.contains_key(&component)) {
-                let lone = || Ok(vec![Stop::on(world, cells[0]).point]);
-                lines.push(if cells.len() == 1 {
-                    lone()
-                } else {
-                    centre_line::fit(world, search, &cells, options)
-                }?);
-            }
-        }
-        for place in self.places.iter().map(|place| world.frame().to_grid(place.pose.position)) {
+        let (regions, mut roads) =
+            rayon::join(|| check::regions(world), || chains::roads(world, &self.skeleton));
+        roads.retain(|cells| {
+            world.component(cells[0]).is_some_and(|component| regions.contains_key(&component))
+        });
+        let fit = |search: &mut Search, cells: &Vec<_>| centre_line::fit(world, search, cells, options);
+        let mut lines = roads.par_iter().map_init(Search::default, fit).collect::<Result<Vec<_>, _>>()?;
+        for place in self.places.list().iter().map(|place| world.frame().to_grid(place.pose.position)) {
             let Some((stop, _)) =
                 world.walls.covers(place).then(|| attachments(world, place).next()).flatten()
             else {
@@ -117,12 +132,14 @@ impl Roads {
             }
         }
         let mut roadmap = assemble::assemble(world, &lines, before, &mut self.counters, config);
-        assemble::name_places(&mut roadmap, &self.places);
+        assemble::name_places(&mut roadmap, self.places.list());
         Ok(roadmap)
     }
 
     /// Certifies and measures each edge of a user's network, and leaves out those that fail.
-    fn adopt(&mut self, world: &World, Roadmap { nodes, edges }: Roadmap, config: &Config) {
+    fn adopt(&mut self, world: &World, drawn: Roadmap, config: &Config) {
+        self.lanes = Lanes::new(world, &drawn);
+        let Roadmap { nodes, edges } = drawn;
         let positions: HashMap<u32, _> = nodes.iter().map(|node| (node.id, node.position)).collect();
         let certified = |edge: Edge| {
             let position =

@@ -5,16 +5,13 @@ use std::collections::{BinaryHeap, HashMap};
 
 use kurbo::Rect;
 
-use super::Roadmap;
-use crate::ends::Stop;
-use crate::map::{Area, Cell, GridPoint, World};
-use crate::path::Polyline;
+use super::way_round::{WAY_ROUND, way_round};
+use super::{Edge, Roadmap};
+use crate::map::{Area, Cell, GridPoint, KEEP_OUT, World};
 use crate::search::{Options, Search};
 use crate::{Config, Failure};
 
-/// An edge that something stands on stays open if the way round is at most this many metres longer.
-const WAY_ROUND: f64 = 4.0;
-/// Tolls are sampled, and a way round is guided, every this many cells.
+/// Tolls are sampled every this many cells.
 const STRIDE: f64 = 8.0;
 
 /// One for each edge of the roadmap, in the same order.
@@ -24,8 +21,8 @@ pub struct Link {
     pub to: usize,
     /// In cells; infinite while the edge is shut.
     pub cost: f64,
-    /// The line to drive instead, while something stands on the edge.
-    pub way_round: Option<Vec<GridPoint>>,
+    /// The safe line to drive: the edge, a way round what stands on it, or none while it is shut.
+    pub line: Vec<GridPoint>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,7 +40,7 @@ pub struct Network {
 pub struct Ramp {
     pub link: usize,
     pub point: GridPoint,
-    /// How far along the edge, from 0 to 1.
+    /// How far along the edge's line, from 0 to 1.
     pub share: f64,
     pub cost: f64,
 }
@@ -53,11 +50,11 @@ impl Network {
     pub fn new(world: &World, roadmap: &Roadmap) -> Self {
         let index: HashMap<u32, usize> =
             roadmap.nodes.iter().enumerate().map(|(index, node)| (node.id, index)).collect();
-        let link = |edge: &super::Edge| Link {
+        let link = |edge: &Edge| Link {
             from: index[&edge.from],
             to: index[&edge.to],
             cost: f64::INFINITY,
-            way_round: None,
+            line: Vec::new(),
         };
         let links: Vec<Link> = roadmap.edges.iter().map(link).collect();
         let mut leaving = vec![Vec::new(); roadmap.nodes.len()];
@@ -70,19 +67,19 @@ impl Network {
         (self.points[self.links[link].from], self.points[self.links[link].to])
     }
 
-    /// Prices again the edges that the world's changes touch.
+    /// Prices again the edges that the world's changes touch. A closure on one that `is_drawn` shuts it.
     pub fn catch_up(
         &mut self,
         world: &World,
         roadmap: &Roadmap,
+        is_drawn: bool,
         search: &mut Search,
-        options: &Options,
         config: &Config,
     ) -> Result<(), Failure> {
         let changes = world.changes_since(self.priced);
         for index in (0..self.links.len()).take_while(|_| changes != Some(&[])) {
             let ((a, b), edge) = (self.ends(index), &roadmap.edges[index]);
-            let is_clear = self.links[index].way_round.is_none() && self.links[index].cost.is_finite();
+            let is_clear = self.links[index].line == [a, b];
             let reach = if is_clear { 1.0 } else { world.cells(WAY_ROUND) };
             let touches = |area: &Area| {
                 Rect::from_points(area.min.centre(), area.max.centre())
@@ -92,27 +89,36 @@ impl Network {
             if changes.is_some_and(|areas| !areas.iter().any(touches)) {
                 continue;
             }
-            let way_round =
-                if world.is_clear(a, b) { None } else { Some(way_round(world, search, a, b, options)?) };
+            let is_closed = || cells_along(a, b, 1.0).any(|cell| world.layers.zones[1].at(cell) == KEEP_OUT);
+            let line = if world.is_clear(a, b) {
+                vec![a, b]
+            } else if is_drawn && is_closed() {
+                Vec::new()
+            } else {
+                way_round(world, search, [a, b], &self.links[index].line, &Options::unhurried())?
+                    .unwrap_or_default()
+            };
             let narrowness = 2.0 * config.inflation_radius() / edge.mean_width.max(1e-9);
             let slowness = (config.robot.max_speed / edge.speed_limit).max(1.0).sqrt();
-            let travel = toll_along(world, way_round.as_deref().unwrap_or(&[a, b]));
+            let travel = toll_along(world, &line);
             let cost = travel * (1.0 + config.roadmap.narrow_cost * narrowness) * slowness
                 + world.cells(edge.penalty);
-            self.links[index] = Link { cost, way_round, ..self.links[index] };
+            self.links[index] = Link { cost, line, ..self.links[index] };
         }
         self.priced = world.version();
         Ok(())
     }
 
     /// The cheapest route from one of `entries` to one of `exits`: its entry, its edges and its exit.
+    /// Each edge's cost is multiplied by its `weight`, which is at least 1.
     pub fn route(
         &self,
         entries: &[Ramp],
         exits: &[Ramp],
         goal: GridPoint,
+        weight: impl Fn(usize) -> f64,
     ) -> Option<(Ramp, Vec<usize>, Ramp)> {
-        let part = |link: usize, share: f64| share * self.links[link].cost;
+        let part = |link: usize, share: f64| share * self.links[link].cost * weight(link);
         // How each node was reached: its cost, the edge, and the entry if that edge was the first.
         let mut reached: Vec<Option<(f64, usize, Option<Ramp>)>> = vec![None; self.points.len()];
         let mut open = BinaryHeap::new();
@@ -148,7 +154,7 @@ impl Network {
             open.pop().filter(|entry| f64::from_bits(entry.0.0) < bound)
         {
             for &link in &self.leaving[node] {
-                offer(&mut open, f64::from_bits(cost) + self.links[link].cost, link, None);
+                offer(&mut open, f64::from_bits(cost) + part(link, 1.0), link, None);
                 for exit in exits.iter().filter(|exit| exit.link == link) {
                     bound = finish(f64::from_bits(cost) + part(link, exit.share) + exit.cost, None, *exit);
                 }
@@ -171,32 +177,15 @@ impl Network {
 fn toll_along(world: &World, line: &[GridPoint]) -> f64 {
     let toll = world.toll();
     let costs = line.windows(2).map(|pair| {
-        let (length, parts) =
-            (pair[0].distance(pair[1]), (pair[0].distance(pair[1]) / STRIDE).ceil().max(1.0));
-        let cells = (0..parts as u32)
-            .map(|part| Cell::containing(pair[0].lerp(pair[1], (f64::from(part) + 0.5) / parts)));
-        let narrowness = cells.map(|cell| f64::from(toll.for_narrowness(cell))).sum::<f64>() / parts;
-        length * (1.0 + narrowness) + toll.for_zones(pair[0], pair[1])
+        let tolls = cells_along(pair[0], pair[1], STRIDE).map(|cell| f64::from(toll.for_narrowness(cell)));
+        let count = tolls.len() as f64;
+        pair[0].distance(pair[1]) * (1.0 + tolls.sum::<f64>() / count) + toll.for_zones(pair[0], pair[1])
     });
     if line.is_empty() { f64::INFINITY } else { costs.sum() }
 }
 
-/// A safe line along as much of the edge as is free, round what stands on it; empty if there is none.
-fn way_round(
-    world: &World,
-    search: &mut Search,
-    a: GridPoint,
-    b: GridPoint,
-    options: &Options,
-) -> Result<Vec<GridPoint>, Failure> {
-    let parts = (a.distance(b) / STRIDE).ceil().max(1.0);
-    let cells = (0..=parts as u32).map(|part| Cell::containing(a.lerp(b, f64::from(part) / parts)));
-    let free: Vec<Cell> = cells.filter(|&cell| world.is_passable(cell)).collect();
-    let (Some(&first), Some(&last)) = (free.first(), free.last()) else { return Ok(Vec::new()) };
-    if !free.iter().all(|&cell| world.connects(cell, first)) {
-        return Ok(Vec::new());
-    }
-    let line =
-        Polyline::new(search.thread(world, Stop::on(world, first), &free, Stop::on(world, last), options)?);
-    Ok(if line.length() <= a.distance(b) + world.cells(WAY_ROUND) { line.points } else { Vec::new() })
+/// The cells in the middle of equal parts of a segment, each at most `stride` long.
+fn cells_along(a: GridPoint, b: GridPoint, stride: f64) -> impl ExactSizeIterator<Item = Cell> {
+    let parts = (a.distance(b) / stride).ceil().max(1.0);
+    (0..parts as u32).map(move |part| Cell::containing(a.lerp(b, (f64::from(part) + 0.5) / parts)))
 }

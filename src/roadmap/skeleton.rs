@@ -1,10 +1,12 @@
 //! Centre lines: the corridor graph, peeled from the walls inwards until it is one node thick.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+
+use rayon::prelude::*;
 
 use crate::map::corridors::{BLOCK, Numbering, Stop};
 use crate::map::tile::{Tile, Tiled};
-use crate::map::{Area, Cell, World};
+use crate::map::{Area, World};
 
 /// A node is on a ridge if clearance rises less steeply than this towards every neighbour.
 const RIDGE_SLOPE: f64 = 0.35;
@@ -23,13 +25,15 @@ impl Skeleton {
         let mut is_redrawn = Tiled::filled(world.walls.tiling(), false);
         tiles.iter().for_each(|&tile| is_redrawn[tile] = true);
         self.stops.retain(|stop| is_redrawn.get(Tile::containing(stop.cell)) == Some(&false));
-        let fresh: Vec<Stop> = tiles.iter().flat_map(|&tile| world.corridors.stops_in(tile)).collect();
+        let fresh: Vec<Vec<Stop>> =
+            tiles.par_iter().map(|&tile| world.corridors.stops_in(tile).collect()).collect();
+        let anchors: Vec<Stop> = fresh.par_iter().flat_map_iter(|stops| anchors(world, stops)).collect();
+        let fresh = fresh.concat();
 
         let numbering = world.corridors.numbering();
         let mut peeler = Peeler { world, states: vec![State::Gone; numbering.count()], numbering };
-        self.stops.iter().for_each(|&stop| *peeler.state(stop) = State::Fixed);
         fresh.iter().for_each(|&stop| *peeler.state(stop) = State::Waiting);
-        anchors(world, &fresh).for_each(|stop| *peeler.state(stop) = State::Fixed);
+        self.stops.iter().chain(&anchors).for_each(|&stop| *peeler.state(stop) = State::Fixed);
         peeler.peel(&fresh);
 
         self.stops.extend(fresh.into_iter().filter(|&stop| *peeler.state(stop) != State::Gone));
@@ -42,22 +46,26 @@ pub fn affected(world: &World, areas: &[Area]) -> Vec<Tile> {
     world.walls.tiling().near(areas, world.needs.reach + ANCHOR_SPACING)
 }
 
+/// The roomiest ridge node in each quarter of the tile that holds `stops`.
 fn anchors(world: &World, stops: &[Stop]) -> impl Iterator<Item = Stop> {
     let field = &world.obstacles.field;
-    let mut best: HashMap<Cell, Stop> = HashMap::new();
+    let mut best = [None::<(f64, Stop)>; 4];
     for &stop in stops {
         let room = field.at(stop.cell);
         let is_below = |next: Stop| {
             field.at(next.cell) - room > RIDGE_SLOPE * next.cell.centre().distance(stop.cell.centre())
         };
+        let held =
+            &mut best[(stop.cell.x / ANCHOR_SPACING % 2 + stop.cell.y / ANCHOR_SPACING % 2 * 2) as usize];
         // Where the field has saturated it shows no ridge.
-        if room < f64::from(field.reach() - 1) && !world.corridors.neighbours(stop).any(is_below) {
-            let square = Cell::new(stop.cell.x / ANCHOR_SPACING, stop.cell.y / ANCHOR_SPACING);
-            let held = best.entry(square).or_insert(stop);
-            *held = if room > field.at(held.cell) { stop } else { *held };
+        if held.is_none_or(|held| room > held.0)
+            && room < f64::from(field.reach() - 1)
+            && !world.corridors.neighbours(stop).any(is_below)
+        {
+            *held = Some((room, stop));
         }
     }
-    best.into_values()
+    best.into_iter().flatten().map(|(_, stop)| stop)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,22 +87,32 @@ impl Peeler<'_> {
         &mut self.states[self.numbering.of(stop)]
     }
 
+    fn is_gone(&self, stop: Stop) -> bool {
+        self.states[self.numbering.of(stop)] == State::Gone
+    }
+
     /// Least room first and, among equals, oldest first, which peels a saturated hall evenly too.
     fn peel(&mut self, stops: &[Stop]) {
         let field = &self.world.obstacles.field;
         let mut queues = vec![VecDeque::new(); field.reach() as usize + 1];
         let mut around = Vec::new();
-        for &stop in stops {
-            self.find_neighbours(stop, &mut around);
-            if *self.state(stop) == State::Waiting && is_exposed(stop, &around) {
-                *self.state(stop) = State::Queued;
-                queues[field.at(stop.cell) as usize].push_back(stop);
-            }
+        let is_on_the_rim = |stop: Stop| {
+            let around = self.world.corridors.neighbours(stop).filter(|&next| !self.is_gone(next));
+            self.states[self.numbering.of(stop)] == State::Waiting && is_exposed(stop, around)
+        };
+        let rim: Vec<_> = stops
+            .par_iter()
+            .filter(|&&stop| is_on_the_rim(stop))
+            .map(|&stop| (stop, field.at(stop.cell)))
+            .collect();
+        for (stop, room) in rim {
+            *self.state(stop) = State::Queued;
+            queues[room as usize].push_back(stop);
         }
         for level in 0..queues.len() {
             while let Some(stop) = queues[level].pop_front() {
                 self.find_neighbours(stop, &mut around);
-                if !is_exposed(stop, &around) || !self.hold_together(&around) {
+                if !is_exposed(stop, around.iter().copied()) || !self.hold_together(&around) {
                     *self.state(stop) = State::Waiting;
                     continue;
                 }
@@ -111,12 +129,7 @@ impl Peeler<'_> {
 
     fn find_neighbours(&self, stop: Stop, around: &mut Vec<Stop>) {
         around.clear();
-        around.extend(
-            self.world
-                .corridors
-                .neighbours(stop)
-                .filter(|&next| self.states[self.numbering.of(next)] != State::Gone),
-        );
+        around.extend(self.world.corridors.neighbours(stop).filter(|&next| !self.is_gone(next)));
     }
 
     /// Whether `around` is one cluster without the node in its middle, which can then go.
@@ -139,10 +152,10 @@ impl Peeler<'_> {
 }
 
 /// Whether a side of the node's block has no neighbour, so that taking the node opens no hole.
-fn is_exposed(stop: Stop, around: &[Stop]) -> bool {
+fn is_exposed(stop: Stop, around: impl Iterator<Item = Stop>) -> bool {
     let block_step =
-        |next: &Stop| (next.cell.x / BLOCK - stop.cell.x / BLOCK, next.cell.y / BLOCK - stop.cell.y / BLOCK);
-    let sides = around.iter().map(block_step).fold(0_u16, |sides, (dx, dy)| sides | 1 << (3 * dy + dx + 4));
+        |next: Stop| (next.cell.x / BLOCK - stop.cell.x / BLOCK, next.cell.y / BLOCK - stop.cell.y / BLOCK);
+    let sides = around.map(block_step).fold(0_u16, |sides, (dx, dy)| sides | 1 << (3 * dy + dx + 4));
     const FOUR_SIDES: u16 = 0b0_1010_1010;
     sides & FOUR_SIDES != FOUR_SIDES
 }

@@ -1,19 +1,21 @@
 //! One leg of a journey along the roads, with its first and last metres on the grid.
 
+use std::collections::HashSet;
+
+use super::lanes::MANOEUVRE;
 use super::network::Ramp;
-use super::{NodeKind, Roads, nearest_on};
+use super::ramps::Way;
+use super::{NodeKind, Roads};
 use crate::ends::Stop;
-use crate::map::{Cell, GridPoint, World, point_to_segment_squared};
+use crate::map::World;
 use crate::path::{Course, Passage, Polyline, Room, relax, straighten, without_repeats};
 use crate::search::{Options, Search};
-use crate::{Config, Failure};
+use crate::{Config, Failure, Path};
 
-/// This many of the nearest edges are tried as ways onto and off the network.
-const RAMPS: usize = 24;
-/// On a network that a user drew, a metre off the roads costs this many on them.
-const OFF_ROAD: f64 = 5.0;
-/// Such a network is joined at a slant, this many metres along.
+/// A network that a user drew is joined at a slant, this many metres along.
 const RUN_IN: f64 = 1.0;
+/// In keeping to an earlier path, all but its roads cost this many times as much.
+const STRAYING: f64 = 3.0;
 
 pub struct Trip<'a> {
     pub world: &'a World,
@@ -21,125 +23,133 @@ pub struct Trip<'a> {
     pub search: &'a mut Search,
     pub options: &'a Options,
     pub config: &'a Config,
+    /// A path whose roads, and whose side of each obstacle, are to be kept.
+    pub previous: Option<&'a Path>,
 }
 
 impl Trip<'_> {
     /// The way between two stops of one component: on the grid alone where the roads offer none.
     pub fn course(&mut self, from: Stop, to: Stop) -> Result<Course, Failure> {
-        let (world, network) = (self.world, &self.roads.network);
-        let (entries, exits) = (self.ramps(from)?, self.ramps(to)?);
-        let Some((entry, links, exit)) = network.route(&entries, &exits, to.point) else {
-            return Ok(Course { is_off_road: self.roads.is_drawn(), ..self.on_grid(from, to)? });
+        let (entries, exits) = (self.ramps(from, Way::On)?, self.ramps(to, Way::Off)?);
+        let mut course = match self.route(entries, exits, to) {
+            Some((entry, links, exit)) => self.along(from, entry, &links, exit, to)?,
+            None => Course { is_off_road: self.roads.is_drawn(), ..self.on_grid(from, to)? },
         };
-        let (centre, passages) = self.centre_line(entry, &links, exit);
-        let direct = from.point.distance(to.point);
-        let local =
-            world.cells(if self.roads.is_drawn() { RUN_IN } else { self.config.roadmap.local_distance });
-        let is_next_door = if self.roads.is_drawn() {
-            OFF_ROAD * direct <= entry.cost + exit.cost
-        } else {
-            centre.length() <= 2.0 * local
-        };
-        let stop_at = |along: f64| {
-            Some(Cell::containing(centre.at(along))).filter(|&cell| world.connects(cell, from.cell))
-        };
+        if let Some(last) = course.passages.last_mut() {
+            let place = self.roads.places.at(self.world.frame().to_world(to.point));
+            last.end_name = place.map(|place| place.name.clone());
+        }
+        Ok(course)
+    }
+
+    fn route(
+        &self,
+        mut entries: Vec<Ramp>,
+        mut exits: Vec<Ramp>,
+        to: Stop,
+    ) -> Option<(Ramp, Vec<usize>, Ramp)> {
+        let (network, edges) = (&self.roads.network, &self.roads.roadmap.edges);
+        let Some(previous) = self.previous else { return network.route(&entries, &exits, to.point, |_| 1.0) };
+        let kept: HashSet<u32> = previous.steps.iter().map(|step| step.road).collect();
+        entries.iter_mut().chain(&mut exits).for_each(|ramp| ramp.cost *= STRAYING);
+        let weight = |link: usize| if kept.contains(&edges[link].road) { 1.0 } else { STRAYING };
+        network.route(&entries, &exits, to.point, weight)
+    }
+
+    fn along(
+        &mut self,
+        from: Stop,
+        entry: Ramp,
+        links: &[usize],
+        exit: Ramp,
+        to: Stop,
+    ) -> Result<Course, Failure> {
+        let (world, is_drawn) = (self.world, self.roads.is_drawn());
+        let (centre, mut passages) = self.centre_line(entry, links, exit);
+        // The ways onto and off a road are held to its limit too.
+        let last = passages.len() - 1;
+        (passages[0].from, passages[last].to) = (from.point, to.point);
+        let local = world.cells(if is_drawn { RUN_IN } else { self.config.roadmap.local_distance });
+        let to_and_fro = from.point.distance(entry.point) + exit.point.distance(to.point);
+        let next_door = to_and_fro.max(world.cells(MANOEUVRE));
+        if is_drawn
+            && from.point.distance(to.point) <= next_door
+            && let Ok(direct) = self.on_grid(from, to)
+            && Polyline::new(direct.line.clone()).length() <= next_door
+        {
+            return Ok(direct);
+        }
+        let is_short = !is_drawn && centre.length() <= 2.0 * local;
         let local = local.min(centre.length() / 2.0);
-        let (false, Some(on), Some(off)) = (is_next_door, stop_at(local), stop_at(centre.length() - local))
-        else {
+        let [on, off] =
+            [local, centre.length() - local].map(|along| Stop::joined_to(world, centre.at(along), from.cell));
+        let (false, Some(on), Some(off)) = (is_short, on, off) else {
             return Ok(Course { passages, ..self.on_grid(from, to)? });
         };
 
-        let (on, off) = (Stop::on(world, on), Stop::on(world, off));
-        let (first, last) = (self.on_grid(from, on)?, self.on_grid(off, to)?);
-        let mut middle = vec![on.point];
-        for next in centre.between(local, centre.length() - local).chain([off.point]) {
-            self.extend_safely(&mut middle, next, from.cell)?;
-        }
+        let (first, last) = (self.slip_road(from, entry, on)?, self.slip_road(off, exit, to)?);
+        let middle: Vec<_> = centre.between(local, centre.length() - local).collect();
         let route = without_repeats([&first.route[..], &middle, &last.route].concat());
         let line = without_repeats([first.line, middle, last.line].concat());
         // The middle of a hall is no place to go, but the lanes that a user drew are to be kept.
-        let line = if self.roads.is_drawn() { line } else { straighten(&Room::new(world), &line) };
+        let line = if is_drawn { line } else { straighten(&Room::new(world), &line) };
         Ok(Course { route, line, passages, fell_back: first.fell_back || last.fell_back, is_off_road: false })
     }
 
+    /// The way between a stop and the network: by way of `ramp` itself, if cutting across is unlawful.
+    fn slip_road(&mut self, from: Stop, ramp: Ramp, to: Stop) -> Result<Course, Failure> {
+        match (self.on_grid(from, to), Stop::joined_to(self.world, ramp.point, from.cell)) {
+            (Err(Failure::WrongWay { .. }), Some(foot)) => {
+                let (first, second) = (self.on_grid(from, foot)?, self.on_grid(foot, to)?);
+                let (route, line) =
+                    ([first.route, second.route].concat(), [first.line, second.line].concat());
+                Ok(Course {
+                    route,
+                    line,
+                    fell_back: first.fell_back || second.fell_back,
+                    ..Course::default()
+                })
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    /// A way that knows no roads, and so is refused if it drives a one-way lane the wrong way.
     fn on_grid(&mut self, from: Stop, to: Stop) -> Result<Course, Failure> {
-        Ok(relax(&Room::new(self.world), self.search.leg(self.world, from, to, self.options)?))
-    }
-
-    /// Adds `next` to `line`: by a search if something is in the way, and not at all if it stands on it.
-    fn extend_safely(
-        &mut self,
-        line: &mut Vec<GridPoint>,
-        next: GridPoint,
-        within: Cell,
-    ) -> Result<(), Failure> {
-        let (world, last) = (self.world, line[line.len() - 1]);
-        if world.is_clear(last, next) {
-            line.push(next);
-        } else if let [Some(from), Some(to)] = [last, next].map(|point| Stop::joined_to(world, point, within))
-        {
-            line.extend(self.on_grid(from, to)?.line);
-        }
-        Ok(())
-    }
-
-    /// The open edges near `stop` that it sees or, if it sees none, the nearest that it can reach.
-    fn ramps(&mut self, stop: Stop) -> Result<Vec<Ramp>, Failure> {
-        let (world, network) = (self.world, &self.roads.network);
-        let gap = |link: usize| {
-            point_to_segment_squared(stop.point, network.ends(link).0, network.ends(link).1).to_bits()
+        let (world, options) = (self.world, self.options);
+        let route = match self.previous {
+            Some(previous) => self.search.retrace(world, &[from, to], previous, options)?.concat(),
+            None => self.search.leg(world, from, to, options)?,
         };
-        let open = (0..network.links.len()).filter(|&link| network.links[link].cost.is_finite());
-        let mut nearest: Vec<(u64, usize)> = open.map(|link| (gap(link), link)).collect();
-        if nearest.len() > RAMPS {
-            nearest.select_nth_unstable(RAMPS);
-            nearest.truncate(RAMPS);
-        }
-        nearest.sort_unstable();
-
-        let price = if self.roads.is_drawn() { OFF_ROAD } else { 1.0 + self.config.roadmap.narrow_cost };
-        let ramps = nearest.iter().map(|&(_, link)| {
-            let (a, b) = network.ends(link);
-            let point = nearest_on(a, b, stop.point);
-            let share = (a.distance(point) / a.distance(b).max(1e-9)).min(1.0);
-            Ramp { link, point, share, cost: price * point.distance(stop.point) }
-        });
-        let in_sight: Vec<Ramp> =
-            ramps.clone().filter(|ramp| world.is_clear(stop.point, ramp.point)).collect();
-        if !in_sight.is_empty() {
-            return Ok(in_sight);
-        }
-        let mut reachable = Vec::new();
-        for (ramp, on_edge) in
-            ramps.filter_map(|ramp| Some((ramp, Stop::joined_to(world, ramp.point, stop.cell)?))).take(8)
-        {
-            let length = Polyline::new(self.search.leg(world, stop, on_edge, self.options)?).length();
-            reachable.push(Ramp { cost: price * length, ..ramp });
-        }
-        Ok(reachable)
+        let course = relax(&Room::new(world), route);
+        Ok(Course { passages: self.roads.lanes.along(world, &course.line)?, ..course })
     }
 
-    /// The line along `links` from `entry` to `exit`, and what it passes.
+    /// The safe line along `links` from `entry` to `exit`, and what it passes.
     fn centre_line(&self, entry: Ramp, links: &[usize], exit: Ramp) -> (Polyline, Vec<Passage>) {
         let (network, roadmap) = (&self.roads.network, &self.roads.roadmap);
         let (mut points, mut passages) = (vec![entry.point], Vec::new());
-        for (place, &link) in links.iter().enumerate() {
-            let (edge, node, is_last) =
-                (&roadmap.edges[link], &roadmap.nodes[network.links[link].to], place + 1 == links.len());
-            let (from, to) =
-                (points[points.len() - 1], if is_last { exit.point } else { network.ends(link).1 });
-            if place > 0 && !is_last {
-                points.extend(network.links[link].way_round.iter().flatten());
+        for (place, &index) in links.iter().enumerate() {
+            let (link, from, is_last) =
+                (&network.links[index], points[points.len() - 1], place + 1 == links.len());
+            if link.line.len() > 2 {
+                let line = Polyline::new(link.line.clone());
+                let shares =
+                    [if place == 0 { entry.share } else { 0.0 }, if is_last { exit.share } else { 1.0 }];
+                points.extend(line.between(shares[0] * line.length(), shares[1] * line.length()));
             }
-            points.push(to);
-            passages.push(Passage {
-                from,
-                to,
-                road: edge.road,
-                road_name: edge.name.clone(),
-                speed_limit: if self.roads.is_drawn() { edge.speed_limit } else { f64::INFINITY },
-                junction: (!is_last && node.kind == NodeKind::Junction).then(|| (node.id, node.name.clone())),
-            });
+            points.push(if is_last { exit.point } else { link.line[link.line.len() - 1] });
+
+            let mut passage = Passage::along(&roadmap.edges[index], from, points[points.len() - 1]);
+            let node = &roadmap.nodes[link.to];
+            if !is_last && node.kind == NodeKind::Junction {
+                (passage.junction, passage.end_name) = (Some(node.id), node.name.clone());
+            }
+            if !self.roads.is_drawn() {
+                // That limit follows from the width, which each waypoint measures for itself.
+                passage.speed_limit = f64::INFINITY;
+            }
+            passages.push(passage);
         }
         (Polyline::new(without_repeats(points)), passages)
     }

@@ -1,5 +1,6 @@
 //! Whole plans on random maps with random parameters: always safe, and found whenever there is a way.
 
+use clearway::config::Algorithm;
 use clearway::map::Cell;
 use clearway::{Config, Failure, Point, Pose, Request};
 use fastrand::Rng;
@@ -29,7 +30,10 @@ pub fn random_pose(scene: &Scene, rng: &mut Rng) -> Pose {
 #[test]
 fn any_request_gives_a_sound_plan_or_an_ordinary_failure() {
     for_seeds(150, |rng| {
-        let (scene, config) = (Scene::random(rng, 160), random_config(rng));
+        let (scene, mut config) = (Scene::random(rng, 160), random_config(rng));
+        if rng.u8(..4) == 0 {
+            config.search.algorithm = Algorithm::Roadmap;
+        }
         let mut planner = scene.planner(&config);
         for _ in 0..10 {
             let mut request = Request::new(random_pose(&scene, rng), random_pose(&scene, rng));

@@ -1,13 +1,16 @@
 //! The forms in which a plan is printed.
 
 mod json;
+mod order;
 mod table;
 mod text;
 
 use std::io::{self, Write};
 
+pub use order::Address;
 pub use text::headline;
 
+use crate::roadmap::Places;
 use crate::{Failure, Plan, Request, Status};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -22,6 +25,8 @@ pub enum Format {
     Geojson,
     /// A row for each move: turn, then drive straight
     Polar,
+    /// A VDA 5050 order, on one line
+    Vda5050,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -37,6 +42,7 @@ pub struct Outcome<'a> {
     /// Its place in a batch, from 1.
     pub query: Option<usize>,
     pub request: &'a Request,
+    pub places: &'a Places,
     pub result: Result<Plan, Failure>,
     /// In seconds.
     pub planning_time: f64,
@@ -57,12 +63,13 @@ pub struct Printer<W> {
     out: W,
     format: Format,
     points: Option<Points>,
+    address: Address,
     has_header: bool,
 }
 
 impl<W: Write> Printer<W> {
-    pub fn new(out: W, format: Format, points: Option<Points>) -> Self {
-        Self { out, format, points, has_header: false }
+    pub fn new(out: W, format: Format, points: Option<Points>, address: Address) -> Self {
+        Self { out, format, points, address, has_header: false }
     }
 
     /// Prints `outcome`, and returns the remarks that the format has no place for.
@@ -72,14 +79,15 @@ impl<W: Write> Printer<W> {
             (Format::Text, _) => text::write(out, outcome, points)?,
             (Format::Json, _) => json::write(out, outcome, points)?,
             (Format::Geojson, _) => json::write_geo(out, outcome, points)?,
-            (Format::Csv | Format::Polar, Err(_)) => {}
+            (Format::Csv | Format::Polar | Format::Vda5050, Err(_)) => {}
+            (Format::Vda5050, Ok(plan)) => order::write(out, outcome, plan, points, &self.address)?,
             (Format::Csv, Ok(plan)) => self.print_rows(outcome, table::points(plan, points)?)?,
             (Format::Polar, Ok(plan)) => {
                 self.print_rows(outcome, table::moves(plan, outcome.request, points)?)?
             }
         }
         self.out.flush()?;
-        if !matches!(self.format, Format::Csv | Format::Polar) {
+        if !matches!(self.format, Format::Csv | Format::Polar | Format::Vda5050) {
             return Ok(Vec::new());
         }
         let query = outcome.query.map(|number| format!("query {number}: ")).unwrap_or_default();

@@ -39,6 +39,10 @@ pub fn write(out: &mut impl Write, outcome: &Outcome, points: Option<Points>) ->
             limits().fold(0.0, f64::max),
         )?;
     }
+    if !plan.steps.is_empty() && outcome.query.is_none() {
+        writeln!(out)?;
+    }
+    (1..).zip(&plan.steps).try_for_each(|(number, step)| writeln!(out, "{number:4}. {step}"))?;
     match (points, outcome.query) {
         (Some(Points::Even), _) => write_waypoints(out, plan),
         (Some(Points::Key), _) | (None, None) => write_key_points(out, plan),

@@ -5,8 +5,9 @@ use kurbo::{Affine, BezPath, Circle, Point, Rect, Vec2};
 use super::scene::{Anchor, Pen, Scene, polyline};
 use super::style::{self, GOAL, INK, LABEL, OUTLINE, WHITE};
 use super::view::View;
+use crate::cli::output::Outcome;
 use crate::path::wrapped;
-use crate::{Footprint, Plan, Pose, Request, Waypoint};
+use crate::{Footprint, Plan, Pose, Waypoint};
 
 const PATH_WIDTH: f64 = 4.0;
 
@@ -88,7 +89,8 @@ pub fn key_point(scene: &mut Scene, at: Point) {
 }
 
 /// The start and goal at the robot's size, and the via points.
-pub fn request(scene: &mut Scene, view: &View, request: &Request, plan: Option<&Plan>, radius: f64) {
+pub fn request(scene: &mut Scene, view: &View, outcome: &Outcome, radius: f64) {
+    let (request, plan) = (outcome.request, outcome.result.as_ref().ok());
     let radius = (radius * view.scale).clamp(6.0, 40.0);
     let via = (1..)
         .zip(&request.via)
@@ -106,6 +108,8 @@ pub fn request(scene: &mut Scene, view: &View, request: &Request, plan: Option<&
         }
         scene.fill(Circle::new(at, radius), colour);
         scene.stroke(Circle::new(at, radius), if colour == WHITE { OUTLINE } else { Pen::new(WHITE, 1.4) });
+        let name =
+            outcome.places.at(pose.position).map_or(name.clone(), |place| format!("{name}: {}", place.name));
         tag(scene, view, &name, at, radius, plan);
     }
 }

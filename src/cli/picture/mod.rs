@@ -5,6 +5,7 @@ mod legend;
 mod marks;
 mod png;
 mod profile;
+mod roads;
 mod scene;
 mod style;
 mod svg;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use kurbo::Size;
 use legend::Symbol;
+pub use roads::{draw_network, summary};
 use scene::{Anchor, Scene};
 use view::View;
 
@@ -118,7 +120,7 @@ pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene
         key.push((Symbol::KeyPoint, "key points".into()));
     }
     let radius = if config.robot.footprint.is_some() { 0.0 } else { config.robot.radius };
-    marks::request(&mut scene, &view, request, plan, radius);
+    marks::request(&mut scene, &view, outcome, radius);
 
     let mut bottom = legend::draw(&mut scene, &view, view.panel.y1 + 26.0, &key);
     if let Some(plan) = plan.filter(|_| shows(Layer::Profile)) {

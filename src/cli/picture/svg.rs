@@ -8,6 +8,9 @@ use kurbo::{BezPath, PathEl, Point, Size};
 
 use super::scene::{Anchor, Colour, Item, PIXEL_RATIO, Scene, Text};
 
+/// Besides control characters, which no name has, these may not stand in XML.
+const NOT_XML: [char; 2] = ['\u{fffe}', '\u{ffff}'];
+
 pub fn render(scene: &Scene) -> Result<Vec<u8>> {
     let mut svg = Vec::new();
     let Size { width, height } = scene.size;
@@ -54,7 +57,11 @@ fn element(item: &Item) -> Result<String> {
             },
             font.size,
             hex(font.colour),
-            words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+            words
+                .replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace('>', "&gt;")
+                .replace(NOT_XML, "\u{fffd}"),
         ),
     })
 }

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(value_name = "MAP.yaml")]
     map: PathBuf,
     /// Where the robot stands [default: the free place nearest the middle of the map]
-    #[arg(long, value_name = "X,Y[,YAW]", value_parser = super::plan::pose, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y[,YAW]", value_parser = super::target::pose, allow_hyphen_values = true)]
     start: Option<Pose>,
     /// Save the walls in this file as one mesh, which Gazebo simulates several times faster
     #[arg(long, value_name = "FILE.obj")]

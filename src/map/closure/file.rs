@@ -1,7 +1,6 @@
 //! The closures file, which the node keeps and people may write by hand.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, SecondsFormat, Utc};
@@ -83,7 +82,7 @@ impl Closures {
     /// Writes the file so that a crash or power cut leaves either the old one or the new one, whole.
     pub fn save(&self, path: &Path) -> Result<(), ClosureFileError> {
         self.to_yaml()
-            .and_then(|text| Ok(replace(path, &text)?))
+            .and_then(|text| Ok(crate::text::write(path, &text)?))
             .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
     }
 
@@ -121,19 +120,4 @@ impl Closures {
         let closures = Some(self.list().iter().map(entry).collect());
         Ok(serde_yaml::to_string(&Contents { version: VERSION, closures })?)
     }
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    // A link to the file stays a link.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    if let Ok(old) = path.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path)?;
-    File::open(folder)?.sync_all()
 }

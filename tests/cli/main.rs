@@ -1,5 +1,7 @@
 //! The `clearway` command, run as a user runs it.
 
+mod roads;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};

@@ -1,0 +1,70 @@
+//! `clearway roadmap`: the road network as a file and a picture.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::picture::{self, ImageFile};
+use super::settings::Settings;
+use super::site::{Site, spare_the_inputs};
+use crate::RoadFiles;
+use crate::config::Algorithm;
+use crate::roadmap::NodeKind;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    site: Site,
+    /// Write the GeoJSON to this file, and not to standard output
+    #[arg(long, short, value_name = "FILE.geojson", help_heading = "Output")]
+    output: Option<PathBuf>,
+    /// Draw the network in a .png or .svg file
+    #[arg(long, value_name = "FILE", value_parser = ImageFile::named, help_heading = "Output")]
+    image: Option<ImageFile>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// Returns whether an extracted network passed its self-check, or a loaded one kept all its edges.
+pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
+    let mut config = args.site.config(&args.settings)?;
+    config.search.algorithm = Algorithm::Roadmap;
+    for (option, file) in
+        [("--output", args.output.as_ref()), ("--image", args.image.as_ref().map(|image| &image.path))]
+    {
+        file.map_or(Ok(()), |file| spare_the_inputs(option, file, &args.site.map, &config))?;
+    }
+    let mut planner = args.site.planner(config.clone(), &RoadFiles::load(&config)?)?;
+    let (roadmap, is_drawn) = (planner.roadmap().clone(), !config.roadmap.file.is_empty());
+
+    let name = args.site.map.file_stem().unwrap_or_default().to_string_lossy();
+    let text = roadmap.to_geojson(&name, planner.world().frame(), &config);
+    match &args.output {
+        Some(file) => crate::text::write(file, &text).with_context(|| file.display().to_string())?,
+        None => out.write_all(text.as_bytes())?,
+    }
+    if let Some(image) = &args.image {
+        image.save(&picture::draw_network(&mut planner)).with_context(|| image.path.display().to_string())?;
+    }
+
+    super::tell(picture::summary(&roadmap));
+    if is_drawn {
+        return Ok(planner.rejections().is_empty());
+    }
+    let has_node = |at| {
+        roadmap.nodes.iter().any(|node| node.kind == NodeKind::Place && node.position.distance(at) < 1e-6)
+    };
+    for place in planner.places().list().iter().filter(|place| !has_node(place.pose.position)) {
+        super::tell(format!(
+            "place {:?} has no node: the robot does not fit there, or no road leads there",
+            place.name
+        ));
+    }
+    let check = planner.check_roadmap();
+    super::tell(match &check {
+        Ok(()) => "checked: the network joins exactly what the grid joins".into(),
+        Err(mismatch) => format!("the self-check failed: {mismatch}"),
+    });
+    Ok(check.is_ok())
+}

@@ -1,0 +1,66 @@
+//! The map and the files that go with it, which `plan` and `roadmap` both take.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::settings::Settings;
+use crate::config::Algorithm;
+use crate::map::OccupancyGrid;
+use crate::{Config, Planner, RoadFiles};
+
+#[derive(clap::Args)]
+pub struct Site {
+    /// The map's YAML file
+    #[arg(value_name = "MAP.yaml")]
+    pub map: PathBuf,
+    /// Named places, such as docks; short for --set map.places_file=FILE
+    #[arg(long, value_name = "FILE.yaml")]
+    places: Option<String>,
+    /// A route graph to use; sets roadmap.file, and search.algorithm to roadmap
+    #[arg(long, value_name = "FILE.geojson")]
+    graph: Option<String>,
+}
+
+impl Site {
+    pub fn config(&self, settings: &Settings) -> Result<Config> {
+        settings.config_with(|config| {
+            if let Some(file) = &self.places {
+                config.map.places_file = file.clone();
+            }
+            if let Some(file) = &self.graph {
+                (config.roadmap.file, config.search.algorithm) = (file.clone(), Algorithm::Roadmap);
+            }
+        })
+    }
+
+    pub fn planner(&self, config: Config, files: &RoadFiles) -> Result<Planner> {
+        let mut planner = Planner::new(Arc::new(OccupancyGrid::load(&self.map)?), config)?;
+        planner.load_masks()?;
+        planner.set_road_files(files).into_iter().for_each(super::tell);
+        planner.prepare_roads();
+        Ok(planner)
+    }
+}
+
+/// `--image map.png` beside `map.yaml` is an easy slip, and would destroy the map or a mask.
+pub fn spare_the_inputs(option: &str, output: &Path, map: &Path, config: &Config) -> Result<()> {
+    let Ok(existing) = output.canonicalize() else { return Ok(()) };
+    let spare = |file: &Path, name: &str| {
+        let is_input = file.canonicalize().is_ok_and(|file| file == existing);
+        ensure!(!is_input, "{} is the {name}; give {option} another name", output.display());
+        Ok(())
+    };
+    let maps = [
+        ("map", map),
+        ("keep-out mask", Path::new(&config.map.keepout_file)),
+        ("speed mask", Path::new(&config.map.speed_mask_file)),
+    ];
+    for (name, file) in maps.into_iter().filter(|(_, file)| !file.as_os_str().is_empty()) {
+        spare(file, name)?;
+        spare(&OccupancyGrid::image_file(file)?, &format!("{name}'s own image"))?;
+    }
+    spare(config.map.places_file.as_ref(), "places file")?;
+    spare(config.roadmap.file.as_ref(), "graph that is being read")
+}

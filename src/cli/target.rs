@@ -1,0 +1,66 @@
+//! A start, via point or goal as it is typed: coordinates, or a place's name.
+
+use anyhow::{Result, bail};
+
+use crate::roadmap::Places;
+use crate::{Point, Pose, Request, text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Pose(Pose),
+    Named(String),
+}
+
+impl Target {
+    /// `X,Y`, `X,Y,YAW` or a name.
+    pub fn pose(text: &str) -> Result<Self, String> {
+        if Places::is_like_coordinates(text) {
+            pose(text).map(Self::Pose)
+        } else {
+            Ok(Self::Named(text.to_owned()))
+        }
+    }
+
+    /// `X,Y` or a name.
+    pub fn point(text: &str) -> Result<Self, String> {
+        match Self::pose(text)? {
+            Self::Pose(Pose { yaw: Some(_), .. }) => Err("expected X,Y, such as 1.5,-2".into()),
+            target => Ok(target),
+        }
+    }
+}
+
+/// `X,Y` or `X,Y,YAW`.
+pub fn pose(text: &str) -> Result<Pose, String> {
+    let read = |text: &str, parse: fn(&str) -> Option<f64>| {
+        parse(text).ok_or_else(|| format!("{text:?} is not a finite number"))
+    };
+    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        [x, y, ref yaw @ ..] if yaw.len() < 2 => Ok(Pose {
+            position: Point::new(read(x, text::number)?, read(y, text::number)?),
+            yaw: yaw.first().map(|yaw| read(yaw, text::angle)).transpose()?,
+        }),
+        _ => Err("expected X,Y or X,Y,YAW, such as 1.5,-2".into()),
+    }
+}
+
+/// The request through these, in which a named place is never moved.
+pub fn request(start: &Target, via: &[Target], goal: &Target, places: &Places) -> Result<Request> {
+    let mut exact = Vec::new();
+    let mut pose = |target: &Target| match target {
+        Target::Pose(pose) => Ok(*pose),
+        Target::Named(name) if places.list().is_empty() => {
+            bail!(
+                "{name:?} is not X,Y in finite numbers, such as 1.5,-2, and no --places file gives it as a name"
+            )
+        }
+        Target::Named(name) => {
+            let pose = places.named(name)?.pose;
+            exact.push(pose.position);
+            Ok(pose)
+        }
+    };
+    let (start, goal) = (pose(start)?, pose(goal)?);
+    let via = via.iter().map(|via| Ok(pose(via)?.position)).collect::<Result<_>>()?;
+    Ok(Request { via, exact, ..Request::new(start, goal) })
+}

@@ -1,0 +1,49 @@
+//! The places file and the graph file that the parameters name.
+
+use super::Planner;
+use crate::Config;
+use crate::roadmap::{GraphFile, GraphProblem, Places, PlacesProblem};
+
+/// What `map.places_file` and `roadmap.file` hold; nothing where they are unset.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RoadFiles {
+    /// The named places.
+    pub places: Places,
+    graph: Option<GraphFile>,
+}
+
+/// Why one of those files cannot be used, with its path.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum RoadFileError {
+    #[error("{0}: {1}")]
+    Places(String, PlacesProblem),
+    #[error("{0}: {1}")]
+    Graph(String, GraphProblem),
+}
+
+impl RoadFiles {
+    /// Reads both files.
+    pub fn load(config: &Config) -> Result<Self, RoadFileError> {
+        let [places, graph] =
+            [&config.map.places_file, &config.roadmap.file].map(|file| (!file.is_empty()).then_some(file));
+        let places = places
+            .map(|file| Places::load(file.as_ref()).map_err(|why| RoadFileError::Places(file.clone(), why)));
+        let graph = graph.map(|file| {
+            GraphFile::load(file.as_ref(), config).map_err(|why| RoadFileError::Graph(file.clone(), why))
+        });
+        Ok(Self { places: places.transpose()?.unwrap_or_default(), graph: graph.transpose()? })
+    }
+}
+
+impl Planner {
+    /// Puts `files` in force, and returns what a person should know, such as each edge that is left out.
+    pub fn set_road_files(&mut self, files: &RoadFiles) -> Vec<String> {
+        self.set_places(files.places.clone());
+        self.set_roadmap(files.graph.as_ref().map(|graph| graph.roadmap.clone()));
+        let mut notes: Vec<_> =
+            files.graph.iter().flat_map(|graph| graph.notes(self.world.frame(), &self.config)).collect();
+        notes.extend(self.rejections().iter().map(|rejection| format!("{rejection}, so it is left out")));
+        notes
+    }
+}

@@ -1,0 +1,166 @@
+//! Named poses, and the file that lists them.
+
+use std::io;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::{Point, Pose, text};
+
+const VERSION: u32 = 1;
+const MAX_PLACES: usize = 1000;
+const MAX_MEGABYTES: u64 = 1;
+
+/// A named pose, such as a dock, a lift or a charger.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    /// In any script.
+    pub name: String,
+    /// Where the robot stands there.
+    pub pose: Pose,
+}
+
+/// Places with distinct names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Places(Vec<Place>);
+
+/// What can be wrong with a list of places.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum PlacesProblem {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Yaml(#[from] serde_yaml::Error),
+    #[error("a places file must have the line `version: {VERSION}`")]
+    NoVersion,
+    #[error("the file is of version {0}, but this Clearway reads version {VERSION}")]
+    Version(u32),
+    #[error("the name of place number {0} must be 1 to 100 characters on one line")]
+    Name(usize),
+    #[error("the name {0:?} would be taken for coordinates")]
+    LikeCoordinates(String),
+    #[error("two places are called {0:?}")]
+    Duplicate(String),
+    #[error("place {name:?} has {key} {found:?}, which is not a finite number such as 1.5")]
+    Number { name: String, key: &'static str, found: String },
+    #[error(
+        "place {name:?} has yaw {found}, which is more than a full turn in radians; for degrees write {found}deg"
+    )]
+    Yaw { name: String, found: String },
+    #[error("there can be at most {MAX_PLACES} places")]
+    TooMany,
+}
+
+/// A name that no place has.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("no place is called {name:?}; {}", match nearest {
+    Some(nearest) => format!("the most similar name is {nearest:?}"),
+    None => "map.places_file lists none".into(),
+})]
+pub struct UnknownPlace {
+    name: String,
+    nearest: Option<String>,
+}
+
+/// Read first, so that another version's keys are not reported as mistakes.
+#[derive(Deserialize)]
+#[serde(expecting = "the keys `version` and `places`")]
+struct Header {
+    version: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    #[serde(rename = "version")]
+    _version: u32,
+    places: Option<Vec<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a place with `name`, `x` and `y`")]
+struct Entry {
+    name: String,
+    x: String,
+    y: String,
+    yaw: Option<String>,
+}
+
+impl Places {
+    /// Checks the names of `places`.
+    pub fn new(places: Vec<Place>) -> Result<Self, PlacesProblem> {
+        if places.len() > MAX_PLACES {
+            return Err(PlacesProblem::TooMany);
+        }
+        for (index, Place { name, .. }) in places.iter().enumerate() {
+            if !text::is_name(name) {
+                return Err(PlacesProblem::Name(index + 1));
+            } else if Self::is_like_coordinates(name) {
+                return Err(PlacesProblem::LikeCoordinates(name.clone()));
+            } else if places[..index].iter().any(|other| other.name == *name) {
+                return Err(PlacesProblem::Duplicate(name.clone()));
+            }
+        }
+        Ok(Self(places))
+    }
+
+    /// Reads a places file.
+    pub fn load(path: &Path) -> Result<Self, PlacesProblem> {
+        let text = text::read(path, MAX_MEGABYTES)?;
+        match serde_yaml::from_str::<Header>(&text)?.version {
+            Some(VERSION) => {}
+            Some(other) => return Err(PlacesProblem::Version(other)),
+            None => return Err(PlacesProblem::NoVersion),
+        }
+        let entries = serde_yaml::from_str::<Contents>(&text)?.places.unwrap_or_default();
+        Self::new(entries.into_iter().map(Entry::place).collect::<Result<_, _>>()?)
+    }
+
+    /// Whether `text` begins with a number and a comma, as `X,Y` does and no name may.
+    pub fn is_like_coordinates(text: &str) -> bool {
+        text.split_once(',').is_some_and(|(first, _)| first.trim().replace('−', "-").parse::<f64>().is_ok())
+    }
+
+    /// The place with exactly this name, spaces around it apart.
+    pub fn named(&self, name: &str) -> Result<&Place, UnknownPlace> {
+        self.0.iter().find(|place| place.name == name.trim()).ok_or_else(|| {
+            let name: String = name.chars().take(101).collect();
+            let unlikeness =
+                |place: &&Place| strsim::osa_distance(&place.name.to_lowercase(), &name.to_lowercase());
+            UnknownPlace {
+                nearest: self.0.iter().min_by_key(unlikeness).map(|place| place.name.clone()),
+                name,
+            }
+        })
+    }
+
+    /// The first place that stands on `point`.
+    pub fn at(&self, point: Point) -> Option<&Place> {
+        self.0.iter().find(|place| place.pose.position.distance(point) < 1e-6)
+    }
+
+    /// Every place, in the file's order.
+    pub fn list(&self) -> &[Place] {
+        &self.0
+    }
+}
+
+impl Entry {
+    fn place(self) -> Result<Place, PlacesProblem> {
+        let name = self.name.trim().to_owned();
+        let read = |key, found: &String, parse: fn(&str) -> Option<f64>| {
+            parse(found).ok_or_else(|| PlacesProblem::Number {
+                name: name.clone(),
+                key,
+                found: found.clone(),
+            })
+        };
+        let position = Point::new(read("x", &self.x, text::number)?, read("y", &self.y, text::number)?);
+        let yaw = self.yaw.as_ref().map(|yaw| read("yaw", yaw, text::angle)).transpose()?;
+        match self.yaw.filter(|yaw| text::number(yaw).is_some_and(|radians| radians.abs() > 6.3)) {
+            Some(found) => Err(PlacesProblem::Yaw { name, found }),
+            None => Ok(Place { name, pose: Pose { position, yaw } }),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Places, graph files and fleet orders on the command line.
+
+use serde_json::{Value, json};
+
+use super::{Desk, TRIP, gap, positions};
+
+const PLACES: &str = "version: 1\nplaces:\n  - {name: 充电桩, x: 2, y: 2}\n  - {name: '=<Dock>&1', x: 27, y: 10, yaw: 90deg}\n  \
+                      - {name: 7, x: 10, y: 11}\n  - {name: wall, x: 2, y: 0.3}\n";
+
+fn edges(graph: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let features = graph["features"].as_array_mut().unwrap().iter_mut();
+    features
+        .map(|feature| &mut feature["properties"])
+        .filter(|properties| properties.get("startid").is_some())
+}
+
+fn steps(plan: &Value) -> &Vec<Value> {
+    plan["steps"].as_array().unwrap()
+}
+
+#[test]
+fn a_name_serves_wherever_a_goal_does_and_stays_text() {
+    let desk =
+        Desk::new().with("places.yaml", PLACES).with("trips.csv", "Start;Goal\r\n充电桩;=<Dock>&1\r\n");
+    let named = "plan warehouse.yaml --places places.yaml --start 充电桩 --goal =<Dock>&1";
+    let waypoints = |words: &str| desk.run(&format!("{words} --format json")).json()["waypoints"].take();
+    assert_eq!(waypoints(&format!("{named} --via 7")), waypoints(&format!("{TRIP},90deg --via 10,11")));
+    assert_eq!(waypoints("plan warehouse.yaml --places places.yaml --queries trips.csv"), waypoints(named));
+
+    let run = desk.run(&format!("{named} --set search.algorithm=roadmap --image plan.svg"));
+    assert!(
+        run.out.contains("   1. follow road ") && run.out.contains("m, arrive at =<Dock>&1\n"),
+        "{}",
+        run.out
+    );
+    assert_eq!(desk.run("roadmap warehouse.yaml --places places.yaml --image roads.svg").code, 0);
+    for picture in ["plan.svg", "roads.svg"].map(|name| String::from_utf8(desk.read(name)).unwrap()) {
+        assert!(picture.contains("充电桩</text>") && picture.contains("=&lt;Dock&gt;&amp;1</text>"));
+    }
+
+    let to = |goal| {
+        desk.run(&format!("plan warehouse.yaml --places places.yaml --start 2,2 --goal {goal} --format json"))
+    };
+    assert_eq!(
+        [to("2,0.3").json()["status"].take(), to("wall").json()["status"].take()],
+        ["ok", "goal_occupied"]
+    );
+    assert!(to("Wal").errors.contains("the most similar name is \"wall\""));
+}
+
+#[test]
+fn a_graph_saved_edited_and_loaded_gives_the_routes_its_edits_imply() {
+    let desk = Desk::new();
+    assert_eq!(desk.run("roadmap warehouse.yaml --output saved.geojson").code, 0);
+    let saved: Value = serde_json::from_slice(&desk.read("saved.geojson")).unwrap();
+    let plan_on = |graph: &Value, trip: &str| {
+        std::fs::write(desk.0.path().join("edited.geojson"), graph.to_string()).unwrap();
+        let run = desk.run(&format!("{trip} --graph edited.geojson --format json"));
+        assert_eq!((run.code, run.errors.as_str()), (0, ""));
+        run.json()
+    };
+    let plain = plan_on(&saved, TRIP);
+    let inner = &steps(&plain)[1..steps(&plain).len() - 1];
+    let road = &inner.iter().max_by_key(|step| step["length"].as_f64().unwrap() as u32).unwrap()["road"];
+    let takes_it = |plan: &Value| steps(plan).iter().any(|step| step["road"] == *road);
+    let edited = |key: &str, value: Value| {
+        let mut graph = saved.clone();
+        edges(&mut graph).filter(|edge| edge["road"] == *road).for_each(|edge| edge[key] = value.clone());
+        plan_on(&graph, TRIP)
+    };
+
+    assert!(edited("name", json!("Hauptstraße"))["steps"].to_string().contains("follow Hauptstraße for"));
+    assert!(!takes_it(&edited("metadata", json!({ "penalty": 100.0 }))));
+    assert!(!takes_it(&edited("metadata", json!({ "speed_limit": 4.0 }))));
+    let mut slow = saved.clone();
+    edges(&mut slow).for_each(|edge| edge["metadata"]["abs_speed_limit"] = 0.25.into());
+    let slow = plan_on(&slow, TRIP);
+    assert!(slow["waypoints"].as_array().unwrap().iter().all(|at| at["speed_limit"].as_f64() <= Some(0.25)));
+
+    // Deleting one direction of one edge makes the road one-way.
+    let mut graph = saved.clone();
+    let first = edges(&mut graph).find(|edge| edge["road"] == *road).unwrap().clone();
+    let mut taken = [("startid", "endid"), ("endid", "startid")].map(|(from, to)| {
+        let mut graph = saved.clone();
+        let is_deleted = |edge: &Value| (&edge[from], &edge[to]) == (&first["startid"], &first["endid"]);
+        graph["features"].as_array_mut().unwrap().retain(|feature| !is_deleted(&feature["properties"]));
+        takes_it(&plan_on(&graph, TRIP))
+    });
+    taken.sort_unstable();
+    assert_eq!(taken, [false, true]);
+    assert!(!takes_it(&plan_on(&saved, &format!("{TRIP} --close-road {road}"))));
+
+    let bigger = desk.run("roadmap warehouse.yaml --graph saved.geojson --set robot.radius=0.9");
+    assert_eq!(bigger.code, 1);
+    assert!(
+        bigger.errors.contains("built for 0.32 m")
+            && bigger.errors.contains("needs 1.000 m, so it is left out")
+    );
+}
+
+/// A graph as Nav2's tools write one: no version, roads or widths, and an edge id that repeats.
+fn nav2_graph() -> String {
+    let node = |id, x| json!({ "properties": { "id": id }, "geometry": { "type": "Point", "coordinates": [x, 2.0] } });
+    let edge = |from, to| json!({ "properties": { "id": 9, "startid": from, "endid": to }, "geometry": { "type": "MultiLineString" } });
+    json!({ "features": [node(0, 2.0), node(1, 3.0), node(2, 4.0), edge(0, 1), edge(1, 2)] }).to_string()
+}
+
+#[test]
+fn a_graph_of_nav2s_loads_and_its_direction_binds() {
+    let desk = Desk::new().with("nav2.geojson", &nav2_graph());
+    let plan = |ends| desk.run(&format!("plan warehouse.yaml --graph nav2.geojson {ends} --format json"));
+    let along = plan("--start 2,2 --goal 4,2");
+    assert_eq!(along.json()["steps"][0]["text"], "follow road 1 for 2.0 m, arrive");
+    assert!(along.errors.contains("the second edge 9 is now 10"), "{}", along.errors);
+    assert_eq!(plan("--start 4,2 --goal 2,2").json()["status"], "no_path");
+}
+
+#[test]
+fn a_bad_places_or_graph_file_is_refused_with_the_cause() {
+    let places = |from, to| ("--places", PLACES.replace(from, to));
+    let graph = |from, to| ("--graph", nav2_graph().replacen(from, to, 1));
+    for ((option, text), expected) in [
+        (places("version: 1", "version: 2"), "of version 2"),
+        (places("wall", "充电桩"), "two places are called"),
+        (places("90deg", "90"), "for degrees write 90deg"),
+        (places("name: wall", "name: '1,2'"), "taken for coordinates"),
+        (places("x: 27", "x: '27,5'"), "has x \"27,5\""),
+        (places("yaw", "yav"), "unknown field `yav`"),
+        (graph("{", "{\"format_version\":2,"), "format_version 2"),
+        (graph("\"id\":1", "\"id\":0"), "two nodes have the id 0"),
+        (graph("\"id\":1", "\"id\":1,\"frame\":\"odom\""), "feature 2 (id 1): frame is \"odom\""),
+        (graph("\"endid\":1", "\"end\":1"), "feature 4 (id 9): endid is missing"),
+        (graph("\"id\":9", "\"id\":9,\"metadata\":{\"abs_speed_limit\":0}"), "abs_speed_limit is 0"),
+    ] {
+        let run = Desk::new().with("file", &text).run(&format!("{TRIP} {option} file"));
+        assert!(
+            run.code == 2 && run.errors.starts_with("error: file: ") && run.errors.contains(expected),
+            "{}",
+            run.errors
+        );
+    }
+    let desk = Desk::new().with("nav2.geojson", &nav2_graph());
+    for (words, expected) in [
+        ("roadmap warehouse.yaml --graph nav2.geojson --output nav2.geojson", "the graph that is being read"),
+        ("roadmap warehouse.yaml --output warehouse.yaml", "is the map"),
+        (&format!("{TRIP} --set roadmap.file=nav2.geojson"), "only if search.algorithm is roadmap"),
+        (&format!("{TRIP} --close-road 999"), "no road 999"),
+    ] {
+        let run = desk.run(words);
+        assert!(run.code == 2 && run.errors.contains(expected), "{}", run.errors);
+    }
+}
+
+#[test]
+fn an_order_follows_the_key_points_within_the_speed_limits() {
+    let (desk, trip) = (Desk::new(), format!("{TRIP},450deg"));
+    let plan = desk.run(&format!("{trip} --format json")).json();
+    let order = desk.run(&format!("{trip} --format vda5050 --order-id o7 --serial-number s1")).json();
+    assert_eq!([&order["version"], &order["orderId"], &order["serialNumber"]], ["2.1.0", "o7", "s1"]);
+    let [nodes, edges] = ["nodes", "edges"].map(|key| order[key].as_array().unwrap());
+    let stops = positions(&nodes.iter().map(|node| node["nodePosition"].clone()).collect());
+    assert!(positions(&plan["key_points"]).iter().all(|key| stops.contains(key)));
+    let length = |line: &[(f64, f64)]| line.windows(2).map(|leg| gap(leg[0], leg[1])).sum::<f64>();
+    assert!((length(&stops) - length(&positions(&plan["key_points"]))).abs() < 1e-6);
+    assert!(
+        (nodes.last().unwrap()["nodePosition"]["theta"].as_f64().unwrap() - 90_f64.to_radians()).abs() < 1e-9
+    );
+
+    let (waypoints, mut time) = (positions(&plan["waypoints"]), 0.0);
+    assert_eq!(edges.len() + 1, nodes.len());
+    for (index, edge) in edges.iter().enumerate() {
+        assert_eq!([&nodes[index]["sequenceId"], &edge["sequenceId"]], [2 * index, 2 * index + 1]);
+        assert_eq!(
+            [&edge["startNodeId"], &edge["endNodeId"]],
+            [index, index + 1].map(|node| &nodes[node]["nodeId"])
+        );
+        let (a, b, speed) = (stops[index], stops[index + 1], edge["maxSpeed"].as_f64().unwrap());
+        for share in [0.2, 0.5, 0.8] {
+            let at = (a.0 + share * (b.0 - a.0), a.1 + share * (b.1 - a.1));
+            let beside =
+                (0..waypoints.len()).min_by_key(|&index| gap(waypoints[index], at).to_bits()).unwrap();
+            assert!(speed <= plan["waypoints"][beside]["speed_limit"].as_f64().unwrap());
+        }
+        time += gap(a, b) / speed;
+    }
+    assert!(time < 1.3 * plan["duration"].as_f64().unwrap());
+}
