@@ -54,8 +54,8 @@ def describe(trip: Trip) -> str:
     why = "" if trip.status.state == "arrived" else f": {trip.status.message or 'out of time'}"
     return (
         f"to ({goal.x:.2f}, {goal.y:.2f}): {trip.status.state} after {trip.seconds:.1f} s{planned}, "
-        f"{end.distance(goal):.3f} m off, clearance {trip.clearance:.2f} m, {trip.contacts} contacts, "
-        f"{len(trip.plans)} plans{why}"
+        f"{end.distance(goal):.3f} m off, clearance {trip.clearance:.2f} m, contacts {trip.contacts}, "
+        f"plans {len(trip.plans)}{why}"
     )
 
 

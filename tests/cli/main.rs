@@ -311,3 +311,28 @@ fn bench_counts_optimal_routes() {
     assert_eq!((run.code, &report["queries"], &report["optimal"]), (0, &3.into(), &2.into()));
     assert!(report["mean_time"].as_f64().unwrap() > 0.0);
 }
+
+#[test]
+fn without_smoothing_the_robot_turns_on_the_spot() {
+    let turns = |smooth: bool| {
+        let plan = Desk::new().run(&format!("{TRIP} --format json --set path.smooth={smooth}")).json();
+        plan["waypoints"].as_array().unwrap().iter().filter(|at| at["turn_in_place"] == true).count()
+    };
+    assert!(turns(true) == 0 && turns(false) >= 3);
+}
+
+#[test]
+fn a_world_has_few_boxes_and_a_robot_of_the_size_given() {
+    let run = Desk::new().run("world warehouse.yaml --start 2,2,1 --set robot.radius=0.3");
+    assert_eq!(run.code, 0, "{}", run.errors);
+    assert!((50..300).contains(&run.out.matches("<collision name=\"wall").count()), "{}", run.errors);
+    assert!(run.out.contains("<pose>2 2 0 0 0 1</pose>") && run.out.contains("<cylinder><radius>0.3<"));
+    for (options, cause) in [
+        ("--start 3,5.85", "--start"),
+        ("--mesh warehouse.png", ".obj"),
+        ("--set robot.footprint=[[1,0],[-1,1],[-1,-1]]", "round"),
+    ] {
+        let run = Desk::new().run(&format!("world warehouse.yaml {options}"));
+        assert!(run.code == 2 && run.out.is_empty() && run.errors.contains(cause), "{}", run.errors);
+    }
+}

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from clearway.msg import Waypoint, WaypointPath
 from geometry_msgs.msg import Twist, TwistStamped
-from harness import LATCHED, PATIENCE, grid, room
+from harness import LATCHED, PATIENCE, ROOT, grid, room
 from nav_msgs.msg import OccupancyGrid
 from sim.gazebo import Reading
 from sim.geometry import Pose
@@ -131,13 +131,16 @@ def test_without_progress_it_asks_for_a_new_plan_and_then_fails_the_goal(rig):
     assert "no progress" in rig.statuses[-1].message
 
 
-def test_it_refuses_a_malformed_plan(rig):
+@pytest.mark.parametrize(
+    ("fields", "cause"), [({"x": math.nan}, "not finite"), ({"direction": -1}, "backs up")]
+)
+def test_it_refuses_a_plan_that_it_cannot_drive(rig, fields, cause):
     rig.set_off()
     plan = WaypointPath(header=rig.plans[-1].header, goal_id=rig.plans[-1].goal_id)
-    plan.waypoints = [Waypoint(x=math.nan)]
+    plan.waypoints = [Waypoint(**fields)]
     rig.node.create_publisher(WaypointPath, "plan_waypoints", LATCHED).publish(plan)
     rig.wait(lambda: rig.statuses[-1].state == "failed")
-    assert "not finite" in rig.statuses[-1].message and rig.run(1.2) == 0
+    assert cause in rig.statuses[-1].message and rig.run(1.2) == 0
 
 
 def test_it_sends_stamped_commands_on_request(rig):
@@ -156,6 +159,7 @@ def test_it_sends_stamped_commands_on_request(rig):
         (ROBOT[2:], "robot.radius is not set"),
         (ROBOT[:2], "robot.max_speed is not set"),
         ([*ROBOT, "-p", "robot.min_turning_radius:=1.0"], "robot.min_turning_radius"),
+        (["--params-file", ROOT / "config/agv.yaml"], "robot.footprint"),
     ],
 )
 def test_it_refuses_to_start(arguments, cause):

@@ -39,6 +39,7 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let config = args.settings.config()?;
+    ensure!(config.robot.footprint.is_none(), "robot.footprint is set, but Gazebo's robot is round");
     let radius = config.robot.radius;
     ensure!(radius >= LEAST_RADIUS, "robot.radius is {radius} m, but Gazebo's robot needs {LEAST_RADIUS} m");
     let grid = Arc::new(OccupancyGrid::load(&args.map)?);

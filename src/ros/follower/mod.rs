@@ -106,6 +106,7 @@ fn settings(sources: &[Source], name: &str) -> Result<Settings, Fatal> {
     let mut unset = Settings::default();
     (unset.config.robot.radius, unset.config.robot.max_speed) = (f64::NAN, f64::NAN);
     let settings = unset.with(sources, &[&format!("{namespace}/{PLANNER}"), name])?;
+    check(&settings.config)?;
     let robot = &settings.config.robot;
     for (name, value) in [("robot.radius", robot.radius), ("robot.max_speed", robot.max_speed)] {
         if value.is_nan() {
@@ -113,11 +114,13 @@ fn settings(sources: &[Source], name: &str) -> Result<Settings, Fatal> {
         }
     }
     settings.config.validate()?;
-    check(&settings.config)?;
     Ok(settings)
 }
 
 fn check(config: &Config) -> Result<(), String> {
+    if config.robot.footprint.is_some() {
+        return Err("robot.footprint must not be set, because the follower guards only a round body".into());
+    }
     if config.robot.min_turning_radius > 0.0 {
         return Err("robot.min_turning_radius must be 0, because the follower turns on the spot".into());
     }

@@ -13,6 +13,9 @@ pub fn read(message: &WaypointPath, map_frame: &str) -> Result<Path, String> {
     if !message.waypoints.is_sorted_by_key(|at| at.distance) {
         return Err("the waypoints' distances do not rise".into());
     }
+    if message.waypoints.iter().any(|at| at.direction < 0) {
+        return Err("it backs up, and the follower drives only forwards; turn robot.allow_reverse off".into());
+    }
     Ok(Path { waypoints: message.waypoints.iter().map(waypoint).collect(), ..Path::default() })
 }
 
@@ -35,6 +38,6 @@ fn waypoint(at: &msg::Waypoint) -> Waypoint {
         free_left: at.free_left,
         free_right: at.free_right,
         turn_in_place: at.turn_in_place,
-        direction: if at.direction < 0 { Gear::Reverse } else { Gear::Forward },
+        direction: Gear::Forward,
     }
 }
