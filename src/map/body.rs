@@ -3,13 +3,16 @@
 use kurbo::{Affine, Circle, Line, Rect, Vec2};
 
 use super::exact::segment_to_box_squared;
-use super::{Area, BitGrid, Cell, Frame, GridPoint, World};
+use super::obstacles::Obstacles;
+use super::{Area, BitGrid, Cell, Frame, GridPoint, Probe, World};
 use crate::footprint::crossing;
 use crate::path::wrapped;
 use crate::{Footprint, Point};
 
-/// The outline is cut into pieces of this many cells, or into about this many pieces.
-const RIM_PIECES: (f64, f64) = (3.0, 48.0);
+/// Exact distances are measured to pieces of the outline of at most this many cells.
+const PIECE: f64 = 4.0;
+/// A bound on room may be this many cells short, or this share of the room.
+const LOOSENESS: (f64, f64) = (0.25, 0.04);
 /// Within this many cells of the room that is needed, room is measured exactly.
 const NEAR: f64 = 0.3;
 /// A motion is halved until no part of the body moves farther than this many metres.
@@ -44,8 +47,8 @@ impl Stance {
 /// A polygon, or for a round robot its centre alone. Distances are in cells.
 #[derive(Clone, Debug)]
 pub struct Body {
-    /// The outline in the base frame, in short pieces.
-    rim: Vec<Line>,
+    /// The outline in the base frame.
+    edges: Vec<Line>,
     /// A circle that holds the outline.
     cover: Circle,
     hub: GridPoint,
@@ -61,22 +64,16 @@ impl Body {
             Some(footprint) => footprint.edges().map(|edge| to_cells * edge).collect(),
             None => vec![Line::new(GridPoint::ZERO, GridPoint::ZERO)],
         };
-        let longest = RIM_PIECES.0.max(edges.iter().map(|edge| edge.length()).sum::<f64>() / RIM_PIECES.1);
-        let pieces = |edge: &Line| {
-            let (Line { p0, p1 }, parts) = (*edge, (edge.length() / longest).ceil().max(1.0));
-            let at = move |part: u32| p0.lerp(p1, f64::from(part) / parts);
-            (0..parts as u32).map(move |part| Line::new(at(part), at(part + 1)))
-        };
         let farthest = |from: GridPoint| edges.iter().map(|edge| edge.p0.distance(from)).fold(0.0, f64::max);
         let first = Rect::from_points(edges[0].p0, edges[0].p0);
         let middle = edges.iter().fold(first, |bounds, edge| bounds.union_pt(edge.p0)).center();
         let hub = footprint.map(Footprint::hub).unwrap_or_default();
         Self {
-            rim: edges.iter().flat_map(pieces).collect(),
             cover: Circle::new(middle, farthest(middle)),
             hub: to_cells * GridPoint::new(hub.x, hub.y),
             reach: farthest(GridPoint::ZERO),
             finest: FINEST_SWEEP / frame.resolution(),
+            edges,
         }
     }
 
@@ -95,34 +92,33 @@ impl Body {
         if about_cover >= plenty.max(exact_below) {
             return about_cover;
         }
-        let (mut from, mut least) = (obstacles.probe(place * self.rim[0].p0), f64::INFINITY);
-        for piece in &self.rim {
-            let to = obstacles.probe(place * piece.p1);
-            let mut squared = from.bound_to(to);
-            if squared < exact_below * exact_below {
-                // The field's bound is never a whole cell short.
-                let is_plain = to.bound() + 1.0 < needed;
-                let room =
-                    if is_plain { 0.0 } else { obstacles.least_room(from, to, exact_below, exact_below) };
-                if room < needed {
-                    return room;
-                }
-                squared = room * room;
+        let (first, mut least) = (obstacles.probe(place * self.edges[0].p0), plenty.max(exact_below));
+        let mut from = first;
+        for (index, edge) in self.edges.iter().enumerate() {
+            let to = if index + 1 == self.edges.len() { first } else { obstacles.probe(place * edge.p1) };
+            least = edge_room(obstacles, from, to, least, needed);
+            if least < needed {
+                break;
             }
-            (from, least) = (to, least.min(squared));
+            from = to;
         }
-        least.sqrt()
+        least
     }
 
     /// Whether the whole body keeps `needed` at `stance`.
     pub fn fits(&self, world: &World, stance: Stance, needed: f64) -> bool {
-        self.rim_room(world, stance, needed, needed) >= needed
-            && !self.holds(&world.obstacles.blocked, stance)
+        // Anything inside would be nearer the outline than the cover's radius.
+        let room = self.rim_room(world, stance, needed, needed);
+        room >= needed && (room > self.cover.radius || !self.holds(&world.obstacles.blocked, stance))
     }
 
     /// The distance from the whole body to the nearest square of `bits`, or `limit` if that is less.
     pub fn exact_room(&self, bits: &BitGrid, stance: Stance, limit: f64) -> f64 {
-        let pieces = self.placed(stance);
+        let pieces = self.placed(stance).flat_map(|Line { p0, p1 }| {
+            let parts = (p0.distance(p1) / PIECE).ceil().max(1.0);
+            let at = move |part: u32| p0.lerp(p1, f64::from(part) / parts);
+            (0..parts as u32).map(move |part| Line::new(at(part), at(part + 1)))
+        });
         let room = pieces.fold(limit, |least, piece| bits.distance_to_segment(piece.p0, piece.p1, least));
         if room > 0.0 && self.holds(bits, stance) { 0.0 } else { room }
     }
@@ -130,25 +126,25 @@ impl Body {
     /// Whether the body is over any part of `cell`.
     pub fn covers(&self, stance: Stance, cell: Cell) -> bool {
         let (centre, square) = (cell.centre(), Rect::from_center_size(cell.centre(), (1.0, 1.0)));
-        let to_the_right = self.placed(stance).filter_map(|piece| crossing(piece, centre.y));
+        let to_the_right = self.placed(stance).filter_map(|edge| crossing(edge, centre.y));
         to_the_right.filter(|&x| x > centre.x).count() % 2 == 1
-            || self.placed(stance).any(|piece| segment_to_box_squared(piece.p0, piece.p1, square) == 0.0)
+            || self.placed(stance).any(|edge| segment_to_box_squared(edge.p0, edge.p1, square) == 0.0)
     }
 
     fn placed(&self, stance: Stance) -> impl Iterator<Item = Line> {
         let place = stance.placement();
-        self.rim.iter().map(move |&piece| place * piece)
+        self.edges.iter().map(move |&edge| place * edge)
     }
 
     /// Whether the centre of any cell of `bits` is inside the outline.
     fn holds(&self, bits: &BitGrid, stance: Stance) -> bool {
-        let pieces: Vec<Line> = self.placed(stance).collect();
-        let Some(area) = Area::bounding(pieces.iter().map(|piece| Cell::containing(piece.p0))) else {
+        let edges: Vec<Line> = self.placed(stance).collect();
+        let Some(area) = Area::bounding(edges.iter().map(|edge| Cell::containing(edge.p0))) else {
             return false;
         };
         let mut columns = Vec::new();
         (area.min.y..=area.max.y).any(|y| {
-            let xs = pieces.iter().filter_map(|&piece| crossing(piece, f64::from(y) + 0.5));
+            let xs = edges.iter().filter_map(|&edge| crossing(edge, f64::from(y) + 0.5));
             columns.clear();
             columns.extend(xs.map(|x| x.round() as i32));
             columns.sort_unstable();
@@ -193,4 +189,27 @@ impl Body {
         let first = self.sweep(room, [from, middle], travel / 2.0, wanted);
         if first < wanted { first } else { first.min(self.sweep(room, [middle, to], travel / 2.0, wanted)) }
     }
+}
+
+/// A lower bound on the room about an edge, or `least` if that is less. It is under `needed` only if the
+/// room is. The edge is halved only where the field's bound is both loose and low.
+fn edge_room(obstacles: &Obstacles, a: Probe, b: Probe, least: f64, needed: f64) -> f64 {
+    let (squared, exact_below) = (a.bound_to(b), needed + NEAR);
+    if squared >= least * least && squared >= exact_below * exact_below {
+        return least;
+    }
+    let (bound, at_ends) = (squared.max(0.0).sqrt(), a.bound().min(b.bound()));
+    if bound >= exact_below && bound >= least.min(at_ends) - LOOSENESS.0.max(LOOSENESS.1 * bound) {
+        return bound.min(least);
+    }
+    // The field's bound is never a whole cell short.
+    if at_ends + 1.0 < needed {
+        return 0.0;
+    }
+    if a.point.distance_squared(b.point) <= 4.0 {
+        return obstacles.least_room(a, b, exact_below, least.max(exact_below)).min(least);
+    }
+    let middle = obstacles.probe(a.point.midpoint(b.point));
+    let first = edge_room(obstacles, a, middle, least, needed);
+    if first < needed { first } else { edge_room(obstacles, middle, b, first, needed) }
 }

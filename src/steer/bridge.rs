@@ -15,8 +15,9 @@ use crate::search::Budget;
 
 /// The most nodes of both searches together: about 500 MB.
 const MAX_NODES: usize = 4_000_000;
-/// After the first way is found, each search gets this many more turns to find a cheaper one.
-const AFTERTHOUGHT: usize = 120;
+/// After the first way is found, each search gets this many more turns to find a cheaper one, times the
+/// square of the leads by which it is dearer than expected, and at most that many.
+const AFTERTHOUGHT: (f64, f64) = (20.0, 1500.0);
 
 /// The end from which no way leads on.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +36,7 @@ pub fn bridge(
     let coarsest = if driver.config.search.algorithm == Algorithm::Hybrid { 1 } else { 2 };
     let mut forward = Hybrid::new(*driver, sources, targets, trouble, coarsest);
     let mut backward = Hybrid::new(Driver { sense: -1.0, ..*driver }, targets, sources, trouble, coarsest);
-    let (mut afterthought, mut trapped) = (0, Trapped::Sources);
+    let (mut afterthought, mut trapped) = (0.0, Trapped::Sources);
     for turn in 0_usize.. {
         if turn.is_multiple_of(64) {
             budget.check()?;
@@ -46,8 +47,10 @@ pub fn bridge(
         let bound = |forward: &Hybrid, backward: &Hybrid| {
             forward.best.iter().chain(&backward.best).map(|way| way.cost).fold(f64::INFINITY, f64::min)
         };
-        afterthought += usize::from(bound(&forward, &backward).is_finite());
-        if afterthought > AFTERTHOUGHT || forward.advance(bound(&forward, &backward)).is_none() {
+        let excess = (bound(&forward, &backward) - forward.expected) / driver.lead();
+        afterthought += f64::from(excess.is_finite());
+        let is_enough = afterthought > (AFTERTHOUGHT.0 * excess.max(1.0).powi(2)).min(AFTERTHOUGHT.1);
+        if is_enough || forward.advance(bound(&forward, &backward)).is_none() {
             break;
         }
         if backward.advance(bound(&forward, &backward)).is_none() {

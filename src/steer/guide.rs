@@ -17,6 +17,23 @@ const PORT_SPACING: (f64, f64) = (0.3, 1.4);
 /// Within this many leads of the trouble, a port costs the drive to it; farther ones are all alike.
 const PRICED: f64 = 2.5;
 
+/// Ports along a path, ever farther apart.
+pub struct Ports {
+    /// Each with its index in the path.
+    pub along: Vec<(usize, Port)>,
+    /// What a port at the far end costs, and its distance.
+    far_end: (f64, f64),
+}
+
+impl Ports {
+    /// The ports along the path, and then `ends`, which lie at its far end.
+    pub fn and(&self, ends: impl IntoIterator<Item = Port>) -> Vec<Port> {
+        let (cost, distance) = self.far_end;
+        let ends = ends.into_iter().map(|end| Port { cost: end.cost + cost, distance, ..end });
+        self.along.iter().map(|&(_, port)| port).chain(ends).collect()
+    }
+}
+
 pub struct Guide {
     pub stances: Vec<Stance>,
     /// For each stance but the last, whether the step from it is safe and not too sharp.
@@ -53,8 +70,8 @@ impl Guide {
         Self { stances, is_sound }
     }
 
-    /// Ports at which to join the guide after the stance at `first`, with the index of each.
-    pub fn ports_after(&self, driver: &Driver, first: usize) -> (Vec<(usize, Port)>, f64) {
+    /// Ports at which to join the guide after the stance at `first`.
+    pub fn ports_after(&self, driver: &Driver, first: usize) -> Ports {
         // A port needs sound guide on both sides, or the search would stop in the middle of the trouble.
         let settled =
             (PORT_SPACING.0 * driver.lead() / driver.world.cells(driver.config.spacing())) as usize + 1;
@@ -68,36 +85,35 @@ impl Guide {
     }
 }
 
-/// Ports at which to leave a safe path, with the index of each, and what its start costs against them.
-pub fn ports_back_along(driver: &Driver, path: &[Stance]) -> (Vec<(usize, Port)>, f64) {
+/// Ports at which to leave a safe path.
+pub fn ports_back_along(driver: &Driver, path: &[Stance]) -> Ports {
     ports(driver, path, (0..path.len()).rev(), |_| true)
 }
 
-/// Ports among `indices`, ever farther apart, and the cost that a port at the last of them would have.
 fn ports(
     driver: &Driver,
     stances: &[Stance],
     indices: impl Iterator<Item = usize>,
     is_usable: impl Fn(usize) -> bool,
-) -> (Vec<(usize, Port)>, f64) {
+) -> Ports {
     let (mut ports, mut gap, mut cost) = (Vec::new(), PORT_SPACING.0 * driver.lead(), PRICED * driver.lead());
-    let (mut due, mut last) = (0.0, None::<Stance>);
+    let (mut distance, mut due, mut last) = (0.0, 0.0, None::<Stance>);
     for index in indices {
         let stance = stances[index];
         let step = last.replace(stance).map_or(0.0, |last| last.point.distance(stance.point));
-        due -= step;
+        distance += step;
         if !ports.is_empty() && cost > 0.0 {
             cost = (cost - step * driver.toll_at(stance)).max(0.0);
         }
         let is_driven_forwards = |pair: &[Stance]| (pair[1].point - pair[0].point).dot(stance.facing()) > 0.0;
         let about = stances.get(index.wrapping_sub(1)..=index + 1).unwrap_or_default();
         let is_passed = || !about.is_empty() && about.windows(2).all(is_driven_forwards);
-        if due <= 0.0 && is_usable(index) && is_passed() && driver.fits(stance) {
-            ports.push((index, Port::passed(driver, stance, cost)));
-            (due, gap) = (gap, gap * PORT_SPACING.1);
+        if due <= distance && is_usable(index) && is_passed() && driver.fits(stance) {
+            ports.push((index, Port { cost, distance, ..Port::passed(driver, stance) }));
+            (due, gap) = (distance + gap, gap * PORT_SPACING.1);
         }
     }
-    (ports, cost)
+    Ports { along: ports, far_end: (cost, distance) }
 }
 
 /// Makes `stances` end in the port's heading, if they end at its point.

@@ -24,7 +24,7 @@ const STEP: f64 = 1.5;
 /// An exact finish is tried from every this many nodes, to ports within this many leads.
 const FINISH: (usize, f64) = (3, 4.0);
 /// Of the finishes from one node, only this many of the cheapest are checked.
-const FINISHES_CHECKED: usize = 3;
+const FINISHES_CHECKED: usize = 5;
 /// Within this many leads of the trouble, tight places get the finest bins even if they are not narrow.
 const NEAR_TROUBLE: f64 = 2.0;
 
@@ -65,6 +65,8 @@ pub struct Hybrid<'a> {
     /// The least cost offered in each bin; minus infinity once it is expanded.
     bins: FxHashMap<Bin, f64>,
     expansions: usize,
+    /// What the grid expects a way to cost.
+    pub expected: f64,
     pub best: Option<Way>,
 }
 
@@ -95,12 +97,15 @@ impl<'a> Hybrid<'a> {
             open,
             bins,
             expansions: 0,
+            expected: f64::INFINITY,
             best: None,
         };
         for (index, port) in sources.iter().enumerate() {
-            // The straight line will do here, and spares the guidance from spreading to far ports.
+            // A rough estimate will do here, and spares the guidance from spreading to far ports.
             let costs = targets.iter().map(|target| target.cost + target.hub.distance(port.hub));
-            let outlook = Outlook { cost: costs.fold(f64::INFINITY, f64::min), is_narrow: true };
+            let outlook =
+                Outlook { cost: costs.fold(f64::INFINITY, f64::min).max(port.distance), is_narrow: true };
+            search.expected = search.expected.min(port.cost + outlook.cost);
             for stance in port.stances(&driver) {
                 let (spot, last) = (driver.spot(stance), port.motion(&driver));
                 let bin = search.bin(stance, last, search.level(spot, outlook));

@@ -114,7 +114,7 @@ impl<'a> Steering<'a> {
         for (samples, (arrival, port)) in legs.zip(&self.arrivals) {
             let guide = Guide::new(&self.driver, samples, &departures[0].port, port);
             let stances = self.mend(&guide, &departures, arrival, *port)?;
-            let passed = Port::passed(&self.driver, stances[stances.len() - 1], 0.0);
+            let passed = Port::passed(&self.driver, stances[stances.len() - 1]);
             departures = vec![Departure { port: passed, way_out: Vec::new() }];
             steered.stances.pop();
             steered.stances.extend(stances);
@@ -149,13 +149,9 @@ impl<'a> Steering<'a> {
                 }
             }
             let trouble = guide.stances[reached].point;
-            let ((behind, from_start), (ahead, to_goal)) =
-                (ports_back_along(driver, &path), guide.ports_after(driver, reached));
-            let starts =
-                departures.iter().map(|start| Port { cost: start.port.cost + from_start, ..start.port });
-            let sources: Vec<Port> = behind.iter().map(|port| port.1).chain(starts).collect();
-            let targets: Vec<Port> =
-                ahead.iter().map(|port| port.1).chain([Port { cost: to_goal, ..goal }]).collect();
+            let (behind, ahead) = (ports_back_along(driver, &path), guide.ports_after(driver, reached));
+            let (sources, targets) =
+                (behind.and(departures.iter().map(|start| start.port)), ahead.and([goal]));
 
             let way = match bridge(driver, &sources, &targets, trouble, self.budget)? {
                 Ok(way) => way,
@@ -166,20 +162,20 @@ impl<'a> Steering<'a> {
                     continue;
                 }
             };
-            let start = match behind.get(way.from) {
+            let start = match behind.along.get(way.from) {
                 Some(&(index, port)) => {
                     path.truncate(index);
                     port
                 }
                 None => {
-                    (taken, path) = (way.from - behind.len(), Vec::new());
+                    (taken, path) = (way.from - behind.along.len(), Vec::new());
                     departures[taken].port
                 }
             };
             path.extend(polish::sample(driver, start.exactly(way.start), &way.moves));
             let end = path.pop().map(|end| targets[way.to].exactly(end));
             path.extend(end);
-            match ahead.get(way.to) {
+            match ahead.along.get(way.to) {
                 Some(&(index, _)) => reached = index,
                 None => break,
             }

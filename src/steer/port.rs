@@ -18,6 +18,8 @@ pub struct Port {
     pub hub: GridPoint,
     /// What using it costs, against the other ports of its side.
     pub cost: f64,
+    /// How far it is from the trouble, along the path.
+    pub distance: f64,
     /// The robot drives through it, and does not stand there.
     pub is_passed: bool,
 }
@@ -26,11 +28,11 @@ impl Port {
     /// A place at which the robot stands as `stance` says, or in any heading unless `is_fixed`.
     pub fn standing(driver: &Driver, stance: Stance, is_fixed: bool) -> Self {
         let (heading, hub) = (is_fixed.then_some(stance.heading), driver.world.body.hub(stance));
-        Self { point: stance.point, heading, hub, cost: 0.0, is_passed: false }
+        Self { point: stance.point, heading, hub, cost: 0.0, distance: 0.0, is_passed: false }
     }
 
-    pub fn passed(driver: &Driver, stance: Stance, cost: f64) -> Self {
-        Self { cost, is_passed: true, ..Self::standing(driver, stance, true) }
+    pub fn passed(driver: &Driver, stance: Stance) -> Self {
+        Self { is_passed: true, ..Self::standing(driver, stance, true) }
     }
 
     /// Whether a robot at `stance` is at this port.
@@ -44,9 +46,12 @@ impl Port {
         Stance { point: self.point, heading: self.heading.unwrap_or(stance.heading) }
     }
 
-    /// The stances in which the body fits there.
+    /// Stances in which the body fits there; fewer do where any would.
     pub fn stances(&self, driver: &Driver) -> impl Iterator<Item = Stance> {
-        stances_at(self.point, self.heading).filter(|&stance| self.heading.is_some() || driver.fits(stance))
+        let world = driver.world;
+        let is_roomy = world.obstacles.probe(self.point).bound() >= world.body.reach + driver.needed;
+        let stances = stances_at(self.point, self.heading).step_by(if is_roomy { 4 } else { 1 });
+        stances.filter(|&stance| self.heading.is_some() || driver.fits(stance))
     }
 
     /// How the robot is moving there.

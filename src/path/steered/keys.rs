@@ -35,7 +35,7 @@ pub fn key_points(
         sources[index] = Some(source);
     }
 
-    let room = |stance| body.rim_room(world, stance, needed, needed + 2.0);
+    let room = |stance| body.rim_room(world, stance, needed, needed + 8.0);
     let (mut from, mut ahead) =
         (0, Vec::from_iter((1..=last).rev().filter(|&index| sources[index].is_some())));
     while let Some(&to) = ahead.last() {
