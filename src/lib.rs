@@ -1,5 +1,14 @@
 //! A global planner whose paths never come nearer an obstacle than the robot's radius plus margin.
+//!
+//! A [`Planner`] prepares a [`map::OccupancyGrid`] for the robot of a [`Config`], and answers each
+//! [`Request`] with a certified [`Plan`] or a [`Failure`]. A [`Mission`] keeps one goal's plan up to date
+//! while the map changes, and [`follow`] drives it.
+//!
+//! ```
+#![doc = include_str!("../examples/plan.rs")]
+//! ```
 
+#[doc(hidden)]
 pub mod cli;
 pub mod config;
 mod ends;
@@ -14,6 +23,7 @@ mod planner;
 mod request;
 pub mod roadmap;
 #[cfg(feature = "ros")]
+#[doc(hidden)]
 pub mod ros;
 pub mod search;
 mod steer;

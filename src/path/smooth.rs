@@ -131,25 +131,23 @@ impl<'a> Smoother<'a> {
         (!(is_same_side && (clearance >= wanted || wanted <= room.radius) && is_safe())).then_some(offender)
     }
 
-    /// Adds samples where a chord is too long, or only unsafe for its length, and names the blends that are unsafe themselves.
+    /// Halves each chord that is too long or unsafe only for its length, and names the unsafe blends.
     fn mend(&self, samples: &mut Vec<Sample>, spacing: f64) -> Vec<usize> {
         const SHORT_CHORD: f64 = 3.0;
         let mut offenders = Vec::new();
         let mut index = 1;
         while let Some(&to) = samples.get(index) {
             let from = samples[index - 1];
-            let is_too_long = from.point.distance(to.point) > spacing;
-            if (is_too_long || !self.room.world.is_clear(from.point, to.point))
-                && let Some(offender) = self.curve.strongest(from.along, to.along)
-            {
-                if is_too_long || to.along - from.along > SHORT_CHORD {
-                    let along = from.along.midpoint(to.along);
-                    let middle = Sample::new(self.curve.at(along), along);
-                    samples.insert(index, Sample { peak_curvature: to.peak_curvature, ..middle });
-                    continue;
-                }
-                offenders.push(offender);
+            let is_unsafe = !self.room.world.is_clear(from.point, to.point);
+            let offender = is_unsafe.then(|| self.curve.strongest(from.along, to.along)).flatten();
+            let is_too_long = from.point.distance_squared(to.point) > spacing * spacing;
+            if is_too_long || (offender.is_some() && to.along - from.along > SHORT_CHORD) {
+                let along = from.along.midpoint(to.along);
+                let middle = Sample::new(self.curve.at(along), along);
+                samples.insert(index, Sample { peak_curvature: to.peak_curvature, ..middle });
+                continue;
             }
+            offenders.extend(offender);
             index += 1;
         }
         offenders.sort_unstable();

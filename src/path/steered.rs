@@ -30,7 +30,7 @@ pub fn path(
     let goal_offset = put_at(&mut waypoints[last], request.goal);
     put_at(&mut waypoints[0], request.start);
     let via = steered.via.iter().zip(&request.via);
-    let via_offsets = via.map(|(&index, asked)| waypoints[index].position.distance(*asked));
+    let via_offsets = via.map(|(&index, asked)| world.frame().to_world(steered.stances[index].point).distance(*asked));
     let via_offset = via_offsets.filter(|&offset| offset > UNMOVED).fold(0.0, f64::max);
 
     let nearest = |key: &Key| {

@@ -72,12 +72,17 @@ pub fn sample(driver: &Driver, start: Stance, moves: &[Move]) -> Vec<Stance> {
         if run[0].is_spin() {
             stances.extend(spin(from, run.iter().map(|part| part.turn).sum()));
         } else {
-            let (exact, step) = evenly(driver, from, run);
-            let eased = EASINGS
-                .iter()
-                .map(|radii| eased(&exact, step, (radii * driver.radius / step.abs()) as usize));
-            let safe = eased.flatten().find(|eased| driver.judge(eased).all(|is_sound| is_sound));
-            stances.extend(&safe.unwrap_or(exact)[1..]);
+            let (even, step) = evenly(driver, from, run);
+            let widths = EASINGS.iter().map(|radii| (radii * driver.radius / step.abs()) as usize);
+            let mut choices = widths.filter_map(|width| eased(&even, step, width)).chain([even.clone()]);
+            if let Some(safe) = choices.find(|choice| driver.judge(choice).all(|is_sound| is_sound)) {
+                stances.extend(&safe[1..]);
+                continue;
+            }
+            // A step across a change of steering strays from the moves, and here there is no room for that.
+            for &part in run {
+                stances.extend(evenly(driver, stances[stances.len() - 1], &[part]).0.into_iter().skip(1));
+            }
         }
     }
     stances

@@ -12,7 +12,7 @@ use crate::promise::{random_config, random_pose};
 use crate::scene::{Scene, UNKNOWN, between, closure, config, for_seeds, request};
 use crate::sweep::{body_clearance, swept_clearance};
 
-pub fn profile(name: &str) -> Config {
+fn profile(name: &str) -> Config {
     let file = format!("{}/config/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
     let mut config = config("search.time_limit=600");
     config.apply_file(file.as_ref(), "/clearway").unwrap();
@@ -178,8 +178,8 @@ fn footprints_are_read_as_people_write_them() {
 }
 
 /// A box or a star, which is often concave, about a point that is often not the base.
-fn random_footprint(rng: &mut Rng) -> Footprint {
-    let (size, shift) = (between(rng, 0.1, 0.5), if rng.bool() { 0.0 } else { 0.8 });
+pub fn random_footprint(rng: &mut Rng, largest: f64) -> Footprint {
+    let (size, shift) = (between(rng, 0.2, 1.0) * largest, if rng.bool() { 0.0 } else { 0.8 });
     let centre = (between(rng, -shift, shift) * size, between(rng, -shift, shift) * size / 2.0);
     let (count, width) = (rng.u32(4..10), between(rng, 0.3, 1.0));
     let star = (0..count).map(|index| {
@@ -197,9 +197,9 @@ fn random_footprint(rng: &mut Rng) -> Footprint {
     .unwrap()
 }
 
-pub fn random_steered_config(rng: &mut Rng) -> Config {
+fn random_steered_config(rng: &mut Rng) -> Config {
     let mut config = random_config(rng);
-    config.robot.footprint = (rng.u8(..5) > 0).then(|| random_footprint(rng));
+    config.robot.footprint = (rng.u8(..5) > 0).then(|| random_footprint(rng, 0.5));
     config.robot.min_turning_radius = [0.0, 0.0, 0.0, 0.05, 0.4, 1.0][rng.usize(..6)];
     config.robot.allow_reverse = rng.bool();
     if rng.u8(..10) == 0 {
@@ -240,7 +240,7 @@ fn any_body_gets_a_sound_plan_or_an_ordinary_failure() {
 fn a_body_that_turns_on_the_spot_goes_wherever_its_circle_does() {
     for_seeds(40, |rng| {
         let (scene, mut config) = (Scene::random(rng, 130), random_steered_config(rng));
-        let circle = config.robot.footprint.insert(random_footprint(rng)).outer_radius();
+        let circle = config.robot.footprint.insert(random_footprint(rng, 0.5)).outer_radius();
         (config.robot.min_turning_radius, config.map.allow_unknown) = (0.0, false);
         let radius = circle + config.robot.safety_margin + scene.frame.resolution() / 2.0;
         let floods = (0..5)
@@ -267,7 +267,7 @@ fn the_certifier_agrees_with_a_dense_sweep() {
     let verdicts = std::cell::Cell::new((0, 0));
     for_seeds(60, |rng| {
         let (scene, mut config) = (Scene::random(rng, 120), config("robot.safety_margin=0.05"));
-        config.robot.footprint = Some(random_footprint(rng));
+        config.robot.footprint = Some(random_footprint(rng, 0.5));
         let planner = scene.planner(&config);
         for _ in 0..20 {
             let (a, yaw) = (scene.random_point(rng), between(rng, -PI, PI));

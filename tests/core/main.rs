@@ -16,5 +16,6 @@ mod scene;
 mod search;
 mod shape;
 mod speed;
+mod stress;
 mod sweep;
 mod zones;

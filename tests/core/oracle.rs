@@ -147,7 +147,10 @@ fn audit_speeds(config: &Config, path: &Path) {
             ([pair[0].speed_limit, pair[1].speed_limit], pair[0].position.distance(pair[1].position));
         assert!((robot.min_speed..=robot.max_speed).contains(&a));
         assert!(a * a - b * b <= 2.0 * robot.max_decel * step + 1e-6, "cannot brake at {}", pair[0].position);
-        assert!(pair[1].remaining > config.goal.approach_distance || b <= config.goal.approach_speed * slack);
+        assert!(
+            pair[1].remaining > config.goal.approach_distance
+                || b <= config.goal.approach_speed.max(robot.min_speed) * slack
+        );
         assert!(pair[1].time > pair[0].time && (pair[1].distance - pair[0].distance - step).abs() < 1e-6);
         driving += 2.0 * step / (a + b);
     }

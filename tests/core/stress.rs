@@ -1,0 +1,145 @@
+//! Many plans on small, nasty maps, with every algorithm and body and with extreme parameters.
+//!
+//! Each seed is 100 plans, so `CLEARWAY_SEEDS=0..10000` runs a million.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use clearway::config::{PARAMETERS, Value};
+use clearway::map::{Cell, Frame};
+use clearway::{Config, Failure, Planner, Point, Pose, Request};
+use fastrand::Rng;
+
+use crate::bodies::random_footprint;
+use crate::oracle::{audit, flood};
+use crate::promise::random_pose;
+use crate::scene::{Scene, WALL, between, config, for_seeds};
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+fn nasty_scene(rng: &mut Rng) -> Scene {
+    let resolution = pick(rng, &[0.05, 0.05, 0.05, 0.013, 0.0504, 0.1, 0.37]);
+    let origin = pick(rng, &[(0.0, 0.0), (-13.7, 4.21), (691_234.5, 5_334_567.8), (-9e6, 9.9e6)]);
+    let yaw = if rng.bool() { 0.0 } else { between(rng, -3.2, 3.2) };
+    let (width, height) = (rng.i32(1..80), rng.i32(8..60));
+    let frame = Frame::new(width as u64, height as u64, resolution, Point::new(origin.0, origin.1), yaw);
+    let mut scene = Scene::on(frame.unwrap());
+    match rng.u8(..4) {
+        0 => {
+            let density = pick(rng, &[0.003, 0.01, 0.05, 0.3]);
+            scene.data.iter_mut().filter(|_| rng.f64() < density).for_each(|value| *value = WALL);
+        }
+        1 => {
+            // A maze: from each post, a wall leads one way.
+            let pitch = rng.i32(2..20);
+            for post in scene.cells().filter(|cell| cell.x % pitch == 0 && cell.y % pitch == 0) {
+                let (dx, dy) = pick(rng, &[(1, 0), (0, 1), (-1, 0), (0, -1)]);
+                (0..pitch).for_each(|step| scene.set(post.offset(dx * step, dy * step), WALL));
+            }
+        }
+        2 => {
+            // Diagonal walls whose cells touch only at their corners, with a gap in each.
+            for _ in 0..rng.u8(1..4) {
+                let (x, dx, gap) = (rng.i32(0..width), pick(rng, &[1, -1]), rng.i32(0..height));
+                let rows = (0..height).filter(|y| !(gap..gap + height / 4).contains(y));
+                rows.for_each(|y| scene.set(Cell::new(x + dx * y, y), WALL));
+            }
+        }
+        _ => (0..rng.u8(..8)).for_each(|_| scene.scribble(rng)),
+    }
+    scene
+}
+
+fn extreme_config(rng: &mut Rng, cell: f64) -> Config {
+    let algorithms = ["jps", "jps", "jps", "jps", "astar", "dijkstra", "dstar_lite", "roadmap", "roadmap"];
+    let algorithm = if rng.u8(..50) == 0 { "hybrid" } else { pick(rng, &algorithms) };
+    let mut config = config(&format!("search.algorithm={algorithm} search.time_limit=600"));
+    config.robot.radius = cell * pick(rng, &[0.0, 0.3, 0.5, 0.71, 1.0, 1.5, 2.2, 4.4]);
+    config.robot.safety_margin = cell * pick(rng, &[0.0, 0.0, 0.26, 1.0]);
+    config.path.spacing = cell * pick(rng, &[0.4, 1.0, 1.0, 4.0, 25.0]);
+    (config.map.allow_unknown, config.robot.allow_reverse) = (rng.u8(..4) == 0, rng.bool());
+    if rng.u8(..10) == 0 {
+        config.robot.footprint = (rng.u8(..5) > 0).then(|| random_footprint(rng, cell * 5.0));
+        config.robot.min_turning_radius = cell * pick(rng, &[0.0, 0.0, 0.5, 6.0]);
+    }
+    // These would leave nothing to plan, or make a plan the size of a thousand others.
+    let spared = ["radius", "safety_margin", "time_limit", "occupied_threshold", "spacing"];
+    let numbers =
+        PARAMETERS.iter().filter(|parameter| !spared.iter().any(|name| parameter.name.ends_with(name)));
+    for (name, range) in numbers.filter_map(|parameter| Some((parameter.name, parameter.range.clone()?))) {
+        if rng.u8(..12) == 0 {
+            config.set(name, &Value::Number(pick(rng, &[*range.start(), *range.end()]))).unwrap();
+        }
+    }
+    config.robot.min_speed = config.robot.min_speed.min(config.robot.max_speed);
+    config
+}
+
+/// Cells between which this robot must find a way, whichever way it faces. For a car there are none.
+fn joined_cells(scene: &Scene, config: &Config, rng: &mut Rng) -> Vec<Cell> {
+    let body = config.robot.footprint.as_ref().map_or(config.robot.radius, |body| body.outer_radius());
+    let slack = if config.is_steered() { scene.frame.resolution() / 2.0 + 0.002 } else { 0.0 };
+    let radius = body + config.robot.safety_margin + slack;
+    let floods =
+        (0..4).map(|_| flood(scene, Cell::containing(scene.frame.to_grid(scene.random_point(rng))), radius));
+    let mut cells = Vec::from_iter(floods.max_by_key(|cells| cells.len()).unwrap());
+    cells.sort();
+    cells
+}
+
+/// Prints the job in hand if a check fails.
+struct Witness<'a>(&'a Scene, &'a Config, &'a Request);
+
+impl Drop for Witness<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let changed = PARAMETERS
+                .iter()
+                .filter(|parameter| parameter.get(self.1) != parameter.get(&Config::default()));
+            let settings: Vec<_> =
+                changed.map(|parameter| format!("{}={}", parameter.name, parameter.get(self.1))).collect();
+            println!("{:?}\n{}\n{:?}", self.0.frame, settings.join(" "), self.2);
+        }
+    }
+}
+
+#[test]
+fn nothing_is_unsafe_and_no_way_is_missed() {
+    let tally = RefCell::new(BTreeMap::<String, u32>::new());
+    for_seeds(40, |rng| {
+        let scene = nasty_scene(rng);
+        let config = extreme_config(rng, scene.frame.resolution());
+        let mut planner = Planner::new(scene.grid(), config.clone()).unwrap();
+        let joined = joined_cells(&scene, &config, rng);
+        for _ in 0..100 {
+            let is_joined = !joined.is_empty() && rng.u8(..3) > 0;
+            let pose = |rng: &mut Rng| match random_pose(&scene, rng) {
+                pose if is_joined => {
+                    Pose { position: scene.frame.to_world(pick(rng, &joined).centre()), ..pose }
+                }
+                pose => pose,
+            };
+            let mut request = Request::new(pose(rng), pose(rng));
+            request.via = (0..rng.i32(-9..3)).map(|_| pose(rng).position).collect();
+            let _witness = Witness(&scene, &config, &request);
+            let outcome = planner.plan(&request);
+            let status =
+                outcome.as_ref().map_or_else(|failure| failure.status().to_string(), |_| "ok".into());
+            *tally.borrow_mut().entry(status).or_default() += 1;
+            match outcome {
+                Ok(plan) => audit(&scene, &config, &request, &plan),
+                Err(failure) => {
+                    let is_ordinary =
+                        !matches!(failure, Failure::Uncertified { .. } | Failure::TooSharp { .. });
+                    assert!(
+                        is_ordinary && (!is_joined || config.robot.min_turning_radius > 0.0),
+                        "{failure}"
+                    );
+                }
+            }
+        }
+    });
+    println!("{:?}", tally.borrow());
+}
