@@ -63,6 +63,8 @@ pub enum Failure {
     GoalOccupied { end: End, at: Point, room: f64, needed: f64, tolerance: f64 },
     #[error("{end} {at} is in or too near unknown space; set map.allow_unknown to true to plan there")]
     InUnknown { end: End, at: Point },
+    #[error("{end} {at} is in or too near a keep-out zone or a closure")]
+    InZone { end: End, at: Point },
     #[error(
         "no way to {end} {at} is wide enough: the robot needs {width:.3} m \
          (its width, and robot.safety_margin on each side)"
@@ -106,7 +108,7 @@ impl Failure {
             }
             Self::OutsideMap { .. } | Self::NotFinite { .. } => Status::GoalOutsideMap,
             Self::StartOccupied { .. } | Self::InUnknown { end: End::Start, .. } => Status::StartOccupied,
-            Self::GoalOccupied { .. } | Self::InUnknown { .. } => Status::GoalOccupied,
+            Self::GoalOccupied { .. } | Self::InUnknown { .. } | Self::InZone { .. } => Status::GoalOccupied,
             Self::NoPath { .. }
             | Self::OnlyThroughUnknown { .. }
             | Self::WrongWay { .. }

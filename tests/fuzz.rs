@@ -6,7 +6,6 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use clearway::map::{Closures, Frame, OccupancyGrid, Scenario};
-use clearway::roadmap::{Places, Roadmap};
 use clearway::{Config, Footprint, Planner, Point, Pose, Request};
 use fastrand::Rng;
 
@@ -19,7 +18,8 @@ fn mutated(rng: &mut Rng, good: &str) -> Vec<u8> {
     for _ in 0..rng.u8(1..4) {
         let at = rng.usize(..=bytes.len());
         let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
-        let word = at - bytes[..at].iter().rev().take_while(is_in_word).count()..at + bytes[at..].iter().take_while(is_in_word).count();
+        let word = at - bytes[..at].iter().rev().take_while(is_in_word).count()
+            ..at + bytes[at..].iter().take_while(is_in_word).count();
         let span = at..(at + rng.usize(..40)).min(bytes.len());
         let (range, new) = match rng.u8(..8) {
             0 => (span, Vec::new()),
@@ -66,7 +66,9 @@ fn map_descriptions() {
 
 #[test]
 fn moving_ai_maps_and_scenarios() {
-    fuzz("type octile\nheight 2\nwidth 3\nmap\n.@.\nT..\n", 1, |file| OccupancyGrid::load_moving_ai(file).is_ok());
+    fuzz("type octile\nheight 2\nwidth 3\nmap\n.@.\nT..\n", 1, |file| {
+        OccupancyGrid::load_moving_ai(file).is_ok()
+    });
     let frame = Frame::new(3, 2, 1.0, Point::default(), 0.0).unwrap();
     fuzz("version 1\n0\ta.map\t3\t2\t0\t0\t2\t1\t2.41\n", 1, |file| Scenario::load_all(file, &frame).is_ok());
 }
@@ -81,7 +83,8 @@ fn parameter_files() {
 fn footprints() {
     fuzz("[[0.6, 0.4], [-0.6, 0.4], [0, 0.1], [-0.6, -0.4], [0.6, -0.4]]", 3, |file| {
         let mut config = Config::default();
-        config.robot.footprint = std::fs::read_to_string(file).ok().and_then(|text| text.parse::<Footprint>().ok());
+        config.robot.footprint =
+            std::fs::read_to_string(file).ok().and_then(|text| text.parse::<Footprint>().ok());
         config.robot.footprint.is_some() && hall(config).map(|mut planner| cross(&mut planner)).is_some()
     });
 }
@@ -90,7 +93,9 @@ fn footprints() {
 fn closures() {
     let good = "version: 1\nclosures:\n  - name: spill\n    polygon: [[2, 0], [3, 0], [3, 2.5]]\n    cost: 50\n    expires: 2999-01-01T00:00:00Z\n";
     fuzz(good, 3, |file| {
-        let (Ok(closures), Some(mut planner)) = (Closures::load(file), hall(Config::default())) else { return false };
+        let (Ok(closures), Some(mut planner)) = (Closures::load(file), hall(Config::default())) else {
+            return false;
+        };
         planner.set_closures(closures.list());
         cross(&mut planner);
         true
@@ -102,7 +107,12 @@ fn query_tables() {
     // Off the map, so that the time goes to reading.
     fuzz("sx,sy,gx,gy,gyaw\n-2,2,27,10,\n-3.5,2,4,1e1,0.5\n", 60, |file| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_clearway"));
-        let status = command.args(["plan", MAP, "--queries"]).arg(file).stdout(Stdio::null()).stderr(Stdio::null()).status();
+        let status = command
+            .args(["plan", MAP, "--queries"])
+            .arg(file)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .status();
         let code = status.unwrap().code().filter(|code| (0..=2).contains(code));
         code.expect("an ordinary exit") < 2
     });

@@ -47,6 +47,11 @@ pub fn occupied(world: &World, end: End, at: Point, room: f64, tolerance: f64, c
     if is_only_unknown(world, at) {
         return Failure::InUnknown { end, at };
     }
+    let [from_walls, from_all] = [&world.walls, &world.obstacles.blocked]
+        .map(|bits| bits.distance_to_point(world.frame().to_grid(at), world.needs.radius));
+    if from_all < from_walls && from_walls == world.needs.radius {
+        return Failure::InZone { end, at };
+    }
     Failure::GoalOccupied { end, at, room, needed: config.required_clearance(), tolerance }
 }
 

@@ -28,9 +28,11 @@ pub fn path(
     let is_spin = part_spins(world, &mut stances);
     let (mut waypoints, bends) = waypoints(world, &stances, &is_spin, config);
     let goal_offset = put_at(&mut waypoints[last], request.goal);
+    waypoints[0].position = request.start.position;
     put_at(&mut waypoints[0], request.start);
     let via = steered.via.iter().zip(&request.via);
-    let via_offsets = via.map(|(&index, asked)| world.frame().to_world(steered.stances[index].point).distance(*asked));
+    let via_offsets =
+        via.map(|(&index, asked)| world.frame().to_world(steered.stances[index].point).distance(*asked));
     let via_offset = via_offsets.filter(|&offset| offset > UNMOVED).fold(0.0, f64::max);
 
     let nearest = |key: &Key| {

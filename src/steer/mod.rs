@@ -173,8 +173,7 @@ impl<'a> Steering<'a> {
                 }
             };
             path.extend(polish::sample(driver, start.exactly(way.start), &way.moves));
-            let end = path.pop().map(|end| targets[way.to].exactly(end));
-            path.extend(end);
+            targets[way.to].end(&mut path);
             match ahead.along.get(way.to) {
                 Some(&(index, _)) => reached = index,
                 None => break,

@@ -46,6 +46,14 @@ impl Port {
         Stance { point: self.point, heading: self.heading.unwrap_or(stance.heading) }
     }
 
+    /// Rids `path`, which ends at this port, of its rounding. A last turn on the spot stays on one spot.
+    pub fn end(&self, path: &mut [Stance]) {
+        let [.., last] = path else { return };
+        let rounded = std::mem::replace(last, self.exactly(*last)).point;
+        let on_the_spot = path.iter_mut().rev().skip(1).take_while(|stance| stance.point == rounded);
+        on_the_spot.for_each(|stance| stance.point = self.point);
+    }
+
     /// Stances in which the body fits there; fewer do where any would.
     pub fn stances(&self, driver: &Driver) -> impl Iterator<Item = Stance> {
         let world = driver.world;

@@ -68,7 +68,12 @@ fn extreme_config(rng: &mut Rng, cell: f64) -> Config {
     let spared = ["radius", "safety_margin", "time_limit", "occupied_threshold", "spacing"];
     let numbers =
         PARAMETERS.iter().filter(|parameter| !spared.iter().any(|name| parameter.name.ends_with(name)));
+    // A stream of its own for each name, so that a new parameter leaves the old seeds as they were.
+    let salt = rng.u64(..);
     for (name, range) in numbers.filter_map(|parameter| Some((parameter.name, parameter.range.clone()?))) {
+        let rng = &mut Rng::with_seed(
+            name.bytes().fold(salt, |hash, byte| hash.wrapping_mul(31) ^ u64::from(byte)),
+        );
         if rng.u8(..12) == 0 {
             config.set(name, &Value::Number(pick(rng, &[*range.start(), *range.end()]))).unwrap();
         }
@@ -108,38 +113,47 @@ impl Drop for Witness<'_> {
 #[test]
 fn nothing_is_unsafe_and_no_way_is_missed() {
     let tally = RefCell::new(BTreeMap::<String, u32>::new());
-    for_seeds(40, |rng| {
-        let scene = nasty_scene(rng);
-        let config = extreme_config(rng, scene.frame.resolution());
-        let mut planner = Planner::new(scene.grid(), config.clone()).unwrap();
-        let joined = joined_cells(&scene, &config, rng);
-        for _ in 0..100 {
-            let is_joined = !joined.is_empty() && rng.u8(..3) > 0;
-            let pose = |rng: &mut Rng| match random_pose(&scene, rng) {
-                pose if is_joined => {
-                    Pose { position: scene.frame.to_world(pick(rng, &joined).centre()), ..pose }
-                }
-                pose => pose,
-            };
-            let mut request = Request::new(pose(rng), pose(rng));
-            request.via = (0..rng.i32(-9..3)).map(|_| pose(rng).position).collect();
-            let _witness = Witness(&scene, &config, &request);
-            let outcome = planner.plan(&request);
-            let status =
-                outcome.as_ref().map_or_else(|failure| failure.status().to_string(), |_| "ok".into());
-            *tally.borrow_mut().entry(status).or_default() += 1;
-            match outcome {
-                Ok(plan) => audit(&scene, &config, &request, &plan),
-                Err(failure) => {
-                    let is_ordinary =
-                        !matches!(failure, Failure::Uncertified { .. } | Failure::TooSharp { .. });
-                    assert!(
-                        is_ordinary && (!is_joined || config.robot.min_turning_radius > 0.0),
-                        "{failure}"
-                    );
-                }
+    for_seeds(40, |rng| stress(rng, &mut tally.borrow_mut()));
+    println!("{:?}", tally.borrow());
+}
+
+#[test]
+fn steps_keep_to_the_spacing_in_sharp_blends() {
+    [152, 369, 717].into_iter().for_each(replay);
+}
+
+#[test]
+fn bridges_stay_safe_where_steering_changes_and_end_on_their_ports() {
+    [116, 179, 841].into_iter().for_each(replay);
+}
+
+fn replay(seed: u64) {
+    stress(&mut Rng::with_seed(seed), &mut BTreeMap::new());
+}
+
+fn stress(rng: &mut Rng, tally: &mut BTreeMap<String, u32>) {
+    let scene = nasty_scene(rng);
+    let config = extreme_config(rng, scene.frame.resolution());
+    let mut planner = Planner::new(scene.grid(), config.clone()).unwrap();
+    let joined = joined_cells(&scene, &config, rng);
+    for _ in 0..100 {
+        let is_joined = !joined.is_empty() && rng.u8(..3) > 0;
+        let pose = |rng: &mut Rng| match random_pose(&scene, rng) {
+            pose if is_joined => Pose { position: scene.frame.to_world(pick(rng, &joined).centre()), ..pose },
+            pose => pose,
+        };
+        let mut request = Request::new(pose(rng), pose(rng));
+        request.via = (0..rng.i32(-9..3)).map(|_| pose(rng).position).collect();
+        let _witness = Witness(&scene, &config, &request);
+        let outcome = planner.plan(&request);
+        let status = outcome.as_ref().map_or_else(|failure| failure.status().to_string(), |_| "ok".into());
+        *tally.entry(status).or_default() += 1;
+        match outcome {
+            Ok(plan) => audit(&scene, &config, &request, &plan),
+            Err(failure) => {
+                let is_ordinary = !matches!(failure, Failure::Uncertified { .. } | Failure::TooSharp { .. });
+                assert!(is_ordinary && (!is_joined || config.robot.min_turning_radius > 0.0), "{failure}");
             }
         }
-    });
-    println!("{:?}", tally.borrow());
+    }
 }

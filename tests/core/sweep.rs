@@ -169,7 +169,8 @@ fn audit_step(config: &Config, a: &Waypoint, b: &Waypoint) {
     assert!(turn * robot.min_turning_radius <= step + ROUNDING, "too sharp at {at}");
     assert!(
         a.direction == Gear::Forward
-            || (robot.allow_reverse && a.speed_limit <= robot.max_reverse_speed.max(robot.min_speed))
+            || (robot.allow_reverse && a.speed_limit <= robot.max_reverse_speed.max(robot.min_speed)),
+        "{a:?} {b:?}"
     );
     assert!(a.direction == b.direction || b.speed_limit == robot.min_speed, "no stop at the cusp at {at}");
     assert!(a.speed_limit.powi(2) - b.speed_limit.powi(2) <= 2.0 * robot.max_decel * step + ROUNDING);

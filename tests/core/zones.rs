@@ -83,6 +83,14 @@ fn a_robot_in_a_zone_leaves_by_the_nearest_exit_but_never_through_a_wall() {
 }
 
 #[test]
+fn a_goal_in_a_zone_says_so() {
+    let mut planner = Scene::hall(8.0, 4.0).planner(&Config::default());
+    planner.set_closures(&[closure([4.0, 0.0, 8.0, 4.0], None)]);
+    let failure = planner.plan(&request((1.0, 2.0), (6.0, 2.0))).unwrap_err();
+    assert!(failure.to_string().contains("keep-out zone or a closure"), "{failure}");
+}
+
+#[test]
 fn a_robot_in_a_zone_leaves_the_way_it_came() {
     let trail = (1..30).map(|step| Point::new(5.3 - 0.1 * f64::from(step), 4.0)).collect();
     let plan = in_a_zone(&[]).1.plan(&Request { trail, ..request((5.3, 4.0), (9.0, 4.0)) }).unwrap();
