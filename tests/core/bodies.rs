@@ -150,6 +150,13 @@ fn a_body_leaves_a_zone_but_never_through_a_wall() {
 }
 
 #[test]
+fn a_body_turns_round_on_a_via_point_without_moving_it() {
+    let mut request = trip((7.5, 3.0, PI), (7.5, 3.0, 0.0));
+    request.via = vec![Point::new(2.0, 3.0)];
+    assert_eq!(dead_end().request(&forwards_only(profile("agv")), &request).unwrap().via_offset, 0.0);
+}
+
+#[test]
 fn a_new_footprint_takes_effect_at_once() {
     let (mut planner, request) = (aisle().planner(&profile("agv")), request((1.5, 3.0), (12.5, 3.0)));
     let (unloaded, mut loaded) = (planner.plan(&request).unwrap(), profile("agv"));

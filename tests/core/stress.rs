@@ -118,17 +118,44 @@ fn nothing_is_unsafe_and_no_way_is_missed() {
 }
 
 #[test]
-fn steps_keep_to_the_spacing_in_sharp_blends() {
-    [152, 369, 717].into_iter().for_each(replay);
+fn steps_keep_to_the_spacing_in_the_sharp_blends_of_a_tiny_robot() {
+    for_seeds(60, |rng| {
+        let scene = nasty_scene(rng);
+        let cell = scene.frame.resolution();
+        let config =
+            config(&format!("robot.radius={} robot.safety_margin=0 path.spacing={}", 0.3 * cell, 0.4 * cell));
+        let mut planner = scene.planner(&config);
+        for _ in 0..40 {
+            let mut request = Request::new(random_pose(&scene, rng), random_pose(&scene, rng));
+            request.via = vec![scene.random_point(rng)];
+            let plan = planner.plan(&request);
+            let mut steps = plan.iter().flat_map(|plan| plan.waypoints.windows(2));
+            assert!(steps.all(|pair| pair[0].position.distance(pair[1].position) <= 0.4 * cell + 1e-8));
+        }
+    });
 }
 
 #[test]
-fn bridges_stay_safe_where_steering_changes_and_end_on_their_ports() {
-    [116, 179, 841].into_iter().for_each(replay);
+fn a_bridge_with_long_steps_stays_safe_where_its_steering_changes() {
+    let scene = nasty_scene(&mut Rng::with_seed(116));
+    let (x, y) = (0.452_860_453_563_137_3, 0.144_018_731_187_609_08);
+    let body = format!("robot.footprint=[[{x},{y}],[-{x},{y}],[-{x},-{y}],[{x},-{y}]] robot.safety_margin=0");
+    let config =
+        config(&format!("{body} robot.allow_reverse=true search.direction_change_cost=100 path.spacing=0.4"));
+    let (start, goal) =
+        ((-16.407_953_178_148_098, 5.694_277_297_141_656), (-14.696_471_884_330_334, 5.656_984_656_510_932));
+    scene.plan(&config, start, goal).unwrap();
 }
 
-fn replay(seed: u64) {
-    stress(&mut Rng::with_seed(seed), &mut BTreeMap::new());
+#[test]
+fn a_bridge_that_ends_in_a_turn_on_the_spot_ends_on_one_spot() {
+    let scene = nasty_scene(&mut Rng::with_seed(841));
+    let config = config(
+        "robot.radius=0.11000000000000001 robot.safety_margin=0 search.algorithm=hybrid path.spacing=1.25",
+    );
+    let start = Pose::at(-9.934_719_819_459_037, 4.284_937_512_703_071);
+    let goal = Pose::at(-11.870_941_078_879_91, 5.823_936_224_469_017).facing(-2.911_757_508_363_430_6);
+    scene.request(&config, &Request::new(start, goal)).unwrap();
 }
 
 fn stress(rng: &mut Rng, tally: &mut BTreeMap<String, u32>) {
