@@ -5,7 +5,9 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use clearway::config::Algorithm;
 use clearway::map::{Closures, Frame, OccupancyGrid, Scenario};
+use clearway::roadmap::{GraphFile, Places};
 use clearway::{Config, Footprint, Planner, Point, Pose, Request};
 use fastrand::Rng;
 
@@ -99,6 +101,44 @@ fn closures() {
         planner.set_closures(closures.list());
         cross(&mut planner);
         true
+    });
+}
+
+/// Plans along the roads of a hall, once `edit` has had its way with them.
+fn cross_by_road(edit: impl FnOnce(&mut Planner)) {
+    let mut config = Config::default();
+    config.search.algorithm = Algorithm::Roadmap;
+    let mut planner = hall(config).unwrap();
+    edit(&mut planner);
+    cross(&mut planner);
+}
+
+#[test]
+fn places() {
+    let good =
+        "version: 1\nplaces:\n  - {name: dock, x: 1.5, y: 2, yaw: 90deg}\n  - {name: lift, x: 4, y: 1}\n";
+    fuzz(good, 3, |file| {
+        Places::load(file).map(|places| cross_by_road(|planner| planner.set_places(places))).is_ok()
+    });
+}
+
+#[test]
+fn graphs() {
+    let node = |id, x, y| {
+        format!(
+            r#"{{"properties": {{"id": {id}}}, "geometry": {{"type": "Point", "coordinates": [{x}, {y}]}}}}"#
+        )
+    };
+    let edge = |id, from, to| {
+        let properties = format!(
+            r#""id": {id}, "startid": {from}, "endid": {to}, "metadata": {{"abs_speed_limit": 0.5, "penalty": 2}}"#
+        );
+        format!(r#"{{"properties": {{{properties}}}, "geometry": {{"type": "LineString"}}}}"#)
+    };
+    let features = [node(1, 1, 1), node(2, 5, 1), node(3, 5, 3), edge(4, 1, 2), edge(5, 2, 3)].join(", ");
+    fuzz(&format!(r#"{{"type": "FeatureCollection", "features": [{features}]}}"#), 2, |file| {
+        let graph = GraphFile::load(file, &Config::default());
+        graph.map(|graph| cross_by_road(|planner| planner.set_roadmap(Some(graph.roadmap)))).is_ok()
     });
 }
 
