@@ -3,7 +3,7 @@
 use kurbo::{Affine, Circle, Line, Rect, Vec2};
 
 use super::exact::segment_to_box_squared;
-use super::obstacles::Obstacles;
+use super::obstacles::{MOST_SHORTFALL, Obstacles};
 use super::{Area, BitGrid, Cell, Frame, GridPoint, Probe, World};
 use crate::footprint::crossing;
 use crate::path::wrapped;
@@ -170,9 +170,9 @@ impl Body {
         self.sweep(&at, [(0.0, room_a), (1.0, room_b)], self.travel(a.point.distance(b.point), turn), wanted)
     }
 
-    /// A lower bound on `room` between two shares of a motion, given its values there. Room changes no
-    /// faster than the body travels, so the motion is halved until that proves `wanted`, or a value
-    /// falls short of it.
+    /// A lower bound on `room` between two shares of a motion, given its values there, if the result is
+    /// at least `wanted`. Room changes no faster than the body travels, so the motion is halved until
+    /// that proves `wanted`, or one part falls short of it.
     pub fn sweep(
         &self,
         room: &impl Fn(f64) -> f64,
@@ -202,8 +202,7 @@ fn edge_room(obstacles: &Obstacles, a: Probe, b: Probe, least: f64, needed: f64)
     if bound >= exact_below && bound >= least.min(at_ends) - LOOSENESS.0.max(LOOSENESS.1 * bound) {
         return bound.min(least);
     }
-    // The field's bound is never a whole cell short.
-    if at_ends + 1.0 < needed {
+    if at_ends + MOST_SHORTFALL < needed {
         return 0.0;
     }
     if a.point.distance_squared(b.point) <= 4.0 {

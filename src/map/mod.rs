@@ -36,6 +36,6 @@ pub use world::World;
 
 pub(crate) use {
     bits::BitGrid, body::Body, body::FINEST_SWEEP, body::Stance, components::Component, exact::nearest_on,
-    exact::point_to_segment_squared, field::MAX_REACH, layers::Layers, live::Mark, obstacles::Probe,
-    raster::KEEP_OUT, tile::Area, toll::Toll, world::Needs,
+    exact::point_to_segment_squared, field::MAX_REACH, layers::Layers, live::Mark, obstacles::MOST_SHORTFALL,
+    obstacles::Probe, raster::KEEP_OUT, tile::Area, toll::Toll, world::Needs,
 };

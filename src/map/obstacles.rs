@@ -9,6 +9,9 @@ const EXACT_SPAN: f64 = 2.0;
 /// A segment's bound may be this many cells looser than the bounds at its points.
 const TOLERATED_DIP: f64 = 0.05;
 
+/// The bound at a point is never this many cells short. The worst, √2, is amid four specks.
+pub const MOST_SHORTFALL: f64 = 1.5;
+
 /// The blocked cells and their distance field. All distances are in cells.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Obstacles {
@@ -58,8 +61,11 @@ impl Obstacles {
     #[inline]
     pub fn room(&self, point: GridPoint, exact_below: f64) -> f64 {
         let bound = self.probe(point).bound();
-        // The bound is never a whole cell short, so looking farther would not change the answer.
-        if bound >= exact_below { bound } else { self.blocked.distance_to_point(point, bound + 1.0) }
+        if bound >= exact_below {
+            bound
+        } else {
+            self.blocked.distance_to_point(point, bound + MOST_SHORTFALL)
+        }
     }
 
     /// Whether the whole segment is at least `needed` from every blocked square.

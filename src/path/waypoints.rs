@@ -6,7 +6,7 @@ use kurbo::Vec2;
 
 use super::resample::Sample;
 use super::speed::Bend;
-use crate::map::{Probe, World};
+use crate::map::{MOST_SHORTFALL, Probe, World};
 use crate::{Config, Pose, Waypoint};
 
 /// A sharp corner of more than this many radians is a turn on the spot.
@@ -42,7 +42,7 @@ pub fn waypoints(
         let left = facing.turn_90() / facing.hypot().max(f64::MIN_POSITIVE);
         let [free_left, free_right] =
             [left, -left].map(|side| world.metres(free_width(world, here, side, widest, world.needs.radius)));
-        let is_tight = here.bound() < world.needs.radius;
+        let is_tight = here.bound() < world.needs.radius.max(MOST_SHORTFALL);
         waypoints.push(Waypoint {
             position: frame.to_world(sample.point),
             yaw: wrapped(if turn_in_place { after.heading } else { before.heading + turn / 2.0 }),

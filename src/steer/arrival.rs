@@ -7,7 +7,7 @@ use kurbo::Vec2;
 use super::driver::Driver;
 use super::port::{Port, stances_at};
 use crate::ends::{Stop, crosses_an_obstacle, occupied};
-use crate::map::{Cell, Stance};
+use crate::map::{Cell, MOST_SHORTFALL, Stance};
 use crate::{End, Failure, Pose};
 
 /// Positions are tried on rings half a cell apart, and on at most this many rings.
@@ -35,7 +35,7 @@ impl Arrival {
         };
         let fits = |stance: &Stance| {
             let hub = body.hub(*stance);
-            world.obstacles.probe(hub).bound() + 1.0 >= world.needs.radius + spare
+            world.obstacles.probe(hub).bound() + MOST_SHORTFALL >= world.needs.radius + spare
                 && body.fits(world, *stance, driver.needed + spare)
                 && (stance.point == asked
                     || (Stop::joined_to(world, hub, from).is_some()

@@ -272,7 +272,7 @@ fn a_body_that_turns_on_the_spot_goes_wherever_its_circle_does() {
 #[test]
 fn the_certifier_agrees_with_a_dense_sweep() {
     let verdicts = std::cell::Cell::new((0, 0));
-    for_seeds(60, |rng| {
+    for_seeds(200, |rng| {
         let (scene, mut config) = (Scene::random(rng, 120), config("robot.safety_margin=0.05"));
         config.robot.footprint = Some(random_footprint(rng, 0.5));
         let planner = scene.planner(&config);

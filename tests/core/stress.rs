@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 
 use clearway::config::{PARAMETERS, Value};
 use clearway::map::{Cell, Frame};
-use clearway::{Config, Failure, Planner, Point, Pose, Request};
+use clearway::{Config, Failure, Path, Planner, Point, Pose, Request, Waypoint};
 use fastrand::Rng;
 
 use crate::bodies::random_footprint;
-use crate::oracle::{audit, flood};
+use crate::oracle::{audit, clearance, flood};
 use crate::promise::random_pose;
 use crate::scene::{Scene, WALL, between, config, for_seeds};
 
@@ -156,6 +156,20 @@ fn a_bridge_that_ends_in_a_turn_on_the_spot_ends_on_one_spot() {
     let start = Pose::at(-9.934_719_819_459_037, 4.284_937_512_703_071);
     let goal = Pose::at(-11.870_941_078_879_91, 5.823_936_224_469_017).facing(-2.911_757_508_363_430_6);
     scene.request(&config, &Request::new(start, goal)).unwrap();
+}
+
+#[test]
+fn a_point_with_just_enough_room_among_specks_is_certified() {
+    for_seeds(60, |rng| {
+        let mut scene = Scene::hall(1.5, 1.5);
+        scene.data.iter_mut().filter(|_| rng.f64() < 0.3).for_each(|value| *value = WALL);
+        let planner = scene.planner(&config("robot.radius=0.052 robot.safety_margin=0"));
+        for position in scene.cells().map(|cell| scene.frame.to_world(cell.centre() + (0.47, 0.52))) {
+            let path =
+                Path { waypoints: vec![Waypoint { position, ..Waypoint::default() }], ..Path::default() };
+            assert_eq!(planner.certify(path).is_ok(), clearance(&scene, position, 0.1) >= 0.052);
+        }
+    });
 }
 
 fn stress(rng: &mut Rng, tally: &mut BTreeMap<String, u32>) {

@@ -54,8 +54,8 @@ pub fn check(
             return Err(refuse(at, bound));
         }
         let sharper = least.min(from.1.min(to.1) - PRECISION);
-        if measured && bound < sharper {
-            bound = bound.max(body.sweep_between([from, to], sharper, room));
+        if measured && bound < sharper && body.sweep_between([from, to], sharper, room) >= sharper {
+            bound = sharper;
         }
         (least, from) = (least.min(bound), to);
     }
