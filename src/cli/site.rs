@@ -38,7 +38,8 @@ impl Site {
     pub fn planner(&self, config: Config, files: &RoadFiles) -> Result<Planner> {
         let mut planner = Planner::new(Arc::new(OccupancyGrid::load(&self.map)?), config)?;
         planner.load_masks()?;
-        planner.set_road_files(files).into_iter().for_each(super::tell);
+        planner.set_road_files(files);
+        planner.notes_on(files).into_iter().for_each(super::tell);
         planner.prepare_roads();
         Ok(planner)
     }

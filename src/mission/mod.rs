@@ -74,6 +74,12 @@ impl Mission {
         }
     }
 
+    /// The same mission, with these points as its [`Request::exact`].
+    pub fn keeping_exact(mut self, exact: Vec<Point>) -> Self {
+        self.request.exact = exact;
+        self
+    }
+
     /// The plan in force.
     pub fn plan(&self) -> Option<&Plan> {
         self.current().map(|(plan, _)| plan)

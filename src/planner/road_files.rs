@@ -37,10 +37,14 @@ impl RoadFiles {
 }
 
 impl Planner {
-    /// Puts `files` in force, and returns what a person should know, such as each edge that is left out.
-    pub fn set_road_files(&mut self, files: &RoadFiles) -> Vec<String> {
+    /// Puts `files` in force.
+    pub fn set_road_files(&mut self, files: &RoadFiles) {
         self.set_places(files.places.clone());
         self.set_roadmap(files.graph.as_ref().map(|graph| graph.roadmap.clone()));
+    }
+
+    /// What a person should know about the `files` in force, such as each edge that is left out.
+    pub fn notes_on(&mut self, files: &RoadFiles) -> Vec<String> {
         let mut notes: Vec<_> =
             files.graph.iter().flat_map(|graph| graph.notes(self.world.frame(), &self.config)).collect();
         notes.extend(self.rejections().iter().map(|rejection| format!("{rejection}, so it is left out")));

@@ -16,7 +16,7 @@ use crate::map::{Cell, World};
 const NEAR: f64 = 1.0;
 /// A ring shorter than this many metres goes round an obstacle, not a block.
 const SMALL_RING: f64 = 16.0;
-/// Its narrower side is dropped if the other is at most this many times as long, plus `NEAR`.
+/// A side of it is dropped if the other is about as roomy, and at most this many times as long, plus `NEAR`.
 const HARMLESS_DETOUR: f64 = 1.3;
 /// What is dropped stays within this many metres of the room about a road that is kept. Otherwise a
 /// field of pillars would lose its roads, ring by ring.
@@ -147,7 +147,7 @@ impl<'a> Net<'a> {
     }
 
     fn drop_small_rings(&mut self) -> bool {
-        let edges = self.edges_by(|chain| (chain.least_room, Reverse((chain.length * 16.0) as u64)));
+        let edges = self.edges_by(|chain| Reverse((chain.length * 16.0) as u64));
         self.remove(edges, |net, edge, [a, b]| {
             let Chain { length, cells, .. } = &net.graph[edge];
             let allowed = (HARMLESS_DETOUR * length + net.near).min(net.world.cells(SMALL_RING) - length);

@@ -116,3 +116,10 @@ pub enum Rejection {
     #[error("edge {edge} from {from} to {to} has {room:.3} m of room and needs {needed:.3} m")]
     TooClose { edge: u32, from: Point, to: Point, room: f64, needed: f64 },
 }
+
+impl Rejection {
+    /// Where the edge runs, if both its nodes exist.
+    pub fn line(&self) -> Option<[Point; 2]> {
+        if let Self::TooClose { from, to, .. } = *self { Some([from, to]) } else { None }
+    }
+}

@@ -1,9 +1,11 @@
 //! Named poses, and the file that lists them.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Point, Pose, text};
 
@@ -22,7 +24,10 @@ pub struct Place {
 
 /// Places with distinct names.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Places(Vec<Place>);
+pub struct Places {
+    list: Vec<Place>,
+    by_name: HashMap<String, usize>,
+}
 
 /// What can be wrong with a list of places.
 #[derive(Debug, thiserror::Error)]
@@ -93,16 +98,17 @@ impl Places {
         if places.len() > MAX_PLACES {
             return Err(PlacesProblem::TooMany);
         }
+        let mut by_name = HashMap::new();
         for (index, Place { name, .. }) in places.iter().enumerate() {
             if !text::is_name(name) {
                 return Err(PlacesProblem::Name(index + 1));
             } else if Self::is_like_coordinates(name) {
                 return Err(PlacesProblem::LikeCoordinates(name.clone()));
-            } else if places[..index].iter().any(|other| other.name == *name) {
+            } else if by_name.insert(normal(name), index).is_some() {
                 return Err(PlacesProblem::Duplicate(name.clone()));
             }
         }
-        Ok(Self(places))
+        Ok(Self { list: places, by_name })
     }
 
     /// Reads a places file.
@@ -122,14 +128,19 @@ impl Places {
         text.split_once(',').is_some_and(|(first, _)| first.trim().replace('−', "-").parse::<f64>().is_ok())
     }
 
-    /// The place with exactly this name, spaces around it apart.
+    /// The place with this name, however its accents and spaces are encoded.
+    pub fn get(&self, name: &str) -> Option<&Place> {
+        self.by_name.get(&normal(name)).map(|&index| &self.list[index])
+    }
+
+    /// The same, with a hint when there is none.
     pub fn named(&self, name: &str) -> Result<&Place, UnknownPlace> {
-        self.0.iter().find(|place| place.name == name.trim()).ok_or_else(|| {
+        self.get(name).ok_or_else(|| {
             let name: String = name.chars().take(101).collect();
             let unlikeness =
                 |place: &&Place| strsim::osa_distance(&place.name.to_lowercase(), &name.to_lowercase());
             UnknownPlace {
-                nearest: self.0.iter().min_by_key(unlikeness).map(|place| place.name.clone()),
+                nearest: self.list.iter().min_by_key(unlikeness).map(|place| place.name.clone()),
                 name,
             }
         })
@@ -137,13 +148,17 @@ impl Places {
 
     /// The first place that stands on `point`.
     pub fn at(&self, point: Point) -> Option<&Place> {
-        self.0.iter().find(|place| place.pose.position.distance(point) < 1e-6)
+        self.list.iter().find(|place| place.pose.position.distance(point) < 1e-6)
     }
 
     /// Every place, in the file's order.
     pub fn list(&self) -> &[Place] {
-        &self.0
+        &self.list
     }
+}
+
+fn normal(name: &str) -> String {
+    name.trim().nfkc().collect()
 }
 
 impl Entry {

@@ -6,24 +6,37 @@ use std::time::{Duration, SystemTime};
 
 use r2r::ServiceRequest;
 use r2r::clearway::msg as own;
-use r2r::clearway::srv::{AddClosure, ListClosures, RemoveClosure};
+use r2r::clearway::srv::{AddClosure, CloseRoad, ListClosures, RemoveClosure};
 use r2r::geometry_msgs::msg as geometry;
 
 use super::inbox::{outcome, respond};
 use super::parameters::Verdict;
 use crate::map::{Closure, ClosureFileError, ClosureFileProblem, Closures};
-use crate::{Config, Point};
+use crate::{Config, Planner, Point};
 
 /// A call that changes the closures.
 pub enum Amendment {
     Add(ServiceRequest<AddClosure::Service>),
+    CloseRoad(ServiceRequest<CloseRoad::Service>),
     Remove(ServiceRequest<RemoveClosure::Service>),
 }
 
 impl Amendment {
-    fn apply(&self, closures: &mut Closures) -> Verdict {
+    fn apply(&self, closures: &mut Closures, planner: &mut Planner) -> Verdict {
         match self {
             Self::Add(call) => closures.add(read(&call.message.closure)?).map_err(|error| error.to_string()),
+            Self::CloseRoad(call) => {
+                let CloseRoad::Request { id, is_edge, cost, lifetime } = call.message;
+                let (kind, found) = if is_edge {
+                    ("edge", planner.closure_of_edge(id))
+                } else {
+                    ("road", planner.closure_of_road(id))
+                };
+                let Closure { name, polygon, .. } =
+                    found.ok_or_else(|| format!("the network has no {kind} {id}"))?;
+                let terms = read(&own::Closure { name, cost, lifetime, ..Default::default() })?;
+                closures.add(Closure { polygon, ..terms }).map_err(|error| error.to_string())
+            }
             Self::Remove(call) => {
                 let name = &call.message.name;
                 closures.remove(name).map(drop).ok_or_else(|| format!("no closure is called {name:?}"))
@@ -35,6 +48,7 @@ impl Amendment {
         let (success, message) = outcome(verdict);
         match self {
             Self::Add(call) => respond(call, AddClosure::Response { success, message }),
+            Self::CloseRoad(call) => respond(call, CloseRoad::Response { success, message }),
             Self::Remove(call) => respond(call, RemoveClosure::Response { success, message }),
         }
     }
@@ -85,10 +99,10 @@ impl Store {
     }
 
     /// Changes the file and the closures in force together, or neither.
-    pub fn amend(&mut self, amendment: &Amendment) -> Verdict {
+    pub fn amend(&mut self, amendment: &Amendment, planner: &mut Planner) -> Verdict {
         // Read again, so that what someone has typed into the file meanwhile is not overwritten.
         let mut closures = self.on_disk()?;
-        amendment.apply(&mut closures)?;
+        amendment.apply(&mut closures, planner)?;
         closures.save(&self.path).map_err(|error| error.to_string())?;
         self.closures = closures;
         Ok(())

@@ -10,7 +10,7 @@ use r2r::std_msgs::msg::Header;
 
 use super::order::Answer;
 use crate::map::{Frame, GridError, OccupancyGrid};
-use crate::{Plan, Point, Status, Waypoint};
+use crate::{Plan, Point, Status, Step, Waypoint};
 
 /// A frame's name without the leading slash that ROS 1 habits add.
 pub fn frame_name(frame_id: &str) -> &str {
@@ -99,7 +99,7 @@ pub fn waypoints_message(header: Header, goal_id: u64, answer: &Answer) -> own::
             via_offset: plan.via_offset,
             escape_length: plan.escape_length,
             waypoints: plan.waypoints.iter().map(waypoint_message).collect(),
-            steps: Vec::new(),
+            steps: plan.steps.iter().map(step_message).collect(),
         },
         Err(refusal) => own::WaypointPath {
             header,
@@ -109,6 +109,18 @@ pub fn waypoints_message(header: Header, goal_id: u64, answer: &Answer) -> own::
             planning_time,
             ..Default::default()
         },
+    }
+}
+
+fn step_message(step: &Step) -> own::Step {
+    own::Step {
+        text: step.to_string(),
+        road: step.road,
+        road_name: step.road_name.clone().unwrap_or_default(),
+        length: step.length,
+        then: step.then.to_string(),
+        junction: step.junction.map_or(-1, i64::from),
+        junction_name: step.junction_name.clone().unwrap_or_default(),
     }
 }
 

@@ -14,9 +14,11 @@ use super::masks::{Filter, Mask};
 use super::order::{Answer, Order};
 use super::parameters::{Change, Verdict};
 use super::patches::Patches;
+use super::roads::RoadView;
 use super::routes::Routes;
 use crate::map::{Closures, Frame, GridError, OccupancyGrid, Scan};
-use crate::{Cancel, Config, Mission, Panic, Plan, Planner, Point, Pose, Request, Update};
+use crate::roadmap::Places;
+use crate::{Cancel, Config, Mission, Panic, Plan, Planner, Point, Pose, Request, RoadFiles, Update};
 
 pub enum Job {
     SetMap(OccupancyGrid),
@@ -34,6 +36,8 @@ pub enum Job {
     /// Take up a new goal for the robot.
     Pursue(Request),
     Replan,
+    /// Bring the road network up to date, ahead of the plans that need it.
+    ViewRoads,
     /// Only what follows every job: look after the robot's plan.
     Follow,
 }
@@ -59,8 +63,10 @@ pub enum Report {
         verdicts: Vec<Verdict>,
         config: Box<Config>,
         new_map: Option<Arc<OccupancyGrid>>,
+        places: Places,
     },
     Planned(Box<Order>, Answer),
+    Roads(RoadView),
 }
 
 /// What a job meant for the robot.
@@ -81,6 +87,7 @@ pub struct Engine {
     store: Store,
     mission: Option<(Mission, Cancel)>,
     routes: Routes,
+    road_files: RoadFiles,
 }
 
 impl Engine {
@@ -91,7 +98,13 @@ impl Engine {
         let mut planner = planner.map_err(|error| format!("{}: {error}", config.map.file))?;
         planner.load_masks().map_err(text)?;
         planner.set_closures(store.closures.list());
-        Ok(Self { planner, store, mission: None, routes: Routes::default() })
+        let road_files = RoadFiles::load(config).map_err(text)?;
+        planner.set_road_files(&road_files);
+        Ok(Self { planner, store, mission: None, routes: Routes::default(), road_files })
+    }
+
+    pub fn places(&self) -> &Places {
+        self.planner.places()
     }
 
     pub fn grid(&self) -> &Arc<OccupancyGrid> {
@@ -135,7 +148,7 @@ impl Engine {
                 return Report::Cleared(call);
             }
             Job::Amend(amendment) => {
-                let amended = self.store.amend(&amendment).map(|()| self.store.closures.clone());
+                let amended = self.store.amend(&amendment, planner).map(|()| self.store.closures.clone());
                 planner.set_closures(self.store.closures.list());
                 return Report::Amended(amendment, amended);
             }
@@ -145,10 +158,16 @@ impl Engine {
                 return Report::Planned(order, answer);
             }
             Job::Observe { scan, .. } => planner.observe(&scan, now),
-            Job::Pursue(Request { goal, via, cancel, .. }) => {
-                self.mission = Some((Mission::new(goal, via), cancel))
+            Job::Pursue(Request { goal, via, exact, cancel, .. }) => {
+                self.mission = Some((Mission::new(goal, via).keeping_exact(exact), cancel))
             }
             Job::Replan => self.mission.iter_mut().for_each(|(mission, _)| mission.ask_for_new_plan()),
+            Job::ViewRoads => {
+                let view = planner.guarded(|planner| RoadView::new(planner, &self.road_files));
+                return Report::Roads(
+                    view.unwrap_or_else(|panic| RoadView { notes: vec![text(panic)], ..RoadView::default() }),
+                );
+            }
             Job::Follow => {}
         }
         Report::Nothing

@@ -1,7 +1,7 @@
 //! All that the node listens to.
 
 use r2r::action_msgs::msg::GoalStatusArray;
-use r2r::clearway::srv::{AddClosure, FailGoal, ListClosures, RemoveClosure};
+use r2r::clearway::srv::{AddClosure, CloseRoad, FailGoal, ListClosures, RemoveClosure};
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg as nav;
@@ -12,7 +12,7 @@ use r2r::rosgraph_msgs::msg::Clock;
 use r2r::sensor_msgs::msg::LaserScan;
 use r2r::std_srvs::srv::Trigger;
 use r2r::tf2_msgs::msg::TFMessage;
-use r2r::{QosProfile, ServiceRequest};
+use r2r::{QosProfile, ServiceRequest, std_msgs};
 
 use super::action::Ticket;
 use super::actions::Question;
@@ -40,6 +40,7 @@ pub enum Event {
     Amend(Amendment),
     ListClosures(ServiceRequest<ListClosures::Service>),
     Goal(PoseStamped, Option<Ticket<NavigateToPose::Action>>),
+    GoalPlace(String),
     Cancel(ServiceRequest<Trigger::Service>),
     Replan(ServiceRequest<Trigger::Service>),
     FailGoal(ServiceRequest<FailGoal::Service>),
@@ -98,6 +99,7 @@ pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> 
     inbox.serve::<AddClosure::Service>("~/add_closure", |call| Event::Amend(Amendment::Add(call)))?;
     inbox
         .serve::<RemoveClosure::Service>("~/remove_closure", |call| Event::Amend(Amendment::Remove(call)))?;
+    inbox.serve::<CloseRoad::Service>("~/close_road", |call| Event::Amend(Amendment::CloseRoad(call)))?;
     inbox.serve("~/list_closures", Event::ListClosures)?;
 
     if config.nav2.enabled {
@@ -108,6 +110,8 @@ pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> 
         inbox.subscribe("speed_limit", volatile().keep_last(100), Event::SpeedLimit)?;
     } else {
         inbox.subscribe("goal_pose", volatile(), |goal| Event::Goal(goal, None))?;
+        inbox
+            .subscribe("goal_place", volatile(), |name: std_msgs::msg::String| Event::GoalPlace(name.data))?;
     }
     inbox.serve("~/cancel", Event::Cancel)?;
     inbox.serve("~/replan", Event::Replan)?;

@@ -9,18 +9,23 @@ use crate::{Plan, Point, Waypoint};
 const INK: ColorRGBA = ColorRGBA { r: 0.12, g: 0.16, b: 0.23, a: 1.0 };
 const LINE_WIDTH: f64 = 0.08;
 const DOT_SIZE: f64 = 0.16;
-const TEXT_HEIGHT: f64 = 0.25;
+pub const TEXT_HEIGHT: f64 = 0.25;
 /// Metres between speed labels, unless that would make more than `MAX_SPEED_LABELS`.
 const SPEED_LABEL_SPACING: f64 = 2.0;
 const MAX_SPEED_LABELS: f64 = 50.0;
 
 /// Markers that erase the last plan, and draw `plan` if there is one.
 pub fn message(frame: &str, plan: Option<&Plan>) -> MarkerArray {
+    let markers = plan.into_iter().flat_map(|plan| {
+        [speed_line(plan), key_points(plan)].into_iter().chain(speed_labels(plan)).chain(source_labels(plan))
+    });
+    replacing_all(frame, markers)
+}
+
+/// `drawn` in place of all earlier markers on their topic.
+pub fn replacing_all(frame: &str, drawn: impl Iterator<Item = Marker>) -> MarkerArray {
     let mut markers = vec![Marker { action: Marker::DELETEALL as i32, ..Default::default() }];
-    if let Some(plan) = plan {
-        markers.extend([speed_line(plan), key_points(plan)]);
-        markers.extend(speed_labels(plan).chain(source_labels(plan)));
-    }
+    markers.extend(drawn);
     for (id, marker) in (0..).zip(&mut markers) {
         marker.id = id;
         // With no stamp, a late RViz can place the markers after TF has forgotten the plan's time.
@@ -68,7 +73,7 @@ fn source_labels(plan: &Plan) -> impl Iterator<Item = Marker> {
 }
 
 /// Text that stands `shift` metres from `at` along the map's y axis.
-fn label(namespace: &str, at: Point, shift: f64, text: String) -> Marker {
+pub fn label(namespace: &str, at: Point, shift: f64, text: String) -> Marker {
     Marker {
         scale: Vector3 { x: 0.0, y: 0.0, z: TEXT_HEIGHT },
         text,
@@ -76,12 +81,12 @@ fn label(namespace: &str, at: Point, shift: f64, text: String) -> Marker {
     }
 }
 
-fn blank(namespace: &str, shape: i32, at: Point) -> Marker {
+pub fn blank(namespace: &str, shape: i32, at: Point) -> Marker {
     let pose = Pose { position: raised(at), orientation: Quaternion { x: 0.0, y: 0.0, z: 0.0, w: 1.0 } };
     Marker { ns: namespace.to_owned(), type_: shape, pose, color: INK, ..Default::default() }
 }
 
 /// A little above the floor, so that the map and the path do not hide it.
-fn raised(Point { x, y }: Point) -> geometry::Point {
+pub fn raised(Point { x, y }: Point) -> geometry::Point {
     geometry::Point { x, y, z: 0.02 }
 }

@@ -25,6 +25,7 @@ mod outbox;
 mod parameters;
 mod patches;
 mod queue;
+mod roads;
 mod routes;
 mod scans;
 mod tf;

@@ -19,12 +19,14 @@ use super::masks::Masks;
 use super::nav2::{self, Governor};
 use super::outbox::{Health, Outbox};
 use super::queue::Queue;
+use super::roads::RoadView;
 use super::scans::Scans;
 use super::tf::{Frames, TfError};
 use super::worker::Worker;
 use super::{Fatal, actions};
 use crate::Pose;
 use crate::map::Closures;
+use crate::roadmap::Places;
 
 const DIAGNOSTICS_PERIOD: Duration = Duration::from_secs(1);
 const STATUS_PERIOD: Duration = Duration::from_millis(200);
@@ -44,6 +46,8 @@ pub async fn run() -> Result<(), Fatal> {
     let mut node = PlannerNode::new(&name, settings, outbox)?;
     let mut actions = actions::listen(&ros, &node.settings.config, &node.outbox.clock)?;
     let mut events = listen(ros, &node.settings)?;
+
+    node.view_roads();
 
     let fault = loop {
         let deadline = node.queue.deadline().filter(|_| node.worker.is_idle());
@@ -88,6 +92,10 @@ struct PlannerNode {
     settings: Settings,
     /// As the worker last reported them.
     closures: Closures,
+    /// As the worker last reported them.
+    places: Places,
+    /// As last published.
+    roads: RoadView,
     maps: Maps,
     masks: Masks,
     scans: Scans,
@@ -122,6 +130,8 @@ impl PlannerNode {
         goal.report(&outbox);
         Ok(Self {
             closures,
+            places: engine.places().clone(),
+            roads: RoadView::default(),
             maps,
             masks: Masks::new(&config.node),
             scans: Scans::default(),

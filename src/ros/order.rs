@@ -9,9 +9,11 @@ use r2r::nav_msgs::srv::GetPlan;
 use tokio::time::Instant;
 
 use super::actions::{Asker, Question};
+use super::convert::{self, check_frame};
 use super::tf::{Frames, TfError};
 use crate::config::NodeConfig;
-use crate::{Cancel, Config, Failure, Panic, Plan, Request};
+use crate::roadmap::{Places, UnknownPlace};
+use crate::{Cancel, Config, Failure, Panic, Plan, Pose, Request};
 
 /// The most poses that one request may pass through.
 const MOST_GOALS: usize = 10_000;
@@ -65,6 +67,15 @@ impl Order {
         Self::new(Client::Robot, vec![goal], cancel, node)
     }
 
+    pub fn from_place(Pose { position, yaw }: Pose, cancel: Cancel, node: &NodeConfig) -> Self {
+        let mut pose = convert::pose(position, yaw.unwrap_or_default());
+        if yaw.is_none() {
+            // An all-zero quaternion means any heading.
+            pose.orientation.w = 0.0;
+        }
+        Self::from_goal(PoseStamped { pose, ..Default::default() }, cancel, node)
+    }
+
     pub fn from_call(call: ServiceRequest<GetPlan::Service>, node: &NodeConfig) -> Self {
         let GetPlan::Request { start, goal, tolerance } = call.message.clone();
         let tolerance = (tolerance != 0.0).then_some(tolerance.into());
@@ -92,13 +103,26 @@ impl Order {
         }
     }
 
-    /// The same request in the map frame.
-    pub fn request(&self, frames: &Frames, node: &NodeConfig, now: Duration) -> Result<Request, Refusal> {
-        let place = |pose| frames.place(pose, node, now);
+    /// The same request in the map frame. A pose whose frame is a place's name stands for that place.
+    pub fn request(
+        &self,
+        frames: &Frames,
+        places: &Places,
+        node: &NodeConfig,
+        now: Duration,
+    ) -> Result<Request, Refusal> {
+        let place = |pose: &PoseStamped| {
+            let is_in_map_frame = check_frame(&pose.header, &node.map_frame).is_ok();
+            let named = (!is_in_map_frame).then(|| places.get(&pose.header.frame_id)).flatten();
+            named.map_or_else(|| frames.place(pose, node, now), |place| Ok(place.pose))
+        };
         let start = self.start.as_ref().map_or_else(|| frames.robot(node, now), place)?;
         let (goal, via) = self.goals.split_last().ok_or(Refusal::NoGoals)?;
-        let via = via.iter().map(|pose| Ok(place(pose)?.position)).collect::<Result<_, TfError>>()?;
-        Ok(Request { via, cancel: self.cancel.clone(), ..Request::new(start, place(goal)?) })
+        let via: Vec<_> = via.iter().map(|pose| Ok(place(pose)?.position)).collect::<Result<_, TfError>>()?;
+        let goal = place(goal)?;
+        let exact =
+            via.iter().copied().chain([goal.position]).filter(|&at| places.at(at).is_some()).collect();
+        Ok(Request { via, exact, cancel: self.cancel.clone(), ..Request::new(start, goal) })
     }
 }
 
@@ -114,6 +138,8 @@ pub enum Refusal {
     Transform(#[from] TfError),
     #[error(transparent)]
     Panic(#[from] Panic),
+    #[error(transparent)]
+    UnknownPlace(#[from] UnknownPlace),
     #[error("there is no map yet; {0}")]
     NoMap(&'static str),
     #[error("there is no map, because the last one was refused: {0}")]
@@ -140,6 +166,7 @@ impl Refusal {
             Self::Planner(failure) | Self::GoalInWall(failure) => return failure.status().to_string(),
             Self::Transform(_) => "no_transform",
             Self::NoMap(_) | Self::BadMap(_) => "no_map",
+            Self::UnknownPlace(_) => "unknown_place",
             Self::NoMask(_) => "no_mask",
             Self::Abandoned(_) => "abandoned",
             Self::BadTolerance(_) | Self::NoGoals | Self::TooManyGoals(_) => "bad_request",

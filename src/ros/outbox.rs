@@ -1,5 +1,6 @@
 //! All that the node says: topics, answers, diagnostics and the log.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use r2r::clearway::msg::{GoalStatus, WaypointPath};
@@ -17,6 +18,7 @@ use super::convert;
 use super::inbox::respond;
 use super::markers;
 use super::order::Answer;
+use super::roads::RoadView;
 use crate::Plan;
 use crate::map::OccupancyGrid;
 
@@ -44,6 +46,7 @@ pub struct Outbox {
     plan: Publisher<nav::Path>,
     waypoints: Publisher<WaypointPath>,
     markers: Publisher<MarkerArray>,
+    roads: Publisher<MarkerArray>,
     status: Publisher<GoalStatus>,
     speed_limit: Publisher<SpeedLimit>,
     /// Only for a map that comes from a file.
@@ -66,6 +69,7 @@ impl Outbox {
             plan: node.create_publisher(plan, LATCHED)?,
             waypoints: node.create_publisher("plan_waypoints", LATCHED)?,
             markers: node.create_publisher("plan_markers", LATCHED)?,
+            roads: node.create_publisher("~/roads", LATCHED)?,
             status: node.create_publisher("goal_status", LATCHED)?,
             speed_limit: node.create_publisher("speed_limit", QosProfile::default())?,
             map: (!config.map.file.is_empty()).then(|| node.create_publisher("map", LATCHED)).transpose()?,
@@ -113,6 +117,13 @@ impl Outbox {
         self.publish(&self.waypoints, waypoints);
         self.publish(&self.plan, &convert::path_message(waypoints.header.clone(), plan));
         self.publish(&self.markers, &markers::message(&self.map_frame, plan));
+    }
+
+    /// Draws `view`, and logs those of its notes that the one shown `before` did not have.
+    pub fn show_roads(&self, view: &RoadView, before: &RoadView) {
+        let known: HashSet<_> = before.notes.iter().collect();
+        view.notes.iter().filter(|note| !known.contains(note)).for_each(|note| self.warn(note));
+        self.publish(&self.roads, &view.message(&self.map_frame));
     }
 
     pub fn publish_status(&self, status: GoalStatus) {

@@ -123,6 +123,10 @@ impl Change {
 }
 
 impl Assignments<'_> {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|parameter| parameter.name == name)
+    }
+
     pub fn applied_to(&self, current: &Config) -> Result<Config, String> {
         let mut config = current.clone();
         for msg::Parameter { name, value } in self.0 {

@@ -129,6 +129,7 @@ fn supersedes(newer: &Job, older: &Job) -> bool {
     match (newer, older) {
         (Job::SetMap(_), Job::SetMap(_) | Job::Patch(_))
         | (Job::Replan, Job::Replan)
+        | (Job::ViewRoads, Job::ViewRoads)
         | (Job::Follow, Job::Follow) => true,
         (Job::SetMask(newer), Job::SetMask(older)) => newer.filter() == older.filter(),
         (Job::Observe { sensor: newer, .. }, Job::Observe { sensor: older, .. }) => newer == older,

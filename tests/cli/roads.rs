@@ -45,6 +45,7 @@ fn a_name_serves_wherever_a_goal_does_and_stays_text() {
         [to("2,0.3").json()["status"].take(), to("wall").json()["status"].take()],
         ["ok", "goal_occupied"]
     );
+    assert_eq!(to("７").code, 0);
     assert!(to("Wal").errors.contains("the most similar name is \"wall\""));
 }
 

@@ -41,10 +41,8 @@ pub fn draw_network(planner: &mut Planner) -> Scene {
     let has_one_way = draw_roads(&mut scene, &view, &roadmap);
     key.extend(has_one_way.then(|| (Symbol::Line(ONE_WAY), "one-way".into())));
     scene.layer("left-out");
-    for rejection in &rejections {
-        if let Rejection::TooClose { from, to, .. } = *rejection {
-            scene.stroke(Line::new(view.to_scene(from), view.to_scene(to)), LEFT_OUT);
-        }
+    for [from, to] in rejections.iter().filter_map(Rejection::line) {
+        scene.stroke(Line::new(view.to_scene(from), view.to_scene(to)), LEFT_OUT);
     }
     key.extend((!rejections.is_empty()).then(|| (Symbol::Line(LEFT_OUT), "left out".into())));
     key.push((Symbol::Area(style::OBSTACLE), "obstacle".into()));

@@ -33,7 +33,7 @@ pub enum GraphProblem {
     #[error(transparent)]
     Json(#[from] serde_json::Error),
     #[error("the file is of format_version {0}, but this Clearway reads version {FORMAT_VERSION}")]
-    Version(u32),
+    Version(Value),
     #[error("{feature}: {key} is {found}, but must be {expected}")]
     Field { feature: String, key: &'static str, found: String, expected: String },
     #[error("two nodes have the id {0}")]
@@ -45,7 +45,7 @@ pub enum GraphProblem {
 #[derive(Deserialize)]
 #[serde(expecting = "a GeoJSON FeatureCollection")]
 struct Contents {
-    format_version: Option<u32>,
+    format_version: Option<Value>,
     #[serde(default)]
     built_for: Value,
     features: Vec<Feature>,
@@ -65,7 +65,9 @@ impl GraphFile {
     /// Reads the file for the robot and the frame in `config`.
     pub fn load(path: &Path, config: &Config) -> Result<Self, GraphProblem> {
         let contents: Contents = serde_json::from_str(&text::read(path, MAX_MEGABYTES)?)?;
-        if let Some(other) = contents.format_version.filter(|&version| version != FORMAT_VERSION) {
+        if let Some(other) =
+            contents.format_version.filter(|version| number(version) != Some(FORMAT_VERSION.into()))
+        {
             return Err(GraphProblem::Version(other));
         }
         let (mut roadmap, mut roads, mut notes) = (Roadmap::default(), Vec::new(), Vec::new());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Engine, Report, blank, load, text};
 use crate::ros::parameters::{Assignments, Change, Verdict};
+use crate::{Config, RoadFiles};
 
 impl Engine {
     pub(super) fn configure_all(&mut self, change: Change) -> Report {
@@ -11,12 +12,26 @@ impl Engine {
         let verdicts = change.batches().iter().map(|batch| self.configure(batch)).collect();
         let config = Box::new(self.planner.config().clone());
         let new_map = (config.map.file != file).then(|| self.grid().clone());
-        Report::Configured { change, verdicts, config, new_map }
+        Report::Configured { change, verdicts, config, new_map, places: self.places().clone() }
     }
 
     /// Applies all of `assignments`, or none.
     fn configure(&mut self, assignments: &Assignments) -> Verdict {
         let config = assignments.applied_to(self.planner.config())?;
+        // A graph's limits may be shares of the top speed.
+        let is_stale = ["map.places_file", "roadmap.file"].iter().any(|name| assignments.has(name))
+            || config.robot.max_speed != self.planner.config().robot.max_speed;
+        let files = is_stale.then(|| RoadFiles::load(&config)).transpose().map_err(text)?;
+        self.set_config(config)?;
+        if let Some(files) = files.filter(|files| *files != self.road_files) {
+            self.planner.set_road_files(&files);
+            self.road_files = files;
+            self.mission.iter_mut().for_each(|(mission, _)| mission.ask_for_new_plan());
+        }
+        Ok(())
+    }
+
+    fn set_config(&mut self, config: Config) -> Verdict {
         if config.map.file == self.planner.config().map.file {
             return self.planner.set_config(config).map_err(text);
         }

@@ -3,6 +3,7 @@
 use r2r::clearway::srv::FailGoal;
 
 use super::PlannerNode;
+use crate::Cancel;
 use crate::ros::closures;
 use crate::ros::dispatcher::Dispatcher;
 use crate::ros::engine::Job;
@@ -61,6 +62,14 @@ impl PlannerNode {
                 let dispatcher = ticket.map(|ticket| Dispatcher::new(ticket, self.outbox.now()));
                 self.goal.begin(cancel.clone(), dispatcher, &mut self.outbox);
                 self.queue.push_order(Order::from_goal(goal, cancel, config));
+            }
+            Event::GoalPlace(name) => {
+                let cancel = Cancel::default();
+                self.goal.begin(cancel.clone(), None, &mut self.outbox);
+                match self.places.named(&name) {
+                    Ok(place) => self.queue.push_order(Order::from_place(place.pose, cancel, config)),
+                    Err(unknown) => self.goal.fail(Refusal::from(unknown).into(), &mut self.outbox),
+                }
             }
             Event::Cancel(call) => {
                 let verdict = self.goal.check_open(None);

@@ -1,11 +1,13 @@
 //! Giving the worker its jobs, and passing on what comes of them.
 
 use super::PlannerNode;
+use crate::config::Algorithm;
 use crate::ros::actions::is_shut_in;
 use crate::ros::engine::{Consequence, Job, Report, Situation};
 use crate::ros::inbox::confirm;
 use crate::ros::order::{Answer, Client, Order, Refusal};
 use crate::ros::queue::Next;
+use crate::ros::roads::RoadView;
 use crate::{Request, Update};
 
 impl PlannerNode {
@@ -17,7 +19,7 @@ impl PlannerNode {
             let resolve = |order: &Order| -> Result<Request, Refusal> {
                 match self.maps.missing().or_else(|| self.masks.missing().map(Refusal::NoMask)) {
                     Some(refusal) => Err(refusal),
-                    None => order.request(&self.frames, &self.settings.config.node, now),
+                    None => order.request(&self.frames, &self.places, &self.settings.config.node, now),
                 }
             };
             match self.queue.pop(resolve) {
@@ -52,6 +54,10 @@ impl PlannerNode {
     pub(super) fn conclude(&mut self, (report, consequence): (Report, Consequence)) {
         // First, so that whoever asked for a change hears back only when the robot's plan respects it.
         self.heed(consequence);
+        let may_change_roads = matches!(
+            report,
+            Report::MapSet(_) | Report::Patched(_) | Report::MaskSet(_) | Report::Configured { .. }
+        );
         match report {
             Report::Nothing | Report::Patched(Ok(())) => {}
             Report::Patched(Err(fault)) => self.maps.refuse_patch(fault.to_string(), &mut self.outbox),
@@ -60,8 +66,8 @@ impl PlannerNode {
             Report::MaskSet(filter) => self.masks.accept(filter),
             Report::Cleared(call) => confirm(call, Ok(())),
             Report::Amended(amendment, amended) => amendment.answer(amended.map(|all| self.closures = all)),
-            Report::Configured { change, verdicts, config, new_map } => {
-                self.settings.config = *config;
+            Report::Configured { change, verdicts, config, new_map, places } => {
+                (self.settings.config, self.places) = (*config, places);
                 if let Some(grid) = new_map {
                     self.maps.accept_file(&grid, &self.outbox);
                 }
@@ -79,6 +85,22 @@ impl PlannerNode {
                 self.queue.hold(*order)
             }
             Report::Planned(order, answer) => self.answer(*order, answer),
+            Report::Roads(view) if view == self.roads => {}
+            Report::Roads(view) => {
+                self.outbox.show_roads(&view, &self.roads);
+                self.roads = view;
+            }
+        }
+        if may_change_roads {
+            self.view_roads();
+        }
+    }
+
+    pub(super) fn view_roads(&mut self) {
+        let is_used =
+            self.settings.config.search.algorithm == Algorithm::Roadmap || !self.places.list().is_empty();
+        if self.maps.missing().is_none() && (is_used || self.roads != RoadView::default()) {
+            self.queue.push(Job::ViewRoads);
         }
     }
 
