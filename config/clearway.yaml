@@ -65,6 +65,8 @@
       file: ""                 # a GeoJSON route graph; empty extracts the network from the map
       narrow_cost: 0.5         # m extra for a metre on a road just wide enough
       local_distance: 5.0      # m at each end that are planned on the grid
+      bend_radius: 1.8         # m that a bend gives up comfort for
+      bend_comfort: 0.4        # the share of its comfort that it keeps
     path:
       spacing: 0.05            # m between waypoints, at most
       comfort_margin: 0.5      # m beyond radius plus margin, where there is space

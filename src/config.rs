@@ -168,6 +168,10 @@ parameters! {
         narrow_cost: f64 = 0.5, "m", 0.0..=100.0;
         /// How much of each end of a route on an extracted network is planned on the grid instead.
         local_distance: f64 = 5.0, "m", 0.0..=1000.0;
+        /// On an extracted network, a bend gives up comfort to keep this radius, and so its speed.
+        bend_radius: f64 = 1.8, "m", 0.1..=50.0;
+        /// The share of its room beyond radius plus margin that such a bend still keeps.
+        bend_comfort: f64 = 0.4, "", 0.0..=1.0;
     }
     /// The shape of the published path.
     path: PathConfig {

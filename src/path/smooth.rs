@@ -6,6 +6,7 @@ use super::resample::{Sample, resample};
 use super::room::Room;
 use super::warm::warm;
 use crate::Config;
+use crate::config::Algorithm;
 
 /// A blend starts at least this many metres wide and at most that, between them for full speed.
 const WIDTHS: (f64, f64) = (1.0, 3.0);
@@ -13,8 +14,10 @@ const WIDTHS: (f64, f64) = (1.0, 3.0);
 const NARROWEST: f64 = 0.02;
 /// A blend that does not fit shrinks to this share of its width.
 const SHRINK: f64 = 0.85;
-/// A bend may spend comfort to stay wider than this radius, in metres.
-const TIGHT_BEND: f64 = 0.4;
+/// The same for one that is tight already, where every centimetre of radius counts.
+const SHRINK_WHEN_TIGHT: f64 = 0.95;
+/// A bend may spend comfort to stay wider than this radius, in metres, but keeps this share of it.
+const TIGHT_BEND: (f64, f64) = (0.4, 0.7);
 /// A blend may cut this many metres off the corner of a costly zone.
 const ZONE_CUT: f64 = 0.15;
 /// Past this jump in direction, about 150°, a corner is a reversal that no blend can round.
@@ -62,7 +65,15 @@ impl<'a> Smoother<'a> {
         let (robot, cells) = (&config.robot, |metres| room.world.cells(metres));
         let at_full_speed =
             (robot.max_speed.powi(2) / robot.max_lateral_accel).max(robot.max_speed / robot.max_yaw_rate);
-        let tight = 1.0 / cells(TIGHT_BEND.max(1.3 * robot.min_turning_radius));
+        // A route along centre lines meets its corners squarely, where a grid route has already swung wide.
+        let is_on_centre_lines =
+            config.search.algorithm == Algorithm::Roadmap && config.roadmap.file.is_empty();
+        let (least_radius, kept) = if is_on_centre_lines {
+            (config.roadmap.bend_radius, config.roadmap.bend_comfort)
+        } else {
+            TIGHT_BEND
+        };
+        let tight = 1.0 / cells(least_radius.max(1.3 * robot.min_turning_radius));
         let mut curve = Curve::sharp(keys);
         for (blend, key) in curve.blends.iter_mut().zip(keys) {
             if !key.pinned && blend.jump.hypot() < REVERSAL {
@@ -72,7 +83,7 @@ impl<'a> Smoother<'a> {
             }
         }
         curve.widest = curve.blends.iter().map(|blend| blend.width).fold(0.0, f64::max);
-        let kept_when_tight = if robot.min_turning_radius > 0.0 { 0.0 } else { 0.7 };
+        let kept_when_tight = if robot.min_turning_radius > 0.0 { 0.0 } else { kept };
         let mut smoother = Self { room, keys, curve, tight, kept_when_tight };
         (0..keys.len()).for_each(|index| smoother.keep_blends_off(index));
         smoother
@@ -100,7 +111,9 @@ impl<'a> Smoother<'a> {
     fn fit(&mut self, index: usize, shares: &[f64]) {
         for share in shares {
             while let Some(offender) = self.offender(index, *share) {
-                self.narrow(offender, SHRINK);
+                let blend = self.curve.blends[offender];
+                let is_tight = (0.5..1.0).contains(&(blend.width / blend.width_for(self.tight)));
+                self.narrow(offender, if is_tight { SHRINK_WHEN_TIGHT } else { SHRINK });
             }
         }
     }

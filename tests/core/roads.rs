@@ -120,6 +120,15 @@ fn an_l_shaped_road_is_never_cut_across() {
 }
 
 #[test]
+fn a_bend_gives_up_some_comfort_for_a_wider_radius() {
+    let scene = town(20.0, 20.0, &[[1.0, 1.0, 19.0, 3.0], [17.0, 1.0, 19.0, 19.0]]);
+    let [wide, tight] = ["", "roadmap.bend_comfort=1"]
+        .map(|settings| scene.plan(&roads(settings), (2.0, 2.0), (18.0, 18.0)).unwrap());
+    let sharpest = |plan: &Plan| plan.waypoints.iter().map(|at| at.curvature.abs()).fold(0.0, f64::max);
+    assert!(sharpest(&wide) < 0.8 * sharpest(&tight) && wide.min_clearance > 0.32 + 0.35 * 0.5);
+}
+
+#[test]
 fn ragged_kerbs_and_bollards_make_no_junctions() {
     let mut scene = town(60.0, 8.0, &[[1.0, 1.0, 59.0, 7.0]]);
     for step in (0..80).map(f64::from) {
