@@ -1,4 +1,4 @@
-# Named places in warehouse.yaml. docs/roads.md describes the format.
+# Named places in ../warehouse.yaml. docs/roads.md describes the format.
 version: 1
 places:
   - {name: charger, x: 2, y: 2}
