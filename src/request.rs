@@ -76,6 +76,8 @@ pub struct Request {
     pub exact: Vec<Point>,
     /// Where the robot has been, newest first. From inside a keep-out zone it leaves that way.
     pub trail: Vec<Point>,
+    /// The path first runs this many metres along the start's heading, if that is safe.
+    pub run_out: f64,
     /// Keep a clone to stop the job from another thread.
     pub cancel: Cancel,
 }

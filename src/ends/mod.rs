@@ -6,7 +6,7 @@ mod goal;
 pub use escape::leads_out;
 pub use goal::{crosses_an_obstacle, occupied};
 
-use crate::map::{Area, Cell, Component, GridPoint, World};
+use crate::map::{Area, Cell, Component, GridPoint, Stance, World};
 use crate::{Config, End, Failure, Point, Pose, Request};
 
 /// A safe point, and a free cell whose anchor it sees.
@@ -36,6 +36,8 @@ pub struct Journey {
     pub goal: Pose,
     /// For a robot that starts too close, its way from the start to just before the first stop.
     pub way_out: Vec<GridPoint>,
+    /// That way is no way out, but the straight run of a robot that is moving.
+    pub is_run_out: bool,
     /// The start or the end of the way out, the via points, and the goal; all in one component.
     pub stops: Vec<Stop>,
     pub goal_offset: f64,
@@ -48,8 +50,10 @@ impl Journey {
 
         // An exit may lead only to a pocket, so each component that the start can reach gets a try.
         let trail = request.trail.iter().map(|&point| world.frame().to_grid(point));
-        let mut first_failure = None;
-        for (way_out, exit) in escape::exits(world, start, trail, world.cells(config.start.escape_distance)) {
+        let exits = escape::exits(world, start, trail, world.cells(config.start.escape_distance));
+        let (run_out, mut first_failure) = (run_out(world, request), None);
+        let ways = run_out.into_iter().map(|way| (way, true)).chain(exits.map(|way| (way, false)));
+        for ((way_out, exit), is_run_out) in ways {
             let reach = |&(end, pose): &(End, Pose)| {
                 goal::reach(
                     world,
@@ -61,7 +65,9 @@ impl Journey {
                 )
             };
             match targets.iter().map(reach).collect() {
-                Ok(reached) => return Ok(Self::through(request, way_out, exit, reached)),
+                Ok(reached) => {
+                    return Ok(Self { is_run_out, ..Self::through(request, way_out, exit, reached) });
+                }
                 Err(failure) => first_failure.get_or_insert(failure),
             };
         }
@@ -76,11 +82,26 @@ impl Journey {
             start: request.start,
             goal,
             way_out,
+            is_run_out: false,
             goal_offset: goal.position.distance(request.goal.position),
             via_offset: via_offsets.fold(0.0, f64::max),
             stops: [exit].into_iter().chain(reached.iter().map(|(stop, _)| *stop)).collect(),
         }
     }
+}
+
+/// The start and the point up to which a run-out stays quite straight, and then its end.
+fn run_out(world: &World, request: &Request) -> Option<(Vec<GridPoint>, Stop)> {
+    const STRAIGHT_SHARE: f64 = 0.45;
+    let start = Stance::of(
+        world.frame(),
+        request.start.position,
+        request.start.yaw.filter(|_| request.run_out > 0.0)?,
+    );
+    let end = start.point + start.facing() * world.cells(request.run_out);
+    let is_clear = world.walls.covers(end) && world.is_clear(start.point, end);
+    let (stop, _) = is_clear.then(|| attachments(world, end).next())??;
+    Some((vec![start.point, start.point.lerp(end, STRAIGHT_SHARE)], stop))
 }
 
 /// The via points and the goal, once they and the start are known to be on the map.

@@ -2,6 +2,7 @@
 
 mod arrival;
 mod expiry;
+mod momentum;
 mod progress;
 
 pub use progress::Progress;
@@ -9,6 +10,7 @@ pub use progress::Progress;
 use crate::map::Stance;
 use crate::{Cancel, Config, Failure, Plan, Planner, Point, Pose, Request, Status};
 use arrival::Arrival;
+use momentum::Momentum;
 
 /// The robot's trail has a point every this many metres, and this many points.
 const TRAIL: (f64, usize) = (0.1, 120);
@@ -55,6 +57,7 @@ pub struct Mission {
     /// When the slower chores were last done.
     reviewed: f64,
     arrival: Arrival,
+    momentum: Momentum,
 }
 
 impl Mission {
@@ -71,6 +74,7 @@ impl Mission {
             compared: 0,
             reviewed: f64::NEG_INFINITY,
             arrival: Arrival::default(),
+            momentum: Momentum::default(),
         }
     }
 
@@ -103,6 +107,7 @@ impl Mission {
     pub fn update(&mut self, planner: &mut Planner, robot: Pose, now: f64, cancel: &Cancel) -> Update {
         self.request.cancel = cancel.clone();
         self.follow(robot);
+        self.momentum.observe(robot, now);
         if let Some(goal_offset) = self.arrived(planner.config(), now) {
             return Update::Arrived { goal_offset };
         }
@@ -212,7 +217,11 @@ impl Mission {
         }
     }
 
-    fn adopt(&mut self, planner: &Planner, plan: Plan) -> Update {
+    fn adopt(&mut self, planner: &mut Planner, mut plan: Plan) -> Update {
+        if let Some((old, progress)) = &self.last {
+            let limit = progress.speed_limit(old, planner.config().node.reaction_time);
+            plan = self.momentum.allow_for(planner, &self.request, plan, limit);
+        }
         self.rules = Some((planner.config().clone(), planner.world().layers.speed_masks_seen));
         (self.is_withdrawn, self.blocked_since, self.compared) = (false, None, planner.world().version());
         self.last = Some((plan.clone(), Progress::new(&plan)));

@@ -57,6 +57,14 @@ pub fn chain(journey: &Journey, legs: Vec<Leg>) -> Vec<Key> {
     keys
 }
 
+/// Lets the corner at the end of a run-out, `keys[end]`, be rounded, unless the goal is there.
+pub fn round_run_out(room: &Room, keys: &mut [Key], end: usize) {
+    if let [straight, corner, _, ..] = &mut keys[end - 1..] {
+        straight.source = Source::Heading;
+        *corner = Key::corner(corner.point, Source::Heading, room.won(corner.point));
+    }
+}
+
 /// Slants the last step of the way out, which ends at `keys[exit]`, so that it merges with the path.
 pub fn merge_way_out(room: &Room, keys: &mut Vec<Key>, exit: usize) {
     let Some(from) = exit.checked_sub(1).map(|index| keys[index].point) else { return };

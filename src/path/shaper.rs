@@ -3,7 +3,7 @@
 use super::certify::{Plan, certify};
 use super::compress::compress;
 use super::course::{Course, spans, steps};
-use super::keys::{align, chain, leg, merge_way_out};
+use super::keys::{align, chain, leg, merge_way_out, round_run_out};
 use super::polyline::{Key, Polyline, SAME_POINT};
 use super::resample::Sample;
 use super::room::Room;
@@ -63,7 +63,11 @@ impl<'a> Shaper<'a> {
         align(room, &mut legs, journey, self.config);
         let (mut keys, exit) = (chain(journey, legs), journey.way_out.len());
         if room.is_clear(&Polyline::through(&keys[exit..]).points) {
-            merge_way_out(room, &mut keys, exit);
+            if journey.is_run_out {
+                round_run_out(room, &mut keys, exit);
+            } else {
+                merge_way_out(room, &mut keys, exit);
+            }
             return keys;
         }
         self.fallbacks.push(Stage::Compress);

@@ -26,7 +26,7 @@ const OFF_TRAIL: f64 = 0.3;
 #[derive(Clone, Debug)]
 pub struct Departure {
     pub port: Port,
-    /// The stances before the port; none for a robot that has its room.
+    /// The stances before the port: a way out, a run-out, or none.
     pub way_out: Vec<Stance>,
 }
 
@@ -36,6 +36,14 @@ pub fn departures(driver: &Driver, request: &Request, budget: &Budget) -> Result
     let heading = start.yaw.map(|yaw| yaw - world.frame().yaw());
     let stances = || stances_at(world.frame().to_grid(start.position), heading);
     if let Some(stance) = stances().find(|&stance| driver.fits(stance)) {
+        let run_out = Move::straight(world.cells(request.run_out));
+        let is_asked =
+            heading.is_some() && run_out.length > 0.0 && world.walls.covers(run_out.after(stance).point);
+        if is_asked && driver.drive(driver.spot(stance), [run_out]).is_some() {
+            let mut way_out = sample(driver, stance, &[run_out]);
+            way_out.pop();
+            return Ok(vec![Departure { port: Port::passed(driver, run_out.after(stance)), way_out }]);
+        }
         return Ok(vec![Departure {
             port: Port::standing(driver, stance, heading.is_some()),
             way_out: Vec::new(),

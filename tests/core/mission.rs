@@ -67,6 +67,31 @@ fn a_replan_after_any_change_is_sound_and_never_much_worse() {
 }
 
 #[test]
+fn a_moving_robot_gets_room_to_brake_before_it_turns_back() {
+    for body in ["", "robot.footprint=[[0.3,0.2],[-0.3,0.2],[-0.3,-0.2],[0.3,-0.2]]"] {
+        let (scene, config) = (Scene::hall(16.0, 5.0).walls(&[[2.0, 2.0, 14.0, 3.0]]), config(body));
+        for speed in [0.0, 0.6, 1.5] {
+            let (mut planner, mut mission) =
+                (scene.planner(&config), Mission::new(Pose::at(15.0, 1.0), Vec::new()));
+            let mut update = |planner: &mut Planner, now: f64| {
+                mission.update(planner, Pose::at(3.0 + speed * now, 1.0).facing(0.0), now, &Cancel::default())
+            };
+            (0..10).for_each(|tick| drop(update(&mut planner, f64::from(tick) / 10.0)));
+            planner.set_closures(&[closure([10.0, 0.0, 11.0, 2.0], None)]);
+            assert_eq!(update(&mut planner, 1.0), Update::Withdrawn);
+            let plan = planned(update(&mut planner, 1.0));
+            audit(&scene, &config, &Request::new(Pose::at(3.0 + speed, 1.0), Pose::at(15.0, 1.0)), &plan);
+            assert!(plan.waypoints[0].speed_limit >= speed && passes_through_the_top(&plan));
+            assert_eq!(plan.waypoints[..2].iter().any(|at| at.turn_in_place), speed == 0.0);
+        }
+    }
+}
+
+fn passes_through_the_top(path: &Path) -> bool {
+    path.waypoints.iter().any(|at| at.position.y > 3.0)
+}
+
+#[test]
 fn a_mission_replans_with_cause_and_only_then() {
     let mut planner = pillar().planner(&Config::default());
     let mut mission = Mission::new(Pose::at(9.0, 4.0), Vec::new());

@@ -112,8 +112,7 @@ def test_an_aisle_blocked_in_mid_mission(hall):
             simulation.place(Crate(7, 0.1, 7.5, 2))
 
     trip = simulation.drive(Pose(10, 1), block)
-    # The way back begins with a turn on the spot, which is published while the robot is at speed.
-    assert_driven_well(simulation, overspeed="max_avoidable_overspeed")
+    assert_driven_well(simulation)
     assert max(at.y for at in trip.plans[0].waypoints) < 2 and max(at.truth.y for at in trip.samples) > 3
 
 
