@@ -185,6 +185,7 @@ fn stress(rng: &mut Rng, tally: &mut BTreeMap<String, u32>) {
         };
         let mut request = Request::new(pose(rng), pose(rng));
         request.via = (0..rng.i32(-9..3)).map(|_| pose(rng).position).collect();
+        request.run_out = scene.frame.resolution() * f64::from(rng.i32(-200..20).max(0));
         let _witness = Witness(&scene, &config, &request);
         let outcome = planner.plan(&request);
         let status = outcome.as_ref().map_or_else(|failure| failure.status().to_string(), |_| "ok".into());

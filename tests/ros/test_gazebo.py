@@ -68,13 +68,13 @@ def hall(tmp_path, namespace):
         print(log.read_text())
 
 
-def assert_driven_well(simulation, overspeed="max_overspeed"):
+def assert_driven_well(simulation):
     figures = simulation.summary()
     print(json.dumps(figures))
     assert figures["arrived"] == figures["missions"] > 0, [trip.status for trip in simulation.trips]
     assert figures["contacts"] == 0 and figures["min_clearance"] > RADIUS
     assert figures["max_final_error"] <= 0.05 and figures["max_heading_error"] <= 0.1
-    assert figures[overspeed] <= 0.05
+    assert figures["max_overspeed"] <= 0.05
     assert simulation.unmapped or figures["max_time_ratio"] <= 1.25
 
 
@@ -135,7 +135,7 @@ def test_localisation_that_drifts_and_jumps(hall):
 
     trip = simulation.drive(Pose(9, 3, math.pi / 2), mislead)
     # Misplaced scans narrow the door, so a plan with lower limits may come while the robot is at speed.
-    assert_driven_well(simulation, overspeed="max_avoidable_overspeed")
+    assert_driven_well(simulation)
     assert trip.samples[-1].truth.distance(trip.samples[-1].believed) == pytest.approx(0.05)
 
 
