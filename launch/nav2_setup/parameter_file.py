@@ -97,6 +97,12 @@ class ParameterFile:
         else:
             self.document[node] = {SECTION_KEY: values}
 
+    def fit_under_namespace(self) -> None:
+        """The bringup nests the file under the namespace, where ROS refuses a leading slash."""
+        for key in list(self.document):
+            if re.fullmatch(r"/\*.*|.*/clearway", str(key)):
+                self.document[key.lstrip("/")] = self.document.pop(key)
+
     def write(self, path: Path) -> None:
         path.write_text(yaml.safe_dump(self.document))
 

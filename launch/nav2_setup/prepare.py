@@ -54,6 +54,8 @@ def prepare(file: ParameterFile, namespace: str, use_sim_time: bool, share: Shar
     if not costmap.flag(WHOLE_COSTMAP, False):
         file.set(costmap.node, {WHOLE_COSTMAP: True})
         prepared.notes.append(f"{WHOLE_COSTMAP} is turned on, or a respawned Clearway would miss obstacles")
+    if namespace:
+        file.fit_under_namespace()
     file.write(prepared.nav2_file)
     write_for_clearway(prepared.clearway_file, file, names, settings)
     return prepared

@@ -187,6 +187,7 @@ def test_the_clearway_section_tunes_and_supplies(user, section):
     assert (values["robot.safety_margin"], values["goal.tolerance"]) == (0.21, 0.1)
     assert values["nav2.controller_max_speed"] == 0.9
     assert "path.spacing" not in values
+    assert not any(key.startswith("/") for key in yaml.safe_load(user.prepared.nav2_file.read_text()))
 
 
 def test_clearway_takes_the_file_and_still_catches_a_misspelling(user):
