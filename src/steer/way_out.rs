@@ -36,18 +36,14 @@ pub fn departures(driver: &Driver, request: &Request, budget: &Budget) -> Result
     let heading = start.yaw.map(|yaw| yaw - world.frame().yaw());
     let stances = || stances_at(world.frame().to_grid(start.position), heading);
     if let Some(stance) = stances().find(|&stance| driver.fits(stance)) {
-        let run_out = Move::straight(world.cells(request.run_out));
-        let is_asked =
-            heading.is_some() && run_out.length > 0.0 && world.walls.covers(run_out.after(stance).point);
-        if is_asked && driver.drive(driver.spot(stance), [run_out]).is_some() {
-            let mut way_out = sample(driver, stance, &[run_out]);
-            way_out.pop();
-            return Ok(vec![Departure { port: Port::passed(driver, run_out.after(stance)), way_out }]);
-        }
-        return Ok(vec![Departure {
-            port: Port::standing(driver, stance, heading.is_some()),
-            way_out: Vec::new(),
-        }]);
+        let port = Port::standing(driver, stance, heading.is_some());
+        let rolling = heading.and_then(|_| run_out(driver, stance, world.cells(request.run_out)));
+        // A run-out may lead into a trap, so setting off from here stays as a dear last resort.
+        let cost = rolling.as_ref().map_or(0.0, |_| 10.0 * world.cells(request.run_out));
+        return Ok(rolling
+            .into_iter()
+            .chain([Departure { port: Port { cost, ..port }, way_out: Vec::new() }])
+            .collect());
     }
     // Without a heading, the robot is taken to stand as well as it can, one way or the other.
     let floors = |stance| WayOut::from(world, stance, driver.needed).floors();
@@ -64,6 +60,17 @@ pub fn departures(driver: &Driver, request: &Request, budget: &Budget) -> Result
         return Err(stuck(world, start.position, room, driver.config));
     }
     Ok(found)
+}
+
+/// The departure after `length` cells straight on, if that is safe.
+fn run_out(driver: &Driver, start: Stance, length: f64) -> Option<Departure> {
+    let straight = Move::straight(length);
+    let end =
+        Some(straight.after(start)).filter(|end| length > 0.0 && driver.world.walls.covers(end.point))?;
+    driver.drive(driver.spot(start), [straight])?;
+    let mut way_out = sample(driver, start, &[straight]);
+    way_out.pop();
+    Some(Departure { port: Port::passed(driver, end), way_out })
 }
 
 struct Reached {

@@ -157,6 +157,12 @@ fn a_body_turns_round_on_a_via_point_without_moving_it() {
 }
 
 #[test]
+fn a_run_out_into_a_trap_is_not_taken() {
+    let request = Request { run_out: 4.5, ..trip((3.0, 3.0, 0.0), (1.5, 1.5, PI)) };
+    assert!(dead_end().request(&forwards_only(profile("agv")), &request).unwrap().length < 5.0);
+}
+
+#[test]
 fn a_new_footprint_takes_effect_at_once() {
     let (mut planner, request) = (aisle().planner(&profile("agv")), request((1.5, 3.0), (12.5, 3.0)));
     let (unloaded, mut loaded) = (planner.plan(&request).unwrap(), profile("agv"));
