@@ -4,6 +4,7 @@ mod edits;
 mod guard;
 mod road_files;
 mod roads;
+mod router;
 mod steady;
 
 pub use guard::Panic;
@@ -13,15 +14,15 @@ use std::time::Duration;
 
 pub use road_files::{RoadFileError, RoadFiles};
 
-use crate::config::Algorithm;
 use crate::ends::Journey;
 use crate::map::{GridError, GridPoint, Layers, Needs, OccupancyGrid, World};
-use crate::path::{Course, Room, Shaper, certify, relax};
-use crate::roadmap::{Roads, Trip};
-use crate::search::{Options, Search};
+use crate::path::{Course, Shaper, certify};
+use crate::roadmap::Roads;
+use crate::search::Search;
 use crate::steer::Steering;
 use crate::stopwatch::Stopwatch;
 use crate::{Config, Failure, Path, Plan, Point, Request};
+use router::Router;
 
 /// A map prepared for one robot, and the working memory to plan on it.
 #[derive(Clone, Debug)]
@@ -74,46 +75,26 @@ impl Planner {
         trace: Option<&mut Trace>,
     ) -> Result<Plan, Failure> {
         self.clock = Stopwatch::start();
-        let uses_roads = self.config.search.algorithm == Algorithm::Roadmap;
         self.world.stand_at(request.start, &self.config);
-        let (world, config, clock) = (&self.world, &self.config, &mut self.clock);
-        if uses_roads {
-            self.roads.catch_up(world, &mut self.search, config)?;
-        }
-        let options = Options::cancellable(&config.search, request.cancel.clone());
+        let Self { world, config, search, roads, clock } = self;
+        let router = Router::new(world, config, search, roads, request.cancel.clone())?;
+        let budget = router.budget();
 
-        let steering = config.is_steered().then(|| Steering::new(world, request, config, &options.budget));
-        let steering = steering.transpose()?;
+        let steering =
+            config.is_steered().then(|| Steering::new(world, request, config, &budget)).transpose()?;
         let journey = Journey::new(world, steering.as_ref().map_or(request, Steering::as_round), config)?;
         clock.lap("ends");
 
-        let (search, room) = (&mut self.search, Room::new(world));
-        let legs = journey.stops.windows(2);
-        let courses: Vec<Course> = if uses_roads {
-            let mut trip = Trip { world, roads: &self.roads, search, options: &options, config, previous };
-            legs.map(|leg| trip.course(leg[0], leg[1])).collect::<Result<_, _>>()?
-        } else {
-            let routes = match previous {
-                Some(previous) => search.retrace(world, &journey.stops, previous, &options)?,
-                None => {
-                    legs.map(|leg| search.leg(world, leg[0], leg[1], &options)).collect::<Result<_, _>>()?
-                }
-            };
-            clock.lap("route");
-            routes.into_iter().map(|route| relax(&room, route)).collect()
-        };
-        clock.lap(if uses_roads { "roads" } else { "relax" });
+        let courses = router.courses(&journey, previous, clock)?;
         if let Some(trace) = trace {
             *trace = Trace::of(world, &courses);
         }
-        options.budget.check()?;
+        budget.check()?;
 
         let mut shaper = Shaper::new(world, config, &journey, &courses, clock);
         let key_points = shaper.compress();
         match steering {
-            Some(steering) => {
-                self.roads.lawful(world, shaper.steer_and_certify(&key_points, &steering, request)?)
-            }
+            Some(steering) => roads.lawful(world, shaper.steer_and_certify(&key_points, &steering, request)?),
             None => shaper.smooth_and_certify(&key_points),
         }
     }

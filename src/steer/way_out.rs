@@ -75,7 +75,9 @@ fn run_out(driver: &Driver, start: Stance, length: f64) -> Option<Departure> {
 
 struct Reached {
     stance: Stance,
-    moves: Vec<Move>,
+    /// The move that led here, and from which index.
+    last: Move,
+    parent: usize,
     travel: f64,
 }
 
@@ -94,7 +96,7 @@ fn ways_out(
     let spins = [notch, -notch].map(Move::spin).into_iter().filter(|_| driver.can_spin());
     let moves: Vec<Move> = driver.signs().flat_map(arcs).chain(spins).collect();
 
-    let mut reached = vec![Reached { stance: start, moves: Vec::new(), travel: 0.0 }];
+    let mut reached = vec![Reached { stance: start, last: Move::default(), parent: 0, travel: 0.0 }];
     let (mut open, mut seen) = (BinaryHeap::from([Reverse((0, 0))]), FxHashSet::default());
     let mut found: Vec<Departure> = Vec::new();
     while let Some(Reverse((cost, index))) = open.pop().filter(|_| found.len() < ENOUGH.0) {
@@ -112,7 +114,11 @@ fn ways_out(
             continue;
         }
         if driver.fits(stance) {
-            let mut way_out = sample(driver, start, &reached[index].moves);
+            let back = std::iter::successors(Some(index), |&index| Some(reached[index].parent));
+            let mut moves: Vec<Move> =
+                back.take_while(|&index| index > 0).map(|index| reached[index].last).collect();
+            moves.reverse();
+            let mut way_out = sample(driver, start, &moves);
             if let (true, Some(end)) = (leads_out_safely(world, &way_out, driver.config), way_out.pop()) {
                 found.push(Departure { port: Port { cost, ..Port::standing(driver, end, true) }, way_out });
             }
@@ -124,10 +130,10 @@ fn ways_out(
             if travel <= reach && rule.room_between(stance, to).is_some() {
                 let is_astray =
                     trail.iter().all(|&passed| passed.distance(to.point) > world.cells(OFF_TRAIL));
-                let effort = driver.effort(from.moves.last().copied().unwrap_or_default(), next);
+                let effort = driver.effort(from.last, next);
                 let effort = if is_astray && !trail.is_empty() { 4.0 * effort } else { effort };
                 open.push(Reverse(((cost + effort).to_bits(), reached.len())));
-                reached.push(Reached { stance: to, moves: [&from.moves[..], &[next]].concat(), travel });
+                reached.push(Reached { stance: to, last: next, parent: index, travel });
             }
         }
     }

@@ -1,0 +1,65 @@
+//! The way from each stop to the next: along the roads, or on the grid and then moved out to comfort.
+
+use crate::config::Algorithm;
+use crate::ends::Journey;
+use crate::map::World;
+use crate::path::{Course, Room, relax};
+use crate::roadmap::{Roads, Trip};
+use crate::search::{Budget, Options, Search};
+use crate::stopwatch::Stopwatch;
+use crate::{Cancel, Config, Failure, Path};
+
+pub struct Router<'a> {
+    world: &'a World,
+    config: &'a Config,
+    search: &'a mut Search,
+    /// `None` unless the plan follows them.
+    roads: Option<&'a Roads>,
+    options: Options,
+}
+
+impl<'a> Router<'a> {
+    /// Brings the roads up to date if they are needed. The time limit runs from then.
+    pub fn new(
+        world: &'a World,
+        config: &'a Config,
+        search: &'a mut Search,
+        roads: &'a mut Roads,
+        cancel: Cancel,
+    ) -> Result<Self, Failure> {
+        let uses_roads = config.search.algorithm == Algorithm::Roadmap;
+        if uses_roads {
+            roads.catch_up(world, search, config)?;
+        }
+        let options = Options::cancellable(&config.search, cancel);
+        Ok(Self { world, config, search, roads: uses_roads.then_some(roads), options })
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.options.budget.clone()
+    }
+
+    /// A course for each leg, which keeps to `previous` where it can.
+    pub fn courses(
+        self,
+        journey: &Journey,
+        previous: Option<&Path>,
+        clock: &mut Stopwatch,
+    ) -> Result<Vec<Course>, Failure> {
+        let (Self { world, config, search, roads, ref options }, legs) = (self, journey.stops.windows(2));
+        if let Some(roads) = roads {
+            let mut trip = Trip { world, roads, search, options, config, previous };
+            let courses = legs.map(|leg| trip.course(leg[0], leg[1])).collect();
+            clock.lap("roads");
+            return courses;
+        }
+        let routes = match previous {
+            Some(previous) => search.retrace(world, &journey.stops, previous, options)?,
+            None => legs.map(|leg| search.leg(world, leg[0], leg[1], options)).collect::<Result<_, _>>()?,
+        };
+        clock.lap("route");
+        let courses = routes.into_iter().map(|route| relax(&Room::new(world), route)).collect();
+        clock.lap("relax");
+        Ok(courses)
+    }
+}
