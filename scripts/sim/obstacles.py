@@ -87,8 +87,7 @@ class Walls:
         return self.origin.then(Pose((column + 0.5) * self.resolution, (row + 0.5) * self.resolution))
 
     def distance(self, points: np.ndarray) -> float:
-        to_grid, least = self.origin.inverse(), math.inf
-        local = np.array([to_grid.then(Pose(*point))[:2] for point in points])
+        local, least = self.origin.inverse().place(points), math.inf
         for batch in [local[:1], *np.array_split(local, len(local) // 50 + 1)]:
             reach = least + self.resolution
             is_near = (self.centres > batch.min(axis=0) - reach) & (self.centres < batch.max(axis=0) + reach)

@@ -13,6 +13,8 @@ from .geometry import Pose
 
 # Between two ticks the robot is looked for this many metres back and ahead on its plan.
 WINDOW = (0.1, 0.5)
+# At a cusp the plan runs over itself, so a step in the other gear counts as this many metres farther off.
+OTHER_GEAR = 0.02
 
 
 class Sample(NamedTuple):
@@ -58,20 +60,23 @@ class Trip:
             if not (plan and plan.waypoints):
                 continue
             middles = [np.add(before.believed[:2], after.believed[:2]) / 2 for before, after in ticks]
-            for (_, at), limit in zip(ticks, limits_along(plan, middles), strict=True):
+            backing = [before.truth.inverse().then(after.truth).x < 0 for before, after in ticks]
+            for (_, at), limit in zip(ticks, limits_along(plan, middles, backing), strict=True):
                 braked = arrival.speed - decel * max(at.time - arrival.time - reaction, 0)
                 yield at.speed - limit, at.speed - max(limit, braked)
 
 
-def limits_along(plan: WaypointPath, track: list[np.ndarray]) -> Iterator[float]:
+def limits_along(plan: WaypointPath, track: list[np.ndarray], backing: list[bool]) -> Iterator[float]:
     """The limit at the place on the plan that is nearest to each point, interpolated between waypoints."""
     table = np.array([(at.x, at.y, at.distance, at.speed_limit) for at in plan.waypoints])
     starts, distances, limits = table[:, :2], table[:, 2], table[:, 3]
     steps = np.diff(starts, axis=0, append=starts[-1:])
     lengths, along = np.maximum(np.linalg.norm(steps, axis=1), 1e-9), 0.0
-    for point in track:
+    is_reverse = np.array([at.direction < 0 for at in plan.waypoints])
+    for point, is_backing in zip(track, backing, strict=True):
         shares = np.clip(((point - starts) * steps).sum(axis=1) / lengths**2, 0, 1)
         gaps = np.linalg.norm(starts + shares[:, None] * steps - point, axis=1)
+        gaps[is_reverse != is_backing] += OTHER_GEAR
         gaps[(distances + lengths < along - WINDOW[0]) | (distances > along + WINDOW[1])] = math.inf
         nearest = gaps.argmin()
         along = distances[nearest] + shares[nearest] * lengths[nearest]

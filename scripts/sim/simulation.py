@@ -13,7 +13,7 @@ import numpy as np
 from clearway.msg import GoalStatus
 
 from .gazebo import Gazebo, gazebo
-from .geometry import Pose
+from .geometry import Pose, outline
 from .obstacles import Cone, Crate, Walls
 from .processes import SimulationError, clearway
 from .score import Sample, Trip, summary
@@ -29,6 +29,12 @@ TIME_LIMIT = (60.0, 3.0)
 STANDING = 0.002
 # A random goal is this many metres from the last, and has this many to spare around the robot.
 GOAL_SPACING, GOAL_ROOM = 3.0, 0.1
+
+
+def ros_assignment(setting: str) -> str:
+    name, _, value = setting.replace(":=", "=", 1).partition("=")
+    # ROS would take a footprint for a list of lists, and refuse it.
+    return f"{name}:='{value}'" if value.lstrip().startswith("[") else f"{name}:={value}"
 
 
 @dataclass
@@ -47,10 +53,7 @@ class Scene:
         return [f"--params={self.parameters}", *(f"--set={setting}" for setting in self.settings)]
 
     def ros_arguments(self, *more: str) -> list[str]:
-        assignments = (
-            setting.replace(":=", "=", 1).replace("=", ":=", 1)
-            for setting in (*self.settings, *WIRING, *more)
-        )
+        assignments = map(ros_assignment, (*self.settings, *WIRING, *more))
         return [
             "--params-file",
             str(self.parameters),
@@ -63,6 +66,10 @@ class Simulation:
         self.scene, self.world, self.stack = scene, world, stack
         stack.wait(lambda: stack.maps)
         self.walls = Walls(stack.maps[-1], stack.parameter("map.occupied_threshold"))
+        footprint = stack.parameter("robot.footprint")
+        # Clearance counts from these points, which lie `radius` inside the body.
+        self.body = outline(json.loads(footprint)) if footprint else np.zeros((1, 2))
+        self.radius = 0.0 if footprint else stack.parameter("robot.radius")
         self.unmapped: list[Cone | Crate] = []
         self.trips: list[Trip] = []
         # What localisation adds to the true position.
@@ -104,19 +111,20 @@ class Simulation:
             if is_open:
                 trip.seconds = trip.samples[-1].time - began
             meanwhile(trip.samples[-1])
-        track = np.array([at.truth[:2] for at in trip.samples])
+        track = np.concatenate([at.truth.place(self.body) for at in trip.samples])
         trip.clearance = min(obstacle.distance(track) for obstacle in (self.walls, *self.unmapped))
         self.trips.append(trip)
         return trip
 
     def random_goals(self, count: int) -> list[Pose]:
         """A chain of reachable goals from where the robot is, which the scene's seed decides."""
-        room = self.stack.parameter("robot.radius") + self.stack.parameter("robot.safety_margin") + GOAL_ROOM
+        room = self.radius + self.stack.parameter("robot.safety_margin") + GOAL_ROOM
         numbers, chain = random.Random(self.scene.seed), [self.reading.truth]
         for _ in range(1000 * count):
             goal = self.walls.free_place(numbers.random())._replace(yaw=numbers.uniform(-math.pi, math.pi))
             is_apt = (
-                goal.distance(chain[-1]) >= GOAL_SPACING and self.walls.distance(np.array([goal[:2]])) >= room
+                goal.distance(chain[-1]) >= GOAL_SPACING
+                and self.walls.distance(goal.place(self.body)) >= room
             )
             if is_apt and self.stack.can_reach(chain[-1], goal):
                 chain.append(goal)

@@ -1,15 +1,23 @@
-//! A Dynamic Window Approach local planner that obeys a plan's speed limits.
+//! A local planner that obeys a plan's speed limits: the Dynamic Window Approach for a round robot that
+//! turns on the spot, and a tracker for any other.
 
 mod arc;
+mod guard;
 mod lane;
+mod leg;
+mod state;
 mod stretch;
+mod tracker;
 mod window;
 
 use std::collections::VecDeque;
 
 use crate::path::wrapped;
 use crate::{Config, Path, Point};
+use guard::Guard;
+pub use state::{State, Velocity};
 use stretch::Stretch;
+use tracker::Tracker;
 use window::{Aim, Window};
 
 /// Off its way by more than this many radians, a moving robot stops and turns; a standing one sooner.
@@ -21,27 +29,6 @@ const STANDING: f64 = 0.03;
 /// Moving this many metres counts as progress.
 const PROGRESS: f64 = 0.15;
 
-/// Forward in m/s, and counter-clockwise in rad/s.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[allow(missing_docs)]
-pub struct Velocity {
-    pub linear: f64,
-    pub angular: f64,
-}
-
-/// What the robot knows, in the map frame.
-#[derive(Clone, Copy, Debug)]
-pub struct State<'a> {
-    /// Where its base is.
-    pub position: Point,
-    /// Which way it faces.
-    pub yaw: f64,
-    /// As its odometry measures it.
-    pub velocity: Velocity,
-    /// The hits of its newest scan.
-    pub obstacles: &'a [Point],
-}
-
 /// How the follower is getting on.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
@@ -51,10 +38,16 @@ pub enum Outcome {
     Driving,
     /// It stands at the end of the plan, facing as the plan says.
     Arrived,
-    /// It has made no progress for `follow.patience` and the time of a half turn. This is said once.
+    /// It has made no progress for `follow.patience` and the time of a half turn, or it has strayed from a
+    /// plan that it must track, and stands. This is said once.
     WantsNewPlan,
     /// It has made none for twice that, for this reason, and has dropped the plan.
     Stuck(String),
+}
+
+/// Whether the robot must keep to the poses of its plan. Only such a robot backs up.
+pub fn is_tracked(config: &Config) -> bool {
+    config.robot.footprint.is_some() || config.robot.min_turning_radius > 0.0
 }
 
 /// Drives one plan after another.
@@ -62,6 +55,8 @@ pub enum Outcome {
 pub struct Follower {
     /// The plan from stop to stop; the first is being driven.
     stretches: VecDeque<Stretch>,
+    /// The same plan, for a robot that [`is_tracked`].
+    tracker: Tracker,
     command: Velocity,
     is_turning: bool,
     /// How far to the left of the path it is steering, to pass something.
@@ -78,11 +73,13 @@ impl Follower {
             self.stalled = 0.0;
         }
         (self.stretches, self.swerve) = (Stretch::split(path), 0.0);
+        self.tracker = Tracker::new(path);
     }
 
     /// Drops the plan, so that the robot brakes to a stop.
     pub fn clear(&mut self) {
         self.stretches.clear();
+        self.tracker = Tracker::default();
     }
 
     /// Notes that the robot was told to stand, in place of a step.
@@ -92,8 +89,11 @@ impl Follower {
 
     /// The velocity to command for the next `dt` seconds.
     pub fn step(&mut self, state: &State, dt: f64, config: &Config) -> (Velocity, Outcome) {
-        let window = Window::new(self.command, state, dt, config);
-        self.command = self.choose(&window, state, config);
+        self.command = if is_tracked(config) {
+            self.tracker.choose(self.command, state, dt, config)
+        } else {
+            self.choose(&Window::new(self.command, state, dt, config), state, config)
+        };
         (self.command, self.outcome(state, dt, config))
     }
 
@@ -119,7 +119,7 @@ impl Follower {
     }
 
     fn has_arrived(&self) -> bool {
-        self.stretches.len() == 1 && self.stretches[0].is_aligned
+        self.tracker.has_arrived() || (self.stretches.len() == 1 && self.stretches[0].is_aligned)
     }
 
     fn outcome(&mut self, state: &State, dt: f64, config: &Config) -> Outcome {
@@ -128,6 +128,10 @@ impl Follower {
         }
         if self.has_arrived() && self.command == Velocity::default() {
             return Outcome::Arrived;
+        }
+        let is_standing = self.command == Velocity::default() && state.velocity.linear.abs() < STANDING;
+        if is_standing && self.tracker.asks_for_new_plan() {
+            return Outcome::WantsNewPlan;
         }
         if state.position.distance(self.mark) >= PROGRESS {
             (self.mark, self.stalled) = (state.position, 0.0);
@@ -138,10 +142,9 @@ impl Follower {
         self.stalled += dt;
         if self.stalled >= 2.0 * patience {
             self.clear();
-            let nearest =
-                state.obstacles.iter().map(|hit| hit.distance(state.position)).fold(f64::INFINITY, f64::min);
-            let cause = if nearest < config.required_clearance() + PROGRESS {
-                format!("an obstacle is {:.2} m from its body", nearest - config.robot.radius)
+            let room = Guard::new(state, config).room();
+            let cause = if room < config.robot.safety_margin + PROGRESS {
+                format!("an obstacle is {room:.2} m from its body")
             } else {
                 "it does not move as it is told to".into()
             };

@@ -41,8 +41,7 @@ impl Stretch {
     }
 
     fn new(waypoints: &[Waypoint]) -> Self {
-        let from_zero = |at: &Waypoint| Waypoint { distance: at.distance - waypoints[0].distance, ..*at };
-        let path = Path { waypoints: waypoints.iter().map(from_zero).collect(), ..Path::default() };
+        let path = section(waypoints);
         Self { progress: Progress::new(&path), path, gap: f64::INFINITY, is_done: false, is_aligned: false }
     }
 
@@ -106,6 +105,12 @@ impl Station {
     pub fn within_free_width(&self, offset: f64) -> f64 {
         offset.max(self.free.0).min(self.free.1)
     }
+}
+
+/// `waypoints` as a path of their own, whose distances begin at zero.
+pub fn section(waypoints: &[Waypoint]) -> Path {
+    let from_zero = |at: &Waypoint| Waypoint { distance: at.distance - waypoints[0].distance, ..*at };
+    Path { waypoints: waypoints.iter().map(from_zero).collect(), ..Path::default() }
 }
 
 pub fn vector(point: Point) -> Vec2 {

@@ -11,8 +11,6 @@ const LINEAR_SAMPLES: u32 = 4;
 const ANGULAR_SAMPLES: u32 = 11;
 /// An arc is judged over this many metres, plus the distance covered in this many seconds.
 const LOOKAHEAD: (f64, f64) = (0.2, 0.38);
-/// The window centres on the last command while odometry is within this many m/s and rad/s of it.
-const TRACKING: (f64, f64) = (0.25, 0.6);
 /// A planned stop uses this share of the robot's braking, to leave some for errors.
 const GENTLY: f64 = 0.85;
 
@@ -44,9 +42,7 @@ impl Aim {
         let in_lane = station.position + station.direction.turn_90() * far.within_free_width(swerve);
         let target = if stretch.is_homing() { local(stretch.end() - here) } else { in_lane };
 
-        // The speed from which it can react and then brake within what remains.
-        let (decel, lag) = (GENTLY * robot.max_decel, GENTLY * robot.max_decel * follow.reaction_time);
-        let to_stop = (lag * lag + 2.0 * decel * stretch.remaining()).sqrt() - lag;
+        let to_stop = approach(stretch.remaining(), robot.max_decel, follow.reaction_time);
         let passing = if swerve == 0.0 { f64::INFINITY } else { config.path.narrow_speed };
         let top_speed =
             stretch.speed_limit(follow.reaction_time).min(robot.max_speed).min(to_stop).min(passing);
@@ -75,26 +71,21 @@ pub struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub fn new(last: Velocity, state: &State, dt: f64, config: &'a Config) -> Self {
-        let (robot, measured) = (&config.robot, state.velocity);
-        // Odometry lags the command, so a window about it would never speed up at the full rate.
-        let near = |last: f64, measured: f64, within: f64| last.min(measured + within).max(measured - within);
-        let linear = near(last.linear, measured.linear, TRACKING.0).max(0.0);
-        let angular =
-            near(last.angular, measured.angular, TRACKING.1).clamp(-robot.max_yaw_rate, robot.max_yaw_rate);
+        let (robot, current) = (&config.robot, last.checked_by(state.velocity));
+        let (linear, angular) =
+            (current.linear.max(0.0), current.angular.clamp(-robot.max_yaw_rate, robot.max_yaw_rate));
         let fastest = linear + robot.max_accel * dt;
         let reach = stopping_distance(fastest, config)
             + LOOKAHEAD.0
             + LOOKAHEAD.1 * fastest
             + config.required_clearance();
-        let to_robot = Affine::rotate(-state.yaw) * Affine::translate(-vector(state.position));
-        let obstacles = state.obstacles.iter().map(|&hit| (to_robot * vector(hit).to_point()).to_vec2());
         let turn = robot.max_yaw_accel * dt;
         Self {
             config,
             current: Velocity { linear, angular },
             linear: ((linear - robot.max_decel * dt).max(0.0), fastest),
             angular: ((angular - turn).max(-robot.max_yaw_rate), (angular + turn).min(robot.max_yaw_rate)),
-            obstacles: obstacles.filter(|hit| hit.hypot2() < reach * reach).collect(),
+            obstacles: state.local_obstacles().filter(|hit| hit.hypot2() < reach * reach).collect(),
         }
     }
 
@@ -115,9 +106,7 @@ impl<'a> Window<'a> {
         if self.linear.0 > STANDING {
             return self.brake();
         }
-        let (slowing, reaction) =
-            (GENTLY * self.config.robot.max_yaw_accel, self.config.follow.reaction_time);
-        let rate = ((slowing * reaction).powi(2) + 2.0 * slowing * error.abs()).sqrt() - slowing * reaction;
+        let rate = approach(error.abs(), self.config.robot.max_yaw_accel, self.config.follow.reaction_time);
         Velocity { linear: self.linear.0, angular: self.reachable(rate.copysign(error)) }
     }
 
@@ -178,7 +167,13 @@ fn stopping_distance(speed: f64, config: &Config) -> f64 {
     speed * config.follow.reaction_time + speed * speed / (2.0 * config.robot.max_decel)
 }
 
+/// The speed from which the robot can react and then brake within what is `left`, in metres or radians.
+pub fn approach(left: f64, most_decel: f64, reaction: f64) -> f64 {
+    let (decel, lag) = (GENTLY * most_decel, GENTLY * most_decel * reaction);
+    (lag * lag + 2.0 * decel * left).sqrt() - lag
+}
+
 /// `count` values from one end of a range to the other.
-fn spread((low, high): (f64, f64), count: u32) -> impl Iterator<Item = f64> {
+pub fn spread((low, high): (f64, f64), count: u32) -> impl Iterator<Item = f64> {
     (0..count).map(move |index| low + (high - low) * f64::from(index) / f64::from(count - 1))
 }

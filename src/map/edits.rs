@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::mem::replace;
 use std::sync::Arc;
 
+use super::journal::Journal;
 use super::live::Live;
 use super::raster::Raster;
 use super::world::Needs;
@@ -18,7 +19,11 @@ impl World {
     }
 
     pub(crate) fn set_footprint(&mut self, footprint: Option<Footprint>) {
-        (self.body, self.footprint) = (Body::new(self.frame(), footprint.as_ref()), footprint);
+        if footprint != self.footprint {
+            (self.body, self.footprint) = (Body::new(self.frame(), footprint.as_ref()), footprint);
+            // A new version, so that every plan is checked for the new body.
+            self.journal = Journal::new();
+        }
     }
 
     /// Replaces the static map. `needs` must be for its resolution.

@@ -96,7 +96,7 @@ pub struct World {
     components: Components,
     optimist: Option<Optimist>,
     clock: Stopwatch,
-    journal: Journal,
+    pub(super) journal: Journal,
     /// The same for the static map and the keep-out mask alone.
     pub(super) static_journal: Journal,
 }

@@ -18,12 +18,15 @@ use super::roads::RoadView;
 use super::routes::Routes;
 use crate::map::{Closures, Frame, GridError, OccupancyGrid, Scan};
 use crate::roadmap::Places;
-use crate::{Cancel, Config, Mission, Panic, Plan, Planner, Point, Pose, Request, RoadFiles, Update};
+use crate::{
+    Cancel, Config, Footprint, Mission, Panic, Plan, Planner, Point, Pose, Request, RoadFiles, Update,
+};
 
 pub enum Job {
     SetMap(OccupancyGrid),
     Patch(Patches),
     SetMask(Mask),
+    SetFootprint(Footprint),
     Observe {
         sensor: String,
         scan: Scan,
@@ -56,6 +59,7 @@ pub enum Report {
     MapSet(Result<Frame, GridError>),
     Patched(Result<(), GridError>),
     MaskSet(Filter),
+    FootprintSet(Result<Footprint, GridError>),
     Cleared(ServiceRequest<Trigger::Service>),
     Amended(Amendment, Result<Closures, String>),
     Configured {
@@ -152,6 +156,7 @@ impl Engine {
                 planner.set_closures(self.store.closures.list());
                 return Report::Amended(amendment, amended);
             }
+            Job::SetFootprint(footprint) => return self.set_footprint(footprint),
             Job::Configure(change) => return self.configure_all(change),
             Job::Plan(order, request) => {
                 let answer = self.plan(&order, &request);

@@ -18,6 +18,7 @@ use super::action::Ticket;
 use super::actions::Question;
 use super::arguments::Settings;
 use super::closures::Amendment;
+use super::footprints::{self, Offer};
 use super::inbox::{Events, Inbox};
 use super::maps::Channel;
 use super::masks::{Filter, Mask};
@@ -34,6 +35,7 @@ pub enum Event {
     Map(nav::OccupancyGrid, Channel),
     Patch(OccupancyGridUpdate),
     Scan(LaserScan),
+    Footprint(Offer),
     ClearObstacles(ServiceRequest<Trigger::Service>),
     FilterInfo(Filter, CostmapFilterInfo),
     Mask(Filter, Result<Mask, String>),
@@ -92,6 +94,7 @@ pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> 
     if !config.node.scan_topic.is_empty() {
         inbox.subscribe(&config.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
     }
+    footprints::subscribe(&mut inbox, config, Event::Footprint)?;
     for (filter, topic) in Filter::configured(&config.node) {
         inbox.subscribe(topic, LATCHED, move |info| Event::FilterInfo(filter, info))?;
     }

@@ -13,6 +13,7 @@ mod dispatcher;
 mod engine;
 mod events;
 mod follower;
+mod footprints;
 mod goal;
 mod inbox;
 mod maps;

@@ -13,6 +13,7 @@ use super::clock::Beat;
 use super::closures::Store;
 use super::engine::{Engine, Job};
 use super::events::listen;
+use super::footprints;
 use super::goal::Goal;
 use super::maps::Maps;
 use super::masks::Masks;
@@ -99,6 +100,8 @@ struct PlannerNode {
     maps: Maps,
     masks: Masks,
     scans: Scans,
+    /// Why the newest footprint was refused, if it was.
+    footprint_fault: Option<String>,
     frames: Frames,
     goal: Goal,
     governor: Governor,
@@ -111,8 +114,9 @@ impl PlannerNode {
     fn new(name: &str, settings: Settings, outbox: Outbox) -> Result<Self, Fatal> {
         let (config, robot) = (&settings.config, &settings.config.robot);
         outbox.inform(&format!(
-            "robot.radius is {} m, robot.safety_margin {} m",
-            robot.radius, robot.safety_margin
+            "{}, robot.safety_margin {} m",
+            footprints::describe(config),
+            robot.safety_margin
         ));
         let store = Store::open(config, name)?;
         let closures = store.closures.clone();
@@ -135,6 +139,7 @@ impl PlannerNode {
             maps,
             masks: Masks::new(&config.node),
             scans: Scans::default(),
+            footprint_fault: None,
             frames: Frames::new(),
             goal,
             governor: Governor::default(),
@@ -188,6 +193,7 @@ impl PlannerNode {
             ("map", self.maps.health()),
             ("masks", self.masks.health()),
             ("scan", self.scans.health(&self.settings.config.node, self.outbox.now())),
+            ("footprint", footprints::health(&self.settings.config, self.footprint_fault.as_ref())),
             ("transforms", transforms),
         ]);
     }

@@ -128,6 +128,7 @@ impl Queue {
 fn supersedes(newer: &Job, older: &Job) -> bool {
     match (newer, older) {
         (Job::SetMap(_), Job::SetMap(_) | Job::Patch(_))
+        | (Job::SetFootprint(_), Job::SetFootprint(_))
         | (Job::Replan, Job::Replan)
         | (Job::ViewRoads, Job::ViewRoads)
         | (Job::Follow, Job::Follow) => true,

@@ -330,7 +330,8 @@ fn a_world_has_few_boxes_and_a_robot_of_the_size_given() {
     for (options, cause) in [
         ("--start 3,5.85", "--start"),
         ("--mesh warehouse.png", ".obj"),
-        ("--set robot.footprint=[[1,0],[-1,1],[-1,-1]]", "round"),
+        ("--set robot.footprint=[[1,0],[0.2,1],[0.2,-1]]", "inside robot.footprint"),
+        ("--start 2,2 --set robot.footprint=[[0.3,0.3],[-3,0],[0.3,-0.3]]", "--start"),
     ] {
         let run = Desk::new().run(&format!("world warehouse.yaml {options}"));
         assert!(run.code == 2 && run.out.is_empty() && run.errors.contains(cause), "{}", run.errors);

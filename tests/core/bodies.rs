@@ -12,7 +12,7 @@ use crate::promise::{random_config, random_pose};
 use crate::scene::{Scene, UNKNOWN, between, closure, config, for_seeds, request};
 use crate::sweep::{body_clearance, swept_clearance};
 
-fn profile(name: &str) -> Config {
+pub fn profile(name: &str) -> Config {
     let file = format!("{}/config/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
     let mut config = config("search.time_limit=600");
     config.apply_file(file.as_ref(), "/clearway").unwrap();
@@ -24,7 +24,7 @@ fn forwards_only(mut config: Config) -> Config {
     config
 }
 
-fn trip(start: (f64, f64, f64), goal: (f64, f64, f64)) -> Request {
+pub fn trip(start: (f64, f64, f64), goal: (f64, f64, f64)) -> Request {
     Request::new(Pose::at(start.0, start.1).facing(start.2), Pose::at(goal.0, goal.1).facing(goal.2))
 }
 
@@ -34,12 +34,12 @@ fn backs_up(path: &Path) -> f64 {
 }
 
 /// Two halls, joined by a 1.2 m aisle along y = 3 and by a wide way far round.
-fn aisle() -> Scene {
+pub fn aisle() -> Scene {
     Scene::hall(14.0, 20.0).walls(&[[4.0, 0.0, 10.0, 2.4], [4.0, 3.6, 10.0, 17.0]])
 }
 
 /// A hall with a 1.2 m dead end along y = 3.
-fn dead_end() -> Scene {
+pub fn dead_end() -> Scene {
     Scene::hall(9.0, 6.0).walls(&[[5.0, 0.0, 9.0, 2.4], [5.0, 3.6, 9.0, 6.0]])
 }
 

@@ -23,6 +23,16 @@ struct Drive {
     heading_error: f64,
 }
 
+/// What a lidar at `actual` sees, as placed by a robot that thinks it is at `believed`.
+pub fn hits(truth: &Scene, actual: Point, believed: Point) -> Vec<Point> {
+    let beams = scan(truth, actual).ranges.into_iter().map(f64::from).zip(0..);
+    let place = |(range, beam): (f64, i32)| {
+        let (sin, cos) = (f64::from(beam) * TAU / 360.0).sin_cos();
+        Point::new(believed.x + range * cos, believed.y + range * sin)
+    };
+    beams.filter(|(range, _)| range.is_finite()).map(place).collect()
+}
+
 /// Drives `plan` through `truth`, believing itself `drift` metres to the north of where it is.
 fn drive(truth: &Scene, plan: &Path, mut yaw: f64, drift: f64) -> Drive {
     let (config, mut follower, mut progress) = (Config::default(), Follower::default(), Progress::new(plan));
@@ -33,17 +43,7 @@ fn drive(truth: &Scene, plan: &Path, mut yaw: f64, drift: f64) -> Drive {
     for step in 0..4000 {
         let actual = Point::new(position.x, position.y - drift);
         if step % 3 == 0 {
-            let hits = scan(truth, actual)
-                .ranges
-                .into_iter()
-                .map(f64::from)
-                .zip(0..)
-                .filter(|(range, _)| range.is_finite());
-            let place = |(range, beam): (f64, i32)| {
-                let (sin, cos) = (f64::from(beam) * TAU / 360.0).sin_cos();
-                Point::new(position.x + range * cos, position.y + range * sin)
-            };
-            obstacles = hits.map(place).collect();
+            obstacles = hits(truth, actual, position);
         }
         let (command, outcome) =
             follower.step(&State { position, yaw, velocity, obstacles: &obstacles }, DT, &config);

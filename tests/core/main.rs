@@ -18,4 +18,5 @@ mod shape;
 mod speed;
 mod stress;
 mod sweep;
+mod track;
 mod zones;

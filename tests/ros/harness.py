@@ -11,7 +11,7 @@ import numpy as np
 import rclpy
 from clearway.msg import GoalStatus, WaypointPath
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped, TransformStamped
+from geometry_msgs.msg import Point32, Polygon, PoseStamped, TransformStamped
 from nav2_msgs.msg import SpeedLimit
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
@@ -88,6 +88,15 @@ def transform(parent, child, x, y, yaw=0.0, stamp=None):
     message.transform.translation.x, message.transform.translation.y = float(x), float(y)
     turn(message.transform.rotation, yaw)
     return TFMessage(transforms=[message])
+
+
+def polygon(corners):
+    return Polygon(points=[Point32(x=float(x), y=float(y)) for x, y in corners])
+
+
+def rectangle(x, y):
+    """About the base, with a corner at (x, y)."""
+    return polygon([(x, y), (-x, y), (-x, -y), (x, -y)])
 
 
 def position(waypoint):

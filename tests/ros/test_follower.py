@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 from clearway.msg import Waypoint, WaypointPath
-from geometry_msgs.msg import Twist, TwistStamped
-from harness import LATCHED, PATIENCE, ROOT, grid, room
+from geometry_msgs.msg import Polygon, Twist, TwistStamped
+from harness import LATCHED, PATIENCE, grid, rectangle, room
 from nav_msgs.msg import OccupancyGrid
 from sim.gazebo import Reading
 from sim.geometry import Pose
@@ -143,6 +143,21 @@ def test_it_refuses_a_plan_that_it_cannot_drive(rig, fields, cause):
     assert cause in rig.statuses[-1].message and rig.run(1.2) == 0
 
 
+def test_it_guards_a_footprint_from_the_topic(rig):
+    # The planner is blind, so that only the follower can stop for the post.
+    rig.set_off("-r", "clearway:scan:=elsewhere")
+    post = OPEN_FLOOR | {"ranges": [0.8 if beam == 4 else math.inf for beam in range(36)]}
+    assert rig.run(1, scan=post) == pytest.approx(0.5)
+    footprints = rig.node.create_publisher(Polygon, "footprint", LATCHED)
+    footprints.publish(rectangle(0.6, 0.55))
+    rig.wait(lambda: rig.parameter("robot.footprint") and len(rig.plans) > 1 and rig.plans[-1].waypoints)
+    assert rig.run(1.5, scan=post) == 0
+    assert rig.run(1) > 0.2
+    footprints.publish(Polygon())
+    rig.wait(lambda: "3 to 64 corners" in rig.log())
+    assert rig.parameter("robot.footprint").startswith("[[0.6, 0.55], ")
+
+
 def test_it_sends_stamped_commands_on_request(rig):
     stamped = []
     rig.node.create_subscription(TwistStamped, "stamped", stamped.append, 10)
@@ -158,8 +173,6 @@ def test_it_sends_stamped_commands_on_request(rig):
     [
         (ROBOT[2:], "robot.radius is not set"),
         (ROBOT[:2], "robot.max_speed is not set"),
-        ([*ROBOT, "-p", "robot.min_turning_radius:=1.0"], "robot.min_turning_radius"),
-        (["--params-file", ROOT / "config/agv.yaml"], "robot.footprint"),
     ],
 )
 def test_it_refuses_to_start(arguments, cause):

@@ -68,11 +68,11 @@ def hall(tmp_path, namespace):
         print(log.read_text())
 
 
-def assert_driven_well(simulation):
+def assert_driven_well(simulation, clearance=RADIUS):
     figures = simulation.summary()
     print(json.dumps(figures))
     assert figures["arrived"] == figures["missions"] > 0, [trip.status for trip in simulation.trips]
-    assert figures["contacts"] == 0 and figures["min_clearance"] > RADIUS
+    assert figures["contacts"] == 0 and figures["min_clearance"] > clearance
     assert figures["max_final_error"] <= 0.05 and figures["max_heading_error"] <= 0.1
     assert figures["max_overspeed"] <= 0.05
     assert simulation.unmapped or figures["max_time_ratio"] <= 1.25
@@ -137,6 +137,35 @@ def test_localisation_that_drifts_and_jumps(hall):
     # Misplaced scans narrow the door, so a plan with lower limits may come while the robot is at speed.
     assert_driven_well(simulation)
     assert trip.samples[-1].truth.distance(trip.samples[-1].believed) == pytest.approx(0.05)
+
+
+def test_the_agv_drives_an_aisle_and_reverses_out_of_a_dock(hall):
+    aisle, dock = [(3.5, 0, 7.5, 1.4), (3.5, 2.6, 7.5, 6)], [(7.5, 4, 9, 6), (10.2, 4, 12, 6)]
+    simulation = hall(12, 6, [*aisle, *dock], start="1.5,3.5", parameters=ROOT / "config/agv.yaml")
+    inward = simulation.drive(Pose(9.6, 5.1, math.pi / 2))
+    outward = simulation.drive(Pose(1.5, 2, math.pi))
+    assert_driven_well(simulation, clearance=0.05)
+    assert inward.clearance <= 0.2, "it is not measured from the body"
+    in_dock = [at.truth for at in outward.samples if at.truth.y > 4]
+    assert in_dock and all(at.angle(inward.goal) < 0.3 for at in in_dock)
+
+
+def test_the_cart_turns_round_within_its_turning_radius(hall):
+    simulation = hall(8, 3.2, start="2,1", parameters=ROOT / "config/cart.yaml")
+    simulation.drive(Pose(3, 2.2, math.pi))
+    assert_driven_well(simulation, clearance=0.05)
+    commands = [(twist.linear.x, twist.angular.z) for twist in simulation.stack.commands]
+    assert min(commands)[0] < -0.2 and all(1.2 * abs(turn) <= abs(speed) + 1e-9 for speed, turn in commands)
+
+
+def test_a_concave_body_touches_with_its_own_shape_and_the_lidar_does_not_see_it(hall):
+    fork = "[[1,0.5],[-0.3,0.5],[-0.3,-0.5],[1,-0.5],[1,-0.3],[0.3,-0.3],[0.3,0.3],[1,0.3]]"
+    simulation = hall(6, 4, [(3, 1.9, 6, 2.1)], start="1.5,2", settings=[f"robot.footprint={fork}"])
+    while not simulation.reading.scan:
+        simulation.tick()
+    assert min(simulation.reading.scan["ranges"]) > 1.3
+    first = next(at for at in (simulation.tick((0.5, 0)) for _ in range(100)) if at.is_touching)
+    assert first.truth.x == pytest.approx(2.7, abs=0.03)
 
 
 def test_the_robot_stops_when_the_planner_is_killed(hall):

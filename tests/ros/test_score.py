@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from clearway.msg import Waypoint, WaypointPath
 from harness import grid, room, turn
-from sim.geometry import Pose
+from sim.geometry import Pose, outline
 from sim.obstacles import Walls
 from sim.score import Sample, Trip
 
@@ -42,3 +42,11 @@ def test_clearance_is_to_the_squares_of_a_turned_map():
     turn(message.info.origin.orientation, math.pi / 2)
     track = np.linspace((-1, 1), (-1, 4.6), 200)
     assert Walls(message, 65).distance(track) == pytest.approx(0.4)
+
+
+def test_a_body_is_measured_from_its_corners_and_its_sides():
+    walls, body = Walls(grid(room()), 65), outline([[0.6, 0.4], [-0.6, 0.4], [-0.6, -0.4], [0.6, -0.4]])
+    assert walls.distance(Pose(4, 2, math.atan2(0.4, 0.6)).place(body)) == pytest.approx(
+        1 - math.hypot(0.6, 0.4)
+    )
+    assert walls.distance(Pose(5.05, 4.5).place(body)) == pytest.approx(0.1)

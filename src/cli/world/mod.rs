@@ -13,7 +13,7 @@ use kurbo::Rect;
 use super::settings::Settings;
 use crate::config::RobotConfig;
 use crate::map::{Cell, Frame, OccupancyGrid};
-use crate::{Planner, Point, Pose, Request};
+use crate::{Config, Planner, Point, Pose, Request};
 
 /// The physics is not to be trusted with a body of a smaller radius, in metres.
 const LEAST_RADIUS: f64 = 0.05;
@@ -39,11 +39,12 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let config = args.settings.config()?;
-    ensure!(config.robot.footprint.is_none(), "robot.footprint is set, but Gazebo's robot is round");
-    let radius = config.robot.radius;
-    ensure!(radius >= LEAST_RADIUS, "robot.radius is {radius} m, but Gazebo's robot needs {LEAST_RADIUS} m");
+    let radius = chassis_radius(&config.robot)?;
     let grid = Arc::new(OccupancyGrid::load(&args.map)?);
-    let start = place(&mut Planner::new(grid.clone(), config.clone())?, args.start)?;
+    let start = match args.start {
+        Some(start) => check_start(&mut Planner::new(grid.clone(), config.clone())?, start)?,
+        None => middle(grid.clone(), config.clone())?,
+    };
     let boxes = walls::merge(&grid, config.map.occupied_threshold);
 
     let (frame, height) = (grid.frame(), (2.0 * radius).max(1.0));
@@ -66,7 +67,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         include_str!("world.sdf"),
         floor = block(frame, whole, (-0.1, 0.0)),
         walls = walls.collect::<Vec<_>>().join("\n"),
-        robot = robot(&config.robot, start).trim_end().replace('\n', "\n    "),
+        robot = robot(&config.robot, radius, start).trim_end().replace('\n', "\n    "),
     )?;
     super::tell(format_args!("{} boxes of wall; the robot stands at {}", boxes.len(), start.position));
     if shapes.len() > MANY_BOXES {
@@ -75,22 +76,47 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     Ok(true)
 }
 
-/// Where the robot starts. It must not stand in a wall, or the physics would throw it out.
-fn place(planner: &mut Planner, wanted: Option<Pose>) -> Result<Pose> {
-    if let Some(start) = wanted {
-        let at = Pose { yaw: None, ..start };
-        let plan = planner.plan(&Request::new(at, at)).context("--start")?;
-        let fits = plan.waypoints[0].clearance > planner.config().robot.radius;
-        ensure!(fits, "--start: the robot does not fit at {}", start.position);
-        return Ok(start);
+/// The radius of the circle about the base that holds the wheels, casters and mass.
+fn chassis_radius(robot: &RobotConfig) -> Result<f64> {
+    let (radius, what) = match &robot.footprint {
+        Some(footprint) => {
+            (-footprint.distance_to(Point::default()), "the base's depth inside robot.footprint")
+        }
+        None => (robot.radius, "robot.radius"),
+    };
+    ensure!(
+        radius >= LEAST_RADIUS,
+        "{what} is {} m, but Gazebo's robot needs {LEAST_RADIUS} m",
+        radius as f32
+    );
+    Ok(radius)
+}
+
+/// The robot must not start in a wall, or the physics would throw it out.
+fn check_start(planner: &mut Planner, start: Pose) -> Result<Pose> {
+    let robot = &planner.config().robot;
+    let (yaw, least) =
+        if robot.footprint.is_some() { (start.yaw.or(Some(0.0)), 0.0) } else { (None, robot.radius) };
+    let at = Pose { yaw, ..start };
+    let plan = planner.plan(&Request::new(at, at)).context("--start")?;
+    ensure!(plan.waypoints[0].clearance > least, "--start: the robot does not fit at {}", start.position);
+    Ok(start)
+}
+
+/// The place nearest the middle of the map at which the robot has room to turn.
+fn middle(grid: Arc<OccupancyGrid>, mut config: Config) -> Result<Pose> {
+    if let Some(footprint) = config.robot.footprint.take() {
+        config.robot.radius = footprint.outer_radius();
     }
+    let planner = Planner::new(grid, config)?;
     let frame = planner.grid().frame();
     let cells = (0..frame.height()).flat_map(|y| (0..frame.width()).map(move |x| Cell::new(x, y)));
     let from_middle = |cell: &Cell| {
         i64::from(cell.x - frame.width() / 2).pow(2) + i64::from(cell.y - frame.height() / 2).pow(2)
     };
     let nearest = cells.filter(|&cell| planner.world().is_passable(cell)).min_by_key(from_middle);
-    let Point { x, y } = frame.to_world(nearest.context("the robot fits nowhere on this map")?.centre());
+    let Point { x, y } =
+        frame.to_world(nearest.context("the robot fits nowhere on this map with room to turn")?.centre());
     Ok(Pose::at(x, y))
 }
 
@@ -104,8 +130,23 @@ fn block(frame: &Frame, cells: Rect, (bottom, top): (f64, f64)) -> String {
     )
 }
 
-fn robot(robot: &RobotConfig, start: Pose) -> String {
-    let (radius, mass) = (robot.radius, MASS * robot.radius.powi(2));
+/// The pose and geometry of the body, from `bottom` upwards.
+fn body(robot: &RobotConfig, bottom: f32, height: f32) -> String {
+    let (z, shape) = match &robot.footprint {
+        Some(footprint) => {
+            let corners = footprint.corners().iter().map(|Point { x, y }| format!("<point>{x} {y}</point>"));
+            (bottom, format!("<polyline>{}<height>{height}</height></polyline>", corners.collect::<String>()))
+        }
+        None => (
+            bottom + height / 2.0,
+            format!("<cylinder><radius>{}</radius><length>{height}</length></cylinder>", robot.radius),
+        ),
+    };
+    format!("<pose>0 0 {z} 0 0 0</pose><geometry>{shape}</geometry>")
+}
+
+fn robot(robot: &RobotConfig, radius: f64, start: Pose) -> String {
+    let mass = MASS * radius.powi(2);
     let radii = |share: f64| (share * radius) as f32;
     let wheel = |side: &str, y: f32| {
         format!(
@@ -122,13 +163,11 @@ fn robot(robot: &RobotConfig, start: Pose) -> String {
         x = start.position.x,
         y = start.position.y,
         yaw = start.yaw.unwrap_or_default(),
-        radius = radius,
         mass = mass as f32,
         inertia = (mass * radius * radius / 2.0) as f32,
         mass_x = radii(-0.2),
         mass_z = radii(0.25),
-        body_z = radii(0.45),
-        body_height = radii(0.7),
+        body = body(robot, radii(0.1), radii(0.7)),
         caster_x = radii(0.75),
         caster_radius = radii(0.15),
         front_caster_z = radii(0.16),

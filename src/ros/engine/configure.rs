@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Engine, Report, blank, load, text};
+use crate::Footprint;
 use crate::ros::parameters::{Assignments, Change, Verdict};
 use crate::{Config, RoadFiles};
 
@@ -13,6 +14,14 @@ impl Engine {
         let config = Box::new(self.planner.config().clone());
         let new_map = (config.map.file != file).then(|| self.grid().clone());
         Report::Configured { change, verdicts, config, new_map, places: self.places().clone() }
+    }
+
+    pub(super) fn set_footprint(&mut self, footprint: Footprint) -> Report {
+        let mut config = self.planner.config().clone();
+        if config.robot.footprint.replace(footprint.clone()).as_ref() == Some(&footprint) {
+            return Report::Nothing;
+        }
+        Report::FootprintSet(self.planner.set_config(config).map(|()| footprint))
     }
 
     /// Applies all of `assignments`, or none.

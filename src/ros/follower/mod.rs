@@ -19,6 +19,7 @@ use super::Fatal;
 use super::arguments::{self, Settings, Source};
 use super::clock::Beat;
 use super::convert::since_epoch;
+use super::footprints::{self, Offer};
 use super::inbox::{Events, Inbox};
 use super::node::every;
 use super::outbox::LATCHED;
@@ -34,6 +35,7 @@ enum Event {
     Transforms { message: TFMessage, is_static: bool },
     Odometry(Box<Odometry>),
     Scan(LaserScan),
+    Footprint(Offer),
     Plan(WaypointPath),
     Status(GoalStatus),
     Query(Query),
@@ -89,6 +91,7 @@ pub async fn run() -> Result<(), Fatal> {
             Some(Event::Transforms { message, is_static }) => pilot.senses.locate(&message, is_static),
             Some(Event::Odometry(odometry)) => pilot.senses.measure(&odometry),
             Some(Event::Scan(scan)) => pilot.senses.see(scan),
+            Some(Event::Footprint(offer)) => pilot.take_footprint(offer, &mut settings.config),
             Some(Event::Plan(plan)) => pilot.take_plan(&plan, &settings.config),
             Some(Event::Status(status)) => pilot.hear(&status),
             Some(Event::Query(query)) => query.answer(&settings),
@@ -105,9 +108,12 @@ fn settings(sources: &[Source], name: &str) -> Result<Settings, Fatal> {
     let namespace = name.rsplit_once('/').map_or("", |(namespace, _)| namespace);
     let mut unset = Settings::default();
     (unset.config.robot.radius, unset.config.robot.max_speed) = (f64::NAN, f64::NAN);
-    let settings = unset.with(sources, &[&format!("{namespace}/{PLANNER}"), name])?;
-    check(&settings.config)?;
-    let robot = &settings.config.robot;
+    let mut settings = unset.with(sources, &[&format!("{namespace}/{PLANNER}"), name])?;
+    let robot = &mut settings.config.robot;
+    if let Some(footprint) = robot.footprint.as_ref().filter(|_| robot.radius.is_nan()) {
+        // It counts only if the footprint is unset later.
+        robot.radius = footprint.outer_radius();
+    }
     for (name, value) in [("robot.radius", robot.radius), ("robot.max_speed", robot.max_speed)] {
         if value.is_nan() {
             return Err(format!("{name} is not set, and a robot is never driven by the default").into());
@@ -117,21 +123,8 @@ fn settings(sources: &[Source], name: &str) -> Result<Settings, Fatal> {
     Ok(settings)
 }
 
-fn check(config: &Config) -> Result<(), String> {
-    if config.robot.footprint.is_some() {
-        return Err("robot.footprint must not be set, because the follower guards only a round body".into());
-    }
-    if config.robot.min_turning_radius > 0.0 {
-        return Err("robot.min_turning_radius must be 0, because the follower turns on the spot".into());
-    }
-    Ok(())
-}
-
 fn configure(change: Change, config: &mut Config) {
-    let apply = |batch: &parameters::Assignments| {
-        let changed = batch.applied_to(config)?;
-        check(&changed).map(|()| *config = changed)
-    };
+    let apply = |batch: &parameters::Assignments| batch.applied_to(config).map(|changed| *config = changed);
     let verdicts = change.batches().iter().map(apply).collect();
     change.answer(verdicts);
 }
@@ -147,6 +140,7 @@ fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r:
     if !config.node.scan_topic.is_empty() {
         inbox.subscribe(&config.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
     }
+    footprints::subscribe(&mut inbox, config, Event::Footprint)?;
     inbox.subscribe("plan_waypoints", LATCHED, Event::Plan)?;
     inbox.subscribe("goal_status", LATCHED, Event::Status)?;
     // Last, so that a step sees all that arrived with its tick.

@@ -13,6 +13,7 @@ use super::{PLANNER, plans};
 use crate::Config;
 use crate::follow::{Follower, Outcome, Velocity};
 use crate::ros::convert::since_epoch;
+use crate::ros::footprints::{self, Offer};
 use crate::ros::outbox::printable;
 
 /// A clock that falls back by more than this has been reset, as by a restarted simulator.
@@ -60,8 +61,8 @@ impl Pilot {
             fail_goal: node.create_client(&format!("{PLANNER}/fail_goal"), QosProfile::services_default())?,
             logger: node.logger().to_owned(),
         };
-        let (radius, speed) = (config.robot.radius, config.robot.max_speed);
-        r2r::log_info!(&pilot.logger, "robot.radius is {radius} m, robot.max_speed {speed} m/s");
+        let (body, speed) = (footprints::describe(config), config.robot.max_speed);
+        r2r::log_info!(&pilot.logger, "{body}, robot.max_speed {speed} m/s");
         if config.node.scan_topic.is_empty() {
             pilot.warn("node.scan_topic is empty, so the robot will not stop for what the map lacks");
         }
@@ -86,7 +87,7 @@ impl Pilot {
             self.warn("ignored a plan from before this node started; send the goal again");
             return self.drop_plan();
         }
-        match plans::read(message, &config.node.map_frame) {
+        match plans::read(message, config) {
             Ok(path) => {
                 let same_goal = self.errand.take().filter(|errand| errand.goal_id == message.goal_id);
                 if same_goal.is_none() {
@@ -98,6 +99,17 @@ impl Pilot {
                 self.errand = Some(Errand { goal_id: message.goal_id, heard: self.now, blind_since });
             }
             Err(fault) => self.give_up(message.goal_id, format!("the follower refused the plan: {fault}")),
+        }
+    }
+
+    pub fn take_footprint(&self, offer: Offer, config: &mut Config) {
+        match offer {
+            Ok(footprint) if config.robot.footprint.as_ref() == Some(&footprint) => {}
+            Ok(footprint) => {
+                config.robot.footprint = Some(footprint);
+                r2r::log_info!(&self.logger, "{}", footprints::describe(config));
+            }
+            Err(fault) => self.warn(&fault),
         }
     }
 
@@ -156,7 +168,7 @@ impl Pilot {
             r2r::log_info!(&self.logger, "driving on: every input is fresh");
         }
         match outcome {
-            Outcome::WantsNewPlan => self.ask_for_new_plan("the robot is making no progress"),
+            Outcome::WantsNewPlan => self.ask_for_new_plan("the robot has stalled or strayed"),
             Outcome::Stuck(reason) => self.give_up(goal_id, reason),
             Outcome::Idle | Outcome::Driving | Outcome::Arrived => {}
         }

@@ -2,19 +2,23 @@
 
 use r2r::clearway::msg::{self, WaypointPath};
 
+use crate::follow::is_tracked;
 use crate::ros::convert::check_frame;
-use crate::{Gear, Path, Point, Waypoint};
+use crate::{Config, Gear, Path, Point, Waypoint};
 
-pub fn read(message: &WaypointPath, map_frame: &str) -> Result<Path, String> {
-    check_frame(&message.header, map_frame)?;
+pub fn read(message: &WaypointPath, config: &Config) -> Result<Path, String> {
+    check_frame(&message.header, &config.node.map_frame)?;
     if let Some(index) = message.waypoints.iter().position(|at| !is_sound(at)) {
         return Err(format!("waypoint {index} has a figure that is negative or not finite"));
     }
     if !message.waypoints.is_sorted_by_key(|at| at.distance) {
         return Err("the waypoints' distances do not rise".into());
     }
-    if message.waypoints.iter().any(|at| at.direction < 0) {
-        return Err("it backs up, and the follower drives only forwards; turn robot.allow_reverse off".into());
+    let may_reverse = config.robot.allow_reverse && is_tracked(config);
+    if !may_reverse && message.waypoints.iter().any(|at| at.direction < 0) {
+        return Err(
+            "it backs up, which needs robot.allow_reverse, and a footprint or a turning radius".into()
+        );
     }
     Ok(Path { waypoints: message.waypoints.iter().map(waypoint).collect(), ..Path::default() })
 }
@@ -38,6 +42,6 @@ fn waypoint(at: &msg::Waypoint) -> Waypoint {
         free_left: at.free_left,
         free_right: at.free_right,
         turn_in_place: at.turn_in_place,
-        direction: Gear::Forward,
+        direction: if at.direction < 0 { Gear::Reverse } else { Gear::Forward },
     }
 }

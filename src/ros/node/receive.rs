@@ -40,6 +40,11 @@ impl PlannerNode {
                 self.scans.push(scan);
                 self.place_scans();
             }
+            Event::Footprint(Ok(footprint)) => {
+                self.footprint_fault = None;
+                self.queue.push(Job::SetFootprint(footprint));
+            }
+            Event::Footprint(Err(fault)) => self.refuse_footprint(fault),
             Event::FilterInfo(filter, info) => {
                 if let Err(fault) = self.masks.subscribe(filter, info, &config.map_frame, events) {
                     self.refuse_mask(filter, fault);
@@ -126,6 +131,12 @@ impl PlannerNode {
             if self.maps.missing().is_none() {
                 self.queue.push(Job::Observe { sensor, scan });
             }
+        }
+    }
+
+    pub(super) fn refuse_footprint(&mut self, fault: String) {
+        if self.footprint_fault.as_ref() != Some(&fault) {
+            self.outbox.warn(self.footprint_fault.insert(fault));
         }
     }
 

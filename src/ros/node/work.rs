@@ -4,6 +4,7 @@ use super::PlannerNode;
 use crate::config::Algorithm;
 use crate::ros::actions::is_shut_in;
 use crate::ros::engine::{Consequence, Job, Report, Situation};
+use crate::ros::footprints;
 use crate::ros::inbox::confirm;
 use crate::ros::order::{Answer, Client, Order, Refusal};
 use crate::ros::queue::Next;
@@ -63,6 +64,11 @@ impl PlannerNode {
             Report::Patched(Err(fault)) => self.maps.refuse_patch(fault.to_string(), &mut self.outbox),
             Report::MapSet(Ok(frame)) => self.maps.accept(frame, &self.outbox),
             Report::MapSet(Err(fault)) => self.maps.refuse(fault.to_string(), &self.outbox),
+            Report::FootprintSet(Ok(footprint)) => {
+                self.settings.config.robot.footprint = Some(footprint);
+                self.outbox.inform(&footprints::describe(&self.settings.config));
+            }
+            Report::FootprintSet(Err(fault)) => self.refuse_footprint(footprints::refusal(fault)),
             Report::MaskSet(filter) => self.masks.accept(filter),
             Report::Cleared(call) => confirm(call, Ok(())),
             Report::Amended(amendment, amended) => amendment.answer(amended.map(|all| self.closures = all)),

@@ -1,0 +1,47 @@
+//! A footprint that changes at run time, as when a load is picked up.
+
+use r2r::geometry_msgs::msg::Polygon;
+
+use super::inbox::Inbox;
+use super::outbox::{Health, LATCHED};
+use crate::{Config, Footprint, Point};
+
+/// A footprint from the topic, or why it is refused.
+pub type Offer = Result<Footprint, String>;
+
+pub fn subscribe<Event: Send + 'static>(
+    inbox: &mut Inbox<Event>,
+    config: &Config,
+    event: fn(Offer) -> Event,
+) -> r2r::Result<()> {
+    let topic = if config.nav2.enabled { "global_costmap/footprint" } else { "footprint" };
+    // No one subscription hears both kinds of publisher in full. A second copy changes nothing.
+    for qos in [LATCHED, LATCHED.volatile()] {
+        inbox.subscribe(topic, qos.keep_last(1), move |polygon| event(read(&polygon)))?;
+    }
+    Ok(())
+}
+
+fn read(polygon: &Polygon) -> Offer {
+    // By way of its decimal form, so that 0.6 does not read back as 0.6000000238.
+    let widened = |figure: f32| figure.to_string().parse().unwrap_or(f64::NAN);
+    let corners = polygon.points.iter().map(|corner| Point::new(widened(corner.x), widened(corner.y)));
+    Footprint::new(corners.collect()).map_err(refusal)
+}
+
+pub fn refusal(cause: impl std::fmt::Display) -> String {
+    format!("refused a footprint, and kept the last body: {cause}")
+}
+
+/// The body in force, in words.
+pub fn describe(config: &Config) -> String {
+    match &config.robot.footprint {
+        Some(footprint) => format!("robot.footprint is {footprint}"),
+        None => format!("robot.radius is {} m", config.robot.radius),
+    }
+}
+
+/// `fault` is why the newest footprint was refused, if it was.
+pub fn health(config: &Config, fault: Option<&String>) -> Health {
+    fault.cloned().map_or_else(|| Health::Ok(describe(config)), Health::Error)
+}

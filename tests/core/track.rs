@@ -1,0 +1,147 @@
+//! The follower on kinematic bodies whose commands act a tenth of a second late.
+
+use std::collections::VecDeque;
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use clearway::follow::{Follower, Outcome, State, Velocity};
+use clearway::{Config, Path, Point, Pose, Request};
+
+use crate::bodies::{aisle, dead_end, profile, trip};
+use crate::follow::hits;
+use crate::scene::{Scene, between, config, for_seeds};
+use crate::sweep::{angle, body_clearance};
+
+const DT: f64 = 0.05;
+
+#[derive(Debug, Default)]
+struct Drive {
+    outcomes: Vec<Outcome>,
+    seconds: f64,
+    least_clearance: f64,
+    backwards: f64,
+    /// Radians counter-clockwise.
+    turned: f64,
+    final_error: f64,
+    heading_error: f64,
+}
+
+/// Drives `plan` through `truth`, from `aside` metres to the north of its start.
+fn drive(truth: &Scene, config: &Config, plan: &Path, aside: f64) -> Drive {
+    let (robot, first, mut follower) = (&config.robot, plan.waypoints[0], Follower::default());
+    follower.set_plan(plan);
+    let (mut position, mut yaw) = (Point::new(first.position.x, first.position.y + aside), first.yaw);
+    let (mut velocity, mut obstacles) = (Velocity::default(), Vec::new());
+    let mut delayed = VecDeque::from([velocity; 2]);
+    let mut drive = Drive { least_clearance: 0.3, ..Drive::default() };
+    for step in 0..4000 {
+        if step % 4 == 0 {
+            obstacles = hits(truth, position, position);
+        }
+        let (command, outcome) =
+            follower.step(&State { position, yaw, velocity, obstacles: &obstacles }, DT, config);
+        assert!((command.linear - delayed[1].linear).abs() <= robot.max_accel * DT + 1e-9);
+        assert!((command.angular - delayed[1].angular).abs() <= robot.max_yaw_accel * DT + 1e-9);
+        assert!(command.angular.abs() <= robot.max_yaw_rate && -command.linear <= robot.max_reverse_speed);
+        assert!(command.angular.abs() * robot.min_turning_radius <= command.linear.abs() + 1e-12);
+        delayed.push_back(command);
+        velocity = delayed.pop_front().unwrap();
+        let (length, (sin, cos)) = (velocity.linear * DT, (yaw + velocity.angular * DT / 2.0).sin_cos());
+        position = Point::new(position.x + length * cos, position.y + length * sin);
+        yaw += velocity.angular * DT;
+
+        drive.seconds += DT;
+        drive.backwards -= length.min(0.0);
+        drive.least_clearance = body_clearance(truth, config, (position, yaw), drive.least_clearance);
+        drive.outcomes.extend((outcome != Outcome::Driving).then_some(outcome));
+        if matches!(drive.outcomes[..], [.., Outcome::Arrived | Outcome::Idle])
+            && velocity == Velocity::default()
+        {
+            break;
+        }
+    }
+    drive.outcomes.dedup();
+    let goal = plan.waypoints.last().unwrap();
+    let (final_error, heading_error) = (position.distance(goal.position), angle(yaw, goal.yaw).abs());
+    Drive { final_error, heading_error, turned: yaw - first.yaw, ..drive }
+}
+
+fn arrive(scene: &Scene, config: &Config, plan: &Path) -> Drive {
+    let drive = drive(scene, config, plan, 0.0);
+    assert_eq!(drive.outcomes, [Outcome::Arrived], "{drive:?}");
+    assert!(drive.final_error < 0.05 && drive.heading_error < 0.05, "{drive:?}");
+    assert!(drive.least_clearance > config.required_clearance() - 0.04, "{drive:?}");
+    assert!(drive.seconds < 1.3 * plan.duration + 4.0, "{drive:?} {}", plan.duration);
+    drive
+}
+
+#[test]
+fn bodies_drive_the_aisle_and_back_out_of_the_dead_end() {
+    for config in ["agv", "cart"].map(profile) {
+        let through = aisle().request(&config, &trip((2.5, 6.0, 2.0), (11.5, 1.2, PI))).unwrap();
+        arrive(&aisle(), &config, &through);
+        let out = dead_end().request(&config, &trip((7.5, 3.0, 0.0), (1.8, 1.5, -FRAC_PI_2))).unwrap();
+        assert!(arrive(&dead_end(), &config, &out).backwards > 2.5);
+    }
+}
+
+#[test]
+fn random_missions_end_at_the_goal_with_most_of_the_margin_kept() {
+    let scene = Scene::hall(12.0, 9.0).walls(&[[3.0, 2.5, 8.0, 3.3], [5.0, 5.0, 12.0, 5.8]]);
+    let round_car = config("robot.min_turning_radius=0.6 robot.allow_reverse=true search.time_limit=600");
+    for config in [profile("agv"), profile("cart"), round_car] {
+        for_seeds(8, |rng| {
+            let mut poses = std::iter::repeat_with(|| (scene.random_point(rng), between(rng, -PI, PI)))
+                .filter(|&stance| body_clearance(&scene, &config, stance, 0.5) > 0.4)
+                .map(|(position, yaw)| Pose { position, yaw: Some(yaw) });
+            let request = Request::new(poses.next().unwrap(), poses.next().unwrap());
+            arrive(&scene, &config, &scene.request(&config, &request).unwrap());
+        });
+    }
+}
+
+#[test]
+fn it_regains_the_path_in_the_aisle_and_asks_for_another_when_far_off() {
+    let config = profile("agv");
+    let plan = aisle().request(&config, &trip((5.0, 3.0, 0.0), (9.0, 3.0, 0.0))).unwrap();
+    let near = drive(&aisle(), &config, &plan, 0.08);
+    assert!(near.outcomes == [Outcome::Arrived] && near.final_error < 0.02, "{near:?}");
+    let far = drive(&Scene::hall(14.0, 6.0), &config, &plan, 0.4);
+    assert!(far.outcomes[0] == Outcome::WantsNewPlan && far.final_error > 4.0, "{far:?}");
+}
+
+fn assert_stops_short(truth: &Scene, config: &Config, plan: &Path) {
+    let drive = drive(truth, config, plan, 0.0);
+    assert!((0.01..0.06).contains(&drive.least_clearance), "{drive:?}");
+    let [Outcome::WantsNewPlan, Outcome::Stuck(reason), Outcome::Idle] = &drive.outcomes[..] else {
+        panic!("{drive:?}")
+    };
+    assert!(reason.contains("an obstacle is 0.0"), "{reason}");
+}
+
+#[test]
+fn a_corner_stops_short_of_an_unmapped_post_forwards_and_backwards() {
+    let map = Scene::hall(9.0, 1.3);
+    let truth = map.clone().walls(&[[4.5, 0.9, 4.6, 1.3]]);
+    for (config, (from, to)) in [("agv", (1.0, 7.5)), ("agv", (7.5, 1.0)), ("cart", (7.5, 1.0))] {
+        let config = profile(config);
+        let plan = map.request(&config, &trip((from, 0.65, 0.0), (to, 0.65, 0.0))).unwrap();
+        assert_stops_short(&truth, &config, &plan);
+    }
+}
+
+#[test]
+fn a_turn_on_the_spot_stops_short_of_an_unmapped_post() {
+    let (map, config) = (Scene::hall(4.0, 4.0), profile("agv"));
+    let plan = map.request(&config, &trip((2.0, 2.0, 0.0), (2.0, 2.0, FRAC_PI_2))).unwrap();
+    assert_stops_short(&map.walls(&[[1.95, 2.6, 2.05, 2.7]]), &config, &plan);
+}
+
+#[test]
+fn a_turn_on_the_spot_goes_the_way_that_was_planned() {
+    let (hall, config) = (Scene::hall(4.0, 4.0), profile("agv"));
+    let mut plan = Path::clone(&hall.request(&config, &trip((2.0, 2.0, 0.0), (2.0, 2.0, 1.0))).unwrap());
+    let last = *plan.waypoints.last().unwrap();
+    plan.waypoints.truncate(1);
+    plan.waypoints.extend([-2.0, 2.3].map(|yaw| clearway::Waypoint { yaw, turn_in_place: true, ..last }));
+    assert!((drive(&hall, &config, &plan, 0.0).turned - (2.3 - TAU)).abs() < 0.05);
+}
