@@ -6,6 +6,7 @@
   ros__parameters:
     robot:
       radius: 0.22             # m; a circle about the base frame that covers the body
+      footprint: ""            # "[[x, y], …]" in m about the base frame; it replaces the radius
       safety_margin: 0.10      # m beyond the radius, for localisation error
       max_speed: 1.5           # m/s
       min_speed: 0.05          # m/s; no speed limit is lower
@@ -15,6 +16,8 @@
       max_yaw_rate: 1.0        # rad/s
       max_yaw_accel: 2.5       # rad/s²
       min_turning_radius: 0.0  # m; 0 for a robot that can turn on the spot
+      allow_reverse: false     # for a robot with a footprint or a turning radius
+      max_reverse_speed: 0.3   # m/s
     map:
       file: ""                 # a map_server YAML file; empty takes the map from the topic
       allow_unknown: false
@@ -31,6 +34,8 @@
       heuristic_weight: 1.0
       narrow_cost: 2.0         # higher prefers wider ways
       zone_cost: 5.0           # m extra for a metre in a zone of value 100
+      reverse_cost: 1.0        # m extra for a metre backwards
+      direction_change_cost: 2.0 # m extra for each change between forwards and backwards
       time_limit: 5.0          # s
     start:
       escape_distance: 2.0     # m; the longest way out for a robot that stands too close
