@@ -8,7 +8,7 @@ use clearway::roadmap::NodeKind;
 use clearway::{Config, Planner};
 
 use crate::suite::Suite;
-use crate::{PASSES, mean, print_header, timed};
+use crate::{PASSES, mean, peak_megabytes, print_header, timed};
 
 pub fn print(suite: &Suite) -> Result<()> {
     let columns = [
@@ -16,6 +16,7 @@ pub fn print(suite: &Suite) -> Result<()> {
         "Junctions and ends",
         "Field ms",
         "Extraction ms",
+        "Peak MB",
         "Plan ms",
         "Default's ms",
         "Length / default's",
@@ -24,7 +25,7 @@ pub fn print(suite: &Suite) -> Result<()> {
     let mut config = Config::default();
     config.search.algorithm = Algorithm::Roadmap;
     let least = |times: &[f64]| times.iter().copied().fold(f64::INFINITY, f64::min);
-    for case in suite.cases()? {
+    for case in suite.with_large_campus()? {
         let (mut field, mut extraction) = (Vec::new(), Vec::new());
         let mut prepare = || -> Result<Planner> {
             let mut planner = Planner::new(Arc::clone(&case.grid), config.clone())?;
@@ -34,7 +35,8 @@ pub fn print(suite: &Suite) -> Result<()> {
             Ok(planner)
         };
         (1..PASSES).try_for_each(|_| prepare().map(drop))?;
-        let mut on_roads = prepare()?;
+        let (on_roads, megabytes) = peak_megabytes(prepare);
+        let mut on_roads = on_roads?;
         on_roads.check_roadmap()?;
         let nodes = on_roads.roadmap().nodes.iter();
         let count = nodes.filter(|node| matches!(node.kind, NodeKind::Junction | NodeKind::End)).count();
@@ -57,7 +59,7 @@ pub fn print(suite: &Suite) -> Result<()> {
         let ratio = mean(lengths.iter().zip(shortest).map(|(length, shortest)| length / shortest));
         let (name, field, extraction) = (case.name, least(&field), least(&extraction));
         println!(
-            "| {name} | {count} | {field:.1} | {extraction:.1} | {ours:.2} | {default:.2} | {ratio:.3} |"
+            "| {name} | {count} | {field:.1} | {extraction:.1} | {megabytes:.0} | {ours:.2} | {default:.2} | {ratio:.3} |"
         );
     }
     Ok(())

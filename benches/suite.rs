@@ -48,6 +48,15 @@ impl Suite {
         grids.into_iter().map(|(name, grid)| self.case(name, Arc::new(grid))).collect()
     }
 
+    /// The same and, among generated maps, a campus of 48 million cells.
+    pub fn with_large_campus(&self) -> Result<Vec<Case>> {
+        let mut cases = self.cases()?;
+        if self.maps.is_empty() {
+            cases.push(self.case("Large campus".into(), Arc::new(campus(8000, 6000)?))?);
+        }
+        Ok(cases)
+    }
+
     fn case(&self, name: String, grid: Arc<OccupancyGrid>) -> Result<Case> {
         let requests = match &self.queries {
             Some(folder) => {

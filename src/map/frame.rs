@@ -26,6 +26,7 @@ pub struct Cell {
 
 impl Cell {
     /// The cell in column `x` and row `y`.
+    #[inline]
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
     }
@@ -39,11 +40,13 @@ impl Cell {
     }
 
     /// The middle of the cell's square.
+    #[inline]
     pub fn centre(self) -> GridPoint {
         GridPoint::new(f64::from(self.x) + 0.5, f64::from(self.y) + 0.5)
     }
 
     /// The cell `dx` columns and `dy` rows away.
+    #[inline]
     pub const fn offset(self, dx: i32, dy: i32) -> Self {
         Self::new(self.x + dx, self.y + dy)
     }

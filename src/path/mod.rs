@@ -16,7 +16,6 @@ mod smooth;
 mod speed;
 mod steered;
 mod straighten;
-mod warm;
 mod waypoints;
 
 pub use certify::Plan;

@@ -4,7 +4,6 @@ use super::curve::Curve;
 use super::polyline::Key;
 use super::resample::{Sample, resample};
 use super::room::Room;
-use super::warm::warm;
 use crate::Config;
 use crate::config::Algorithm;
 
@@ -33,7 +32,6 @@ pub fn smooth(room: &Room, keys: &[Key], config: &Config) -> Vec<Sample> {
 
     let spacing = room.world.cells(config.spacing());
     let mut samples = resample(&smoother.curve, spacing);
-    warm(room.world, &samples, room.world.cells(config.path.max_free_width));
     for _ in 0..MOST_ROUNDS {
         let offenders = smoother.mend(&mut samples, spacing);
         if offenders.is_empty() {
