@@ -8,8 +8,10 @@ use crate::map::{Cell, GridPoint, Stance, Toll, World};
 const GUARD: f64 = 2e-3;
 /// Arcs are this many times the least turning radius, which leaves smoothing some slack.
 const RADIUS_GUARD: f64 = 1.03;
-/// The radius of the arcs of a robot that turns on the spot, and the least for any, in metres.
-const ARC_RADIUS: (f64, f64) = (0.6, 0.1);
+/// A robot that turns on the spot has arcs of this many metres, or on a fine map this many times its size.
+const ARC_RADIUS: (f64, f64) = (0.6, 3.0);
+/// No arc has a radius under this many cells.
+const LEAST_RADIUS: f64 = 2.0;
 /// What a radian of the tightest arc costs, in radii; a gentler one costs less in proportion.
 const BENDING: f64 = 0.3;
 /// What stopping to turn on the spot costs, and each radian of it, in metres.
@@ -41,10 +43,12 @@ pub struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     pub fn new(world: &'a World, config: &'a Config) -> Self {
-        let least = config.robot.min_turning_radius;
-        let radius = if least > 0.0 { (RADIUS_GUARD * least).max(ARC_RADIUS.1) } else { ARC_RADIUS.0 };
         let needed = world.cells(config.required_clearance() + GUARD);
-        Self { world, config, toll: world.toll(), needed, radius: world.cells(radius), sense: 1.0 }
+        let radius = match world.cells(config.robot.min_turning_radius) {
+            0.0 => world.cells(ARC_RADIUS.0).min(ARC_RADIUS.1 * (world.body.reach + needed).max(4.0)),
+            least => RADIUS_GUARD * least,
+        };
+        Self { world, config, toll: world.toll(), needed, radius: radius.max(LEAST_RADIUS), sense: 1.0 }
     }
 
     pub fn can_spin(&self) -> bool {

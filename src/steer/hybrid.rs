@@ -17,8 +17,8 @@ use crate::map::{GridPoint, Stance};
 
 /// The estimate counts this many times, which trades a little length for far fewer nodes.
 const GREED: f64 = 1.6;
-/// The finest bins are this share of the inflation radius wide, and at least this many metres.
-const FINEST_BIN: (f64, f64) = (0.2, 0.04);
+/// The finest bins are this share of the inflation radius wide, and at least this many cells.
+const FINEST_BIN: (f64, f64) = (0.2, 0.8);
 /// A move is this many bins long, so that it leaves its own.
 const STEP: f64 = 1.5;
 /// An exact finish is tried from every this many nodes, to ports within this many leads.
@@ -83,7 +83,7 @@ impl<'a> Hybrid<'a> {
         let guidance = Guidance::new(world, ends, trouble, world.body.reach + driver.needed);
         // The tightest arc must turn by a bin of heading in one move, or it would lose to the straight.
         let unit = (FINEST_BIN.0 * world.needs.radius)
-            .max(world.cells(FINEST_BIN.1))
+            .max(FINEST_BIN.1)
             .max(driver.radius * TAU / f64::from(HEADINGS) / STEP);
         let (nodes, open, bins) = Default::default();
         let mut search = Self {

@@ -163,6 +163,18 @@ fn a_run_out_into_a_trap_is_not_taken() {
 }
 
 #[test]
+fn the_search_scales_down_with_the_robot_and_its_map() {
+    let frame = clearway::map::Frame::new(60, 60, 0.005, Point::default(), 0.0).unwrap();
+    let maze = Scene::on(frame).walls(&[[0.0, 0.1, 0.27, 0.13], [0.03, 0.16, 0.3, 0.19]]);
+    maze.plan(
+        &config("robot.radius=0.008 robot.safety_margin=0 search.algorithm=hybrid"),
+        (0.05, 0.05),
+        (0.25, 0.25),
+    )
+    .unwrap();
+}
+
+#[test]
 fn a_new_footprint_takes_effect_at_once() {
     let (mut planner, request) = (aisle().planner(&profile("agv")), request((1.5, 3.0), (12.5, 3.0)));
     let (unloaded, mut loaded) = (planner.plan(&request).unwrap(), profile("agv"));
