@@ -102,6 +102,15 @@ impl BitGrid {
         u64::from_le_bytes(self.bytes[byte..byte + 8].try_into().expect("a slice of eight bytes"))
     }
 
+    /// The 64 bits from `byte` on, and the same of the rows below and above.
+    #[inline(always)]
+    pub fn load_with_neighbours(&self, byte: usize) -> [u64; 3] {
+        let window = &self.bytes[byte - self.stride..][..2 * self.stride + 8];
+        let word =
+            |bytes: Option<&[u8; 8]>| u64::from_le_bytes(*bytes.expect("the window holds three words"));
+        [word(window[self.stride..].first_chunk()), word(window.first_chunk()), word(window.last_chunk())]
+    }
+
     /// The first set column of row `y` at or after `x`. The edge or `limit` ends the scan.
     #[inline]
     pub fn next_set(&self, x: i32, y: i32, limit: i32) -> i32 {

@@ -52,11 +52,14 @@ pub struct Frontier {
     paged: Vec<u32>,
     nodes: Vec<Node>,
     open: BinaryHeap<Reverse<u64>>,
+    /// The best entry offered since the last pop. It is often the next, and then never enters the heap.
+    newest: Option<u64>,
     pub expansions: u64,
 }
 
 impl Frontier {
     /// The places along a cheapest way from `start` to `goal`, and its cost.
+    #[inline(always)]
     pub fn search(
         &mut self,
         graph: &impl Graph,
@@ -66,7 +69,7 @@ impl Frontier {
     ) -> Result<Option<(Vec<Cell>, u64)>, Failure> {
         self.reset(graph.key_count());
         self.offer(graph, start, 0);
-        while let Some(Reverse(entry)) = self.open.pop() {
+        while let Some(entry) = self.pop() {
             let index = (!entry & ((1 << INDEX_BITS) - 1)) as u32;
             let node = &mut self.nodes[index as usize];
             if std::mem::replace(&mut node.closed, true) {
@@ -97,6 +100,7 @@ impl Frontier {
         self.pages.clear();
         self.nodes.clear();
         self.open.clear();
+        self.newest = None;
         self.expansions = 0;
     }
 
@@ -123,7 +127,20 @@ impl Frontier {
         }
         // Among equal estimates the newest node comes first, which heads for the goal.
         let estimate = (visit.cost + graph.estimate(visit.cell)).min(u64::MAX >> INDEX_BITS);
-        self.open.push(Reverse(estimate << INDEX_BITS | u64::from(!(*slot - 1)) & ((1 << INDEX_BITS) - 1)));
+        let entry = estimate << INDEX_BITS | u64::from(!(*slot - 1)) & ((1 << INDEX_BITS) - 1);
+        if let Some(other) = self.newest.replace(entry) {
+            self.newest = Some(entry.min(other));
+            self.open.push(Reverse(entry.max(other)));
+        }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<u64> {
+        let Some(newest) = self.newest.take() else { return self.open.pop().map(|first| first.0) };
+        match self.open.peek_mut() {
+            Some(mut first) if first.0 < newest => Some(std::mem::replace(&mut first.0, newest)),
+            _ => Some(newest),
+        }
     }
 
     fn trace(&self, last: u32) -> Vec<Cell> {

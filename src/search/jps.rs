@@ -4,16 +4,20 @@
 //! straight moves have forced neighbours, so a diagonal is never a node: what its two straight scans
 //! find become successors directly, and a route between nodes runs diagonally first.
 
-use super::frontier::{Graph, Visit};
-use super::octile::{CellKeys, DIAGONAL, Heuristic, STEPS, STRAIGHT, octile};
+use multiversion::multiversion;
+
+use super::Budget;
+use super::frontier::{Frontier, Graph, Visit};
+use super::octile::{CellKeys, DIAGONAL, Heuristic, STEPS, STRAIGHT};
+use crate::Failure;
 use crate::map::{BitGrid, Cell, Mask};
 
 /// The tag of the start. Other tags are the index in [`STEPS`] of the move that led there.
 pub const ANY_HEADING: u8 = 8;
 /// A straight scan pauses this many cells past the goal, so that a short query stays local.
 const OVERSHOOT: i32 = 200;
-/// A diagonal pauses when it has made the way to the goal this much dearer.
-const DETOUR: u64 = 24 * STRAIGHT;
+/// A diagonal pauses this many steps after it stops heading for the goal, or that many if it leads away.
+const DETOUR: (i32, i32) = (32, 12);
 
 const EAST: u8 = 0;
 const NORTH: u8 = 1;
@@ -24,6 +28,17 @@ pub struct Jumps<'a> {
     pub mask: &'a Mask,
     pub heuristic: Heuristic,
     pub keys: CellKeys,
+}
+
+/// The whole search is compiled for the bit-counting instructions too, and uses them where they exist.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+pub fn search(
+    frontier: &mut Frontier,
+    jumps: &Jumps,
+    start: Visit,
+    budget: &Budget,
+) -> Result<Option<(Vec<Cell>, u64)>, Failure> {
+    frontier.search(jumps, start, jumps.heuristic.goal, budget)
 }
 
 impl Graph for Jumps<'_> {
@@ -41,7 +56,7 @@ impl Graph for Jumps<'_> {
         self.heuristic.at(cell)
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&self, from: Visit, reach: &mut impl FnMut(Visit)) {
         let mut moves = MOVES[usize::from(from.tag)][self.surroundings(from.cell)];
         while moves != 0 {
@@ -72,14 +87,25 @@ impl Jumps<'_> {
 
     #[inline(always)]
     fn straight<const HEADING: u8>(&self, from: Visit, reach: &mut impl FnMut(Visit)) {
+        let Cell { x, y } = from.cell;
+        let position = match HEADING {
+            EAST | WEST => self.mask.rows.position(x, y),
+            _ => self.mask.columns.position(y, x),
+        };
+        self.scan::<HEADING>(from, position, reach);
+    }
+
+    /// Scans from `from`, whose bit is at `position`. Says whether the first step is free.
+    #[inline(always)]
+    fn scan<const HEADING: u8>(&self, from: Visit, position: usize, reach: &mut impl FnMut(Visit)) -> bool {
         let (Cell { x, y }, goal) = (from.cell, self.heuristic.goal);
-        let (bits, along, across, to_goal, is_in_line) = match HEADING {
-            EAST | WEST => (&self.mask.rows, x, y, goal.x - x, goal.y == y),
-            _ => (&self.mask.columns, y, x, goal.y - y, goal.x == x),
+        let (bits, to_goal, is_in_line) = match HEADING {
+            EAST | WEST => (&self.mask.rows, goal.x - x, goal.y == y),
+            _ => (&self.mask.columns, goal.y - y, goal.x == x),
         };
         let (dx, dy) = STEPS[usize::from(HEADING)];
         let to_goal = to_goal * (dx + dy);
-        let (position, limit) = (bits.position(along, across), to_goal.max(0) + OVERSHOOT);
+        let limit = to_goal.max(0) + OVERSHOOT;
         let (mut steps, mut is_node) =
             if dx + dy > 0 { scan_up(bits, position, limit) } else { scan_down(bits, position, limit) };
         if is_in_line && (1..=steps).contains(&to_goal) {
@@ -89,6 +115,7 @@ impl Jumps<'_> {
             let cell = from.cell.offset(dx * steps, dy * steps);
             reach(Visit { cell, tag: HEADING, cost: from.cost + steps as u64 * STRAIGHT });
         }
+        steps > 0
     }
 
     #[inline(always)]
@@ -97,21 +124,34 @@ impl Jumps<'_> {
         from: Visit,
         reach: &mut impl FnMut(Visit),
     ) {
-        let ((dx, dy), goal) = (STEPS[usize::from(HEADING)], self.heuristic.goal);
-        let too_dear = from.cost + octile(from.cell, goal) + DETOUR;
-        let mut here = Visit { tag: HEADING, ..from };
-        loop {
-            here.cell = here.cell.offset(dx, dy);
-            here.cost += DIAGONAL;
-            if here.cell == goal || here.cost + octile(here.cell, goal) > too_dear {
-                return reach(here);
-            }
-            self.straight::<X>(here, reach);
-            self.straight::<Y>(here, reach);
-            if !self.mask.allows_step(here.cell, dx, dy) {
+        let ((dx, dy), goal, Mask { rows, columns }) =
+            (STEPS[usize::from(HEADING)], self.heuristic.goal, self.mask);
+        let Cell { x, y } = from.cell;
+        let (along_x, along_y) = ((goal.x - x) * dx, (goal.y - y) * dy);
+        let pause = match (along_x.min(along_y), along_x.max(along_y)) {
+            (near, far) if near == far && near > 0 => near,
+            (near, far) => near.max(0) + if far > 0 { DETOUR.0 } else { DETOUR.1 },
+        };
+        let stride = |bits: &BitGrid, along: i32, across: i32| {
+            8 * bits.stride() as isize * across as isize + along as isize
+        };
+        let (row_stride, column_stride) = (stride(rows, dx, dy), stride(columns, dy, dx));
+        let (mut in_rows, mut in_columns) = (rows.position(x + dx, y + dy), columns.position(y + dy, x + dx));
+        let after = |steps: i32| Visit {
+            cell: from.cell.offset(dx * steps, dy * steps),
+            tag: HEADING,
+            cost: from.cost + steps as u64 * DIAGONAL,
+        };
+        for steps in 1..pause {
+            let are_flanks_free = self.scan::<X>(after(steps), in_rows, reach)
+                & self.scan::<Y>(after(steps), in_columns, reach);
+            (in_rows, in_columns) =
+                (in_rows.wrapping_add_signed(row_stride), in_columns.wrapping_add_signed(column_stride));
+            if !are_flanks_free || rows.bit(in_rows) {
                 return;
             }
         }
+        reach(after(pause));
     }
 }
 
@@ -122,8 +162,7 @@ fn scan_up(bits: &BitGrid, position: usize, limit: i32) -> (i32, bool) {
     let (mut byte, mut steps) = (position / 8, -((position % 8) as i32));
     let mut ahead = u64::MAX << 1 << (position % 8);
     loop {
-        let (walls, left, right) =
-            (bits.load(byte), bits.load(byte + bits.stride()), bits.load(byte - bits.stride()));
+        let [walls, right, left] = bits.load_with_neighbours(byte);
         let stops = (walls | left << 1 & !left | right << 1 & !right) & ahead;
         if stops != 0 {
             let is_wall = walls >> stops.trailing_zeros() & 1;
@@ -142,8 +181,7 @@ fn scan_down(bits: &BitGrid, position: usize, limit: i32) -> (i32, bool) {
     let (mut byte, mut steps) = (position / 8 - 7, (position % 8) as i32 - 7);
     let mut ahead = u64::MAX >> 1 >> -steps;
     loop {
-        let (walls, left, right) =
-            (bits.load(byte), bits.load(byte + bits.stride()), bits.load(byte - bits.stride()));
+        let [walls, right, left] = bits.load_with_neighbours(byte);
         let stops = (walls | left >> 1 & !left | right >> 1 & !right) & ahead;
         if stops != 0 {
             let is_wall = walls << stops.leading_zeros() >> 63;

@@ -159,7 +159,7 @@ impl Search {
         let (start, budget) = (Visit { cell: from, tag: jps::ANY_HEADING, cost: 0 }, &options.budget);
         let found = match options.algorithm {
             Algorithm::Jps | Algorithm::Roadmap | Algorithm::Hybrid => {
-                self.frontier.search(&jps::Jumps { mask, heuristic, keys }, start, to, budget)
+                jps::search(&mut self.frontier, &jps::Jumps { mask, heuristic, keys }, start, budget)
             }
             Algorithm::AStar | Algorithm::Dijkstra => {
                 self.frontier.search(&astar::Steps { mask, toll, heuristic, keys }, start, to, budget)
