@@ -134,7 +134,6 @@ def test_localisation_that_drifts_and_jumps(hall):
         simulation.error = (0, min(0.05, 0.02 * at.time)) if at.truth.x < 5 else (0.03, -0.04)
 
     trip = simulation.drive(Pose(9, 3, math.pi / 2), mislead)
-    # Misplaced scans narrow the door, so a plan with lower limits may come while the robot is at speed.
     assert_driven_well(simulation)
     assert trip.samples[-1].truth.distance(trip.samples[-1].believed) == pytest.approx(0.05)
 
