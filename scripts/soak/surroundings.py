@@ -6,13 +6,12 @@ import math
 import multiprocessing
 import random
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import numpy as np
 import rclpy
 from geometry_msgs.msg import PoseStamped, TransformStamped
 from nav_msgs.msg import OccupancyGrid
-from rclpy.executors import ExternalShutdownException
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
@@ -72,8 +71,12 @@ def publish(namespace: str, size: Size, is_nav2: bool) -> None:
         goals = node.create_publisher(PoseStamped, "goal_pose", 1)
         node.create_timer(0.1, scan)
         node.create_timer(1.0, lambda: goals.publish(crossing(size, chance)))
-    with suppress(ExternalShutdownException, KeyboardInterrupt):
+    try:
         rclpy.spin(node)
+    except (Exception, KeyboardInterrupt):
+        # A signal shuts rclpy down under whichever call is running.
+        if rclpy.ok():
+            raise
 
 
 @contextmanager
