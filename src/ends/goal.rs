@@ -64,7 +64,8 @@ fn nearest_stop(
 ) -> Option<Stop> {
     // The margin's edge can lie this many cells short of the nearest anchor.
     const SLIDE: f64 = 2.0;
-    let cells = world.on_map(Area::around(Cell::containing(asked), (tolerance + SLIDE) as i32 + 1)).cells();
+    let near = Area::around(Cell::containing(asked), (tolerance + SLIDE) as i32 + 1);
+    let cells = near.within(world.frame().width(), world.frame().height()).cells();
     let is_on_edge = |cell: Cell| Area::around(cell, 1).cells().any(|next| !world.is_passable(next));
     let mut candidates: Vec<(f64, Cell)> = cells
         .filter(|&cell| {

@@ -62,6 +62,14 @@ impl Area {
         Self { min: self.min.offset(-by, -by), max: self.max.offset(by, by) }
     }
 
+    /// The part that is on a map of this size.
+    pub fn within(self, width: i32, height: i32) -> Self {
+        Self {
+            min: Cell::new(self.min.x.max(0), self.min.y.max(0)),
+            max: Cell::new(self.max.x.min(width - 1), self.max.y.min(height - 1)),
+        }
+    }
+
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Cell::new(x, y)))
     }

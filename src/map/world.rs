@@ -132,15 +132,6 @@ impl World {
         Area { min: Cell::new(0, 0), max: Cell::new(self.frame().width() - 1, self.frame().height() - 1) }
     }
 
-    /// The part of `area` that is on the map.
-    pub(crate) fn on_map(&self, Area { min, max }: Area) -> Area {
-        let last = self.area().max;
-        Area {
-            min: Cell::new(min.x.max(0), min.y.max(0)),
-            max: Cell::new(max.x.min(last.x), max.y.min(last.y)),
-        }
-    }
-
     /// Catches up with a change to the layers within `areas`. Each step goes on only where the one
     /// before changed something.
     pub(super) fn refresh(&mut self, areas: &[Area]) {

@@ -81,11 +81,8 @@ impl Tree {
     /// Takes note that passability or toll may have changed within `area`.
     pub fn repair(&mut self, terrain: &Terrain, area: Area) {
         // A cell bears on the steps into it, and on the diagonals that it flanks.
-        let Area { min, max } = area.grown(1);
-        let (width, height) = (terrain.mask.rows.width(), terrain.mask.rows.height());
-        let min = Cell::new(min.x.max(0), min.y.max(0));
-        let max = Cell::new(max.x.min(width - 1), max.y.min(height - 1));
-        for cell in (Area { min, max }).cells() {
+        let rows = &terrain.mask.rows;
+        for cell in area.grown(1).within(rows.width(), rows.height()).cells() {
             if self.page_of[self.keys.of(cell) / PAGE] != 0 {
                 self.reconsider(terrain, cell);
             }

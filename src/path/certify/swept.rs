@@ -36,7 +36,7 @@ pub fn check(
         while !body.fits(world, from, out) {
             let (at, to) = stances.next().ok_or(refuse(start, least))??;
             least = least.min(way_out.room_between(from, to).ok_or(refuse(at, 0.0))?);
-            escape_length += world.metres(body.travel(from.point.distance(to.point), 0.0)).max(ROUNDING);
+            escape_length += world.metres(from.point.distance(to.point)).max(ROUNDING);
             from = to;
         }
     }
