@@ -6,15 +6,18 @@ from action_msgs.msg import GoalStatus
 from harness import pose
 from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose, NavigateToPose
 from rclpy.action import ActionClient
+from rclpy.qos import QoSProfile
 
 SUCCEEDED, CANCELED = GoalStatus.STATUS_SUCCEEDED, GoalStatus.STATUS_CANCELED
 ABORTED, EXECUTING = GoalStatus.STATUS_ABORTED, GoalStatus.STATUS_EXECUTING
+# By default rclpy keeps ten unread results, and the planner can answer a full queue before one is read.
+RESULTS = QoSProfile(depth=256)
 
 
 class Client:
     def __init__(self, robot, kind, name):
         self.robot, self.kind, self.feedback = robot, kind, []
-        self.client = ActionClient(robot.node, kind, f"clearway/{name}")
+        self.client = ActionClient(robot.node, kind, f"clearway/{name}", result_service_qos_profile=RESULTS)
         robot.action_clients.append(self.client)
         robot.wait(self.client.server_is_ready)
 

@@ -28,7 +28,7 @@ def test_goals_beyond_the_queue_are_refused_and_the_rest_answered(robot):
     for handle in handles[256:]:
         refused = client.outcome(handle)
         assert (refused.status, refused.error_code) == (ABORTED, 200) and "busy" in refused.error_msg
-    results = [handle.get_result_async() for handle in handles[:256:16]]
+    results = [handle.get_result_async() for handle in handles[:256]]
     robot.give_room()
     assert {client.settle(result).status for result in results} == {SUCCEEDED}
 
