@@ -47,8 +47,12 @@ impl Layers {
     pub fn moved_to(&self, grid: Arc<OccupancyGrid>) -> Self {
         let live = self.live.moved(self.frame(), grid.frame());
         let mut moved = Self { grid, live, underfoot: Vec::new(), ..self.clone() };
-        moved.zones = [moved.keepout_raster(), moved.closure_raster()];
+        moved.draw_zones();
         moved
+    }
+
+    pub fn draw_zones(&mut self) {
+        self.zones = [self.keepout_raster(), self.closure_raster()];
     }
 
     pub fn keepout_raster(&self) -> Raster {

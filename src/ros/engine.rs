@@ -3,6 +3,7 @@
 mod answer;
 mod configure;
 
+use std::fmt::Display;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -56,10 +57,10 @@ pub struct Situation {
 
 pub enum Report {
     Nothing,
-    MapSet(Result<Frame, GridError>),
-    Patched(Result<(), GridError>),
+    MapSet(Result<Frame, String>),
+    Patched(Result<(), String>),
     MaskSet(Filter),
-    FootprintSet(Result<Footprint, GridError>),
+    FootprintSet(Result<Footprint, String>),
     Cleared(ServiceRequest<Trigger::Service>),
     Amended(Amendment, Result<Closures, String>),
     Configured {
@@ -125,10 +126,10 @@ impl Engine {
     fn expire(&mut self, job: &Job, now: f64) {
         self.mission.take_if(|(_, cancel)| cancel.is_cancelled() || matches!(job, Job::Pursue(_)));
         if self.mission.is_none() {
-            self.planner.expire_obstacles(now);
+            enforce(&mut self.planner, |planner| planner.expire_obstacles(now));
         }
         if !self.store.closures.drop_expired(SystemTime::now()).is_empty() {
-            self.planner.set_closures(self.store.closures.list());
+            enforce(&mut self.planner, |planner| planner.set_closures(self.store.closures.list()));
         }
     }
 
@@ -136,25 +137,28 @@ impl Engine {
         let planner = &mut self.planner;
         match job {
             Job::SetMap(grid) => {
-                return Report::MapSet(planner.set_map(Arc::new(grid)).map(|()| *planner.grid().frame()));
+                let set = attempt(planner, |planner| planner.set_map(Arc::new(grid)));
+                return Report::MapSet(set.map(|()| *planner.grid().frame()));
             }
-            Job::Patch(patches) => return Report::Patched(patches.apply(planner)),
+            Job::Patch(patches) => {
+                return Report::Patched(attempt(planner, |planner| patches.apply(planner)));
+            }
             Job::SetMask(mask) => {
                 let filter = mask.filter();
-                match mask {
+                enforce(planner, |planner| match mask {
                     Mask::Keepout(grid) => planner.set_keepout(Some(grid)),
                     Mask::Speed(mask) => planner.set_speed_mask(Some(mask)),
-                }
+                });
                 return Report::MaskSet(filter);
             }
             Job::ClearObstacles(call) => {
-                planner.clear_obstacles();
+                enforce(planner, Planner::clear_obstacles);
                 return Report::Cleared(call);
             }
             Job::Amend(amendment) => {
-                let amended = self.store.amend(&amendment, planner).map(|()| self.store.closures.clone());
-                planner.set_closures(self.store.closures.list());
-                return Report::Amended(amendment, amended);
+                let amended = attempt(planner, |planner| self.store.amend(&amendment, planner));
+                enforce(planner, |planner| planner.set_closures(self.store.closures.list()));
+                return Report::Amended(amendment, amended.map(|()| self.store.closures.clone()));
             }
             Job::SetFootprint(footprint) => return self.set_footprint(footprint),
             Job::Configure(change) => return self.configure_all(change),
@@ -162,7 +166,7 @@ impl Engine {
                 let answer = self.plan(&order, &request);
                 return Report::Planned(order, answer);
             }
-            Job::Observe { scan, .. } => planner.observe(&scan, now),
+            Job::Observe { scan, .. } => enforce(planner, |planner| planner.observe(&scan, now)),
             Job::Pursue(Request { goal, via, exact, cancel, .. }) => {
                 self.mission = Some((Mission::new(goal, via).keeping_exact(exact), cancel))
             }
@@ -198,6 +202,19 @@ impl Engine {
     }
 }
 
+/// Makes a change that may be refused. A panic is one more reason.
+fn attempt<E: Display>(
+    planner: &mut Planner,
+    change: impl FnOnce(&mut Planner) -> Result<(), E>,
+) -> Result<(), String> {
+    planner.guarded(change).map_err(text)?.map_err(text)
+}
+
+/// Makes a change to a layer. After a panic, which logs itself, the map is prepared with that layer in it.
+fn enforce(planner: &mut Planner, change: impl FnOnce(&mut Planner)) {
+    drop(planner.guarded(change));
+}
+
 /// Stands in until the first map arrives, so that the planner can already hold masks and closures.
 fn blank() -> Result<OccupancyGrid, GridError> {
     OccupancyGrid::new(Frame::new(1, 1, 1.0, Point::default(), 0.0)?, vec![OccupancyGrid::OCCUPIED])
@@ -207,6 +224,6 @@ fn load(config: &Config) -> Result<OccupancyGrid, String> {
     OccupancyGrid::load(config.map.file.as_ref()).map_err(text)
 }
 
-fn text(error: impl std::error::Error) -> String {
+fn text(error: impl Display) -> String {
     error.to_string()
 }

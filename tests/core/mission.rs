@@ -1,6 +1,8 @@
 //! Steady replanning, missions in a changing world, and progress along a path.
 
-use clearway::{Cancel, Config, Failure, Mission, Path, Planner, Point, Pose, Progress, Request, Update};
+use clearway::{
+    Cancel, Config, Failure, Mission, Panic, Path, Planner, Point, Pose, Progress, Request, Status, Update,
+};
 
 use crate::oracle::audit;
 use crate::promise::random_config;
@@ -119,6 +121,13 @@ fn a_panic_costs_one_request_and_no_layer() {
     let panic = planner.guarded(|planner| planner.plan(&request).unwrap().waypoints[usize::MAX]).unwrap_err();
     assert!(panic.to_string().contains("index out of bounds"));
     assert_eq!(planner.guarded(|planner| planner.plan(&request)), Ok(Ok(before)));
+
+    let shut = planner.guarded(|planner| {
+        planner.set_closures(&[closure([4.9, 0.0, 5.1, 8.0], None)]);
+        panic!("after a change")
+    });
+    assert_eq!(shut, Err::<(), _>(Panic("after a change".into())));
+    assert_eq!(planner.plan(&request).unwrap_err().status(), Status::NoPath);
 }
 
 #[test]

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Engine, Report, blank, load, text};
-use crate::Footprint;
+use super::{Engine, Report, attempt, blank, load, text};
 use crate::ros::parameters::{Assignments, Change, Verdict};
-use crate::{Config, RoadFiles};
+use crate::{Config, Footprint, Planner, RoadFiles};
 
 impl Engine {
     pub(super) fn configure_all(&mut self, change: Change) -> Report {
@@ -21,7 +20,7 @@ impl Engine {
         if config.robot.footprint.replace(footprint.clone()).as_ref() == Some(&footprint) {
             return Report::Nothing;
         }
-        Report::FootprintSet(self.planner.set_config(config).map(|()| footprint))
+        Report::FootprintSet(self.set_config(config).map(|()| footprint))
     }
 
     /// Applies all of `assignments`, or none.
@@ -42,17 +41,18 @@ impl Engine {
 
     fn set_config(&mut self, config: Config) -> Verdict {
         if config.map.file == self.planner.config().map.file {
-            return self.planner.set_config(config).map_err(text);
+            return attempt(&mut self.planner, |planner| planner.set_config(config));
         }
         // By way of a blank map, since the old map need not suit the new parameters, nor the reverse.
         let mut planner = self.planner.clone();
         let (blank, grid) = (Arc::new(blank().map_err(text)?), Arc::new(load(&config)?));
         let file = config.map.file.clone();
-        (planner
-            .set_map(blank)
-            .and_then(|()| planner.set_config(config))
-            .and_then(|()| planner.set_map(grid)))
-        .map_err(|error| format!("{file}: {error}"))?;
+        let change = |planner: &mut Planner| {
+            planner.set_map(blank)?;
+            planner.set_config(config)?;
+            planner.set_map(grid)
+        };
+        attempt(&mut planner, change).map_err(|error| format!("{file}: {error}"))?;
         self.planner = planner;
         Ok(())
     }

@@ -61,9 +61,9 @@ impl PlannerNode {
         );
         match report {
             Report::Nothing | Report::Patched(Ok(())) => {}
-            Report::Patched(Err(fault)) => self.maps.refuse_patch(fault.to_string(), &mut self.outbox),
+            Report::Patched(Err(fault)) => self.maps.refuse_patch(fault, &mut self.outbox),
             Report::MapSet(Ok(frame)) => self.maps.accept(frame, &self.outbox),
-            Report::MapSet(Err(fault)) => self.maps.refuse(fault.to_string(), &self.outbox),
+            Report::MapSet(Err(fault)) => self.maps.refuse(fault, &self.outbox),
             Report::FootprintSet(Ok(footprint)) => {
                 self.settings.config.robot.footprint = Some(footprint);
                 self.outbox.inform(&footprints::describe(&self.settings.config));
