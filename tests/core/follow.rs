@@ -1,87 +1,42 @@
-//! The follower on a kinematic robot whose commands act a tenth of a second late.
+//! The follower on a round robot.
 
-use std::collections::VecDeque;
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
-use clearway::follow::{Follower, Outcome, State, Velocity};
+use clearway::follow::Outcome;
 use clearway::{Config, Path, Point, Pose, Progress, Request};
 
+use crate::kinematic::{DT, Ending, Robot};
 use crate::oracle::clearance;
-use crate::scene::{Scene, between, for_seeds, request, scan};
-
-const DT: f64 = 0.05;
+use crate::scene::{Scene, between, for_seeds, request};
 
 #[derive(Debug, Default)]
 struct Drive {
-    outcomes: Vec<Outcome>,
-    seconds: f64,
+    end: Ending,
     least_clearance: f64,
     most_off_path: f64,
     overspeed: f64,
     turning: f64,
-    final_error: f64,
-    heading_error: f64,
-}
-
-/// What a lidar at `actual` sees, as placed by a robot that thinks it is at `believed`.
-pub fn hits(truth: &Scene, actual: Point, believed: Point) -> Vec<Point> {
-    let beams = scan(truth, actual).ranges.into_iter().map(f64::from).zip(0..);
-    let place = |(range, beam): (f64, i32)| {
-        let (sin, cos) = (f64::from(beam) * TAU / 360.0).sin_cos();
-        Point::new(believed.x + range * cos, believed.y + range * sin)
-    };
-    beams.filter(|(range, _)| range.is_finite()).map(place).collect()
 }
 
 /// Drives `plan` through `truth`, believing itself `drift` metres to the north of where it is.
-fn drive(truth: &Scene, plan: &Path, mut yaw: f64, drift: f64) -> Drive {
-    let (config, mut follower, mut progress) = (Config::default(), Follower::default(), Progress::new(plan));
-    follower.set_plan(plan);
-    let (mut position, mut velocity) = (plan.waypoints[0].position, Velocity::default());
-    let (mut delayed, mut obstacles) = (VecDeque::from([velocity; 2]), Vec::new());
+fn drive(truth: &Scene, plan: &Path, yaw: f64, drift: f64) -> Drive {
+    let (config, mut progress) = (Config::default(), Progress::new(plan));
+    let mut robot = Robot { drift, ..Robot::standing(truth, &config, plan.waypoints[0].position, yaw) };
     let mut drive = Drive { least_clearance: 1.0, ..Drive::default() };
-    for step in 0..4000 {
-        let actual = Point::new(position.x, position.y - drift);
-        if step % 3 == 0 {
-            obstacles = hits(truth, actual, position);
-        }
-        let (command, outcome) =
-            follower.step(&State { position, yaw, velocity, obstacles: &obstacles }, DT, &config);
-        let last = delayed[1];
-        assert!((command.linear - last.linear).abs() <= 0.5 * DT + 1e-9 && command.linear >= 0.0);
-        assert!((command.angular - last.angular).abs() <= 2.5 * DT + 1e-9 && command.angular.abs() <= 1.0);
-        delayed.push_back(command);
-        velocity = delayed.pop_front().unwrap();
-        let (sin, cos) = (yaw + velocity.angular * DT / 2.0).sin_cos();
-        position =
-            Point::new(position.x + velocity.linear * DT * cos, position.y + velocity.linear * DT * sin);
-        yaw += velocity.angular * DT;
-
-        progress.advance(plan, position);
-        drive.seconds += DT;
-        drive.turning += velocity.angular.abs() * DT;
-        drive.least_clearance = clearance(truth, actual, drive.least_clearance);
+    let end = robot.drive(plan, |robot| {
+        progress.advance(plan, robot.position);
+        let limit = plan.waypoints[progress.index()].speed_limit;
+        drive.turning += robot.velocity.angular.abs() * DT;
+        drive.least_clearance = clearance(truth, robot.actual(), drive.least_clearance);
         drive.most_off_path = drive.most_off_path.max(progress.off_path());
-        drive.overspeed = drive.overspeed.max(velocity.linear - plan.waypoints[progress.index()].speed_limit);
-        drive.outcomes.extend((outcome != Outcome::Driving).then_some(outcome));
-        if matches!(drive.outcomes[..], [.., Outcome::Arrived | Outcome::Idle])
-            && velocity == Velocity::default()
-        {
-            break;
-        }
-    }
-    drive.outcomes.dedup();
-    let goal = plan.waypoints.last().unwrap();
-    Drive {
-        final_error: position.distance(goal.position),
-        heading_error: ((yaw - goal.yaw + PI).rem_euclid(TAU) - PI).abs(),
-        ..drive
-    }
+        drive.overspeed = drive.overspeed.max(robot.velocity.linear - limit);
+    });
+    Drive { end, ..drive }
 }
 
 fn assert_arrived(drive: &Drive) {
-    assert_eq!(drive.outcomes, [Outcome::Arrived], "{drive:?}");
-    assert!(drive.final_error < 0.03 && drive.heading_error < 0.05, "{drive:?}");
+    assert_eq!(drive.end.outcomes, [Outcome::Arrived], "{drive:?}");
+    assert!(drive.end.final_error < 0.03 && drive.end.heading_error < 0.05, "{drive:?}");
     assert!(drive.least_clearance > 0.24 && drive.overspeed < 0.02, "{drive:?}");
 }
 
@@ -101,7 +56,7 @@ fn random_missions_among_shelves_are_driven_closely_and_in_time() {
             let drive = drive(&scene, &plan, start.yaw.unwrap(), 0.0);
             assert_arrived(&drive);
             assert!(
-                drive.most_off_path < 0.08 && drive.seconds < 1.15 * plan.duration + 2.0,
+                drive.most_off_path < 0.08 && drive.end.seconds < 1.15 * plan.duration + 2.0,
                 "{drive:?} {}",
                 plan.duration
             );
@@ -116,7 +71,7 @@ fn a_tight_door_is_passed_without_dithering_even_when_localisation_is_off() {
     for drift in [0.0, 0.05, -0.1] {
         let drive = drive(&scene, &plan, 0.0, drift);
         assert_arrived(&drive);
-        assert!(drive.turning < 0.6 && drive.seconds < 1.2 * plan.duration, "{drive:?}");
+        assert!(drive.turning < 0.6 && drive.end.seconds < 1.2 * plan.duration, "{drive:?}");
     }
 }
 
@@ -144,7 +99,7 @@ fn before_an_unmapped_wall_it_stops_and_asks_and_then_gives_up() {
     let plan = map.plan(&Config::default(), (1.0, 1.5), (11.0, 1.5)).unwrap();
     let drive = drive(&map.walls(&[[7.0, 0.0, 7.1, 3.0]]), &plan, 0.0, 0.0);
     assert!(drive.least_clearance > 0.23, "{drive:?}");
-    let [Outcome::WantsNewPlan, Outcome::Stuck(reason), Outcome::Idle] = &drive.outcomes[..] else {
+    let [Outcome::WantsNewPlan, Outcome::Stuck(reason), Outcome::Idle] = &drive.end.outcomes[..] else {
         panic!("{drive:?}")
     };
     assert!(reason.contains("an obstacle is"));
@@ -156,7 +111,7 @@ fn it_turns_on_the_spot_where_the_plan_says_so() {
     let there_and_back = Request { via: vec![Point::new(4.0, 0.35)], ..request((1.0, 0.35), (2.0, 0.35)) };
     let drive = drive(&scene, &scene.request(&Config::default(), &there_and_back).unwrap(), 0.0, 0.0);
     assert_arrived(&drive);
-    assert!(drive.seconds > 12.0 && drive.most_off_path < 0.03, "{drive:?}");
+    assert!(drive.end.seconds > 12.0 && drive.most_off_path < 0.03, "{drive:?}");
 }
 
 #[test]

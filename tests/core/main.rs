@@ -7,6 +7,7 @@ mod dstar_lite;
 mod ends;
 mod field;
 mod follow;
+mod kinematic;
 mod lanes;
 mod mission;
 mod oracle;

@@ -1,76 +1,44 @@
-//! The follower on kinematic bodies whose commands act a tenth of a second late.
+//! The follower on bodies.
 
-use std::collections::VecDeque;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use clearway::follow::{Follower, Outcome, State, Velocity};
+use clearway::follow::Outcome;
 use clearway::{Config, Path, Point, Pose, Request};
 
 use crate::bodies::{aisle, dead_end, profile, trip};
-use crate::follow::hits;
+use crate::kinematic::{DT, Ending, Robot};
 use crate::scene::{Scene, between, config, for_seeds};
-use crate::sweep::{angle, body_clearance};
-
-const DT: f64 = 0.05;
+use crate::sweep::body_clearance;
 
 #[derive(Debug, Default)]
 struct Drive {
-    outcomes: Vec<Outcome>,
-    seconds: f64,
+    end: Ending,
     least_clearance: f64,
     backwards: f64,
     /// Radians counter-clockwise.
     turned: f64,
-    final_error: f64,
-    heading_error: f64,
 }
 
 /// Drives `plan` through `truth`, from `aside` metres to the north of its start.
 fn drive(truth: &Scene, config: &Config, plan: &Path, aside: f64) -> Drive {
-    let (robot, first, mut follower) = (&config.robot, plan.waypoints[0], Follower::default());
-    follower.set_plan(plan);
-    let (mut position, mut yaw) = (Point::new(first.position.x, first.position.y + aside), first.yaw);
-    let (mut velocity, mut obstacles) = (Velocity::default(), Vec::new());
-    let mut delayed = VecDeque::from([velocity; 2]);
+    let first = plan.waypoints[0];
+    let mut robot =
+        Robot::standing(truth, config, Point::new(first.position.x, first.position.y + aside), first.yaw);
     let mut drive = Drive { least_clearance: 0.3, ..Drive::default() };
-    for step in 0..4000 {
-        if step % 4 == 0 {
-            obstacles = hits(truth, position, position);
-        }
-        let (command, outcome) =
-            follower.step(&State { position, yaw, velocity, obstacles: &obstacles }, DT, config);
-        assert!((command.linear - delayed[1].linear).abs() <= robot.max_accel * DT + 1e-9);
-        assert!((command.angular - delayed[1].angular).abs() <= robot.max_yaw_accel * DT + 1e-9);
-        assert!(command.angular.abs() <= robot.max_yaw_rate && -command.linear <= robot.max_reverse_speed);
-        assert!(command.angular.abs() * robot.min_turning_radius <= command.linear.abs() + 1e-12);
-        delayed.push_back(command);
-        velocity = delayed.pop_front().unwrap();
-        let (length, (sin, cos)) = (velocity.linear * DT, (yaw + velocity.angular * DT / 2.0).sin_cos());
-        position = Point::new(position.x + length * cos, position.y + length * sin);
-        yaw += velocity.angular * DT;
-
-        drive.seconds += DT;
-        drive.backwards -= length.min(0.0);
-        drive.least_clearance = body_clearance(truth, config, (position, yaw), drive.least_clearance);
-        drive.outcomes.extend((outcome != Outcome::Driving).then_some(outcome));
-        if matches!(drive.outcomes[..], [.., Outcome::Arrived | Outcome::Idle])
-            && velocity == Velocity::default()
-        {
-            break;
-        }
-    }
-    drive.outcomes.dedup();
-    let goal = plan.waypoints.last().unwrap();
-    let (final_error, heading_error) = (position.distance(goal.position), angle(yaw, goal.yaw).abs());
-    Drive { final_error, heading_error, turned: yaw - first.yaw, ..drive }
+    let end = robot.drive(plan, |robot| {
+        drive.backwards -= robot.velocity.linear.min(0.0) * DT;
+        drive.least_clearance =
+            body_clearance(truth, config, (robot.position, robot.yaw), drive.least_clearance);
+    });
+    Drive { end, turned: robot.yaw - first.yaw, ..drive }
 }
 
 fn arrive(scene: &Scene, config: &Config, plan: &Path) -> Drive {
     let drive = drive(scene, config, plan, 0.0);
-    assert_eq!(drive.outcomes, [Outcome::Arrived], "{drive:?}");
-    assert!(drive.final_error < 0.05 && drive.heading_error < 0.05, "{drive:?}");
+    assert_eq!(drive.end.outcomes, [Outcome::Arrived], "{drive:?}");
+    assert!(drive.end.final_error < 0.05 && drive.end.heading_error < 0.05, "{drive:?}");
     assert!(drive.least_clearance > config.required_clearance() - 0.04, "{drive:?}");
-    assert!(drive.seconds < 1.3 * plan.duration + 4.0, "{drive:?} {}", plan.duration);
+    assert!(drive.end.seconds < 1.3 * plan.duration + 4.0, "{drive:?} {}", plan.duration);
     drive
 }
 
@@ -104,15 +72,15 @@ fn it_regains_the_path_in_the_aisle_and_asks_for_another_when_far_off() {
     let config = profile("agv");
     let plan = aisle().request(&config, &trip((5.0, 3.0, 0.0), (9.0, 3.0, 0.0))).unwrap();
     let near = drive(&aisle(), &config, &plan, 0.08);
-    assert!(near.outcomes == [Outcome::Arrived] && near.final_error < 0.02, "{near:?}");
+    assert!(near.end.outcomes == [Outcome::Arrived] && near.end.final_error < 0.02, "{near:?}");
     let far = drive(&Scene::hall(14.0, 6.0), &config, &plan, 0.4);
-    assert!(far.outcomes[0] == Outcome::WantsNewPlan && far.final_error > 4.0, "{far:?}");
+    assert!(far.end.outcomes[0] == Outcome::WantsNewPlan && far.end.final_error > 4.0, "{far:?}");
 }
 
 fn assert_stops_short(truth: &Scene, config: &Config, plan: &Path) {
     let drive = drive(truth, config, plan, 0.0);
     assert!((0.01..0.06).contains(&drive.least_clearance), "{drive:?}");
-    let [Outcome::WantsNewPlan, Outcome::Stuck(reason), Outcome::Idle] = &drive.outcomes[..] else {
+    let [Outcome::WantsNewPlan, Outcome::Stuck(reason), Outcome::Idle] = &drive.end.outcomes[..] else {
         panic!("{drive:?}")
     };
     assert!(reason.contains("an obstacle is 0.0"), "{reason}");
