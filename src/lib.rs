@@ -30,6 +30,7 @@ mod steer;
 mod step;
 mod stopwatch;
 mod text;
+mod versioned;
 
 pub use config::Config;
 pub use failure::{End, Failure, Status};
@@ -40,3 +41,4 @@ pub use plan::{Gear, KeyPoint, Path, Source, Stage, Waypoint};
 pub use planner::{Panic, Planner, RoadFileError, RoadFiles, Trace};
 pub use request::{Cancel, Point, Pose, Request};
 pub use step::{Direction, Step};
+pub use versioned::FormatProblem;

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Point, Pose, text};
+use crate::{FormatProblem, Point, Pose, text, versioned};
 
 const VERSION: u32 = 1;
 const MAX_PLACES: usize = 1000;
@@ -36,11 +36,7 @@ pub enum PlacesProblem {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
-    Yaml(#[from] serde_yaml::Error),
-    #[error("a places file must have the line `version: {VERSION}`")]
-    NoVersion,
-    #[error("the file is of version {0}, but this Clearway reads version {VERSION}")]
-    Version(u32),
+    Format(#[from] FormatProblem),
     #[error("the name of place number {0} must be 1 to 100 characters on one line")]
     Name(usize),
     #[error("the name {0:?} would be taken for coordinates")]
@@ -66,13 +62,6 @@ pub enum PlacesProblem {
 pub struct UnknownPlace {
     name: String,
     nearest: Option<String>,
-}
-
-/// Read first, so that another version's keys are not reported as mistakes.
-#[derive(Deserialize)]
-#[serde(expecting = "the keys `version` and `places`")]
-struct Header {
-    version: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -114,12 +103,7 @@ impl Places {
     /// Reads a places file.
     pub fn load(path: &Path) -> Result<Self, PlacesProblem> {
         let text = text::read(path, MAX_MEGABYTES)?;
-        match serde_yaml::from_str::<Header>(&text)?.version {
-            Some(VERSION) => {}
-            Some(other) => return Err(PlacesProblem::Version(other)),
-            None => return Err(PlacesProblem::NoVersion),
-        }
-        let entries = serde_yaml::from_str::<Contents>(&text)?.places.unwrap_or_default();
+        let entries = versioned::parse::<Contents>(&text, VERSION)?.places.unwrap_or_default();
         Self::new(entries.into_iter().map(Entry::place).collect::<Result<_, _>>()?)
     }
 

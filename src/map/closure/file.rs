@@ -7,7 +7,7 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Closure, ClosureError, Closures};
-use crate::Point;
+use crate::{FormatProblem, Point, versioned};
 
 const VERSION: u32 = 1;
 /// Room for the most closures, each with the most vertices at full precision.
@@ -30,26 +30,15 @@ pub enum ClosureFileProblem {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
-    Yaml(#[from] serde_yaml::Error),
+    Format(#[from] FormatProblem),
     #[error(transparent)]
     Closure(#[from] ClosureError),
-    #[error("a closures file must have the line `version: {VERSION}`")]
-    NoVersion,
-    #[error("the file is of version {0}, but this Clearway reads version {VERSION}")]
-    Version(u32),
     #[error("two closures are called {0:?}")]
     Duplicate(String),
     #[error(
         "closure {name:?} expires at {found:?}; give a date, time and zone, as in 2030-01-31T18:00:00+01:00"
     )]
     Time { name: String, found: String },
-}
-
-/// Read first, so that another version's keys are not reported as mistakes.
-#[derive(Deserialize)]
-#[serde(expecting = "the keys `version` and `closures`")]
-struct Header {
-    version: Option<u32>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -87,14 +76,9 @@ impl Closures {
     }
 
     fn from_yaml(text: &str) -> Result<Self, ClosureFileProblem> {
-        match serde_yaml::from_str::<Header>(text)?.version {
-            Some(VERSION) => {}
-            Some(other) => return Err(ClosureFileProblem::Version(other)),
-            None => return Err(ClosureFileProblem::NoVersion),
-        }
         let mut closures = Self::default();
         for Entry { name, polygon, cost, expires } in
-            serde_yaml::from_str::<Contents>(text)?.closures.unwrap_or_default()
+            versioned::parse::<Contents>(text, VERSION)?.closures.unwrap_or_default()
         {
             if closures.position(&name).is_some() {
                 return Err(ClosureFileProblem::Duplicate(name));
@@ -118,6 +102,6 @@ impl Closures {
                 .map(|time| DateTime::<Utc>::from(time).to_rfc3339_opts(SecondsFormat::AutoSi, true)),
         };
         let closures = Some(self.list().iter().map(entry).collect());
-        Ok(serde_yaml::to_string(&Contents { version: VERSION, closures })?)
+        Ok(serde_yaml::to_string(&Contents { version: VERSION, closures }).map_err(FormatProblem::from)?)
     }
 }
