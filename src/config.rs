@@ -237,11 +237,14 @@ impl Config {
         self.required_clearance() + self.robot.footprint.as_ref().map_or(0.0, Footprint::inner_radius)
     }
 
+    /// Whether the robot is safe only in the poses that were planned. Only such a robot backs up.
+    pub fn heading_matters(&self) -> bool {
+        self.robot.footprint.is_some() || self.robot.min_turning_radius > 0.0
+    }
+
     /// Whether the robot's heading decides where it can go.
     pub fn is_steered(&self) -> bool {
-        self.robot.footprint.is_some()
-            || self.robot.min_turning_radius > 0.0
-            || self.search.algorithm == Algorithm::Hybrid
+        self.heading_matters() || self.search.algorithm == Algorithm::Hybrid
     }
 
     /// The most metres between waypoints. Headings change evenly between them, so a steered robot needs them close.

@@ -4,6 +4,7 @@ use kurbo::Vec2;
 
 use super::{State, Velocity};
 use crate::config::RobotConfig;
+use crate::path::chord_of_arc;
 use crate::{Config, Point};
 
 /// A point near the body is looked at again when it has moved this many metres.
@@ -56,8 +57,7 @@ fn gap(robot: &RobotConfig, point: Vec2) -> f64 {
 
 /// Where `point` lies in the robot's frame after `time` seconds at `velocity`.
 fn seen_after(point: Vec2, velocity: Velocity, time: f64) -> Vec2 {
-    let half_turn = velocity.angular * time / 2.0;
-    let chord = velocity.linear * time * if half_turn == 0.0 { 1.0 } else { half_turn.sin() / half_turn };
-    let (relative, ahead) = (point - Vec2::from_angle(half_turn) * chord, Vec2::from_angle(2.0 * half_turn));
+    let turn = velocity.angular * time;
+    let (relative, ahead) = (point - chord_of_arc(0.0, velocity.linear * time, turn), Vec2::from_angle(turn));
     Vec2::new(ahead.dot(relative), ahead.cross(relative))
 }

@@ -45,17 +45,12 @@ pub enum Outcome {
     Stuck(String),
 }
 
-/// Whether the robot must keep to the poses of its plan. Only such a robot backs up.
-pub fn is_tracked(config: &Config) -> bool {
-    config.robot.footprint.is_some() || config.robot.min_turning_radius > 0.0
-}
-
 /// Drives one plan after another.
 #[derive(Clone, Debug, Default)]
 pub struct Follower {
     /// The plan from stop to stop; the first is being driven.
     stretches: VecDeque<Stretch>,
-    /// The same plan, for a robot that [`is_tracked`].
+    /// The same plan, for a robot whose heading matters. A footprint can arrive in mid-plan.
     tracker: Tracker,
     command: Velocity,
     is_turning: bool,
@@ -89,7 +84,7 @@ impl Follower {
 
     /// The velocity to command for the next `dt` seconds.
     pub fn step(&mut self, state: &State, dt: f64, config: &Config) -> (Velocity, Outcome) {
-        self.command = if is_tracked(config) {
+        self.command = if config.heading_matters() {
             self.tracker.choose(self.command, state, dt, config)
         } else {
             self.choose(&Window::new(self.command, state, dt, config), state, config)

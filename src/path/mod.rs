@@ -20,7 +20,7 @@ mod waypoints;
 
 pub use certify::Plan;
 pub(crate) use certify::{WayOut, certify, keeps_turning_radius, leads_out_safely};
-pub(crate) use polyline::{Polyline, SAME_POINT, turn, without_repeats};
+pub(crate) use polyline::{Polyline, SAME_POINT, chord_of_arc, turn, without_repeats};
 pub(crate) use resample::Sample;
 pub(crate) use shaper::Shaper;
 pub(crate) use waypoints::{SPOT_TURN, wrapped};

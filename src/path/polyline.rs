@@ -102,3 +102,9 @@ pub fn turn(a: GridPoint, b: GridPoint, c: GridPoint) -> f64 {
 pub fn total_turning(points: &[GridPoint]) -> f64 {
     points.windows(3).map(|three| turn(three[0], three[1], three[2]).abs()).sum()
 }
+
+/// From one end of an arc to the other, if it sets off at `heading` and turns by `turn` in `length`.
+pub fn chord_of_arc(heading: f64, length: f64, turn: f64) -> Vec2 {
+    let half = turn / 2.0;
+    Vec2::from_angle(heading + half) * if half.abs() < 1e-7 { length } else { length * half.sin() / half }
+}

@@ -6,7 +6,7 @@ use kurbo::Vec2;
 
 use super::polyline::{Key, SAME_POINT};
 use super::speed::Bend;
-use super::waypoints::{SPOT_TURN, TURN_IN_LENGTH, TURN_IN_LIMIT, free_width, wrapped};
+use super::waypoints::{SPOT_TURN, TURN_IN_LIMIT, bend_the_start, free_width, wrapped};
 use crate::map::{Stance, World};
 use crate::steer::Steered;
 use crate::{Config, Gear, Path, Pose, Request, Source, Waypoint};
@@ -134,8 +134,7 @@ fn waypoints(
             // A moving robot need not stop for this.
             let turn = std::mem::take(&mut bends[1].spin);
             waypoints[1].turn_in_place = false;
-            let turning = waypoints.iter().zip(&mut bends).take_while(|(at, _)| at.distance < TURN_IN_LENGTH);
-            turning.for_each(|(_, bend)| bend.curvature += turn / TURN_IN_LENGTH);
+            bend_the_start(&waypoints, &mut bends, turn);
         }
     }
     (waypoints, bends)

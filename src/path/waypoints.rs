@@ -12,7 +12,7 @@ use crate::{Config, Pose, Waypoint};
 /// A sharp corner of more than this many radians is a turn on the spot.
 pub const SPOT_TURN: f64 = 0.1;
 /// The turn from the start heading counts as a bend this many metres long.
-pub const TURN_IN_LENGTH: f64 = 0.5;
+const TURN_IN_LENGTH: f64 = 0.5;
 /// A start heading more than this far off the path is a turn on the spot.
 pub const TURN_IN_LIMIT: f64 = PI / 3.0;
 
@@ -82,6 +82,11 @@ pub fn turn_in(waypoints: &mut [Waypoint], bends: &mut [Bend], yaw: f64) {
     if turn > TURN_IN_LIMIT {
         (waypoints[0].turn_in_place, bends[0].spin) = (true, turn);
     }
+    bend_the_start(waypoints, bends, turn);
+}
+
+/// Spreads a `turn` of the heading over the first metres, for their speed limits.
+pub fn bend_the_start(waypoints: &[Waypoint], bends: &mut [Bend], turn: f64) {
     let turning = waypoints.iter().zip(bends).take_while(|(waypoint, _)| waypoint.distance < TURN_IN_LENGTH);
     turning.for_each(|(_, bend)| bend.curvature += turn / TURN_IN_LENGTH);
 }

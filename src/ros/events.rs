@@ -57,18 +57,6 @@ pub enum Event {
     Change(Change),
 }
 
-impl From<Query> for Event {
-    fn from(query: Query) -> Self {
-        Self::Query(query)
-    }
-}
-
-impl From<Change> for Event {
-    fn from(change: Change) -> Self {
-        Self::Change(change)
-    }
-}
-
 pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r::Result<Events<Event>> {
     let volatile = QosProfile::default;
     let mut inbox = Inbox::new(node);
@@ -120,6 +108,6 @@ pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> 
     inbox.serve("~/replan", Event::Replan)?;
     inbox.serve("~/fail_goal", Event::FailGoal)?;
     inbox.serve("make_plan", Event::MakePlan)?;
-    parameters::serve(&mut inbox)?;
+    parameters::serve(&mut inbox, Event::Query, Event::Change)?;
     Ok(inbox.spin())
 }

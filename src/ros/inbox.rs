@@ -51,7 +51,7 @@ impl<Event: Send + 'static> Inbox<Event> {
     pub fn serve<Service: WrappedServiceTypeSupport + 'static>(
         &mut self,
         name: &str,
-        event: fn(ServiceRequest<Service>) -> Event,
+        event: impl Fn(ServiceRequest<Service>) -> Event + Send + 'static,
     ) -> r2r::Result<()> {
         self.handle(name, move |call| Some(event(call)))
     }

@@ -61,16 +61,17 @@ pub struct Assignments<'a>(&'a [msg::Parameter]);
 /// Whether [`Assignments`] were accepted, or why not.
 pub type Verdict = Result<(), String>;
 
-pub fn serve<Event>(inbox: &mut Inbox<Event>) -> r2r::Result<()>
-where
-    Event: From<Query> + From<Change> + Send + 'static,
-{
-    inbox.serve("~/list_parameters", |call| Query::List(call).into())?;
-    inbox.serve("~/get_parameters", |call| Query::Get(call).into())?;
-    inbox.serve("~/get_parameter_types", |call| Query::Types(call).into())?;
-    inbox.serve("~/describe_parameters", |call| Query::Describe(call).into())?;
-    inbox.serve("~/set_parameters", |call| Change::OneByOne(call).into())?;
-    inbox.serve("~/set_parameters_atomically", |call| Change::Atomically(call).into())
+pub fn serve<Event: Send + 'static>(
+    inbox: &mut Inbox<Event>,
+    query: fn(Query) -> Event,
+    change: fn(Change) -> Event,
+) -> r2r::Result<()> {
+    inbox.serve("~/list_parameters", move |call| query(Query::List(call)))?;
+    inbox.serve("~/get_parameters", move |call| query(Query::Get(call)))?;
+    inbox.serve("~/get_parameter_types", move |call| query(Query::Types(call)))?;
+    inbox.serve("~/describe_parameters", move |call| query(Query::Describe(call)))?;
+    inbox.serve("~/set_parameters", move |call| change(Change::OneByOne(call)))?;
+    inbox.serve("~/set_parameters_atomically", move |call| change(Change::Atomically(call)))
 }
 
 impl Query {

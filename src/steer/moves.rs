@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use kurbo::Vec2;
 
 use crate::map::{GridPoint, Stance};
-use crate::path::wrapped;
+use crate::path::{chord_of_arc, wrapped};
 
 /// Lengths in cells and turns in radians below this are rounding.
 const NOTHING: f64 = 1e-7;
@@ -45,12 +45,8 @@ impl Move {
 
     /// Where it leads from `stance`.
     pub fn after(self, stance: Stance) -> Stance {
-        let half = self.turn / 2.0;
-        let chord = if half.abs() < NOTHING { self.length } else { self.length * half.sin() / half };
-        Stance {
-            point: stance.point + Vec2::from_angle(stance.heading + half) * chord,
-            heading: stance.heading + self.turn,
-        }
+        let chord = chord_of_arc(stance.heading, self.length, self.turn);
+        Stance { point: stance.point + chord, heading: stance.heading + self.turn }
     }
 
     /// Whether `next` follows without a stop.

@@ -42,18 +42,6 @@ enum Event {
     Change(Change),
 }
 
-impl From<Query> for Event {
-    fn from(query: Query) -> Self {
-        Self::Query(query)
-    }
-}
-
-impl From<Change> for Event {
-    fn from(change: Change) -> Self {
-        Self::Change(change)
-    }
-}
-
 /// Runs the node until it is told to stop.
 pub async fn run() -> Result<(), Fatal> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
@@ -147,6 +135,6 @@ fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r:
     if *use_sim_time {
         inbox.subscribe("/clock", newest(), Event::Clock)?;
     }
-    parameters::serve(&mut inbox)?;
+    parameters::serve(&mut inbox, Event::Query, Event::Change)?;
     Ok(inbox.spin())
 }

@@ -2,7 +2,6 @@
 
 use r2r::clearway::msg::{self, WaypointPath};
 
-use crate::follow::is_tracked;
 use crate::ros::convert::check_frame;
 use crate::{Config, Gear, Path, Point, Waypoint};
 
@@ -14,7 +13,7 @@ pub fn read(message: &WaypointPath, config: &Config) -> Result<Path, String> {
     if !message.waypoints.is_sorted_by_key(|at| at.distance) {
         return Err("the waypoints' distances do not rise".into());
     }
-    let may_reverse = config.robot.allow_reverse && is_tracked(config);
+    let may_reverse = config.robot.allow_reverse && config.heading_matters();
     if !may_reverse && message.waypoints.iter().any(|at| at.direction < 0) {
         return Err(
             "it backs up, which needs robot.allow_reverse, and a footprint or a turning radius".into()
