@@ -10,6 +10,7 @@ mod geojson;
 mod graph;
 mod lanes;
 mod network;
+mod peel;
 mod places;
 mod ramps;
 mod skeleton;
