@@ -45,10 +45,13 @@ def test_after_a_flood_of_goals_maps_and_scans_the_newest_of_each_counts(ready):
         ready.goals.publish(pose(7, 1 + turn % 4))
     last = room()[:, :199].copy()
     ready.maps.publish(grid(last))
-    ready.goals.publish(pose(9, 1))
+    # Topics keep no order among themselves, so this goal suits every map and scan.
+    ready.goals.publish(pose(2, 2))
     ready.wait_for_health("map", "199 × 120")
+    ready.wait(lambda: ready.plans and [position(at) for at in ready.plans[-1].waypoints[-1:]] == [(2, 2)])
     assert ready.trigger("clear_obstacles").success
-    ready.wait(lambda: ready.plans and [position(at) for at in ready.plans[-1].waypoints[-1:]] == [(9, 1)])
+    ready.goals.publish(pose(9, 1))
+    ready.wait(lambda: [position(at) for at in ready.plans[-1].waypoints[-1:]] == [(9, 1)])
     assert clearance(last, ready.plans[-1]) >= REQUIRED - 1e-9
 
 
