@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 import rclpy
 from action_msgs.msg import GoalInfo
 from action_msgs.srv import CancelGoal
+from discovery import meet_planner
 from geometry_msgs.msg import PoseStamped
 from nav2_msgs.action import ComputePathToPose
 from rclpy.executors import SingleThreadedExecutor, TimeoutException
@@ -36,8 +37,15 @@ class Planner:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
         self.clients = {name: self.node.create_client(kind, name) for name, kind in SERVICES.items()}
-        if not all(client.wait_for_service(PATIENCE) for client in self.clients.values()):
-            raise TimeoutError("the planner did not start")
+        meet_planner(self.node, self.wait)
+        self.wait(lambda: all(client.service_is_ready() for client in self.clients.values()))
+
+    def wait(self, has_started: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not has_started():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise TimeoutError("the planner did not start")
+            self.executor.spin_once(timeout_sec=0.05)
 
     def call(self, name: str, **fields: Any) -> tuple[Any, float]:
         """The response, and the seconds until it arrived. Python's unpacking of it is left out."""

@@ -19,7 +19,7 @@ class Client:
         self.robot, self.kind, self.feedback = robot, kind, []
         self.client = ActionClient(robot.node, kind, f"clearway/{name}", result_service_qos_profile=RESULTS)
         robot.action_clients.append(self.client)
-        robot.wait(self.client.server_is_ready)
+        robot.connect(self.client.server_is_ready)
 
     def settle(self, future):
         self.robot.wait(future.done)

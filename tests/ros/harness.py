@@ -11,6 +11,7 @@ import numpy as np
 import rclpy
 from clearway.msg import GoalStatus, WaypointPath
 from diagnostic_msgs.msg import DiagnosticArray
+from discovery import meet_planner
 from geometry_msgs.msg import Point32, Polygon, PoseStamped, TransformStamped
 from nav2_msgs.msg import SpeedLimit
 from nav_msgs.msg import OccupancyGrid
@@ -138,7 +139,6 @@ class Robot:
     def start(self, *arguments):
         self.launch(*arguments)
         self.wait(self.tf.get_subscription_count)
-        # An answer shows that discovery has finished in both directions.
         if not self.get("nav2.enabled"):
             self.wait(self.goals.get_subscription_count)
 
@@ -176,6 +176,11 @@ class Robot:
             assert not self.process or self.process.poll() is None, "the planner has exited"
             assert time.monotonic() < deadline, "timed out"
             self.executor.spin_once(timeout_sec=0.02)
+
+    def connect(self, has_found_planner):
+        """Waits until a new client or publisher and the planner know each other."""
+        meet_planner(self.node, self.wait)
+        self.wait(has_found_planner)
 
     def wait_for_health(self, part, text):
         self.wait(lambda: part in self.health and text in self.health[part].message)
@@ -218,7 +223,7 @@ class Robot:
     def call(self, kind, name, /, **fields):
         if name not in self.clients:
             self.clients[name] = self.node.create_client(kind, name)
-        self.wait(self.clients[name].service_is_ready)
+            self.connect(self.clients[name].service_is_ready)
         future = self.clients[name].call_async(kind.Request(**fields))
         self.wait(future.done)
         return future.result()

@@ -16,9 +16,7 @@ from sensor_msgs.msg import LaserScan
 
 def publisher(robot, kind, topic, qos):
     publisher = robot.node.create_publisher(kind, topic, qos)
-    robot.wait(publisher.get_subscription_count)
-    # The planner may find the publisher a little later than the publisher finds it.
-    robot.linger(0.3)
+    robot.connect(publisher.get_subscription_count)
     return publisher
 
 

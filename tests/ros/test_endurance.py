@@ -35,7 +35,7 @@ def test_goals_beyond_the_queue_are_refused_and_the_rest_answered(robot):
 
 def test_after_a_flood_of_goals_maps_and_scans_the_newest_of_each_counts(ready):
     scans = ready.node.create_publisher(LaserScan, "scan", qos_profile_sensor_data)
-    ready.wait(scans.get_subscription_count)
+    ready.connect(scans.get_subscription_count)
     maps = itertools.cycle([grid(two_doors()), grid(room(door=False)), grid(room()[:, :150].copy())])
     for turn in range(1000):
         scan = LaserScan(angle_increment=0.01, range_max=10.0, ranges=[2.0 if turn % 2 else math.inf] * 600)

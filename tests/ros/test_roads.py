@@ -15,7 +15,7 @@ PLACES = "version: 1\nplaces:\n  - {name: 充电桩, x: 9, y: 1, yaw: 90deg}\n  
 
 def go_to(robot, name):
     names = robot.node.create_publisher(String, "goal_place", 10)
-    robot.wait(names.get_subscription_count)
+    robot.connect(names.get_subscription_count)
     last = max((plan.goal_id for plan in robot.plans), default=0)
     names.publish(String(data=name))
     robot.wait(lambda: robot.plans and robot.plans[-1].goal_id > last)
