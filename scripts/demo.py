@@ -12,6 +12,7 @@ from pathlib import Path
 import loopback
 import rclpy
 from clearway.msg import WaypointPath
+from discovery import meet
 from geometry_msgs.msg import PoseStamped, TransformStamped
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -48,10 +49,9 @@ def ask(planner: subprocess.Popen[bytes]) -> WaypointPath:
     goal = PoseStamped()
     goal.header.frame_id = "map"
     goal.pose.position.x, goal.pose.position.y = GOAL
+    meet(node, "clearway", lambda done: wait(node, planner, done))
     wait(node, planner, goals.get_subscription_count)
     goals.publish(goal)
-    # A goal is lost if the planner has not yet discovered its publisher.
-    node.create_timer(2.0, lambda: goals.publish(goal))
     wait(node, planner, lambda: plans)
     return plans[0]
 

@@ -10,13 +10,13 @@ from rclpy.node import Node
 Wait = Callable[[Callable[[], bool]], None]
 
 
-def meet_planner(node: Node, wait: Wait) -> None:
-    """Spins `node` by means of `wait`, until the planner knows each of its clients and publishers.
+def meet(node: Node, peer: str, wait: Wait) -> None:
+    """Spins `node` by means of `wait`, until the node named `peer` knows each of its clients and publishers.
 
     Until then DDS may drop an answer or a best-effort message. Discovery keeps its order, so one answer
     to a client that is newer than all others is proof. That client asks once a second until it has one.
     """
-    newest = node.create_client(GetParameters, "clearway/get_parameters")
+    newest = node.create_client(GetParameters, f"{peer}/get_parameters")
     calls: list[Any] = []
     due = 0.0
 

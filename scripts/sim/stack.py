@@ -11,6 +11,7 @@ from typing import Any
 import rclpy
 from builtin_interfaces.msg import Time
 from clearway.msg import GoalStatus, WaypointPath
+from discovery import meet
 from geometry_msgs.msg import PoseStamped, TransformStamped, Twist
 from nav_msgs.msg import OccupancyGrid, Odometry
 from nav_msgs.srv import GetPlan
@@ -31,8 +32,7 @@ LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 INPUTS = {"tf": TFMessage, "odom": Odometry, "scan": LaserScan, "clock": Clock, "goal_pose": PoseStamped}
 # Milliseconds between the ticks on which each node has something to do.
 PERIODS = {"planner": 100, "follower": 50}
-# Seconds after which a call is made again: DDS drops an answer to a caller that it has yet to discover.
-RETRY = 3.0
+NODE_NAMES = {"planner": "clearway", "follower": "follower"}
 
 
 def stamped(pose: Pose) -> PoseStamped:
@@ -90,6 +90,7 @@ class Stack(ExitStack):
         self.running[program] = self.enter_context(
             child(command, self.folder / f"{program}.log", env=environment)
         )
+        meet(self.node, NODE_NAMES[program], self.wait)
         self.wait(self.barriers[program].service_is_ready)
         self.catch_up(program)
         if len(self.running) == 2:
@@ -147,19 +148,9 @@ class Stack(ExitStack):
         )
 
     def call(self, *calls: tuple[Any, Any]) -> list[Any]:
-        attempts = [[client.call_async(request)] for client, request in calls]
-        asked = time.monotonic()
-
-        def are_answered() -> bool:
-            nonlocal asked
-            if time.monotonic() > asked + RETRY:
-                asked = time.monotonic()
-                for (client, request), futures in zip(calls, attempts, strict=True):
-                    futures.append(client.call_async(request))
-            return all(any(future.done() for future in futures) for futures in attempts)
-
-        self.wait(are_answered)
-        return [next(future.result() for future in futures if future.done()) for futures in attempts]
+        futures = [client.call_async(request) for client, request in calls]
+        self.wait(lambda: all(future.done() for future in futures))
+        return [future.result() for future in futures]
 
     def wait(self, condition: Callable[[], object]) -> None:
         deadline = time.monotonic() + PATIENCE

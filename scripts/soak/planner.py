@@ -13,7 +13,7 @@ from typing import Any
 import rclpy
 from action_msgs.msg import GoalInfo
 from action_msgs.srv import CancelGoal
-from discovery import meet_planner
+from discovery import meet
 from geometry_msgs.msg import PoseStamped
 from nav2_msgs.action import ComputePathToPose
 from rclpy.executors import SingleThreadedExecutor, TimeoutException
@@ -37,7 +37,7 @@ class Planner:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
         self.clients = {name: self.node.create_client(kind, name) for name, kind in SERVICES.items()}
-        meet_planner(self.node, self.wait)
+        meet(self.node, "clearway", self.wait)
         self.wait(lambda: all(client.service_is_ready() for client in self.clients.values()))
 
     def wait(self, has_started: Callable[[], bool]) -> None:

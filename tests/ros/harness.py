@@ -11,7 +11,7 @@ import numpy as np
 import rclpy
 from clearway.msg import GoalStatus, WaypointPath
 from diagnostic_msgs.msg import DiagnosticArray
-from discovery import meet_planner
+from discovery import meet
 from geometry_msgs.msg import Point32, Polygon, PoseStamped, TransformStamped
 from nav2_msgs.msg import SpeedLimit
 from nav_msgs.msg import OccupancyGrid
@@ -179,7 +179,7 @@ class Robot:
 
     def connect(self, has_found_planner):
         """Waits until a new client or publisher and the planner know each other."""
-        meet_planner(self.node, self.wait)
+        meet(self.node, "clearway", self.wait)
         self.wait(has_found_planner)
 
     def wait_for_health(self, part, text):

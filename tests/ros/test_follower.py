@@ -58,8 +58,8 @@ def rig(tmp_path, namespace):
 
 
 def test_it_brakes_on_an_empty_plan_and_then_leaves_the_topic_alone(rig):
-    rig.set_off()
     cancel = rig.node.create_client(Trigger, "clearway/cancel")
+    rig.set_off()
     rig.wait(cancel.service_is_ready)
     rig.call((cancel, Trigger.Request()))
     assert 0.2 < rig.run(0.5) < 0.35
