@@ -242,7 +242,7 @@ impl Config {
         self.robot.footprint.is_some() || self.robot.min_turning_radius > 0.0
     }
 
-    /// Whether the robot's heading decides where it can go.
+    /// Whether plans are made with the heading-aware search.
     pub fn is_steered(&self) -> bool {
         self.heading_matters() || self.search.algorithm == Algorithm::Hybrid
     }

@@ -16,9 +16,9 @@ impl Engine {
         let mut config = usual.clone();
         let set = config.set("goal.tolerance", &Value::Number(tolerance)).map_err(text);
         let answer = set.and_then(|()| {
-            self.planner.set_config(config).map_err(text)?;
+            self.set_config(config)?;
             let answer = self.timed_plan(order, request);
-            self.planner.set_config(usual).map_err(text)?;
+            self.set_config(usual)?;
             Ok(answer)
         });
         answer.unwrap_or_else(|why| Refusal::BadTolerance(why).into())

@@ -39,7 +39,7 @@ impl Engine {
         Ok(())
     }
 
-    fn set_config(&mut self, config: Config) -> Verdict {
+    pub(super) fn set_config(&mut self, config: Config) -> Verdict {
         if config.map.file == self.planner.config().map.file {
             return attempt(&mut self.planner, |planner| planner.set_config(config));
         }
