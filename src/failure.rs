@@ -92,6 +92,8 @@ pub enum Failure {
     Timeout { limit: f64 },
     #[error("the request was cancelled")]
     Cancelled,
+    #[error("the planner has a bug, and could not prepare the map: {cause}")]
+    Unprepared { cause: String },
 }
 
 fn limits(radius: f64, can_reverse: bool) -> String {
@@ -115,6 +117,7 @@ impl Failure {
             | Self::Uncertified { .. }
             | Self::TooSharp { .. }
             | Self::NoRoomToSteer { .. }
+            | Self::Unprepared { .. }
             | Self::TooManyWaypoints { .. } => Status::NoPath,
             Self::Timeout { .. } | Self::SearchTooLarge { .. } => Status::Timeout,
             Self::Cancelled => Status::Cancelled,

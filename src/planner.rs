@@ -5,6 +5,7 @@ mod guard;
 mod road_files;
 mod roads;
 mod router;
+mod setup;
 mod steady;
 
 pub use guard::Panic;
@@ -13,15 +14,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use road_files::{RoadFileError, RoadFiles};
+pub use setup::SetupError;
 
 use crate::ends::Journey;
-use crate::map::{GridError, GridPoint, Layers, Needs, OccupancyGrid, World};
+use crate::map::{GridPoint, OccupancyGrid, World};
 use crate::path::{Course, Shaper, certify};
 use crate::roadmap::Roads;
 use crate::search::Search;
 use crate::steer::Steering;
 use crate::stopwatch::Stopwatch;
-use crate::{Config, Failure, Path, Plan, Point, Request};
+use crate::{Config, Failure, Path, Plan, Point, Pose, Request};
 use router::Router;
 
 /// A map prepared for one robot, and the working memory to plan on it.
@@ -32,6 +34,8 @@ pub struct Planner {
     search: Search,
     roads: Roads,
     clock: Stopwatch,
+    /// Why the map could not be prepared again after a panic.
+    fault: Option<Panic>,
 }
 
 /// What the stages before the key points made of a request, for pictures.
@@ -44,28 +48,23 @@ pub struct Trace {
 }
 
 impl Planner {
-    /// Prepares `grid` for the robot. This is the slow part, and happens once for each map.
-    pub fn new(grid: Arc<OccupancyGrid>, config: Config) -> Result<Self, GridError> {
-        let needs = Needs::new(&config, grid.frame().resolution())?;
-        let world = World::new(Layers::new(grid), needs, config.robot.footprint.clone());
-        Ok(Self {
-            world,
-            config,
-            search: Search::default(),
-            roads: Roads::default(),
-            clock: Stopwatch::start(),
-        })
-    }
-
     /// A certified plan for `request`, or the reason that there is none.
     pub fn plan(&mut self, request: &Request) -> Result<Plan, Failure> {
-        self.run(request, None, None)
+        self.standing_at(request.start, |planner| planner.run(request, None, None))
     }
 
     /// The same, with what the early stages made.
     pub fn trace(&mut self, request: &Request) -> (Result<Plan, Failure>, Trace) {
         let mut trace = Trace::default();
-        (self.run(request, None, Some(&mut trace)), trace)
+        (self.standing_at(request.start, |planner| planner.run(request, None, Some(&mut trace))), trace)
+    }
+
+    /// Runs `work` with the unknown cells under the robot at `pose` counted as free, for that long only.
+    pub(crate) fn standing_at<T>(&mut self, pose: Pose, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.world.stand_at(pose, &self.config);
+        let outcome = work(self);
+        self.world.set_underfoot(Vec::new());
+        outcome
     }
 
     fn run(
@@ -75,8 +74,8 @@ impl Planner {
         trace: Option<&mut Trace>,
     ) -> Result<Plan, Failure> {
         self.clock = Stopwatch::start();
-        self.world.stand_at(request.start, &self.config);
-        let Self { world, config, search, roads, clock } = self;
+        self.check_prepared()?;
+        let Self { world, config, search, roads, clock, .. } = self;
         let router = Router::new(world, config, search, roads, request.cancel.clone())?;
         let budget = router.budget();
 
@@ -100,7 +99,10 @@ impl Planner {
     }
 
     /// Checks any path against the promise on the map as it is now.
+    ///
+    /// Unknown cells count even under its start; [`still_safe`](Self::still_safe) allows for those.
     pub fn certify(&self, path: Path) -> Result<Plan, Failure> {
+        self.check_prepared()?;
         certify(&self.world, path, &self.config)
     }
 

@@ -36,13 +36,16 @@ impl Site {
     }
 
     pub fn planner(&self, config: Config, files: &RoadFiles) -> Result<Planner> {
-        let mut planner = Planner::new(Arc::new(OccupancyGrid::load(&self.map)?), config)?;
-        planner.load_masks()?;
-        planner.set_road_files(files);
+        let mut planner = without_closures(Arc::new(OccupancyGrid::load(&self.map)?), config, files)?;
         planner.notes_on(files).into_iter().for_each(super::tell);
         planner.prepare_roads();
         Ok(planner)
     }
+}
+
+/// Closures come and go, and the node makes their file only at the first, so only `plan` reads it.
+pub fn without_closures(grid: Arc<OccupancyGrid>, config: Config, files: &RoadFiles) -> Result<Planner> {
+    Ok(Planner::with_files(grid, config, files, &[])?)
 }
 
 /// `--image map.png` beside `map.yaml` is an easy slip, and would destroy the map or a mask.

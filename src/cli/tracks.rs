@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::picture::{ImageFile, tracks};
 use super::settings::Settings;
-use crate::Planner;
+use crate::RoadFiles;
 use crate::map::OccupancyGrid;
 
 const MAX_MEGABYTES: u64 = 200;
@@ -36,8 +36,8 @@ pub fn run(args: &Args) -> Result<bool> {
         Ok(record)
     };
     let record = read().with_context(|| args.tracks.display().to_string())?;
-    let mut planner = Planner::new(Arc::new(OccupancyGrid::load(&args.map)?), config)?;
-    planner.load_masks()?;
+    let grid = Arc::new(OccupancyGrid::load(&args.map)?);
+    let planner = super::site::without_closures(grid, config, &RoadFiles::default())?;
     args.image
         .save(&tracks::draw(&planner, &record))
         .with_context(|| args.image.path.display().to_string())?;

@@ -142,7 +142,7 @@ impl World {
         self.set_underfoot(underfoot);
     }
 
-    fn set_underfoot(&mut self, underfoot: Vec<Cell>) {
+    pub(crate) fn set_underfoot(&mut self, underfoot: Vec<Cell>) {
         if underfoot != self.layers.underfoot {
             let before = replace(&mut self.layers.underfoot, underfoot);
             let changed =

@@ -112,7 +112,7 @@ impl Mission {
             return Update::Arrived { goal_offset };
         }
         // Before any planning, which may be slow.
-        let has_changed = self.checked != planner.world().version();
+        let has_changed = self.checked != planner.world().version() || planner.check_prepared().is_err();
         if has_changed && self.current().is_some_and(|(plan, at)| !planner.is_safe_from(plan, at.index())) {
             (self.is_withdrawn, self.wants_new_plan) = (true, true);
             return Update::Withdrawn;
@@ -169,11 +169,11 @@ impl Mission {
         self.arrival.has_happened(self.request.start, end, now, &config.goal).then_some(offset)
     }
 
-    fn is_spoilt(&self, planner: &Planner, plan: &Plan, progress: &Progress, has_changed: bool) -> bool {
+    fn is_spoilt(&self, planner: &mut Planner, plan: &Plan, progress: &Progress, has_changed: bool) -> bool {
         let (config, masks) = (planner.config(), planner.world().layers.speed_masks_seen);
         self.rules.as_ref().is_none_or(|rules| (&rules.0, rules.1) != (config, masks))
             || progress.off_path() > config.replan.max_deviation
-            || (has_changed && has_narrowed(planner, plan, progress))
+            || (has_changed && planner.at_start_of(plan, |planner| has_narrowed(planner, plan, progress)))
     }
 
     fn replan(&mut self, planner: &mut Planner, now: f64) -> Update {

@@ -5,23 +5,9 @@
 use std::sync::Arc;
 
 use super::Planner;
-use crate::Config;
 use crate::map::{Cell, Closure, GridError, Needs, OccupancyGrid, Scan, SpeedMask};
 
 impl Planner {
-    /// Changes the parameters, and prepares the map again if they call for it. On error nothing changes.
-    pub fn set_config(&mut self, config: Config) -> Result<(), GridError> {
-        self.world.set_needs(Needs::new(&config, self.world.frame().resolution())?);
-        self.world.set_footprint(config.robot.footprint.clone());
-        if (&config.robot, &config.path, &config.roadmap)
-            != (&self.config.robot, &self.config.path, &self.config.roadmap)
-        {
-            self.roads.made_for = 0;
-        }
-        self.config = config;
-        Ok(())
-    }
-
     /// Replaces the static map and keeps the other layers. With the same geometry, only what differs is
     /// prepared again. On error nothing changes.
     pub fn set_map(&mut self, grid: Arc<OccupancyGrid>) -> Result<(), GridError> {

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Planner;
+use crate::Failure;
 use crate::map::{Needs, World};
 use crate::search::Search;
 
@@ -14,21 +15,68 @@ pub struct Panic(pub String);
 impl Planner {
     /// Runs `work`. If that panics, the map is prepared afresh, since it may have been left half changed.
     ///
-    /// A mask or closures that `work` had begun to set are then in force.
+    /// A mask or closures that `work` had begun to set are then in force. If preparing panics too, nothing
+    /// is planned or certified until it succeeds; it is tried again after each guarded call.
     pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Result<T, Panic> {
+        let outcome = self.catching(work);
+        if outcome.is_err() || self.fault.is_some() {
+            self.recover(Self::start_afresh);
+        }
+        outcome
+    }
+
+    fn recover(&mut self, prepare: impl FnOnce(&mut Self)) {
+        self.fault = self.catching(prepare).err();
+    }
+
+    fn catching<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Result<T, Panic> {
         catch_unwind(AssertUnwindSafe(|| work(self))).map_err(|payload| {
-            self.start_afresh();
             let text = payload.downcast_ref::<String>().map(String::as_str);
             Panic(text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default().into())
         })
     }
 
+    /// Refuses to rely on a map that may be half changed.
+    pub(crate) fn check_prepared(&self) -> Result<(), Failure> {
+        self.fault.as_ref().map_or(Ok(()), |Panic(cause)| Err(Failure::Unprepared { cause: cause.clone() }))
+    }
+
     /// Keeps only what the planner was given, and nothing that it made of that.
     fn start_afresh(&mut self) {
         let mut layers = self.world.layers.clone();
+        layers.underfoot.clear();
         layers.draw_zones();
         let needs = Needs::new(&self.config, layers.frame().resolution()).unwrap_or(self.world.needs);
         self.world = World::new(layers, needs, self.config.robot.footprint.clone());
         self.search = Search::default();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::map::{Frame, OccupancyGrid};
+    use crate::{Cancel, Config, Failure, Mission, Path, Planner, Point, Pose, Request, Update};
+
+    #[test]
+    fn after_a_panic_in_the_recovery_nothing_is_trusted_until_one_succeeds() {
+        let frame = Frame::new(60, 60, 0.05, Point::default(), 0.0).unwrap();
+        let grid = OccupancyGrid::new(frame, vec![0; 3600]).unwrap();
+        let mut planner = Planner::new(grid.into(), Config::default()).unwrap();
+        let request = Request::new(Pose::at(1.0, 1.0), Pose::at(2.0, 2.0));
+        let plan = planner.plan(&request).unwrap();
+        let mut mission = Mission::new(request.goal, Vec::new());
+        let mut update =
+            |planner: &mut Planner| mission.update(planner, request.start, 0.0, &Cancel::default());
+        assert!(matches!(update(&mut planner), Update::Planned(_)));
+
+        planner.recover(|_| panic!("again"));
+        let refusal = Err(Failure::Unprepared { cause: "again".into() });
+        assert_eq!(planner.plan(&request), refusal);
+        assert_eq!(planner.certify(Path::clone(&plan)), refusal);
+        assert!(!planner.still_safe(&plan));
+        assert_eq!(update(&mut planner), Update::Withdrawn);
+
+        planner.guarded(Planner::clear_obstacles).unwrap();
+        assert_eq!(planner.plan(&request), Ok(plan));
     }
 }

@@ -1,6 +1,7 @@
 //! The places file and the graph file that the parameters name.
 
 use super::Planner;
+use super::setup::named;
 use crate::Config;
 use crate::roadmap::{GraphFile, GraphProblem, Places, PlacesProblem};
 
@@ -25,15 +26,20 @@ pub enum RoadFileError {
 impl RoadFiles {
     /// Reads both files.
     pub fn load(config: &Config) -> Result<Self, RoadFileError> {
-        let [places, graph] =
-            [&config.map.places_file, &config.roadmap.file].map(|file| (!file.is_empty()).then_some(file));
-        let places = places
-            .map(|file| Places::load(file.as_ref()).map_err(|why| RoadFileError::Places(file.clone(), why)));
-        let graph = graph.map(|file| {
-            GraphFile::load(file.as_ref(), config).map_err(|why| RoadFileError::Graph(file.clone(), why))
-        });
-        Ok(Self { places: places.transpose()?.unwrap_or_default(), graph: graph.transpose()? })
+        Ok(Self { places: load_places(config)?, graph: load_graph(config)? })
     }
+}
+
+pub(super) fn load_places(config: &Config) -> Result<Places, RoadFileError> {
+    let file = &config.map.places_file;
+    let places = named(file).map(Places::load).transpose();
+    Ok(places.map_err(|why| RoadFileError::Places(file.clone(), why))?.unwrap_or_default())
+}
+
+pub(super) fn load_graph(config: &Config) -> Result<Option<GraphFile>, RoadFileError> {
+    let file = &config.roadmap.file;
+    let graph = named(file).map(|file| GraphFile::load(file, config)).transpose();
+    graph.map_err(|why| RoadFileError::Graph(file.clone(), why))
 }
 
 impl Planner {

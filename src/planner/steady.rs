@@ -10,10 +10,12 @@ const GAIN_SHARE: f64 = 0.02;
 impl Planner {
     /// A plan for `request` on the route of `previous`, unless that is shut or another is clearly better.
     pub fn replan(&mut self, request: &Request, previous: &Path) -> Result<Plan, Failure> {
-        let fresh = self.plan(request)?;
-        Ok(match self.run(request, Some(previous), None) {
-            Ok(kept) if !self.is_clearly_better(&fresh.waypoints, &kept.waypoints) => kept,
-            _ => fresh,
+        self.standing_at(request.start, |planner| {
+            let fresh = planner.run(request, None, None)?;
+            Ok(match planner.run(request, Some(previous), None) {
+                Ok(kept) if !planner.is_clearly_better(&fresh.waypoints, &kept.waypoints) => kept,
+                _ => fresh,
+            })
         })
     }
 
@@ -36,10 +38,15 @@ impl Planner {
 
     /// The same for what is left of `plan` from the waypoint at `index`.
     pub(crate) fn is_safe_from(&mut self, plan: &Plan, index: usize) -> bool {
-        let Waypoint { position, yaw, .. } = plan.waypoints[0];
-        self.world.stand_at(Pose { position, yaw: Some(yaw) }, &self.config);
         let rest = Path { waypoints: plan.waypoints[index..].to_vec(), ..Path::default() };
         let way_out = (plan.escape_length - plan.waypoints[index].distance).max(0.0);
-        self.certify(rest).is_ok_and(|now| now.escape_length <= way_out + 1e-6)
+        let now = self.at_start_of(plan, |planner| planner.certify(rest));
+        now.is_ok_and(|now| now.escape_length <= way_out + 1e-6)
+    }
+
+    /// Runs `look` on the map as `plan` sees it: with the unknown cells under its start free.
+    pub(crate) fn at_start_of<T>(&mut self, plan: &Plan, look: impl FnOnce(&Self) -> T) -> T {
+        let Waypoint { position, yaw, .. } = plan.waypoints[0];
+        self.standing_at(Pose { position, yaw: Some(yaw) }, |planner| look(planner))
     }
 }

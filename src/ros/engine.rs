@@ -20,7 +20,8 @@ use super::routes::Routes;
 use crate::map::{Closures, Frame, GridError, OccupancyGrid, Scan};
 use crate::roadmap::Places;
 use crate::{
-    Cancel, Config, Footprint, Mission, Panic, Plan, Planner, Point, Pose, Request, RoadFiles, Update,
+    Cancel, Config, Footprint, Mission, Panic, Plan, Planner, Point, Pose, Request, RoadFiles, SetupError,
+    Update,
 };
 
 pub enum Job {
@@ -99,12 +100,12 @@ impl Engine {
     /// Loads every file that `config` names.
     pub fn new(config: &Config, store: Store) -> Result<Self, String> {
         let grid = if config.map.file.is_empty() { blank().map_err(text)? } else { load(config)? };
-        let planner = Planner::new(Arc::new(grid), config.clone());
-        let mut planner = planner.map_err(|error| format!("{}: {error}", config.map.file))?;
-        planner.load_masks().map_err(text)?;
-        planner.set_closures(store.closures.list());
         let road_files = RoadFiles::load(config).map_err(text)?;
-        planner.set_road_files(&road_files);
+        let planner = Planner::with_files(Arc::new(grid), config.clone(), &road_files, store.closures.list());
+        let planner = planner.map_err(|error| match error {
+            SetupError::Grid(error) => format!("{}: {error}", config.map.file),
+            other => text(other),
+        })?;
         Ok(Self { planner, store, mission: None, routes: Routes::default(), road_files })
     }
 

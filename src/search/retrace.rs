@@ -22,8 +22,12 @@ impl Search {
         previous: &Path,
         options: &Options,
     ) -> Result<Vec<Vec<GridPoint>>, Failure> {
-        let old =
-            Polyline::new(previous.waypoints.iter().map(|at| world.frame().to_grid(at.position)).collect());
+        let points = previous.waypoints.iter().map(|at| world.frame().to_grid(at.position));
+        let on_map: Vec<_> = points.filter(|&point| world.walls.covers(point)).collect();
+        if on_map.is_empty() {
+            return stops.windows(2).map(|leg| self.leg(world, leg[0], leg[1], options)).collect();
+        }
+        let old = Polyline::new(on_map);
         let (component, mut end) = (world.component(stops[0].cell), old.points.len());
         // From the goal backwards, since the robot may have passed some via points by now.
         let mut nearest = stops.iter().rev().map(|stop| {

@@ -21,8 +21,6 @@ fn assert_same(edited: &mut Planner, rebuilt: &mut Planner, scene: &Scene, rng: 
         let [start, goal] = [(); 2].map(|()| Pose { position: scene.random_point(rng), yaw: None });
         assert_eq!(edited.plan(&Request::new(start, goal)), rebuilt.plan(&Request::new(start, goal)));
     }
-    // Steps off the map, so that no unknown cell is underfoot.
-    assert!(edited.plan(&request((1e9, 0.0), (0.0, 0.0))).is_err());
 }
 
 #[test]

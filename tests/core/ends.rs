@@ -1,6 +1,6 @@
 //! Awkward starts and goals, and what failures say.
 
-use clearway::{Config, Point, Pose, Request, Source, Status};
+use clearway::{Config, Path, Point, Pose, Request, Source, Status};
 
 use crate::oracle::{clearance, turns};
 use crate::scene::{Scene, UNKNOWN, config};
@@ -81,6 +81,24 @@ fn unknown_cells_under_the_robot_are_free_for_that_plan_only() {
     let from = |x| Request::new(Pose::at(x, 1.5), Pose::at(5.0, 1.5));
     assert!((planner.plan(&from(3.0)).unwrap().length - 2.0).abs() < 1e-9);
     assert!(planner.plan(&from(1.0)).unwrap().length > 4.1);
+}
+
+#[test]
+fn what_is_certified_does_not_depend_on_the_request_before() {
+    let scene = Scene::hall(6.0, 3.0).paint(UNKNOWN, |x, y| (x - 3.0).hypot(y - 1.5) < 0.2);
+    let from = |x| Request::new(Pose::at(x, 1.5), Pose::at(5.0, 1.5));
+    let across = Scene::hall(6.0, 3.0).request(&Config::default(), &from(1.0)).unwrap();
+    let mut planner = scene.planner(&Config::default());
+    let refusal = Err(planner.certify(Path::clone(&across)).unwrap_err());
+
+    let plan = planner.plan(&from(3.0)).unwrap();
+    assert_eq!(planner.certify(Path::clone(&across)), refusal);
+    planner.replan(&from(3.0), &plan).unwrap();
+    assert_eq!(planner.certify(Path::clone(&across)), refusal);
+    assert!(planner.still_safe(&plan));
+    assert_eq!(planner.certify(Path::clone(&across)), refusal);
+    assert!(planner.guarded(|planner| assert!(planner.plan(&from(3.0)).is_err())).is_err());
+    assert_eq!(planner.certify(Path::clone(&across)), refusal);
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod promise;
 mod roads;
 mod scene;
 mod search;
+mod setup;
 mod shape;
 mod speed;
 mod stress;

@@ -2,11 +2,12 @@
 
 use clearway::{
     Cancel, Config, Failure, Mission, Panic, Path, Planner, Point, Pose, Progress, Request, Status, Update,
+    Waypoint,
 };
 
 use crate::oracle::audit;
 use crate::promise::random_config;
-use crate::scene::{Scene, between, closure, config, for_seeds, request, scan};
+use crate::scene::{Scene, UNKNOWN, between, closure, config, for_seeds, request, scan};
 
 fn pillar() -> Scene {
     Scene::hall(10.0, 8.0).walls(&[[4.5, 3.5, 5.5, 4.5]])
@@ -66,6 +67,33 @@ fn a_replan_after_any_change_is_sound_and_never_much_worse() {
             (steady, fresh) => assert_eq!(steady, fresh),
         }
     });
+}
+
+#[test]
+fn a_previous_path_that_is_empty_or_off_the_map_gives_a_fresh_plan() {
+    let request = request((1.0, 3.9), (9.0, 3.9));
+    for settings in ["", "search.algorithm=roadmap"] {
+        let mut planner = pillar().planner(&config(settings));
+        let fresh = planner.plan(&request).unwrap();
+        for xs in [&[][..], &[1.0], &[f64::NAN, f64::NAN], &[1.0, 1e300, 9.0], &[-1e12, f64::INFINITY]] {
+            let at = |&x| Waypoint { position: Point::new(x, 3.9), ..Waypoint::default() };
+            let previous = Path { waypoints: xs.iter().map(at).collect(), ..Path::default() };
+            let plan = planner.replan(&request, &previous).unwrap();
+            assert!((plan.length - fresh.length).abs() < 1.0, "{xs:?}");
+        }
+    }
+}
+
+#[test]
+fn a_robot_that_stands_on_unknown_cells_keeps_its_plan() {
+    let scene = pillar().paint(UNKNOWN, |x, y| (x - 1.0).hypot(y - 4.0) < 0.2);
+    let (mut planner, mut mission) =
+        (scene.planner(&Config::default()), Mission::new(Pose::at(9.0, 4.0), Vec::new()));
+    planned(update(&mut mission, &mut planner, (1.0, 4.0), 0.0));
+    for second in 1..4 {
+        planner.plan(&request((1.0, 4.0), (2.0, 7.0))).unwrap();
+        assert_eq!(update(&mut mission, &mut planner, (1.0, 4.0), second.into()), Update::Unchanged);
+    }
 }
 
 #[test]

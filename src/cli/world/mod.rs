@@ -38,7 +38,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
-    let config = args.settings.config()?;
+    let given = args.settings.config()?;
+    // Only walls and the body are physical: zones, closures and lanes have no say in where it may stand.
+    let mut config = Config { robot: given.robot, ..Config::default() };
+    config.map.occupied_threshold = given.map.occupied_threshold;
+    config.map.allow_unknown = given.map.allow_unknown;
     let radius = chassis_radius(&config.robot)?;
     let grid = Arc::new(OccupancyGrid::load(&args.map)?);
     let start = match args.start {

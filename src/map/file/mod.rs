@@ -1,7 +1,6 @@
 //! Maps on disk: map_server's YAML and image, and the Moving AI benchmark formats.
 
 mod description;
-mod masks;
 mod moving_ai;
 mod pixels;
 

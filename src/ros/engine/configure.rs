@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Engine, Report, attempt, blank, load, text};
 use crate::ros::parameters::{Assignments, Change, Verdict};
-use crate::{Config, Footprint, Planner, RoadFiles};
+use crate::{Config, Footprint, Planner, RoadFiles, SetupError};
 
 impl Engine {
     pub(super) fn configure_all(&mut self, change: Change) -> Report {
@@ -50,7 +50,7 @@ impl Engine {
         let change = |planner: &mut Planner| {
             planner.set_map(blank)?;
             planner.set_config(config)?;
-            planner.set_map(grid)
+            planner.set_map(grid).map_err(SetupError::from)
         };
         attempt(&mut planner, change).map_err(|error| format!("{file}: {error}"))?;
         self.planner = planner;

@@ -1,0 +1,145 @@
+//! Making a planner and changing its parameters: they are checked, and the files that they name are read.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::road_files::{RoadFileError, RoadFiles, load_graph, load_places};
+use super::{Planner, Stopwatch};
+use crate::Config;
+use crate::config::{ConfigError, MapConfig};
+use crate::map::{
+    Closure, ClosureFileError, Closures, GridError, Layers, MapFileError, Needs, OccupancyGrid, SpeedMask,
+    World,
+};
+
+/// Why a planner cannot work with a [`Config`].
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum SetupError {
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    Grid(#[from] GridError),
+    #[error(transparent)]
+    Mask(#[from] MapFileError),
+    #[error(transparent)]
+    Closures(#[from] ClosureFileError),
+    #[error(transparent)]
+    Roads(#[from] RoadFileError),
+}
+
+impl Planner {
+    /// Prepares `grid` for the robot. This is the slow part, and happens once for each map.
+    ///
+    /// The masks, closures, places and graph that `config` names are read and put in force, apart from
+    /// closures that have expired by now. `grid` stands for `map.file`.
+    pub fn new(grid: Arc<OccupancyGrid>, config: Config) -> Result<Self, SetupError> {
+        config.validate()?;
+        let (roads, closures) = (RoadFiles::load(&config)?, load_closures(&config.map)?);
+        Self::with_files(grid, config, &roads, closures.list())
+    }
+
+    /// The same, for a host that reads the places, the graph and the closures itself.
+    pub fn with_files(
+        grid: Arc<OccupancyGrid>,
+        config: Config,
+        roads: &RoadFiles,
+        closures: &[Closure],
+    ) -> Result<Self, SetupError> {
+        config.validate()?;
+        let needs = Needs::new(&config, grid.frame().resolution())?;
+        let mut layers = Layers::new(grid);
+        layers.keepout = load_keepout(&config.map)?;
+        layers.speed_mask = load_speed_mask(&config.map)?;
+        layers.closures = closures.to_vec();
+        layers.draw_zones();
+        let mut planner = Self {
+            world: World::new(layers, needs, config.robot.footprint.clone()),
+            config,
+            search: Default::default(),
+            roads: Default::default(),
+            clock: Stopwatch::start(),
+            fault: None,
+        };
+        planner.set_road_files(roads);
+        Ok(planner)
+    }
+
+    /// Changes the parameters, and prepares the map again if they call for it. On error nothing changes.
+    ///
+    /// A file is read when its name changes, or a parameter that gives it its meaning. It replaces its
+    /// layer, and a name that is taken away empties the layer.
+    pub fn set_config(&mut self, config: Config) -> Result<(), SetupError> {
+        config.validate()?;
+        let needs = Needs::new(&config, self.world.frame().resolution())?;
+        let (old, new) = (&self.config, &config);
+        let keepout = (old.map.keepout_file != new.map.keepout_file).then(|| load_keepout(&new.map));
+        let speed_mask =
+            (speed_mask_source(old) != speed_mask_source(new)).then(|| load_speed_mask(&new.map));
+        let closures = (old.map.closures_file != new.map.closures_file).then(|| load_closures(&new.map));
+        let places = (old.map.places_file != new.map.places_file).then(|| load_places(new));
+        let graph = (graph_source(old) != graph_source(new)).then(|| load_graph(new));
+        let (keepout, speed_mask, closures) =
+            (keepout.transpose()?, speed_mask.transpose()?, closures.transpose()?);
+        let (places, graph) = (places.transpose()?, graph.transpose()?);
+
+        if (&new.robot, &new.path, &new.roadmap) != (&old.robot, &old.path, &old.roadmap) {
+            self.roads.made_for = 0;
+        }
+        self.world.set_needs(needs);
+        self.world.set_footprint(config.robot.footprint.clone());
+        if let Some(mask) = keepout {
+            self.set_keepout(mask);
+        }
+        if let Some(mask) = speed_mask {
+            self.set_speed_mask(mask);
+        }
+        if let Some(closures) = closures {
+            self.set_closures(closures.list());
+        }
+        if let Some(places) = places {
+            self.set_places(places);
+        }
+        if let Some(graph) = graph {
+            self.set_roadmap(graph.map(|graph| graph.roadmap));
+        }
+        self.config = config;
+        Ok(())
+    }
+}
+
+/// All that the speed mask depends on, if it comes from a file.
+fn speed_mask_source(Config { map, .. }: &Config) -> Option<impl PartialEq> {
+    let meaning = (map.speed_mask_base, map.speed_mask_multiplier, map.speed_mask_percent);
+    named(&map.speed_mask_file).map(|file| (file, meaning))
+}
+
+/// The same for the graph, whose limits may be shares of the top speed.
+fn graph_source(config: &Config) -> Option<impl PartialEq> {
+    named(&config.roadmap.file).map(|file| (file, config.robot.max_speed, &config.node.map_frame))
+}
+
+/// The file that a parameter names, unless it is unset.
+pub(super) fn named(file: &str) -> Option<&std::path::Path> {
+    (!file.is_empty()).then_some(file.as_ref())
+}
+
+fn load_keepout(map: &MapConfig) -> Result<Option<Arc<OccupancyGrid>>, MapFileError> {
+    named(&map.keepout_file).map(|file| OccupancyGrid::load(file).map(Arc::new)).transpose()
+}
+
+fn load_speed_mask(map: &MapConfig) -> Result<Option<SpeedMask>, MapFileError> {
+    let grid = named(&map.speed_mask_file).map(OccupancyGrid::load).transpose()?;
+    Ok(grid.map(|grid| SpeedMask {
+        grid: Arc::new(grid),
+        base: map.speed_mask_base,
+        multiplier: map.speed_mask_multiplier,
+        is_percent: map.speed_mask_percent,
+    }))
+}
+
+fn load_closures(map: &MapConfig) -> Result<Closures, ClosureFileError> {
+    let mut closures = named(&map.closures_file).map(Closures::load).transpose()?.unwrap_or_default();
+    closures.drop_expired(SystemTime::now());
+    Ok(closures)
+}
