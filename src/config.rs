@@ -94,7 +94,7 @@ parameters! {
         reverse_cost: f64 = 1.0, "m", 0.0..=100.0;
         /// What each change between forwards and backwards costs.
         direction_change_cost: f64 = 2.0, "m", 0.0..=100.0;
-        /// A plan that takes longer ends with `timeout`.
+        /// A request, or one update of a goal with all its plans, ends with `timeout` after this long.
         time_limit: f64 = 5.0, "s", 0.000001..=600.0;
     }
     /// A start that is too near an obstacle.

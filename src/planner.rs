@@ -20,10 +20,10 @@ use crate::ends::Journey;
 use crate::map::{GridPoint, OccupancyGrid, World};
 use crate::path::{Course, Shaper, certify};
 use crate::roadmap::Roads;
-use crate::search::Search;
+use crate::search::{Budget, Search};
 use crate::steer::Steering;
 use crate::stopwatch::Stopwatch;
-use crate::{Config, Failure, Path, Plan, Point, Pose, Request};
+use crate::{Cancel, Config, Failure, Path, Plan, Point, Pose, Request};
 use router::Router;
 
 /// A map prepared for one robot, and the working memory to plan on it.
@@ -50,13 +50,25 @@ pub struct Trace {
 impl Planner {
     /// A certified plan for `request`, or the reason that there is none.
     pub fn plan(&mut self, request: &Request) -> Result<Plan, Failure> {
-        self.standing_at(request.start, |planner| planner.run(request, None, None))
+        self.plan_within(request, &self.budget(&request.cancel))
+    }
+
+    pub(crate) fn plan_within(&mut self, request: &Request, budget: &Budget) -> Result<Plan, Failure> {
+        self.standing_at(request.start, |planner| planner.run(request, None, budget, None))
+    }
+
+    /// `search.time_limit` from now.
+    pub(crate) fn budget(&self, cancel: &Cancel) -> Budget {
+        Budget::new(self.config.search.time_limit, cancel.clone())
     }
 
     /// The same, with what the early stages made.
     pub fn trace(&mut self, request: &Request) -> (Result<Plan, Failure>, Trace) {
-        let mut trace = Trace::default();
-        (self.standing_at(request.start, |planner| planner.run(request, None, Some(&mut trace))), trace)
+        let (mut trace, budget) = (Trace::default(), self.budget(&request.cancel));
+        (
+            self.standing_at(request.start, |planner| planner.run(request, None, &budget, Some(&mut trace))),
+            trace,
+        )
     }
 
     /// Runs `work` with the unknown cells under the robot at `pose` counted as free, for that long only.
@@ -71,17 +83,18 @@ impl Planner {
         &mut self,
         request: &Request,
         previous: Option<&Path>,
+        budget: &Budget,
         trace: Option<&mut Trace>,
     ) -> Result<Plan, Failure> {
         self.clock = Stopwatch::start();
         self.check_prepared()?;
         let Self { world, config, search, roads, clock, .. } = self;
-        let router = Router::new(world, config, search, roads, request.cancel.clone())?;
-        let budget = router.budget();
+        let router = Router::new(world, config, search, roads, budget)?;
 
         let steering =
-            config.is_steered().then(|| Steering::new(world, request, config, &budget)).transpose()?;
-        let journey = Journey::new(world, steering.as_ref().map_or(request, Steering::as_round), config)?;
+            config.is_steered().then(|| Steering::new(world, request, config, budget)).transpose()?;
+        let journey =
+            Journey::new(world, steering.as_ref().map_or(request, Steering::as_round), config, budget)?;
         clock.lap("ends");
 
         let courses = router.courses(&journey, previous, clock)?;
@@ -90,7 +103,7 @@ impl Planner {
         }
         budget.check()?;
 
-        let mut shaper = Shaper::new(world, config, &journey, &courses, clock);
+        let mut shaper = Shaper::new(world, config, &journey, &courses, budget, clock);
         let key_points = shaper.compress();
         match steering {
             Some(steering) => roads.lawful(world, shaper.steer_and_certify(&key_points, &steering, request)?),

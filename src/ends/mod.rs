@@ -7,6 +7,7 @@ pub use escape::leads_out;
 pub use goal::{crosses_an_obstacle, occupied};
 
 use crate::map::{Area, Cell, Component, GridPoint, Stance, World};
+use crate::search::Budget;
 use crate::{Config, End, Failure, Point, Pose, Request};
 
 /// A safe point, and a free cell whose anchor it sees.
@@ -45,7 +46,7 @@ pub struct Journey {
 }
 
 impl Journey {
-    pub fn new(world: &World, request: &Request, config: &Config) -> Result<Self, Failure> {
+    pub fn new(world: &World, request: &Request, config: &Config, budget: &Budget) -> Result<Self, Failure> {
         let (targets, start) = (targets(world, request)?, world.frame().to_grid(request.start.position));
 
         // An exit may lead only to a pocket, so each component that the start can reach gets a try.
@@ -55,6 +56,7 @@ impl Journey {
         let ways = run_out.into_iter().map(|way| (way, true)).chain(exits.map(|way| (way, false)));
         for ((way_out, exit), is_run_out) in ways {
             let reach = |&(end, pose): &(End, Pose)| {
+                budget.check()?;
                 goal::reach(
                     world,
                     end,
@@ -68,6 +70,7 @@ impl Journey {
                 Ok(reached) => {
                     return Ok(Self { is_run_out, ..Self::through(request, way_out, exit, reached) });
                 }
+                Err(failure @ (Failure::Timeout { .. } | Failure::Cancelled)) => return Err(failure),
                 Err(failure) => first_failure.get_or_insert(failure),
             };
         }

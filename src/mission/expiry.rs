@@ -4,7 +4,8 @@
 use std::collections::HashSet;
 
 use crate::map::{Area, Cell, Mark};
-use crate::{Plan, Planner, Request, Waypoint};
+use crate::search::Budget;
+use crate::{Failure, Plan, Planner, Request, Waypoint};
 
 /// An obstacle that is held back comes up for expiry again after this many seconds.
 const REPRIEVE: f64 = 2.0;
@@ -12,19 +13,29 @@ const REPRIEVE: f64 = 2.0;
 const MOST_WAYS: usize = 6;
 
 /// Expires what is due. `current` is what is left of the robot's plan, if it has one.
-pub fn expire(planner: &mut Planner, request: &Request, current: Option<&[Waypoint]>, now: f64) {
+pub fn expire(
+    planner: &mut Planner,
+    request: &Request,
+    current: Option<&[Waypoint]>,
+    now: f64,
+    budget: &Budget,
+) {
     let mut due = planner.take_expired(now);
     let renewed = now - planner.config().scan.lifetime + REPRIEVE;
     for way in 1..=MOST_WAYS {
         if due.is_empty() {
             return;
         }
-        let Ok(plan) = planner.plan(request) else { return };
-        if current.is_some_and(|current| !planner.is_clearly_better(&plan.waypoints, current)) {
-            return;
-        }
-        let held =
-            if way == MOST_WAYS { std::mem::take(&mut due) } else { take_barriers(planner, &plan, &mut due) };
+        let held = match planner.plan_within(request, budget) {
+            Ok(plan) if current.is_some_and(|rest| !planner.is_clearly_better(&plan.waypoints, rest)) => {
+                return;
+            }
+            Ok(plan) if way < MOST_WAYS => take_barriers(planner, &plan, &mut due),
+            Ok(_) => std::mem::take(&mut due),
+            // There is no time to tell which shut a way, and a robot with a plan can do without knowing.
+            Err(Failure::Timeout { .. }) if current.is_some() => std::mem::take(&mut due),
+            Err(_) => return,
+        };
         if held.is_empty() {
             return;
         }

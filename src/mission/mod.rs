@@ -4,10 +4,13 @@ mod arrival;
 mod expiry;
 mod momentum;
 mod progress;
+#[cfg(test)]
+mod tests;
 
 pub use progress::Progress;
 
 use crate::map::Stance;
+use crate::search::Budget;
 use crate::{Cancel, Config, Failure, Plan, Planner, Point, Pose, Request, Status};
 use arrival::Arrival;
 use momentum::Momentum;
@@ -18,6 +21,8 @@ const TRAIL: (f64, usize) = (0.1, 120);
 const JUMP: f64 = 1.0;
 /// A narrow place that has lost this many metres since it was planned needs new limits.
 const LOST_ROOM: f64 = 0.08;
+/// The share of an update's time that expiry may take. The rest is for a plan that the robot needs.
+const EXPIRY_SHARE: f64 = 0.5;
 
 /// What came of one [`Mission::update`].
 #[derive(Clone, Debug, PartialEq)]
@@ -104,8 +109,14 @@ impl Mission {
     }
 
     /// Call this after every change to `planner`, and several times a second. `now` is in seconds.
+    ///
+    /// All the plans that it makes share one `search.time_limit`.
     pub fn update(&mut self, planner: &mut Planner, robot: Pose, now: f64, cancel: &Cancel) -> Update {
-        self.request.cancel = cancel.clone();
+        let budget = planner.budget(cancel);
+        self.update_within(planner, robot, now, &budget)
+    }
+
+    fn update_within(&mut self, planner: &mut Planner, robot: Pose, now: f64, budget: &Budget) -> Update {
         self.follow(robot);
         self.momentum.observe(robot, now);
         if let Some(goal_offset) = self.arrived(planner.config(), now) {
@@ -122,7 +133,7 @@ impl Mission {
         if is_review_due {
             self.reviewed = now;
             let rest = self.current().map(|(plan, progress)| &plan.waypoints[progress.index()..]);
-            expiry::expire(planner, &self.request, rest, now);
+            expiry::expire(planner, &self.request, rest, now, &budget.share(EXPIRY_SHARE));
         }
 
         let has_changed = self.checked != planner.world().version();
@@ -132,9 +143,9 @@ impl Mission {
                 None => has_changed || is_review_due,
             };
         let update = if must_replan {
-            self.replan(planner, now)
+            self.replan(planner, now, budget)
         } else if is_review_due && self.compared != planner.world().version() {
-            self.take_a_better_route(planner)
+            self.take_a_better_route(planner, budget)
         } else {
             Update::Unchanged
         };
@@ -176,14 +187,14 @@ impl Mission {
             || (has_changed && planner.at_start_of(plan, |planner| has_narrowed(planner, plan, progress)))
     }
 
-    fn replan(&mut self, planner: &mut Planner, now: f64) -> Update {
+    fn replan(&mut self, planner: &mut Planner, now: f64, budget: &Budget) -> Update {
         let outcome = match &self.last {
-            Some((previous, _)) => planner.replan(&self.request, previous),
-            None => planner.plan(&self.request),
+            Some((previous, _)) => planner.replan_within(&self.request, previous, budget),
+            None => planner.plan_within(&self.request, budget),
         };
         self.wants_new_plan = outcome == Err(Failure::Cancelled);
         let failure = match outcome {
-            Ok(plan) => return self.adopt(planner, plan),
+            Ok(plan) => return self.adopt(planner, plan, budget),
             Err(failure) => failure,
         };
         let is_transient = planner.has_obstacles() || !planner.world().layers.closures.is_empty();
@@ -201,26 +212,27 @@ impl Mission {
         }
     }
 
-    fn take_a_better_route(&mut self, planner: &mut Planner) -> Update {
-        let fresh = planner.plan(&self.request);
+    fn take_a_better_route(&mut self, planner: &mut Planner, budget: &Budget) -> Update {
+        let fresh = planner.plan_within(&self.request, budget);
         self.compared = planner.world().version();
         let (Ok(fresh), Some((plan, progress))) = (fresh, self.current()) else { return Update::Unchanged };
         if planner.is_clearly_better(&fresh.waypoints, &plan.waypoints[progress.index()..]) {
-            self.adopt(planner, fresh)
+            self.adopt(planner, fresh, budget)
         } else if fresh.goal_offset < plan.goal_offset - LOST_ROOM
             || (fresh.goal_offset == 0.0 && plan.goal_offset > 0.0)
         {
             // What had moved the goal is gone.
-            self.replan(planner, self.reviewed)
+            let steady = planner.replan_within(&self.request, plan, budget);
+            self.adopt(planner, steady.unwrap_or(fresh), budget)
         } else {
             Update::Unchanged
         }
     }
 
-    fn adopt(&mut self, planner: &mut Planner, mut plan: Plan) -> Update {
+    fn adopt(&mut self, planner: &mut Planner, mut plan: Plan, budget: &Budget) -> Update {
         if let Some((old, progress)) = &self.last {
             let limit = progress.speed_limit(old, planner.config().node.reaction_time);
-            plan = self.momentum.allow_for(planner, &self.request, plan, limit);
+            plan = self.momentum.allow_for(planner, &self.request, plan, limit, budget);
         }
         self.rules = Some((planner.config().clone(), planner.world().layers.speed_masks_seen));
         (self.is_withdrawn, self.blocked_since, self.compared) = (false, None, planner.world().version());

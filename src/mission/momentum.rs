@@ -3,6 +3,7 @@
 use kurbo::Vec2;
 
 use super::Progress;
+use crate::search::Budget;
 use crate::{Config, Plan, Planner, Point, Pose, Request};
 
 /// Speed is measured over at least this many seconds, since poses arrive unevenly.
@@ -34,7 +35,14 @@ impl Momentum {
     }
 
     /// `plan`, or one with a run-out if the robot is too fast for it. It was no faster than `limit`.
-    pub fn allow_for(&self, planner: &mut Planner, request: &Request, mut plan: Plan, limit: f64) -> Plan {
+    pub fn allow_for(
+        &self,
+        planner: &mut Planner,
+        request: &Request,
+        mut plan: Plan,
+        limit: f64,
+        budget: &Budget,
+    ) -> Plan {
         let Config { robot, node, .. } = planner.config().clone();
         // It may have sped up since it was measured.
         let speed = (self.speed + 2.0 * WINDOW * robot.max_accel).min(limit);
@@ -44,7 +52,11 @@ impl Momentum {
             if self.speed <= NEGLIGIBLE || excess(&plan) <= NEGLIGIBLE {
                 break;
             }
-            let gentler = planner.replan(&Request { run_out: share * to_stop, ..request.clone() }, &plan);
+            let gentler = planner.replan_within(
+                &Request { run_out: share * to_stop, ..request.clone() },
+                &plan,
+                budget,
+            );
             plan =
                 gentler.ok().filter(|gentler| excess(gentler) < excess(&plan) - NEGLIGIBLE).unwrap_or(plan);
         }

@@ -13,6 +13,7 @@ use super::steered;
 use super::waypoints::{turn_in, waypoints};
 use crate::ends::Journey;
 use crate::map::{GridPoint, World};
+use crate::search::Budget;
 use crate::steer::Steering;
 use crate::stopwatch::Stopwatch;
 use crate::{Config, Failure, KeyPoint, Path, Request, Source, Stage, Waypoint};
@@ -26,6 +27,7 @@ pub struct Shaper<'a> {
     journey: &'a Journey,
     courses: &'a [Course],
     fallbacks: Vec<Stage>,
+    budget: &'a Budget,
     clock: &'a mut Stopwatch,
 }
 
@@ -35,6 +37,7 @@ impl<'a> Shaper<'a> {
         config: &'a Config,
         journey: &'a Journey,
         courses: &'a [Course],
+        budget: &'a Budget,
         clock: &'a mut Stopwatch,
     ) -> Self {
         let so_far = [
@@ -46,6 +49,7 @@ impl<'a> Shaper<'a> {
             config,
             journey,
             courses,
+            budget,
             clock,
             fallbacks: so_far.into_iter().flatten().collect(),
         }
@@ -103,7 +107,7 @@ impl<'a> Shaper<'a> {
         let guide = self.sample(keys, config.path.smooth || config.robot.min_turning_radius > 0.0)?;
         let ends = [vec![0], self.via_indices(&guide), vec![guide.len() - 1]].concat();
         let steered = steering.follow(ends.windows(2).map(|leg| &guide[leg[0]..=leg[1]]))?;
-        self.clock.lap("steer");
+        self.finish("steer")?;
         let (path, bends) = steered::path(world, &steered, keys, request, config);
         let on_grid =
             |at: &Waypoint| Sample::corner(world.frame().to_grid(at.position), world.cells(at.distance));
@@ -112,7 +116,7 @@ impl<'a> Shaper<'a> {
     }
 
     fn sample(&mut self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {
-        self.clock.lap("compress");
+        self.finish("compress")?;
         let spacing = self.room.world.cells(self.config.spacing());
         if Polyline::through(keys).length() / spacing > MAX_WAYPOINTS as f64 {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
@@ -122,8 +126,14 @@ impl<'a> Shaper<'a> {
             _ if is_smooth => smooth(&self.room, keys, self.config),
             _ => unsmoothed(keys, spacing),
         };
-        self.clock.lap("smooth");
+        self.finish("smooth")?;
         Ok(samples)
+    }
+
+    /// Times a stage that has ended, and goes on to the next only within the budget.
+    fn finish(&mut self, stage: &'static str) -> Result<(), Failure> {
+        self.clock.lap(stage);
+        self.budget.check()
     }
 
     fn via_indices(&self, samples: &[Sample]) -> Vec<usize> {
@@ -191,7 +201,7 @@ impl<'a> Shaper<'a> {
             path.steps = steps(world, &passages, &spans, samples, waypoints);
         }
         path.fallbacks.clone_from(&self.fallbacks);
-        self.clock.lap("limits");
+        self.finish("limits")?;
         certify(world, path, config).inspect(|_| self.clock.lap("certify"))
     }
 }

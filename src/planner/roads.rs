@@ -4,13 +4,14 @@ use super::Planner;
 use crate::config::Algorithm;
 use crate::map::{Closure, MAX_REACH, Needs};
 use crate::roadmap::{Mismatch, Places, Rejection, Roadmap, barrier};
+use crate::search::Options;
 
 impl Planner {
     /// The road network for the static map and the keep-out mask as they are now.
     pub fn roadmap(&mut self) -> &Roadmap {
         self.world.set_needs(Needs { has_roads: true, reach: MAX_REACH, ..self.world.needs });
         // Only a search past its limit of nodes can fail, and the next plan then says so.
-        drop(self.roads.catch_up(&self.world, &mut self.search, &self.config));
+        drop(self.roads.catch_up(&self.world, &mut self.search, &self.config, &Options::unhurried()));
         &self.roads.roadmap
     }
 

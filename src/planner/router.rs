@@ -7,7 +7,7 @@ use crate::path::{Course, Room, relax};
 use crate::roadmap::{Roads, Trip};
 use crate::search::{Budget, Options, Search};
 use crate::stopwatch::Stopwatch;
-use crate::{Cancel, Config, Failure, Path};
+use crate::{Config, Failure, Path};
 
 pub struct Router<'a> {
     world: &'a World,
@@ -19,24 +19,20 @@ pub struct Router<'a> {
 }
 
 impl<'a> Router<'a> {
-    /// Brings the roads up to date if they are needed. The time limit runs from then.
+    /// Brings the roads up to date if they are needed.
     pub fn new(
         world: &'a World,
         config: &'a Config,
         search: &'a mut Search,
         roads: &'a mut Roads,
-        cancel: Cancel,
+        budget: &Budget,
     ) -> Result<Self, Failure> {
+        let options = Options::within(&config.search, budget.clone());
         let uses_roads = config.search.algorithm == Algorithm::Roadmap;
         if uses_roads {
-            roads.catch_up(world, search, config)?;
+            roads.catch_up(world, search, config, &options)?;
         }
-        let options = Options::cancellable(&config.search, cancel);
         Ok(Self { world, config, search, roads: uses_roads.then_some(roads), options })
-    }
-
-    pub fn budget(&self) -> Budget {
-        self.options.budget.clone()
     }
 
     /// A course for each leg, which keeps to `previous` where it can.
@@ -58,8 +54,9 @@ impl<'a> Router<'a> {
             None => legs.map(|leg| search.leg(world, leg[0], leg[1], options)).collect::<Result<_, _>>()?,
         };
         clock.lap("route");
-        let courses = routes.into_iter().map(|route| relax(&Room::new(world), route)).collect();
+        let relaxed = |route| options.budget.check().map(|()| relax(&Room::new(world), route));
+        let courses = routes.into_iter().map(relaxed).collect();
         clock.lap("relax");
-        Ok(courses)
+        courses
     }
 }

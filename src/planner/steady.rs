@@ -2,6 +2,7 @@
 
 use super::Planner;
 use crate::map::Cell;
+use crate::search::Budget;
 use crate::{Failure, Path, Plan, Pose, Request, Waypoint};
 
 /// A new route must also gain this share of the old one's cost, since long routes differ by chance.
@@ -10,9 +11,19 @@ const GAIN_SHARE: f64 = 0.02;
 impl Planner {
     /// A plan for `request` on the route of `previous`, unless that is shut or another is clearly better.
     pub fn replan(&mut self, request: &Request, previous: &Path) -> Result<Plan, Failure> {
+        self.replan_within(request, previous, &self.budget(&request.cancel))
+    }
+
+    /// The fresh plan comes first, so that it is the answer if the time runs out.
+    pub(crate) fn replan_within(
+        &mut self,
+        request: &Request,
+        previous: &Path,
+        budget: &Budget,
+    ) -> Result<Plan, Failure> {
         self.standing_at(request.start, |planner| {
-            let fresh = planner.run(request, None, None)?;
-            Ok(match planner.run(request, Some(previous), None) {
+            let fresh = planner.run(request, None, budget, None)?;
+            Ok(match planner.run(request, Some(previous), budget, None) {
                 Ok(kept) if !planner.is_clearly_better(&fresh.waypoints, &kept.waypoints) => kept,
                 _ => fresh,
             })

@@ -59,17 +59,24 @@ impl Roads {
     }
 
     /// Brings the network up to date with the static map, and its costs with everything else.
-    pub fn catch_up(&mut self, world: &World, search: &mut Search, config: &Config) -> Result<(), Failure> {
-        let options = &Options::unhurried();
+    ///
+    /// An extraction always runs to its end, or one that outlasts the time limit would never be had.
+    pub fn catch_up(
+        &mut self,
+        world: &World,
+        search: &mut Search,
+        config: &Config,
+        options: &Options,
+    ) -> Result<(), Failure> {
         if self.made_for != world.static_version() {
             let bare = world.without_passing_obstacles();
             match self.drawn.clone() {
                 Some(drawn) => self.adopt(&bare, drawn, config),
-                None => self.extract(&bare, search, options, config)?,
+                None => self.extract(&bare, search, &Options::unhurried(), config)?,
             }
             (self.network, self.made_for) = (Network::new(world, &self.roadmap), world.static_version());
         }
-        self.network.catch_up(world, &self.roadmap, self.is_drawn(), search, config)
+        self.network.catch_up(world, &self.roadmap, self.is_drawn(), search, config, options)
     }
 
     /// Refuses a plan whose manoeuvres, which know no roads, drive a one-way lane the wrong way.

@@ -75,6 +75,7 @@ impl Network {
         is_drawn: bool,
         search: &mut Search,
         config: &Config,
+        options: &Options,
     ) -> Result<(), Failure> {
         let changes = world.changes_since(self.priced);
         for index in (0..self.links.len()).take_while(|_| changes != Some(&[])) {
@@ -95,8 +96,8 @@ impl Network {
             } else if is_drawn && is_closed() {
                 Vec::new()
             } else {
-                way_round(world, search, [a, b], &self.links[index].line, &Options::unhurried())?
-                    .unwrap_or_default()
+                options.budget.check()?;
+                way_round(world, search, [a, b], &self.links[index].line, options)?.unwrap_or_default()
             };
             let narrowness = 2.0 * config.inflation_radius() / edge.mean_width.max(1e-9);
             let slowness = (config.robot.max_speed / edge.speed_limit).max(1.0).sqrt();

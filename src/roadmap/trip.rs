@@ -30,6 +30,7 @@ pub struct Trip<'a> {
 impl Trip<'_> {
     /// The way between two stops of one component: on the grid alone where the roads offer none.
     pub fn course(&mut self, from: Stop, to: Stop) -> Result<Course, Failure> {
+        self.options.budget.check()?;
         let (entries, exits) = (self.ramps(from, Way::On)?, self.ramps(to, Way::Off)?);
         let mut course = match self.route(entries, exits, to) {
             Some((entry, links, exit)) => self.along(from, entry, &links, exit, to)?,

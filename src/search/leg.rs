@@ -43,6 +43,7 @@ impl Search {
         to: Stop,
         options: &Options,
     ) -> Result<Vec<GridPoint>, Failure> {
+        options.budget.check()?;
         let options = &Options { algorithm: Algorithm::Jps, weight: 1.0, budget: options.budget.clone() };
         let (mut line, mut reached) = (vec![from.point, anchor(world, from.cell)], from.cell);
         for &next in guide.iter().chain([&to.cell]) {

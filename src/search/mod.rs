@@ -36,13 +36,18 @@ impl Options {
 
     /// The same, with a flag that stops the search.
     pub fn cancellable(config: &SearchConfig, cancel: Cancel) -> Self {
+        Self::within(config, Budget::new(config.time_limit, cancel))
+    }
+
+    /// Options for one of several searches that share `budget`.
+    pub(crate) fn within(config: &SearchConfig, budget: Budget) -> Self {
         let weight = if config.algorithm == Algorithm::Dijkstra { 0.0 } else { config.heuristic_weight };
         // Where these need a route on the grid, it is made as the default makes it.
         let algorithm = match config.algorithm {
             Algorithm::Roadmap | Algorithm::Hybrid => Algorithm::Jps,
             on_the_grid => on_the_grid,
         };
-        Self { algorithm, weight, budget: Budget::new(config.time_limit, cancel) }
+        Self { algorithm, weight, budget }
     }
 
     /// For work on the map, which no request's time limit applies to.

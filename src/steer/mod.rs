@@ -78,6 +78,7 @@ impl<'a> Steering<'a> {
         let origin =
             attachments(world, first.hub).next().map_or(Cell::containing(first.hub), |found| found.0.cell);
         let arrivals = targets.iter().map(|&(end, asked)| {
+            budget.check()?;
             let arrival = Arrival { end, asked, tolerance: request.tolerance(asked.position, config) };
             let port = arrival.port(&driver, 0.0, origin).ok_or_else(|| arrival.failure(&driver))?;
             Ok((arrival, port))
@@ -112,6 +113,7 @@ impl<'a> Steering<'a> {
         let (mut steered, mut departures) =
             (Steered { stances: Vec::new(), via: Vec::new() }, self.departures.clone());
         for (samples, (arrival, port)) in legs.zip(&self.arrivals) {
+            self.budget.check()?;
             let guide = Guide::new(&self.driver, samples, &departures[0].port, port);
             let stances = self.mend(&guide, &departures, arrival, *port)?;
             let passed = Port::passed(&self.driver, stances[stances.len() - 1]);

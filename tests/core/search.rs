@@ -117,3 +117,15 @@ fn a_search_stops_when_cancelled_or_out_of_time() {
     let hurried = Options::new(&config("search.algorithm=dijkstra search.time_limit=0.000001").search);
     assert!(matches!(Search::default().find(&mask, from, to, &hurried), Err(Failure::Timeout { .. })));
 }
+
+#[test]
+fn the_time_limit_binds_the_stages_after_the_search_too() {
+    // Each leg is a straight line, so the work is all in shaping its 750,000 waypoints.
+    let scene = Scene::hall(40.0, 4.0);
+    let mut planner = scene.planner(&config("path.spacing=0.005 search.time_limit=0.02"));
+    let mut request = crate::scene::request((1.0, 2.0), (39.0, 2.0));
+    request.via =
+        (0..100).map(|leg| clearway::Point::new(if leg % 2 == 0 { 39.0 } else { 1.0 }, 2.0)).collect();
+    assert_eq!(planner.plan(&request).err(), Some(Failure::Timeout { limit: 0.02 }));
+    assert!(planner.stage_times().iter().all(|(stage, _)| *stage != "certify"));
+}
