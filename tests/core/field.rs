@@ -1,7 +1,7 @@
 //! The distance field and the mask.
 
 use clearway::map::GridError;
-use clearway::{Config, Planner};
+use clearway::{Config, Planner, SetupError};
 
 use crate::oracle::clearance;
 use crate::scene::{Scene, WALL, between, config, for_seeds};
@@ -46,7 +46,7 @@ fn a_cell_is_passable_if_its_centre_fits_and_never_if_no_part_does() {
 #[test]
 fn a_robot_too_large_for_the_resolution_is_refused() {
     let refusal = Planner::new(Scene::hall(1.0, 1.0).grid(), config("robot.radius=7")).unwrap_err();
-    assert!(matches!(refusal, GridError::TooFine { limit, .. } if limit == 6.0));
+    assert!(matches!(refusal, SetupError::Grid(GridError::TooFine { limit, .. }) if limit == 6.0));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use clearway::search::{Mask, Options, Route, Search};
 use clearway::{Cancel, Failure};
 use fastrand::Rng;
 
-use crate::scene::{config, for_seeds};
+use crate::scene::{Scene, config, for_seeds};
 
 /// The shortest length to every cell that can be reached.
 pub fn dijkstra(mask: &Mask, from: Cell) -> HashMap<Cell, f64> {
