@@ -38,7 +38,7 @@ pub use footprint::{Footprint, FootprintError};
 pub use mission::{Mission, Progress, Update};
 pub use path::Plan;
 pub use plan::{Gear, KeyPoint, Path, Source, Stage, Waypoint};
-pub use planner::{Panic, Planner, RoadFileError, RoadFiles, SetupError, Trace};
+pub use planner::{Expiry, Panic, Planner, RoadFileError, RoadFiles, SetupError, Trace, Workspace};
 pub use request::{Cancel, Point, Pose, Request};
 pub use step::{Direction, Step};
 pub use versioned::FormatProblem;

@@ -7,8 +7,10 @@ mod roads;
 mod router;
 mod setup;
 mod steady;
+mod workspace;
 
 pub use guard::Panic;
+pub use workspace::{Expiry, Workspace};
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,8 +1,12 @@
 //! Reading and writing users' text files.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+mod write;
+
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
+
+pub(crate) use write::{WriteLock, remove_abandoned_draft, write};
 
 /// The text of a file of at most `megabytes`: UTF-8, or what its byte-order mark says.
 pub(crate) fn read(path: &Path, megabytes: u64) -> io::Result<String> {
@@ -13,22 +17,6 @@ pub(crate) fn read(path: &Path, megabytes: u64) -> io::Result<String> {
         return Err(io::Error::other(format!("the file is over the limit of {megabytes} MB")));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-/// Writes a file so that a crash or power cut leaves either the old one or the new one, whole.
-pub(crate) fn write(path: &Path, text: &str) -> io::Result<()> {
-    // A link to the file stays a link.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    if let Ok(old) = path.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path)?;
-    File::open(folder)?.sync_all()
 }
 
 /// A finite number, with the minus sign of a keyboard or of a word processor.

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use clearway::Point;
-use clearway::map::{Closure, ClosureError, Closures};
+use clearway::map::{Closure, ClosureError, ClosureFile, Closures};
 
 fn at(seconds: u64) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)
@@ -86,4 +86,24 @@ fn mistakes_are_named() {
         let message = load(&text).unwrap_err();
         assert!(message.contains(expected), "{text}: {message}");
     }
+}
+
+#[test]
+fn writers_that_share_a_file_lose_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("closures.yaml");
+    let mut reader = ClosureFile::open(path.clone()).unwrap();
+    std::thread::scope(|scope| {
+        for writer in 0..4 {
+            let mut file = ClosureFile::open(path.clone()).unwrap();
+            scope.spawn(move || {
+                for number in 0..15 {
+                    file.amend(|all| all.add(closure(&format!("{writer} {number}")))).unwrap().unwrap();
+                }
+            });
+        }
+    });
+    reader.reload().unwrap();
+    assert_eq!(reader.closures().list().len(), 60);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }

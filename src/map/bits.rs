@@ -2,6 +2,7 @@
 
 use std::iter;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Cell;
 use super::tile::{Area, TILE, Tile, TileBits, Tiling, for_each_tile};
@@ -9,13 +10,13 @@ use super::tile::{Area, TILE, Tile, TileBits, Tiling, for_each_tile};
 /// A set of cells that also holds everything beyond the map's edge.
 ///
 /// Rows are stored as bytes, so that a scan can load 64 bits from any byte. A word of padding lies
-/// on either side of each row, and a row of it above and below.
+/// on either side of each row, and a row of it above and below. Clones share the bytes until one changes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BitGrid {
     width: i32,
     height: i32,
     stride: usize,
-    bytes: Vec<u8>,
+    bytes: Arc<[u8]>,
 }
 
 impl BitGrid {
@@ -24,7 +25,7 @@ impl BitGrid {
         let tiling = Tiling::covering(width, height);
         let stride = (tiling.columns as usize + 2) * 8;
         let rows = (tiling.rows * TILE) as usize + 2;
-        Self { width, height, stride, bytes: vec![u8::MAX; stride * rows] }
+        Self { width, height, stride, bytes: iter::repeat_n(u8::MAX, stride * rows).collect() }
     }
 
     pub fn width(&self) -> i32 {
@@ -67,13 +68,18 @@ impl BitGrid {
         let (mut rows, mut columns) = (0_u64, 0_u64);
         let corner = tile.corner();
         let beyond = u64::MAX.unbounded_shl((self.width - corner.x) as u32);
-        for (y, word) in (corner.y..self.height).zip(bits) {
-            let at = self.position(corner.x, y) / 8;
+        let first = self.position(corner.x, corner.y) / 8;
+        let words = (corner.y..self.height).zip(bits).zip((first..).step_by(self.stride));
+        for ((y, word), at) in words.clone() {
             let differing = self.load(at) ^ (word | beyond);
             (rows, columns) = (rows | u64::from(differing != 0) << (y & 63), columns | differing);
-            self.bytes[at..at + 8].copy_from_slice(&(word | beyond).to_le_bytes());
         }
-        (rows != 0).then(|| Area {
+        if rows == 0 {
+            return None;
+        }
+        let bytes = Arc::make_mut(&mut self.bytes);
+        words.for_each(|((_, word), at)| bytes[at..at + 8].copy_from_slice(&(word | beyond).to_le_bytes()));
+        Some(Area {
             min: corner.offset(columns.trailing_zeros() as i32, rows.trailing_zeros() as i32),
             max: corner.offset(columns.ilog2() as i32, rows.ilog2() as i32),
         })

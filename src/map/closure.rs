@@ -1,11 +1,13 @@
 //! Named polygons that are shut or costly for a while.
 
 mod file;
+mod shared;
 
 use std::ops::RangeInclusive;
 use std::time::{Duration, SystemTime};
 
 pub use file::{ClosureFileError, ClosureFileProblem};
+pub use shared::ClosureFile;
 
 use crate::Point;
 

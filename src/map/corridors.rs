@@ -4,6 +4,8 @@
 //! connected piece of each 8 × 8 block is a node, placed on its roomiest cell, so the graph joins
 //! exactly what the grid joins with about a sixtieth of the nodes.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::Cell;
@@ -21,8 +23,8 @@ const RIGHT_COLUMN: u64 = LEFT_COLUMN << 7;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Corridors {
     /// For each tile, a layer with the first piece of every block, then one with the second, and so on.
-    nodes: Tiled<Vec<Node>>,
-    links: Tiled<Links>,
+    nodes: Tiled<Arc<[Node]>>,
+    links: Tiled<Arc<Links>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -87,14 +89,14 @@ impl Corridors {
     /// The graph of a grid in which everything is shut.
     pub fn none(shut: &BitGrid) -> Self {
         let tiling = shut.tiling();
-        Self { nodes: Tiled::filled(tiling, Vec::new()), links: Tiled::filled(tiling, Links::default()) }
+        Self { nodes: Tiled::filled(tiling, Arc::default()), links: Tiled::filled(tiling, Arc::default()) }
     }
 
     /// Recomputes `tiles`, which must hold all within two blocks of a change to `shut` or the toll.
     pub fn refresh(&mut self, shut: &BitGrid, toll: &Toll, tiles: &[Tile]) {
         let work = || tiles.par_iter().with_min_len(8);
-        self.nodes.store(tiles, work().map(|&tile| nodes_of(shut, toll, tile)).collect());
-        let links = work().map(|&tile| self.links_of(toll, tile)).collect();
+        self.nodes.store(tiles, work().map(|&tile| nodes_of(shut, toll, tile).into()).collect());
+        let links = work().map(|&tile| self.links_of(toll, tile).into()).collect();
         self.links.store(tiles, links);
     }
 

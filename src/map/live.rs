@@ -1,8 +1,12 @@
 //! What scans have seen: obstacles that the map lacks, and unknown cells that are empty.
 
+mod expiry;
+
 use std::collections::HashMap;
 
 use kurbo::Vec2;
+
+pub use expiry::Expired;
 
 use super::tile::{Area, Tile, TileBits, Tiled, Tiling};
 use super::{Cell, Frame, GridPoint, OccupancyGrid, Scan};
@@ -45,11 +49,10 @@ impl SparseBits {
     /// Says whether that changed anything.
     #[inline]
     fn set(&mut self, cell: Cell, is_set: bool) -> bool {
-        let (tile, row, bit) =
-            (&mut self.tiles[Tile::containing(cell)], (cell.y & 63) as usize, 1 << (cell.x & 63));
-        let differs = tile.as_ref().is_some_and(|bits| bits[row] & bit != 0) != is_set;
+        let (tile, row, bit) = (Tile::containing(cell), (cell.y & 63) as usize, 1 << (cell.x & 63));
+        let differs = self.tile(tile).is_some_and(|bits| bits[row] & bit != 0) != is_set;
         if differs {
-            tile.get_or_insert_with(|| Box::new([0; 64]))[row] ^= bit;
+            self.tiles[tile].get_or_insert_with(|| Box::new([0; 64]))[row] ^= bit;
             self.changed.push(cell);
         }
         differs

@@ -12,6 +12,7 @@ mod field;
 mod file;
 mod frame;
 mod grid;
+mod history;
 mod journal;
 mod layers;
 mod live;
@@ -25,7 +26,7 @@ mod toll;
 mod unknown;
 mod world;
 
-pub use closure::{Closure, ClosureError, ClosureFileError, ClosureFileProblem, Closures};
+pub use closure::{Closure, ClosureError, ClosureFile, ClosureFileError, ClosureFileProblem, Closures};
 pub use file::{MapFileError, MapFileProblem, Scenario};
 pub use frame::{Cell, Frame, GridPoint, MAX_CELLS, MAX_SIDE};
 pub use grid::{GridError, OccupancyGrid};
@@ -39,3 +40,4 @@ pub(crate) use {
     exact::point_to_segment_squared, field::MAX_REACH, layers::Layers, live::Mark, obstacles::MOST_SHORTFALL,
     obstacles::Probe, raster::KEEP_OUT, tile::Area, toll::Toll, world::Needs,
 };
+pub(crate) use {history::History, live::Expired};

@@ -1,6 +1,7 @@
 //! The 64 × 64 cell squares in which everything about a map is stored and recomputed.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -122,19 +123,16 @@ impl Tiling {
     }
 }
 
-/// A value for each tile of a map.
+/// A value for each tile of a map. Clones share the values until one changes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tiled<T> {
     tiling: Tiling,
-    values: Vec<T>,
+    values: Arc<[T]>,
 }
 
-impl<T> Tiled<T> {
-    pub fn filled(tiling: Tiling, value: T) -> Self
-    where
-        T: Clone,
-    {
-        Self { tiling, values: vec![value; tiling.count()] }
+impl<T: Clone> Tiled<T> {
+    pub fn filled(tiling: Tiling, value: T) -> Self {
+        Self { tiling, values: std::iter::repeat_n(value, tiling.count()).collect() }
     }
 
     pub fn tiling(&self) -> Tiling {
@@ -157,7 +155,7 @@ impl<T> Tiled<T> {
     }
 }
 
-impl<T> Index<Tile> for Tiled<T> {
+impl<T: Clone> Index<Tile> for Tiled<T> {
     type Output = T;
 
     #[inline]
@@ -166,9 +164,9 @@ impl<T> Index<Tile> for Tiled<T> {
     }
 }
 
-impl<T> IndexMut<Tile> for Tiled<T> {
+impl<T: Clone> IndexMut<Tile> for Tiled<T> {
     fn index_mut(&mut self, tile: Tile) -> &mut T {
-        &mut self.values[self.tiling.index(tile).expect("the tile is on the map")]
+        &mut Arc::make_mut(&mut self.values)[self.tiling.index(tile).expect("the tile is on the map")]
     }
 }
 

@@ -83,9 +83,7 @@ impl Planner {
             (keepout.transpose()?, speed_mask.transpose()?, closures.transpose()?);
         let (places, graph) = (places.transpose()?, graph.transpose()?);
 
-        if (&new.robot, &new.path, &new.roadmap) != (&old.robot, &old.path, &old.roadmap) {
-            self.roads.made_for = 0;
-        }
+        self.outdate_roads_unless_like(&config);
         self.world.set_needs(needs);
         self.world.set_footprint(config.robot.footprint.clone());
         if let Some(mask) = keepout {
@@ -105,6 +103,13 @@ impl Planner {
         }
         self.config = config;
         Ok(())
+    }
+
+    pub(super) fn outdate_roads_unless_like(&mut self, other: &Config) {
+        let own = &self.config;
+        if (&other.robot, &other.path, &other.roadmap) != (&own.robot, &own.path, &own.roadmap) {
+            self.roads.made_for = 0;
+        }
     }
 }
 

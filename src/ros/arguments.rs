@@ -3,7 +3,7 @@
 use std::panic;
 use std::path::{Path, PathBuf};
 
-use super::Fatal;
+use super::{Fatal, home};
 use crate::Config;
 use crate::config::{self, ConfigFileProblem, Value};
 
@@ -120,6 +120,9 @@ pub fn context(sources: &[Source]) -> Result<r2r::Context, Fatal> {
             // Our own reader names the line at fault, where ROS would only stop.
             config::use_sim_time(path, "/")?;
         }
+    }
+    if !std::env::args().any(|argument| argument == "--disable-external-lib-logs") {
+        home::check_log_folder()?;
     }
     // r2r panics with ROS's explanation when ROS rejects an argument.
     let hook = panic::take_hook();

@@ -1,7 +1,5 @@
 //! The closure services, and the file that carries closures over a restart.
 
-use std::io::ErrorKind;
-use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use r2r::ServiceRequest;
@@ -9,10 +7,11 @@ use r2r::clearway::msg as own;
 use r2r::clearway::srv::{AddClosure, CloseRoad, ListClosures, RemoveClosure};
 use r2r::geometry_msgs::msg as geometry;
 
+use super::home::ros_home;
 use super::inbox::{outcome, respond};
 use super::parameters::Verdict;
-use crate::map::{Closure, ClosureFileError, ClosureFileProblem, Closures};
-use crate::{Config, Planner, Point};
+use crate::map::{Closure, ClosureFile, Closures};
+use crate::{Config, Planner, Point, Workspace};
 
 /// A call that changes the closures.
 pub enum Amendment {
@@ -22,26 +21,18 @@ pub enum Amendment {
 }
 
 impl Amendment {
-    fn apply(&self, closures: &mut Closures, planner: &mut Planner) -> Verdict {
-        match self {
-            Self::Add(call) => closures.add(read(&call.message.closure)?).map_err(|error| error.to_string()),
-            Self::CloseRoad(call) => {
-                let CloseRoad::Request { id, is_edge, cost, lifetime } = call.message;
-                let (kind, found) = if is_edge {
-                    ("edge", planner.closure_of_edge(id))
-                } else {
-                    ("road", planner.closure_of_road(id))
-                };
-                let Closure { name, polygon, .. } =
-                    found.ok_or_else(|| format!("the network has no {kind} {id}"))?;
-                let terms = read(&own::Closure { name, cost, lifetime, ..Default::default() })?;
-                closures.add(Closure { polygon, ..terms }).map_err(|error| error.to_string())
-            }
-            Self::Remove(call) => {
+    /// Changes the file and the closures in force together, or neither.
+    pub fn apply(&self, file: &mut ClosureFile, planner: &Planner, workspace: &mut Workspace) -> Verdict {
+        let mut add = |closure| file.amend(|closures| closures.add(closure).map_err(|why| why.to_string()));
+        let amended = match self {
+            Self::Add(call) => add(read(&call.message.closure)?),
+            Self::CloseRoad(call) => add(across_road(&call.message, planner, workspace)?),
+            Self::Remove(call) => file.amend(|closures| {
                 let name = &call.message.name;
                 closures.remove(name).map(drop).ok_or_else(|| format!("no closure is called {name:?}"))
-            }
-        }
+            }),
+        };
+        amended.map_err(|why| why.to_string())?
     }
 
     pub fn answer(self, verdict: Verdict) {
@@ -52,6 +43,20 @@ impl Amendment {
             Self::Remove(call) => respond(call, RemoveClosure::Response { success, message }),
         }
     }
+}
+
+fn across_road(
+    &CloseRoad::Request { id, is_edge, cost, lifetime }: &CloseRoad::Request,
+    planner: &Planner,
+    workspace: &mut Workspace,
+) -> Result<Closure, String> {
+    let find = |planner: &mut Planner| {
+        if is_edge { planner.closure_of_edge(id) } else { planner.closure_of_road(id) }
+    };
+    let found = workspace.run(planner.clone(), find).map_err(|panic| panic.to_string())?;
+    let kind = if is_edge { "edge" } else { "road" };
+    let Closure { name, polygon, .. } = found.ok_or_else(|| format!("the network has no {kind} {id}"))?;
+    Ok(Closure { polygon, ..read(&own::Closure { name, cost, lifetime, ..Default::default() })? })
 }
 
 fn read(own::Closure { name, polygon, cost, lifetime }: &own::Closure) -> Result<Closure, String> {
@@ -80,51 +85,13 @@ pub fn list(call: ServiceRequest<ListClosures::Service>, closures: &Closures) {
     respond(call, ListClosures::Response { closures: closures.list().iter().filter_map(message).collect() });
 }
 
-/// The closures in force, and their file.
-pub struct Store {
-    pub path: PathBuf,
-    pub closures: Closures,
-}
-
-impl Store {
-    /// Reads `map.closures_file`, or else the file that belongs to the node called `node_name`.
-    pub fn open(config: &Config, node_name: &str) -> Result<Self, String> {
-        let path = match &*config.map.closures_file {
-            "" => ros_home()?.join(format!("clearway/closures{node_name}.yaml")),
-            file => file.into(),
-        };
-        let mut store = Self { path, closures: Closures::default() };
-        store.closures = store.on_disk()?;
-        Ok(store)
-    }
-
-    /// Changes the file and the closures in force together, or neither.
-    pub fn amend(&mut self, amendment: &Amendment, planner: &mut Planner) -> Verdict {
-        // Read again, so that what someone has typed into the file meanwhile is not overwritten.
-        let mut closures = self.on_disk()?;
-        amendment.apply(&mut closures, planner)?;
-        closures.save(&self.path).map_err(|error| error.to_string())?;
-        self.closures = closures;
-        Ok(())
-    }
-
-    fn on_disk(&self) -> Result<Closures, String> {
-        let mut closures = match Closures::load(&self.path) {
-            Err(ClosureFileError { problem: ClosureFileProblem::Io(error), .. })
-                if error.kind() == ErrorKind::NotFound =>
-            {
-                self.closures.clone()
-            }
-            loaded => loaded.map_err(|error| error.to_string())?,
-        };
-        closures.drop_expired(SystemTime::now());
-        Ok(closures)
-    }
-}
-
-fn ros_home() -> Result<PathBuf, String> {
-    let named = std::env::var_os("ROS_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    named
-        .or_else(|| Some(std::env::home_dir()?.join(".ros")))
-        .ok_or_else(|| "there is no home folder to keep closures in; set map.closures_file".into())
+/// Reads `map.closures_file`, or else the file that belongs to the node called `node_name`.
+pub fn open(config: &Config, node_name: &str) -> Result<ClosureFile, String> {
+    let path = match &*config.map.closures_file {
+        "" => ros_home()
+            .ok_or("there is no home folder to keep closures in; set map.closures_file")?
+            .join(format!("clearway/closures{node_name}.yaml")),
+        file => file.into(),
+    };
+    ClosureFile::open(path).map_err(|error| error.to_string())
 }

@@ -7,12 +7,15 @@ use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav2_msgs::action::NavigateToPose::{self, Feedback};
 
 use super::action::Ticket;
+use super::clock::Rewind;
 use super::convert::{self, duration_message, since_epoch};
 use crate::Pose;
 
 pub struct Dispatcher {
     ticket: Ticket<NavigateToPose::Action>,
     began: Duration,
+    /// How long it had been navigating when the clock last jumped back.
+    earlier: Duration,
     /// Where the robot was last seen.
     pub robot: Option<Pose>,
     /// How often the goal has been blocked.
@@ -21,7 +24,15 @@ pub struct Dispatcher {
 
 impl Dispatcher {
     pub fn new(ticket: Ticket<NavigateToPose::Action>, now: Duration) -> Self {
-        Self { ticket, began: now, robot: None, recoveries: 0 }
+        Self { ticket, began: now, earlier: Duration::ZERO, robot: None, recoveries: 0 }
+    }
+
+    pub fn rewind(&mut self, Rewind { from, to }: Rewind) {
+        (self.earlier, self.began) = (self.elapsed(from), to);
+    }
+
+    fn elapsed(&self, now: Duration) -> Duration {
+        self.earlier + now.saturating_sub(self.began)
     }
 
     pub fn report(&self, status: &GoalStatus) {
@@ -30,7 +41,7 @@ impl Dispatcher {
         let remaining = Duration::try_from_secs_f64(status.remaining_time).unwrap_or_default();
         self.ticket.feedback(Feedback {
             current_pose: PoseStamped { header: status.header.clone(), pose },
-            navigation_time: duration_message(since_epoch(&status.header.stamp).saturating_sub(self.began)),
+            navigation_time: duration_message(self.elapsed(since_epoch(&status.header.stamp))),
             estimated_time_remaining: duration_message(remaining),
             number_of_recoveries: self.recoveries,
             distance_remaining: status.remaining_distance as f32,

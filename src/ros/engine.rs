@@ -1,112 +1,133 @@
-//! What the worker owns, and what it does for each job.
+//! The owner of the prepared map. It makes each change, and checks every plan that is out or about to go out.
+//!
+//! It never plans, so a change never waits behind a plan. It reports in order, and each new plan passes
+//! through it, so none that was made before a change is published after it unchecked.
 
-mod answer;
 mod configure;
 
 use std::fmt::Display;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
 
 use r2r::ServiceRequest;
 use r2r::std_srvs::srv::Trigger;
 
-use super::closures::{Amendment, Store};
+use super::closures::Amendment;
+use super::footprints::Memory;
 use super::masks::{Filter, Mask};
-use super::order::{Answer, Order};
-use super::parameters::{Change, Verdict};
+use super::parameters::{Change, Query, Verdict};
 use super::patches::Patches;
-use super::roads::RoadView;
-use super::routes::Routes;
-use crate::map::{Closures, Frame, GridError, OccupancyGrid, Scan};
+use super::questions::{Draft, Inquiry};
+use super::replanning::Reviewed;
+use super::snapshot::{Latched, Snapshot, Version};
+use crate::map::{ClosureFile, Closures, Frame, GridError, OccupancyGrid, Scan};
 use crate::roadmap::Places;
-use crate::{
-    Cancel, Config, Footprint, Mission, Panic, Plan, Planner, Point, Pose, Request, RoadFiles, SetupError,
-    Update,
-};
+use crate::{Config, Footprint, Plan, Planner, Point, Request, RoadFiles, SetupError, Update, Workspace};
 
 pub enum Job {
     SetMap(OccupancyGrid),
     Patch(Patches),
     SetMask(Mask),
     SetFootprint(Footprint),
-    Observe {
-        sensor: String,
-        scan: Scan,
-    },
+    Observe { sensor: String, scan: Scan },
     ClearObstacles(ServiceRequest<Trigger::Service>),
     Amend(Amendment),
+    ReadClosures,
     Configure(Change),
-    /// Answer a question, which leaves the robot's goal alone.
-    Plan(Box<Order>, Request),
+    CheckAnswer(Box<Draft>),
+    CheckReview(Box<Reviewed>),
+    Reach(Step),
+}
+
+/// What the node does once every earlier change is in force, and the robot's plan checked against it.
+pub enum Step {
+    Ask(Inquiry),
     /// Take up a new goal for the robot.
     Pursue(Request),
     Replan,
-    /// Bring the road network up to date, ahead of the plans that need it.
-    ViewRoads,
-    /// Only what follows every job: look after the robot's plan.
-    Follow,
+    Review,
+    /// Tell the follower that its plan still holds.
+    Heartbeat,
+    Read(Query),
+}
+
+impl From<Step> for Job {
+    fn from(step: Step) -> Self {
+        Self::Reach(step)
+    }
 }
 
 /// What the node knows as a job starts.
 pub struct Situation {
     /// Seconds on the node's clock.
     pub now: f64,
-    pub robot: Option<Pose>,
-    /// The plan that the robot is following.
-    pub latched: Option<Arc<Plan>>,
+    /// Then its mission decides which scanned obstacles expire.
+    pub has_goal: bool,
+    pub latched: Option<Latched>,
 }
 
+/// `unsaved` is why a new footprint will not outlive the node. A plan `is_outdated` if it must be made again.
 pub enum Report {
     Nothing,
     MapSet(Result<Frame, String>),
-    Patched(Result<(), String>),
+    Patched(Verdict),
     MaskSet(Filter),
-    FootprintSet(Result<Footprint, String>),
+    FootprintSet { verdict: Verdict, unsaved: Option<String> },
     Cleared(ServiceRequest<Trigger::Service>),
-    Amended(Amendment, Result<Closures, String>),
-    Configured {
-        change: Change,
-        verdicts: Vec<Verdict>,
-        config: Box<Config>,
-        new_map: Option<Arc<OccupancyGrid>>,
-        places: Places,
-    },
-    Planned(Box<Order>, Answer),
-    Roads(RoadView),
+    Amended(Amendment, Verdict),
+    ClosuresRead(Verdict),
+    Configured { change: Change, verdicts: Vec<Verdict>, unsaved: Option<String> },
+    Drafted { draft: Box<Draft>, is_outdated: bool },
+    Reviewed { reviewed: Box<Reviewed>, is_outdated: bool },
+    Reached(Step),
 }
 
-/// What a job meant for the robot.
-pub enum Consequence {
-    None,
-    /// It counts only if the goal has not been cancelled meanwhile.
-    Mission {
-        update: Result<Box<Update>, Panic>,
-        planning_time: Duration,
-        cancel: Cancel,
-    },
-    /// The latched plan is unsafe, and no other can be made just now.
-    Spoiled,
+/// What came of a job.
+pub struct Done {
+    pub report: Report,
+    pub is_latched_safe: bool,
+    /// Those in force, if they have changed.
+    pub closures: Option<Closures>,
+    pub snapshot: Snapshot,
 }
 
 pub struct Engine {
     planner: Planner,
-    store: Store,
-    mission: Option<(Mission, Cancel)>,
-    routes: Routes,
-    road_files: RoadFiles,
+    road_files: Arc<RoadFiles>,
+    closures: ClosureFile,
+    footprints: Memory,
+    /// For looking up the road that a closure names.
+    workspace: Workspace,
+    /// As in [`Version`].
+    rules: u64,
+    /// The version against which the latched plan was last checked.
+    checked: Version,
 }
 
 impl Engine {
     /// Loads every file that `config` names.
-    pub fn new(config: &Config, store: Store) -> Result<Self, String> {
+    pub fn new(
+        config: &Config,
+        closures: ClosureFile,
+        footprints: Memory,
+        workspace: Workspace,
+    ) -> Result<Self, String> {
         let grid = if config.map.file.is_empty() { blank().map_err(text)? } else { load(config)? };
-        let road_files = RoadFiles::load(config).map_err(text)?;
-        let planner = Planner::with_files(Arc::new(grid), config.clone(), &road_files, store.closures.list());
+        let road_files = Arc::new(RoadFiles::load(config).map_err(text)?);
+        let planner =
+            Planner::with_files(Arc::new(grid), config.clone(), &road_files, closures.closures().list());
         let planner = planner.map_err(|error| match error {
             SetupError::Grid(error) => format!("{}: {error}", config.map.file),
             other => text(other),
         })?;
-        Ok(Self { planner, store, mission: None, routes: Routes::default(), road_files })
+        Ok(Self {
+            planner,
+            road_files,
+            closures,
+            footprints,
+            workspace,
+            rules: 0,
+            checked: Version::default(),
+        })
     }
 
     pub fn places(&self) -> &Places {
@@ -117,21 +138,39 @@ impl Engine {
         self.planner.grid()
     }
 
-    pub fn work(&mut self, job: Job, situation: &Situation) -> (Report, Consequence) {
-        self.expire(&job, situation.now);
-        let report = self.run(job, situation.now);
-        (report, self.look_after_robot(situation))
-    }
-
-    /// Nothing can see what has expired without a job, so an idle node needs no timer for it.
-    fn expire(&mut self, job: &Job, now: f64) {
-        self.mission.take_if(|(_, cancel)| cancel.is_cancelled() || matches!(job, Job::Pursue(_)));
-        if self.mission.is_none() {
+    pub fn work(&mut self, job: Job, Situation { now, has_goal, latched }: Situation) -> Done {
+        if !has_goal {
             enforce(&mut self.planner, |planner| planner.expire_obstacles(now));
         }
-        if !self.store.closures.drop_expired(SystemTime::now()).is_empty() {
-            enforce(&mut self.planner, |planner| planner.set_closures(self.store.closures.list()));
+        let report = self.run(job, now);
+        let closures = self.enforce_closures();
+        let is_latched_safe = self.checked == self.version()
+            || latched.is_none_or(|latched| latched.is_safe(&mut self.planner));
+        self.checked = self.version();
+        let (planner, road_files) = (self.planner.clone(), self.road_files.clone());
+        Done {
+            report,
+            is_latched_safe,
+            closures,
+            snapshot: Snapshot { planner, road_files, version: self.checked },
         }
+    }
+
+    fn version(&self) -> Version {
+        Version {
+            map: self.planner.world().version(),
+            rules: self.rules + self.planner.world().layers.speed_masks_seen,
+        }
+    }
+
+    /// Brings the map into line with the closures file, and gives the closures if they have changed.
+    fn enforce_closures(&mut self) -> Option<Closures> {
+        self.closures.drop_expired();
+        let closures = self.closures.closures();
+        (closures.list() != self.planner.world().layers.closures).then(|| {
+            enforce(&mut self.planner, |planner| planner.set_closures(closures.list()));
+            closures.clone()
+        })
     }
 
     fn run(&mut self, job: Job, now: f64) -> Report {
@@ -139,67 +178,53 @@ impl Engine {
         match job {
             Job::SetMap(grid) => {
                 let set = attempt(planner, |planner| planner.set_map(Arc::new(grid)));
-                return Report::MapSet(set.map(|()| *planner.grid().frame()));
+                Report::MapSet(set.map(|()| *planner.grid().frame()))
             }
-            Job::Patch(patches) => {
-                return Report::Patched(attempt(planner, |planner| patches.apply(planner)));
-            }
+            Job::Patch(patches) => Report::Patched(attempt(planner, |planner| patches.apply(planner))),
             Job::SetMask(mask) => {
                 let filter = mask.filter();
                 enforce(planner, |planner| match mask {
                     Mask::Keepout(grid) => planner.set_keepout(Some(grid)),
                     Mask::Speed(mask) => planner.set_speed_mask(Some(mask)),
                 });
-                return Report::MaskSet(filter);
+                Report::MaskSet(filter)
+            }
+            Job::SetFootprint(footprint) => self.set_footprint(footprint),
+            Job::Observe { scan, .. } => {
+                enforce(planner, |planner| planner.observe(&scan, now));
+                Report::Nothing
             }
             Job::ClearObstacles(call) => {
                 enforce(planner, Planner::clear_obstacles);
-                return Report::Cleared(call);
+                Report::Cleared(call)
             }
             Job::Amend(amendment) => {
-                let amended = attempt(planner, |planner| self.store.amend(&amendment, planner));
-                enforce(planner, |planner| planner.set_closures(self.store.closures.list()));
-                return Report::Amended(amendment, amended.map(|()| self.store.closures.clone()));
+                let verdict = amendment.apply(&mut self.closures, planner, &mut self.workspace);
+                Report::Amended(amendment, verdict)
             }
-            Job::SetFootprint(footprint) => return self.set_footprint(footprint),
-            Job::Configure(change) => return self.configure_all(change),
-            Job::Plan(order, request) => {
-                let answer = self.plan(&order, &request);
-                return Report::Planned(order, answer);
+            Job::ReadClosures => Report::ClosuresRead(self.closures.reload().map_err(text)),
+            Job::Configure(change) => self.configure_all(change),
+            Job::CheckAnswer(draft) => {
+                let plan = draft.answer.outcome.as_ref();
+                Report::Drafted {
+                    is_outdated: plan.is_ok_and(|plan| !self.holds(plan, draft.made_on)),
+                    draft,
+                }
             }
-            Job::Observe { scan, .. } => enforce(planner, |planner| planner.observe(&scan, now)),
-            Job::Pursue(Request { goal, via, exact, cancel, .. }) => {
-                self.mission = Some((Mission::new(goal, via).keeping_exact(exact), cancel))
+            Job::CheckReview(reviewed) => {
+                if let Some(expiry) = &reviewed.expiry {
+                    enforce(planner, |planner| planner.apply_expiry(expiry));
+                }
+                let is_outdated = matches!(&reviewed.update, Ok(Update::Planned(plan)) if !self.holds(plan, reviewed.made_on));
+                Report::Reviewed { reviewed, is_outdated }
             }
-            Job::Replan => self.mission.iter_mut().for_each(|(mission, _)| mission.ask_for_new_plan()),
-            Job::ViewRoads => {
-                let view = planner.guarded(|planner| RoadView::new(planner, &self.road_files));
-                return Report::Roads(
-                    view.unwrap_or_else(|panic| RoadView { notes: vec![text(panic)], ..RoadView::default() }),
-                );
-            }
-            Job::Follow => {}
+            Job::Reach(step) => Report::Reached(step),
         }
-        Report::Nothing
     }
 
-    fn look_after_robot(&mut self, Situation { now, robot, latched }: &Situation) -> Consequence {
-        match (&mut self.mission, robot) {
-            (Some((mission, cancel)), Some(robot)) => {
-                // The node takes the plan away while the robot is lost.
-                if latched.is_none() && mission.plan().is_some() {
-                    mission.ask_for_new_plan();
-                }
-                let began = Instant::now();
-                let update = self.planner.guarded(|planner| mission.update(planner, *robot, *now, cancel));
-                let update = update.map(Box::new);
-                Consequence::Mission { update, planning_time: began.elapsed(), cancel: cancel.clone() }
-            }
-            _ => {
-                let check = |planner: &mut Planner| latched.iter().all(|plan| planner.still_safe(plan));
-                if self.planner.guarded(check) == Ok(true) { Consequence::None } else { Consequence::Spoiled }
-            }
-        }
+    fn holds(&mut self, plan: &Plan, made_on: Version) -> bool {
+        let current = self.version();
+        made_on.still_holds(plan, &mut self.planner, current)
     }
 }
 

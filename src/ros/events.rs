@@ -108,6 +108,6 @@ pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> 
     inbox.serve("~/replan", Event::Replan)?;
     inbox.serve("~/fail_goal", Event::FailGoal)?;
     inbox.serve("make_plan", Event::MakePlan)?;
-    parameters::serve(&mut inbox, Event::Query, Event::Change)?;
+    parameters::serve(&mut inbox, *use_sim_time, Event::Query, Event::Change)?;
     Ok(inbox.spin())
 }

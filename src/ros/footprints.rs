@@ -1,9 +1,17 @@
 //! A footprint that changes at run time, as when a load is picked up.
 
+mod memory;
+
+use std::sync::mpsc;
+use std::thread;
+
 use r2r::geometry_msgs::msg::Polygon;
 
+pub use memory::{Memory, NewBody};
+
+use super::Fatal;
 use super::inbox::Inbox;
-use super::outbox::{Health, LATCHED};
+use super::outbox::{Health, LATCHED, printable};
 use crate::{Config, Footprint, Point};
 
 /// A footprint from the topic, or why it is refused.
@@ -44,4 +52,29 @@ pub fn describe(config: &Config) -> String {
 /// `fault` is why the newest footprint was refused, if it was.
 pub fn health(config: &Config, fault: Option<&String>) -> Health {
     fault.cloned().map_or_else(|| Health::Ok(describe(config)), Health::Error)
+}
+
+/// A [`Memory`] on a thread of its own, for a node that must never wait for the disk.
+pub struct Recorder(mpsc::Sender<NewBody>);
+
+impl Recorder {
+    /// Puts what `node` remembers into `config`.
+    pub fn restore(node: &r2r::Node, config: &mut Config) -> Result<Self, Fatal> {
+        let logger = node.logger().to_owned();
+        let warn = move |text: String| r2r::log_warn!(&logger, "{}", printable(&text));
+        let (mut memory, note) = Memory::restore(&node.fully_qualified_name()?, config)?;
+        note.into_iter().for_each(&warn);
+        let (sender, bodies) = mpsc::channel();
+        thread::spawn(move || bodies.iter().filter_map(|new| memory.keep(new).err()).for_each(warn));
+        Ok(Self(sender))
+    }
+
+    pub fn hear(&self, offer: &Offer) {
+        offer.iter().for_each(|footprint| drop(self.0.send(NewBody::Published(footprint.clone()))));
+    }
+
+    /// Call this after parameters were set.
+    pub fn configure(&self, config: &Config) {
+        drop(self.0.send(NewBody::Parameter(config.robot.footprint.clone())));
+    }
 }

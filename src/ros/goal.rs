@@ -6,10 +6,12 @@ use std::time::{Duration, UNIX_EPOCH};
 use r2r::clearway::msg::GoalStatus;
 
 use super::actions::{self, UNKNOWN};
+use super::clock::Rewind;
 use super::dispatcher::Dispatcher;
 use super::order::{Answer, Refusal};
 use super::outbox::Outbox;
 use super::parameters::Verdict;
+use super::snapshot::Latched;
 use super::tf::TfError;
 use crate::{Cancel, Config, Plan, Pose, Progress, Update};
 
@@ -60,9 +62,16 @@ impl Goal {
         self.cancel.is_cancelled()
     }
 
-    /// The plan that the robot is following.
-    pub fn plan(&self) -> Option<Arc<Plan>> {
-        self.route.as_ref().map(|route| route.plan.clone())
+    pub fn has_plan(&self) -> bool {
+        self.route.is_some()
+    }
+
+    /// The plan that the `robot` is following, and its place on that.
+    pub fn latched(&self, robot: Option<Pose>) -> Option<Latched> {
+        let Route { plan, progress, .. } = self.route.as_ref()?;
+        let mut progress = *progress;
+        robot.iter().for_each(|robot| progress.advance(plan, robot.position));
+        Some(Latched { plan: plan.clone(), passed: progress.index() })
     }
 
     /// Refuses unless a goal is open, and is the one with `id` if that is given.
@@ -99,11 +108,7 @@ impl Goal {
                 outbox.publish_answer(self.id, &Answer { outcome: Ok(plan), planning_time });
                 self.enter(State::Active, String::new(), notes, outbox);
             }
-            Update::Withdrawn => {
-                self.route = None;
-                outbox.publish_answer(self.id, &Refusal::Withdrawn.into());
-                self.enter(State::Active, String::new(), "waiting for a new plan".into(), outbox);
-            }
+            Update::Withdrawn => self.withdraw(Refusal::Withdrawn, outbox),
             Update::Blocked(failure) => self.block(failure.into(), outbox),
             Update::Failed(failure) => {
                 self.fail(Answer { outcome: Err(failure.into()), planning_time }, outbox)
@@ -115,6 +120,20 @@ impl Goal {
             }
             Update::Arrived { .. } => self.finish(State::Arrived, "arrived at the goal".into(), outbox),
         }
+    }
+
+    /// Takes the plan away, if there is one, until the next is made.
+    pub fn withdraw(&mut self, why: Refusal, outbox: &mut Outbox) {
+        if self.route.take().is_some() {
+            outbox.publish_answer(self.id, &why.into());
+            self.enter(State::Active, String::new(), "waiting for a new plan".into(), outbox);
+        }
+    }
+
+    /// Leaves the clock's jump out of every span that is being timed.
+    pub fn rewind(&mut self, rewind: Rewind) {
+        self.lost_since = None;
+        self.dispatcher.iter_mut().for_each(|dispatcher| dispatcher.rewind(rewind));
     }
 
     /// Follows the robot along the plan, and sends the speed limit for its place.

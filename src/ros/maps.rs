@@ -25,7 +25,7 @@ pub enum Channel {
     Volatile,
 }
 
-/// The newest map from the topic, which the worker may not have seen yet.
+/// The newest map from the topic, which the engine may not have seen yet.
 struct Newest {
     channel: Channel,
     stamp: Duration,
@@ -41,7 +41,7 @@ pub struct Maps {
     newest: Option<Newest>,
     /// The arrival and the stamp of the last map or patch.
     last_news: Option<Moment>,
-    /// Of the map that the worker plans on.
+    /// Of the map in force.
     frame: Option<Frame>,
     /// Why the newest map was refused, if it was.
     fault: Option<String>,
@@ -106,6 +106,11 @@ impl Maps {
         let patch = Patch::new(message, &frame)?;
         self.note_news(stamp);
         Ok(Some(patch))
+    }
+
+    /// After the clock has jumped back, an earlier stamp no longer means an older message.
+    pub fn rewind(&mut self) {
+        self.newest.iter_mut().for_each(|newest| newest.stamp = Duration::ZERO);
     }
 
     fn note_news(&mut self, stamp: Duration) {

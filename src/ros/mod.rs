@@ -1,7 +1,8 @@
 //! The ROS 2 adapter.
 //!
 //! The [`inbox`] turns what DDS delivers into events, the [`node`] decides and publishes without ever
-//! blocking, and the [`worker`] owns the planner. Each has a thread, and a fourth accepts [`actions`].
+//! blocking, and the [`engine`] makes changes and checks plans. The robot's [`replanning`] and other clients'
+//! [`questions`] each work on a [`snapshot`]. All five have a thread, and a sixth accepts [`actions`].
 
 mod action;
 mod actions;
@@ -15,6 +16,7 @@ mod events;
 mod follower;
 mod footprints;
 mod goal;
+mod home;
 mod inbox;
 mod maps;
 mod markers;
@@ -25,10 +27,13 @@ mod order;
 mod outbox;
 mod parameters;
 mod patches;
+mod questions;
 mod queue;
+mod replanning;
 mod roads;
 mod routes;
 mod scans;
+mod snapshot;
 mod tf;
 mod worker;
 

@@ -9,28 +9,35 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{self, Instant, Interval, MissedTickBehavior};
 
 use super::arguments::{self, Settings};
-use super::clock::Beat;
-use super::closures::Store;
-use super::engine::{Engine, Job};
+use super::clock::{Beat, ClockEvent, ClockWatch};
+use super::engine::{Done, Engine, Job, Situation, Step};
 use super::events::listen;
-use super::footprints;
+use super::footprints::{self, Memory};
 use super::goal::Goal;
 use super::maps::Maps;
 use super::masks::Masks;
 use super::nav2::{self, Governor};
+use super::order::Refusal;
 use super::outbox::{Health, Outbox};
+use super::parameters::Call;
+use super::questions::{Answerer, Finding, Inquiry};
 use super::queue::Queue;
+use super::replanning::{Replanning, Review, Reviewed};
 use super::roads::RoadView;
 use super::scans::Scans;
+use super::snapshot::Snapshot;
 use super::tf::{Frames, TfError};
 use super::worker::Worker;
-use super::{Fatal, actions};
-use crate::Pose;
+use super::{Fatal, actions, closures};
 use crate::map::Closures;
 use crate::roadmap::Places;
+use crate::{Pose, Workspace};
 
 const DIAGNOSTICS_PERIOD: Duration = Duration::from_secs(1);
 const STATUS_PERIOD: Duration = Duration::from_millis(200);
+/// How often the closures file is read, for what others have written.
+const CLOSURES_PERIOD: Duration = Duration::from_millis(250);
+const THREAD_DIED: Option<&str> = Some("a planning thread has died");
 
 /// Runs the node until it is told to stop.
 pub async fn run() -> Result<(), Fatal> {
@@ -43,6 +50,7 @@ pub async fn run() -> Result<(), Fatal> {
     let outbox = Outbox::new(&mut ros, &settings)?;
     let mut following = every(Duration::from_secs_f64(settings.config.node.follow_rate.recip()));
     let (mut status, mut diagnostics) = (every(STATUS_PERIOD), every(DIAGNOSTICS_PERIOD));
+    let (mut closures, mut clock) = (every(CLOSURES_PERIOD), ClockWatch::default());
     let mut beats = [&following, &status].map(|timer| Beat::new(timer.period()));
     let mut node = PlannerNode::new(&name, settings, outbox)?;
     let mut actions = actions::listen(&ros, &node.settings.config, &node.outbox.clock)?;
@@ -51,22 +59,34 @@ pub async fn run() -> Result<(), Fatal> {
     node.view_roads();
 
     let fault = loop {
-        let deadline = node.queue.deadline().filter(|_| node.worker.is_idle());
+        let deadline = node.queue.deadline(node.answerer.is_idle()).filter(|_| node.engine.is_idle());
         tokio::select! {
             event = events.next_or(&mut actions) => {
                 let Some(event) = event else { break Some("a ROS thread has died") };
                 node.receive(event, &events);
             }
-            done = node.worker.done() => {
-                let Some(done) = done else { break Some("the planning thread has died") };
+            done = node.engine.done() => {
+                let Some(done) = done else { break THREAD_DIED };
                 node.conclude(done);
+            }
+            reviewed = node.replanner.done() => {
+                let Some(reviewed) = reviewed else { break THREAD_DIED };
+                node.queue.push(Job::CheckReview(Box::new(reviewed)));
+            }
+            finding = node.answerer.done() => {
+                let Some(finding) = finding else { break THREAD_DIED };
+                node.take_finding(finding);
             }
             () = time::sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {}
             _ = following.tick(), if node.goal.is_open() || node.governor.is_governing() => node.follow(),
-            _ = status.tick(), if node.goal.is_open() => node.goal.report(&node.outbox),
+            _ = status.tick(), if node.goal.is_open() => node.heartbeat(),
+            _ = closures.tick() => node.queue.push(Job::ReadClosures),
             _ = diagnostics.tick() => node.diagnose(),
             _ = interrupt.recv() => break None,
             _ = terminate.recv() => break None,
+        }
+        if let Some(event) = clock.observe(node.outbox.now()) {
+            node.keep_time(event);
         }
         // A simulator that outruns the wall clock must not make the planner seem slow or silent.
         for (beat, timer) in beats.iter_mut().zip([&mut following, &mut status]) {
@@ -89,11 +109,11 @@ pub fn every(period: Duration) -> Interval {
 }
 
 struct PlannerNode {
-    /// As the worker last reported them.
+    /// As the engine last reported them.
     settings: Settings,
-    /// As the worker last reported them.
+    /// As the engine last reported them.
     closures: Closures,
-    /// As the worker last reported them.
+    /// As the engine last reported them.
     places: Places,
     /// As last published.
     roads: RoadView,
@@ -102,30 +122,39 @@ struct PlannerNode {
     scans: Scans,
     /// Why the newest footprint was refused, if it was.
     footprint_fault: Option<String>,
+    /// Why the closures file cannot be read, if that is so.
+    closure_fault: Option<String>,
     frames: Frames,
     goal: Goal,
     governor: Governor,
     queue: Queue,
-    worker: Worker,
+    engine: Worker<(Job, Situation), Done>,
+    replanning: Replanning<Call>,
+    replanner: Worker<Review, Reviewed>,
+    answerer: Worker<(Inquiry, Snapshot), Finding>,
     outbox: Outbox,
 }
 
 impl PlannerNode {
-    fn new(name: &str, settings: Settings, outbox: Outbox) -> Result<Self, Fatal> {
+    fn new(name: &str, mut settings: Settings, outbox: Outbox) -> Result<Self, Fatal> {
+        let (memory, note) = Memory::restore(name, &mut settings.config)?;
+        note.iter().for_each(|note| outbox.warn(note));
         let (config, robot) = (&settings.config, &settings.config.robot);
         outbox.inform(&format!(
             "{}, robot.safety_margin {} m",
             footprints::describe(config),
             robot.safety_margin
         ));
-        let store = Store::open(config, name)?;
-        let closures = store.closures.clone();
+        let file = closures::open(config, name)?;
+        let closures = file.closures().clone();
         outbox.inform(&format!(
             "closures are kept in {}: {} in force",
-            store.path.display(),
+            file.path().display(),
             closures.list().len()
         ));
-        let engine = Engine::new(config, store)?;
+        let mut workspace = Workspace::default();
+        let mut answerer = Answerer::new(workspace.sibling());
+        let mut engine = Engine::new(config, file, memory, workspace.sibling())?;
         let mut maps = Maps::new(config);
         if !config.map.file.is_empty() {
             maps.accept_file(engine.grid(), &outbox);
@@ -140,11 +169,15 @@ impl PlannerNode {
             masks: Masks::new(&config.node),
             scans: Scans::default(),
             footprint_fault: None,
+            closure_fault: None,
             frames: Frames::new(),
             goal,
             governor: Governor::default(),
             queue: Queue::default(),
-            worker: Worker::spawn(engine),
+            engine: Worker::spawn(move |(job, situation)| engine.work(job, situation)),
+            replanning: Replanning::new(),
+            replanner: Worker::spawn(move |review: Review| review.run(&mut workspace)),
+            answerer: Worker::spawn(move |(inquiry, snapshot)| answerer.answer(inquiry, snapshot)),
             outbox,
             settings,
         })
@@ -170,10 +203,33 @@ impl PlannerNode {
     fn follow(&mut self) {
         if self.goal.is_open() {
             self.track();
-            self.queue.push(Job::Follow);
+            self.queue.push(Step::Review.into());
         } else {
             self.govern();
         }
+    }
+
+    /// A follower drives on only while it hears the status. So while it has a plan, the status waits
+    /// until that has been checked against every change that has arrived.
+    fn heartbeat(&mut self) {
+        if self.goal.has_plan() {
+            self.queue.push(Step::Heartbeat.into());
+        } else {
+            self.goal.report(&self.outbox);
+        }
+    }
+
+    fn keep_time(&mut self, event: ClockEvent) {
+        if let ClockEvent::Rewound(rewind) = event {
+            self.outbox.warn(&format!("the clock has jumped back by {:.1?}", rewind.from - rewind.to));
+            self.frames.rewind();
+            self.maps.rewind();
+            self.scans = Scans::default();
+            self.goal.rewind(rewind);
+            self.goal.withdraw(Refusal::Rewound, &mut self.outbox);
+        }
+        // Again once the clock has moved on, since a follower takes only a plan stamped after the jump.
+        self.queue.push(Step::Replan.into());
     }
 
     /// Leaves no plan and no limit of this node's in force.
@@ -189,9 +245,11 @@ impl PlannerNode {
             Ok(robot) => Health::Ok(format!("the robot is at {}", robot.position)),
             Err(error) => Health::Warn(error.to_string()),
         };
+        let in_force = || Health::Ok(format!("{} in force", self.closures.list().len()));
         self.outbox.diagnose([
             ("map", self.maps.health()),
             ("masks", self.masks.health()),
+            ("closures", self.closure_fault.clone().map_or_else(in_force, Health::Warn)),
             ("scan", self.scans.health(&self.settings.config.node, self.outbox.now())),
             ("footprint", footprints::health(&self.settings.config, self.footprint_fault.as_ref())),
             ("transforms", transforms),

@@ -51,6 +51,8 @@ pub struct Order {
     /// Takes the place of `goal.tolerance`.
     pub tolerance: Option<f64>,
     pub second_try: Option<SecondTry>,
+    /// On plans that a change overtook.
+    pub time_spent: Duration,
     /// `None` for wherever the robot is when planning begins.
     start: Option<PoseStamped>,
     /// The via points, and then the goal.
@@ -60,7 +62,16 @@ pub struct Order {
 impl Order {
     fn new(client: Client, goals: Vec<PoseStamped>, cancel: Cancel, node: &NodeConfig) -> Self {
         let deadline = Instant::now() + Duration::from_secs_f64(node.wait);
-        Self { client, cancel, deadline, tolerance: None, second_try: None, start: None, goals }
+        Self {
+            client,
+            cancel,
+            deadline,
+            tolerance: None,
+            second_try: None,
+            time_spent: Duration::ZERO,
+            start: None,
+            goals,
+        }
     }
 
     pub fn from_goal(goal: PoseStamped, cancel: Cancel, node: &NodeConfig) -> Self {
@@ -88,6 +99,15 @@ impl Order {
         let deadline = asked.wall + Duration::from_secs_f64(config.nav2.costmap_wait);
         let second_try = config.nav2.enabled.then_some(SecondTry { asked, deadline });
         Self { start, second_try, ..Self::new(Client::Action(asker), goals, cancel, &config.node) }
+    }
+
+    /// The same order, for another attempt after `time_spent` in all.
+    pub fn after(self, time_spent: Duration) -> Self {
+        Self { time_spent, ..self }
+    }
+
+    pub fn is_question(&self) -> bool {
+        !matches!(self.client, Client::Robot)
     }
 
     pub fn starts_at_robot(&self) -> bool {
@@ -158,6 +178,10 @@ pub enum Refusal {
     Busy,
     #[error("the plan was withdrawn: since the map or a parameter changed, it no longer keeps its distance")]
     Withdrawn,
+    #[error("the plan was withdrawn: the clock has jumped back")]
+    Rewound,
+    #[error("the plan was withdrawn: a change is taking longer than follow.planner_timeout to check")]
+    Unchecked,
 }
 
 impl Refusal {
@@ -172,7 +196,7 @@ impl Refusal {
             Self::BadTolerance(_) | Self::NoGoals | Self::TooManyGoals(_) => "bad_request",
             Self::Panic(_) => "internal_error",
             Self::Busy => "busy",
-            Self::Withdrawn => "withdrawn",
+            Self::Withdrawn | Self::Rewound | Self::Unchecked => "withdrawn",
         }
         .to_owned()
     }

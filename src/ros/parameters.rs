@@ -40,6 +40,7 @@ const BOOL: u8 = ParameterType::PARAMETER_BOOL as u8;
 const INTEGER: u8 = ParameterType::PARAMETER_INTEGER as u8;
 const DOUBLE: u8 = ParameterType::PARAMETER_DOUBLE as u8;
 const STRING: u8 = ParameterType::PARAMETER_STRING as u8;
+const BOOL_ARRAY: u8 = ParameterType::PARAMETER_BOOL_ARRAY as u8;
 
 /// A call that only reads.
 pub enum Query {
@@ -50,19 +51,35 @@ pub enum Query {
 }
 
 /// A call that sets parameters.
-pub enum Change {
+pub struct Change {
+    call: SetCall,
+    /// The node's own, which is no part of its [`Config`].
+    use_sim_time: bool,
+}
+
+enum SetCall {
     OneByOne(ServiceRequest<SetParameters::Service>),
     Atomically(ServiceRequest<SetParametersAtomically::Service>),
 }
 
 /// New values that are accepted or refused together.
-pub struct Assignments<'a>(&'a [msg::Parameter]);
+pub struct Assignments<'a> {
+    parameters: &'a [msg::Parameter],
+    use_sim_time: bool,
+}
+
+/// A call that needs only its answer.
+pub enum Call {
+    Query(Query),
+    Change(Change, Vec<Verdict>),
+}
 
 /// Whether [`Assignments`] were accepted, or why not.
 pub type Verdict = Result<(), String>;
 
 pub fn serve<Event: Send + 'static>(
     inbox: &mut Inbox<Event>,
+    use_sim_time: bool,
     query: fn(Query) -> Event,
     change: fn(Change) -> Event,
 ) -> r2r::Result<()> {
@@ -70,8 +87,18 @@ pub fn serve<Event: Send + 'static>(
     inbox.serve("~/get_parameters", move |call| query(Query::Get(call)))?;
     inbox.serve("~/get_parameter_types", move |call| query(Query::Types(call)))?;
     inbox.serve("~/describe_parameters", move |call| query(Query::Describe(call)))?;
-    inbox.serve("~/set_parameters", move |call| change(Change::OneByOne(call)))?;
-    inbox.serve("~/set_parameters_atomically", move |call| change(Change::Atomically(call)))
+    let change = move |call| change(Change { call, use_sim_time });
+    inbox.serve("~/set_parameters", move |call| change(SetCall::OneByOne(call)))?;
+    inbox.serve("~/set_parameters_atomically", move |call| change(SetCall::Atomically(call)))
+}
+
+impl Call {
+    pub fn answer(self, settings: &Settings) {
+        match self {
+            Self::Query(query) => query.answer(settings),
+            Self::Change(change, verdicts) => change.answer(verdicts),
+        }
+    }
 }
 
 impl Query {
@@ -98,22 +125,48 @@ impl Query {
 }
 
 impl Change {
-    pub fn batches(&self) -> Vec<Assignments<'_>> {
-        match self {
-            Self::OneByOne(call) => call.message.parameters.chunks(1).map(Assignments).collect(),
-            Self::Atomically(call) => vec![Assignments(&call.message.parameters)],
+    pub fn is_empty(&self) -> bool {
+        self.parameters().is_empty()
+    }
+
+    fn parameters(&self) -> &[msg::Parameter] {
+        match &self.call {
+            SetCall::OneByOne(call) => &call.message.parameters,
+            SetCall::Atomically(call) => &call.message.parameters,
         }
     }
 
-    /// `verdicts` has one entry for each of [`batches`](Self::batches).
+    /// Hands the new values to `accept`, and gives the verdicts to answer with.
+    ///
+    /// Values that suit only each other, as those of a loaded file may, are accepted in any order.
+    pub fn apply(&self, mut accept: impl FnMut(&Assignments) -> Verdict) -> Vec<Verdict> {
+        let mut accept = |parameters| accept(&Assignments { parameters, use_sim_time: self.use_sim_time });
+        let (all, together) = (self.parameters(), accept(self.parameters()));
+        if matches!(self.call, SetCall::Atomically(_)) {
+            return vec![together];
+        }
+        let mut verdicts = vec![together; all.len()];
+        let mut may_succeed = all.len() > 1;
+        while std::mem::take(&mut may_succeed) {
+            for (verdict, one) in
+                verdicts.iter_mut().zip(all.chunks(1)).filter(|(verdict, _)| verdict.is_err())
+            {
+                *verdict = accept(one);
+                may_succeed |= verdict.is_ok();
+            }
+        }
+        verdicts
+    }
+
+    /// `verdicts` are those of [`apply`](Self::apply).
     pub fn answer(self, verdicts: Vec<Verdict>) {
         let mut results = verdicts.into_iter().map(|verdict| SetParametersResult {
             successful: verdict.is_ok(),
             reason: verdict.err().unwrap_or_default(),
         });
-        match self {
-            Self::OneByOne(call) => respond(call, SetParameters::Response { results: results.collect() }),
-            Self::Atomically(call) => {
+        match self.call {
+            SetCall::OneByOne(call) => respond(call, SetParameters::Response { results: results.collect() }),
+            SetCall::Atomically(call) => {
                 respond(
                     call,
                     SetParametersAtomically::Response { result: results.next().unwrap_or_default() },
@@ -125,15 +178,18 @@ impl Change {
 
 impl Assignments<'_> {
     pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|parameter| parameter.name == name)
+        self.parameters.iter().any(|parameter| parameter.name == name)
     }
 
     pub fn applied_to(&self, current: &Config) -> Result<Config, String> {
         let mut config = current.clone();
-        for msg::Parameter { name, value } in self.0 {
+        for msg::Parameter { name, value } in self.parameters {
             let fixed = || format!("{name} is read only when the node starts");
             if name == USE_SIM_TIME {
-                return Err(fixed());
+                let is_same =
+                    from_message(value).and_then(|value| value.as_bool()) == Some(self.use_sim_time);
+                is_same.then_some(()).ok_or_else(fixed)?;
+                continue;
             }
             let parameter = Parameter::named(name).map_err(|error| error.to_string())?;
             let value =
@@ -225,6 +281,8 @@ fn from_message(value: &ParameterValue) -> Option<Value> {
         INTEGER => Some(Value::Integer(value.integer_value)),
         DOUBLE => Some(Value::Number(value.double_value)),
         STRING => Some(Value::Text(value.string_value.clone())),
+        // How `ros2 param` reads "[]", which is Nav2's way to write no footprint.
+        BOOL_ARRAY if value.bool_array_value.is_empty() => Some(Value::Text(String::new())),
         _ => None,
     }
 }

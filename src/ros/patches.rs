@@ -1,4 +1,4 @@
-//! Patches from `map_updates`, while they wait for the worker.
+//! Patches from `map_updates`, while they wait for the engine.
 
 use std::collections::BTreeMap;
 

@@ -1,21 +1,31 @@
-//! Work that waits for the worker.
+//! Work that waits for the engine.
 
 use std::collections::VecDeque;
 
 use tokio::time::Instant;
 
-use super::engine::Job;
-use super::order::{Client, Moment, Order, Refusal};
+use super::engine::{Job, Step};
+use super::order::{Moment, Order, Refusal};
 use super::patches::{Patch, Patches};
+use super::questions::Inquiry;
 use crate::Request;
 use crate::map::OccupancyGrid;
 
-/// With more tasks than this waiting, service calls are refused and scans dropped.
+/// With this many orders waiting, questions are refused; with this many other jobs, service calls and scans.
 const CAPACITY: usize = 256;
 
 enum Task {
     Plan(Box<Order>),
     Other(Job),
+}
+
+impl Task {
+    fn is_question(&self) -> bool {
+        match self {
+            Self::Plan(order) => order.is_question(),
+            Self::Other(job) => matches!(job, Job::Reach(Step::Ask(_))),
+        }
+    }
 }
 
 /// Tasks in order of arrival, so that a plan sees every change that came before it, and a stream
@@ -35,7 +45,15 @@ pub enum Next {
 
 impl Queue {
     pub fn is_full(&self) -> bool {
-        self.tasks.len() + self.held.len() >= CAPACITY
+        self.tasks.len() - self.orders().count() >= CAPACITY
+    }
+
+    pub fn is_full_of_orders(&self) -> bool {
+        self.orders().count() + self.held.len() >= CAPACITY
+    }
+
+    fn orders(&self) -> impl Iterator<Item = &Order> {
+        self.tasks.iter().filter_map(|task| if let Task::Plan(order) = task { Some(&**order) } else { None })
     }
 
     /// A job that makes a waiting one needless takes its place, so that no stream can pile up.
@@ -45,10 +63,6 @@ impl Queue {
         } else if !(self.is_full() && matches!(job, Job::Observe { .. })) {
             self.tasks.push_back(Task::Other(job));
         }
-    }
-
-    pub fn push_first(&mut self, job: Job) {
-        self.tasks.push_front(Task::Other(job));
     }
 
     pub fn push_map(&mut self, grid: OccupancyGrid) {
@@ -82,6 +96,11 @@ impl Queue {
         self.tasks.push_back(Task::Plan(Box::new(order)));
     }
 
+    /// Gives an order whose answer a change has overtaken the next turn.
+    pub fn retry(&mut self, order: Order) {
+        self.tasks.push_front(Task::Plan(Box::new(order)));
+    }
+
     pub fn hold(&mut self, order: Order) {
         self.held.push(order);
     }
@@ -96,17 +115,24 @@ impl Queue {
     }
 
     /// Takes the first task that need not wait. An order waits until `resolve` gives its request,
-    /// or until its deadline.
-    pub fn pop(&mut self, resolve: impl Fn(&Order) -> Result<Request, Refusal>) -> Option<Next> {
+    /// or until its deadline. A question also waits until the node `can_answer` one.
+    pub fn pop(
+        &mut self,
+        resolve: impl Fn(&Order) -> Result<Request, Refusal>,
+        can_answer: bool,
+    ) -> Option<Next> {
         self.drop_cancelled();
         for index in 0..self.tasks.len() {
+            if !can_answer && self.tasks[index].is_question() {
+                continue;
+            }
             match self.tasks.remove(index)? {
                 Task::Other(job) => return Some(Next::Run(job)),
                 Task::Plan(order) => match resolve(&order) {
-                    Ok(request) if matches!(order.client, Client::Robot) => {
-                        return Some(Next::Run(Job::Pursue(request)));
+                    Ok(request) if !order.is_question() => {
+                        return Some(Next::Run(Step::Pursue(request).into()));
                     }
-                    Ok(request) => return Some(Next::Run(Job::Plan(order, request))),
+                    Ok(request) => return Some(Next::Run(Step::Ask(Inquiry::Plan(order, request)).into())),
                     Err(refusal) if order.deadline <= Instant::now() => {
                         return Some(Next::Refuse(order, refusal));
                     }
@@ -118,10 +144,10 @@ impl Queue {
     }
 
     /// When the first waiting order gives up.
-    pub fn deadline(&self) -> Option<Instant> {
-        let deadline = |task: &Task| if let Task::Plan(order) = task { Some(order.deadline) } else { None };
+    pub fn deadline(&self, can_answer: bool) -> Option<Instant> {
+        let in_turn = self.orders().filter(|order| can_answer || !order.is_question());
         let second_tries = self.held.iter().filter_map(|order| Some(order.second_try?.deadline));
-        self.tasks.iter().filter_map(deadline).chain(second_tries).min()
+        in_turn.map(|order| order.deadline).chain(second_tries).min()
     }
 }
 
@@ -129,9 +155,14 @@ fn supersedes(newer: &Job, older: &Job) -> bool {
     match (newer, older) {
         (Job::SetMap(_), Job::SetMap(_) | Job::Patch(_))
         | (Job::SetFootprint(_), Job::SetFootprint(_))
-        | (Job::Replan, Job::Replan)
-        | (Job::ViewRoads, Job::ViewRoads)
-        | (Job::Follow, Job::Follow) => true,
+        | (Job::ReadClosures, Job::ReadClosures) => true,
+        (Job::Reach(newer), Job::Reach(older)) => matches!(
+            (newer, older),
+            (Step::Replan, Step::Replan)
+                | (Step::Review, Step::Review)
+                | (Step::Heartbeat, Step::Heartbeat)
+                | (Step::Ask(Inquiry::Roads), Step::Ask(Inquiry::Roads))
+        ),
         (Job::SetMask(newer), Job::SetMask(older)) => newer.filter() == older.filter(),
         (Job::Observe { sensor: newer, .. }, Job::Observe { sensor: older, .. }) => newer == older,
         _ => false,

@@ -52,7 +52,9 @@ impl Frames {
             Transform::new(parent, child, Vector3::new(shift.x, shift.y, shift.z), rotation, stamp)
                 .map_err(|error| ignored(&error))?;
 
-        if self.newest.insert(child.to_owned(), time).is_some_and(|newest| time + REWIND < newest) {
+        if is_static {
+            self.newest.remove(child);
+        } else if self.newest.insert(child.to_owned(), time).is_some_and(|newest| time + REWIND < newest) {
             self.registry.remove_frame(child);
         }
         match self.registry.add_transform(transform.clone()) {
@@ -63,6 +65,13 @@ impl Frames {
             result => result,
         }
         .map_err(|error| ignored(&error))
+    }
+
+    /// Forgets all but the static transforms, after the clock has jumped back.
+    pub fn rewind(&mut self) {
+        for (child, _) in self.newest.drain() {
+            self.registry.remove_frame(&child);
+        }
     }
 
     /// Where the robot is now.

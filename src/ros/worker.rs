@@ -1,47 +1,48 @@
-//! The thread that owns the planner.
-//!
-//! It does one job at a time and reports in order. So a plan made before a change is always
-//! published before that change is accepted, never after.
+//! A thread that does one job at a time, and reports in order.
 
 use std::thread;
 
 use tokio::sync::mpsc;
+use tokio::time::{Duration, Instant};
 
-use super::engine::{Consequence, Engine, Job, Report, Situation};
-
-/// The node's end of the worker.
-pub struct Worker {
-    jobs: mpsc::UnboundedSender<(Job, Situation)>,
-    results: mpsc::UnboundedReceiver<(Report, Consequence)>,
-    idle: bool,
+/// The node's end of the thread.
+pub struct Worker<Job, Done> {
+    jobs: mpsc::UnboundedSender<Job>,
+    results: mpsc::UnboundedReceiver<Done>,
+    busy_since: Option<Instant>,
 }
 
-impl Worker {
-    pub fn spawn(mut engine: Engine) -> Self {
+impl<Job: Send + 'static, Done: Send + 'static> Worker<Job, Done> {
+    pub fn spawn(mut work: impl FnMut(Job) -> Done + Send + 'static) -> Self {
         let (jobs, mut inbox) = mpsc::unbounded_channel();
         let (outbox, results) = mpsc::unbounded_channel();
         thread::spawn(move || {
-            while let Some((job, situation)) = inbox.blocking_recv() {
-                drop(outbox.send(engine.work(job, &situation)));
+            while let Some(job) = inbox.blocking_recv() {
+                drop(outbox.send(work(job)));
             }
         });
-        Self { jobs, results, idle: true }
+        Self { jobs, results, busy_since: None }
     }
 
     pub fn is_idle(&self) -> bool {
-        self.idle
+        self.busy_since.is_none()
     }
 
-    pub fn start(&mut self, job: Job, situation: Situation) {
-        self.idle = false;
+    /// How long the job in hand has taken so far.
+    pub fn busy_for(&self) -> Duration {
+        self.busy_since.map(|since| since.elapsed()).unwrap_or_default()
+    }
+
+    pub fn start(&mut self, job: Job) {
+        self.busy_since = Some(Instant::now());
         // If the thread has died, `done` says so.
-        drop(self.jobs.send((job, situation)));
+        drop(self.jobs.send(job));
     }
 
     /// `None` if the thread has died.
-    pub async fn done(&mut self) -> Option<(Report, Consequence)> {
+    pub async fn done(&mut self) -> Option<Done> {
         let done = self.results.recv().await;
-        self.idle = true;
+        self.busy_since = None;
         done
     }
 }

@@ -1,11 +1,13 @@
 """A footprint that changes at run time."""
 
 import math
+import signal
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Polygon
 from harness import LATCHED, door_of, polygon, rectangle, room
+from sim.stack import Stack
 
 SMALL = "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"
 
@@ -49,3 +51,54 @@ def test_beside_nav2_it_listens_with_the_global_costmap_and_keeps_the_margin(rob
     robot.start(*(word for setting in settings for word in ("-p", setting)))
     robot.wait_for_health("footprint", SMALL)
     assert (robot.get("robot.footprint"), robot.get("robot.safety_margin")) == (SMALL, 0.11)
+
+
+LOADED = "[[0.8, 0.5], [-0.8, 0.5], [-0.8, -0.5], [0.8, -0.5]]"
+
+
+def publish_load(robot):
+    footprints = robot.node.create_publisher(Polygon, "footprint", 10)
+    robot.connect(footprints.get_subscription_count)
+    footprints.publish(rectangle(0.8, 0.5))
+    robot.wait(lambda: robot.get("robot.footprint") == LOADED)
+    robot.node.destroy_publisher(footprints)
+
+
+def test_an_unlatched_footprint_outlives_a_respawn_but_not_an_edit_of_the_body(robot):
+    robot.start()
+    publish_load(robot)
+    robot.process.kill()
+    robot.restart("-p", "robot.max_speed:=0.7")
+    assert robot.get("robot.footprint") == LOADED and "restored the footprint" in robot.log.read_text()
+    robot.give_room()
+    assert robot.go(9, 3).status == "no_path"
+
+    robot.restart("-p", "robot.radius:=0.3")
+    assert robot.get("robot.footprint") == "" and "forgot" in robot.log.read_text()
+    robot.restart()
+    assert robot.get("robot.footprint") == ""
+
+
+def test_a_parameter_is_remembered_only_in_place_of_a_published_footprint(robot):
+    robot.start()
+    for is_published, value, remembered in (False, SMALL, ""), (True, SMALL, SMALL), (True, "", ""):
+        if is_published:
+            publish_load(robot)
+        assert robot.set("robot.footprint", value).successful
+        robot.restart()
+        assert robot.get("robot.footprint") == remembered
+
+
+@pytest.mark.parametrize("witness", ["follower", "planner"])
+def test_the_follower_recalls_what_either_node_heard(tmp_path, namespace, witness):
+    arguments = ["-p", "robot.radius:=0.22", "-p", "robot.max_speed:=0.5"]
+    with Stack(tmp_path, namespace) as first:
+        first.start(witness, arguments)
+        footprints = first.node.create_publisher(Polygon, "footprint", 10)
+        first.wait(footprints.get_subscription_count)
+        first.node.create_timer(0.1, lambda: footprints.publish(rectangle(0.8, 0.5)))
+        first.wait(lambda: list(tmp_path.glob("clearway/footprints/*/*.yaml")))
+        first.signal(witness, signal.SIGKILL)
+    with Stack(tmp_path, namespace) as second:
+        second.start("follower", arguments)
+        assert second.parameter("robot.footprint") == LOADED

@@ -3,7 +3,8 @@
 import pytest
 import yaml
 from harness import ROOT, clearance, pose, room
-from rcl_interfaces.srv import DescribeParameters, GetParameterTypes, ListParameters
+from rcl_interfaces.srv import DescribeParameters, GetParameterTypes, ListParameters, SetParameters
+from rclpy.parameter import parameter_dict_from_yaml_file
 
 
 def parameter_file(folder, name, sections):
@@ -115,3 +116,47 @@ def test_a_robot_without_a_section_does_not_start(robot, tmp_path):
 )
 def test_a_bad_argument_stops_the_start(robot, arguments, cause):
     assert cause in robot.refusal(*arguments)
+
+
+def dump(robot, file):
+    """Writes what `ros2 param dump` prints."""
+    groups = {}
+    for name in sorted(robot.call(ListParameters, "clearway/list_parameters").result.names):
+        group, _, leaf = name.rpartition(".")
+        (groups.setdefault(group, {}) if group else groups)[leaf] = robot.get(name)
+    file.write_text(yaml.dump({f"{robot.namespace}/clearway": {"ros__parameters": groups}}))
+    return groups
+
+
+def load(robot, file):
+    """Does what `ros2 param load` does, and gives the refusals."""
+    parameters = list(parameter_dict_from_yaml_file(str(file)).values())
+    results = robot.call(SetParameters, "clearway/set_parameters", parameters=parameters).results
+    assert len(results) == len(parameters)
+    return [result.reason for result in results if not result.successful]
+
+
+def test_a_dump_loads_again_whatever_the_order_of_its_values(robot, tmp_path):
+    file, again = tmp_path / "dump.yaml", tmp_path / "again.yaml"
+    robot.start()
+    slow = {"robot.max_speed": 0.04, "robot.min_speed": 0.01, "search.time_limit": 1e-6}
+    assert robot.set_atomically({**slow, "robot.footprint": "[[1, 0], [-1, 1], [-1, -1]]"}).successful
+    dumped = dump(robot, file)
+    assert load(robot, file) == []
+
+    robot.restart()
+    assert load(robot, file) == [] and dump(robot, again) == dumped
+    robot.restart("-p", "use_sim_time:=true")
+    assert load(robot, file) == ["use_sim_time is read only when the node starts"]
+    assert dump(robot, again) == {**dumped, "use_sim_time": True}
+    robot.restart("--params-file", file)
+    assert dump(robot, again) == dumped
+
+
+@pytest.mark.parametrize("folder", ["a_file/log", "/proc"])
+def test_an_unusable_log_folder_is_named(robot, tmp_path, monkeypatch, folder):
+    (tmp_path / "a_file").touch()
+    monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path / folder))
+    said = robot.refusal()
+    assert str(tmp_path / folder) in said and "ROS_LOG_DIR" in said and "RCL_RET" not in said
+    robot.start("--disable-external-lib-logs")

@@ -11,7 +11,7 @@ use crate::{FormatProblem, Point, versioned};
 
 const VERSION: u32 = 1;
 /// Room for the most closures, each with the most vertices at full precision.
-const MAX_MEGABYTES: u64 = 20;
+pub(super) const MAX_MEGABYTES: u64 = 20;
 
 /// Why a closures file cannot be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -75,7 +75,7 @@ impl Closures {
             .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
     }
 
-    fn from_yaml(text: &str) -> Result<Self, ClosureFileProblem> {
+    pub(super) fn from_yaml(text: &str) -> Result<Self, ClosureFileProblem> {
         let mut closures = Self::default();
         for Entry { name, polygon, cost, expires } in
             versioned::parse::<Contents>(text, VERSION)?.closures.unwrap_or_default()
@@ -93,7 +93,7 @@ impl Closures {
         Ok(closures)
     }
 
-    fn to_yaml(&self) -> Result<String, ClosureFileProblem> {
+    pub(super) fn to_yaml(&self) -> Result<String, ClosureFileProblem> {
         let entry = |closure: &Closure| Entry {
             name: closure.name.clone(),
             polygon: closure.polygon.iter().map(|point| [point.x, point.y]).collect(),

@@ -3,24 +3,26 @@
 use std::sync::Arc;
 
 use super::{Engine, Report, attempt, blank, load, text};
+use crate::ros::footprints::NewBody;
 use crate::ros::parameters::{Assignments, Change, Verdict};
 use crate::{Config, Footprint, Planner, RoadFiles, SetupError};
 
 impl Engine {
     pub(super) fn configure_all(&mut self, change: Change) -> Report {
-        let file = self.planner.config().map.file.clone();
-        let verdicts = change.batches().iter().map(|batch| self.configure(batch)).collect();
-        let config = Box::new(self.planner.config().clone());
-        let new_map = (config.map.file != file).then(|| self.grid().clone());
-        Report::Configured { change, verdicts, config, new_map, places: self.places().clone() }
+        let before = self.planner.config().clone();
+        let verdicts = change.apply(|assignments| self.configure(assignments));
+        let config = self.planner.config();
+        self.rules += u64::from(*config != before);
+        let unsaved = self.footprints.keep(NewBody::Parameter(config.robot.footprint.clone())).err();
+        Report::Configured { change, verdicts, unsaved }
     }
 
     pub(super) fn set_footprint(&mut self, footprint: Footprint) -> Report {
         let mut config = self.planner.config().clone();
-        if config.robot.footprint.replace(footprint.clone()).as_ref() == Some(&footprint) {
-            return Report::Nothing;
-        }
-        Report::FootprintSet(self.set_config(config).map(|()| footprint))
+        let is_known = config.robot.footprint.replace(footprint.clone()).as_ref() == Some(&footprint);
+        let verdict = if is_known { Ok(()) } else { self.set_config(config) };
+        let unsaved = verdict.is_ok().then(|| self.footprints.keep(NewBody::Published(footprint)).err());
+        Report::FootprintSet { verdict, unsaved: unsaved.flatten() }
     }
 
     /// Applies all of `assignments`, or none.
@@ -31,15 +33,15 @@ impl Engine {
             || config.robot.max_speed != self.planner.config().robot.max_speed;
         let files = is_stale.then(|| RoadFiles::load(&config)).transpose().map_err(text)?;
         self.set_config(config)?;
-        if let Some(files) = files.filter(|files| *files != self.road_files) {
+        if let Some(files) = files.filter(|files| *files != *self.road_files) {
             self.planner.set_road_files(&files);
-            self.road_files = files;
-            self.mission.iter_mut().for_each(|(mission, _)| mission.ask_for_new_plan());
+            self.road_files = Arc::new(files);
+            self.rules += 1;
         }
         Ok(())
     }
 
-    pub(super) fn set_config(&mut self, config: Config) -> Verdict {
+    fn set_config(&mut self, config: Config) -> Verdict {
         if config.map.file == self.planner.config().map.file {
             return attempt(&mut self.planner, |planner| planner.set_config(config));
         }

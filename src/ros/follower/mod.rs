@@ -49,6 +49,7 @@ pub async fn run() -> Result<(), Fatal> {
     let sources = arguments::sources(std::env::args().skip(1))?;
     let mut ros = r2r::Node::create(arguments::context(&sources)?, "follower", "")?;
     let mut settings = settings(&sources, &ros.fully_qualified_name()?)?;
+    let bodies = footprints::Recorder::restore(&ros, &mut settings.config)?;
     let mut pilot = Pilot::new(&mut ros, &settings.config)?;
     let mut events = listen(ros, &settings)?;
 
@@ -79,11 +80,17 @@ pub async fn run() -> Result<(), Fatal> {
             Some(Event::Transforms { message, is_static }) => pilot.senses.locate(&message, is_static),
             Some(Event::Odometry(odometry)) => pilot.senses.measure(&odometry),
             Some(Event::Scan(scan)) => pilot.senses.see(scan),
-            Some(Event::Footprint(offer)) => pilot.take_footprint(offer, &mut settings.config),
+            Some(Event::Footprint(offer)) => {
+                bodies.hear(&offer);
+                pilot.take_footprint(offer, &mut settings.config);
+            }
             Some(Event::Plan(plan)) => pilot.take_plan(&plan, &settings.config),
             Some(Event::Status(status)) => pilot.hear(&status),
             Some(Event::Query(query)) => query.answer(&settings),
-            Some(Event::Change(change)) => configure(change, &mut settings.config),
+            Some(Event::Change(change)) => {
+                configure(change, &mut settings.config);
+                bodies.configure(&settings.config);
+            }
         }
     }
     drop(pilot);
@@ -113,7 +120,7 @@ fn settings(sources: &[Source], name: &str) -> Result<Settings, Fatal> {
 
 fn configure(change: Change, config: &mut Config) {
     let apply = |batch: &parameters::Assignments| batch.applied_to(config).map(|changed| *config = changed);
-    let verdicts = change.batches().iter().map(apply).collect();
+    let verdicts = change.apply(apply);
     change.answer(verdicts);
 }
 
@@ -135,6 +142,6 @@ fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r:
     if *use_sim_time {
         inbox.subscribe("/clock", newest(), Event::Clock)?;
     }
-    parameters::serve(&mut inbox, Event::Query, Event::Change)?;
+    parameters::serve(&mut inbox, *use_sim_time, Event::Query, Event::Change)?;
     Ok(inbox.spin())
 }

@@ -11,6 +11,7 @@ use super::{CONTROLLER, NAVIGATION};
 use crate::map::SpeedMask;
 use crate::ros::order::{Answer, Refusal};
 use crate::ros::outbox::{NO_LIMIT, Outbox, SIGNATURE};
+use crate::ros::snapshot::Latched;
 use crate::{Config, Plan, Pose};
 
 /// How long a path counts as the robot's while Nav2 does not say that it is navigating.
@@ -38,15 +39,15 @@ impl Governor {
         self.trip.is_some() || self.is_active.contains(&true)
     }
 
-    pub fn shown(&self) -> Option<Arc<Plan>> {
-        self.shown.clone()
+    pub fn shown(&self) -> Option<Latched> {
+        Some(Latched { plan: self.shown.clone()?, passed: 0 })
     }
 
     /// Takes note of an answer that starts where the robot is. After a failure it drives on as before.
     pub fn adopt(&mut self, answer: &Answer, outbox: &Outbox) {
         self.shown = answer.outcome.as_ref().ok().cloned();
         outbox.show(0, answer);
-        if let Some(plan) = self.shown() {
+        if let Some(plan) = self.shown.clone() {
             self.trip = Some((Trip::new(plan, self.trip.take().map(|(trip, _)| trip)), Instant::now()));
         }
     }

@@ -6,7 +6,7 @@ use super::PlannerNode;
 use crate::Cancel;
 use crate::ros::closures;
 use crate::ros::dispatcher::Dispatcher;
-use crate::ros::engine::Job;
+use crate::ros::engine::{Job, Step};
 use crate::ros::events::Event;
 use crate::ros::inbox::{Events, confirm, outcome, respond};
 use crate::ros::masks::{Filter, Mask};
@@ -65,12 +65,14 @@ impl PlannerNode {
             Event::Goal(goal, ticket) => {
                 let cancel = ticket.as_ref().map(|ticket| ticket.cancel.clone()).unwrap_or_default();
                 let dispatcher = ticket.map(|ticket| Dispatcher::new(ticket, self.outbox.now()));
-                self.goal.begin(cancel.clone(), dispatcher, &mut self.outbox);
-                self.queue.push_order(Order::from_goal(goal, cancel, config));
+                let order = Order::from_goal(goal, cancel.clone(), config);
+                self.begin(cancel, dispatcher);
+                self.queue.push_order(order);
             }
             Event::GoalPlace(name) => {
                 let cancel = Cancel::default();
-                self.goal.begin(cancel.clone(), None, &mut self.outbox);
+                self.begin(cancel.clone(), None);
+                let config = &self.settings.config.node;
                 match self.places.named(&name) {
                     Ok(place) => self.queue.push_order(Order::from_place(place.pose, cancel, config)),
                     Err(unknown) => self.goal.fail(Refusal::from(unknown).into(), &mut self.outbox),
@@ -82,7 +84,7 @@ impl PlannerNode {
                 confirm(call, verdict);
             }
             Event::Replan(call) => {
-                confirm(call, self.goal.check_open(None).map(|()| self.queue.push(Job::Replan)));
+                confirm(call, self.goal.check_open(None).map(|()| self.queue.push(Step::Replan.into())));
             }
             Event::FailGoal(call) => {
                 let FailGoal::Request { goal_id, reason } = call.message.clone();
@@ -112,14 +114,22 @@ impl PlannerNode {
                     self.govern();
                 }
             }
-            Event::Query(query) => query.answer(&self.settings),
+            Event::Query(query) => self.queue.push(Step::Read(query).into()),
             Event::Change(change) => self.queue.push(Job::Configure(change)),
         }
     }
 
+    fn begin(&mut self, cancel: Cancel, dispatcher: Option<Dispatcher>) {
+        // The new goal's status would pass for a heartbeat, and keep the old plan in use.
+        if self.engine.busy_for().as_secs_f64() > self.settings.config.follow.planner_timeout {
+            self.goal.withdraw(Refusal::Unchecked, &mut self.outbox);
+        }
+        self.goal.begin(cancel, dispatcher, &mut self.outbox);
+    }
+
     /// Takes an order that is only a question.
     fn ask(&mut self, order: Order) {
-        match order.flaw().or_else(|| self.queue.is_full().then_some(Refusal::Busy)) {
+        match order.flaw().or_else(|| self.queue.is_full_of_orders().then_some(Refusal::Busy)) {
             Some(refusal) => self.answer(order, refusal.into()),
             None => self.queue.push_order(order),
         }
