@@ -38,7 +38,7 @@ parameters! {
         safety_margin: f64 = 0.1, "m", 0.0..=10.0;
         /// The speed limit on a roomy straight.
         max_speed: f64 = 1.5, "m/s", 0.01..=50.0;
-        /// No speed limit is lower than this.
+        /// No speed limit is lower than this, for the body's fastest part.
         min_speed: f64 = 0.05, "m/s", 0.001..=50.0;
         /// Acceleration, which counts only towards `time` and `duration`.
         max_accel: f64 = 0.5, "m/s²", 0.01..=50.0;

@@ -3,6 +3,10 @@
 use serde::Serialize;
 
 use crate::Point;
+use crate::path::wrapped;
+
+/// The ends of a turn on the spot lie this many metres apart, so that every step has a direction.
+pub(crate) const SPIN_GAP: f64 = 1e-4;
 
 /// A path with its figures. It is only a claim until the certifier wraps it in a [`Plan`](crate::Plan).
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -152,7 +156,7 @@ pub struct Waypoint {
     pub curvature: f64,
     /// A lower bound on the distance to any obstacle: from the centre, or from the footprint if there is one.
     pub clearance: f64,
-    /// The most speed allowed here, in m/s.
+    /// The most speed allowed here, in m/s. With the base at it, no part of the body is too fast.
     pub speed_limit: f64,
     /// How far the robot may move straight to its left and keep the promise.
     pub free_left: f64,
@@ -162,4 +166,13 @@ pub struct Waypoint {
     pub turn_in_place: bool,
     /// How it drives on from here. It stops where this changes.
     pub direction: Gear,
+}
+
+impl Waypoint {
+    /// The most rad/s allowed on the step to `next`, if that is a steered robot's turn on the spot.
+    pub fn spin_rate(&self, next: &Self) -> Option<f64> {
+        let (turn, seconds) = (wrapped(next.yaw - self.yaw).abs(), next.time - self.time);
+        (next.distance - self.distance < 2.0 * SPIN_GAP && turn > 0.0 && seconds > 0.0)
+            .then(|| turn / seconds)
+    }
 }

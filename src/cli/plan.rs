@@ -103,13 +103,13 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
             let scene = picture::draw(&mut planner, &outcome, &args.layers);
             image.save(&scene).with_context(|| image.path.display().to_string())?;
         }
-        for remark in printer.print(&outcome)? {
+        for remark in printer.print(&mut planner, &outcome)? {
             bar.suspend(|| super::tell(remark));
         }
         all_planned &= outcome.result.is_ok();
         bar.inc(1);
     }
-    Ok(all_planned)
+    Ok(all_planned && !printer.has_refused)
 }
 
 fn closures_in_force(file: &str) -> Result<Closures> {

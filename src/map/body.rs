@@ -131,7 +131,8 @@ impl Body {
             || self.placed(stance).any(|edge| segment_to_box_squared(edge.p0, edge.p1, square) == 0.0)
     }
 
-    fn placed(&self, stance: Stance) -> impl Iterator<Item = Line> {
+    /// The outline at `stance`.
+    pub fn placed(&self, stance: Stance) -> impl Iterator<Item = Line> {
         let place = stance.placement();
         self.edges.iter().map(move |&edge| place * edge)
     }

@@ -20,6 +20,7 @@ mod mask;
 mod obstacles;
 mod raster;
 mod scan;
+mod slow_zones;
 mod speed_mask;
 pub(crate) mod tile;
 mod toll;
@@ -32,6 +33,7 @@ pub use frame::{Cell, Frame, GridPoint, MAX_CELLS, MAX_SIDE};
 pub use grid::{GridError, OccupancyGrid};
 pub use mask::Mask;
 pub use scan::Scan;
+pub(crate) use slow_zones::SlowZones;
 pub use speed_mask::SpeedMask;
 pub use world::World;
 

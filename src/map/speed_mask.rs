@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Cell, OccupancyGrid};
-use crate::{Point, Waypoint};
+use crate::Point;
 
 /// A grid with its own geometry, whose value v means a limit of `base` + `multiplier` × v.
 ///
@@ -24,26 +24,16 @@ impl SpeedMask {
     /// The limit at `point` in m/s, which is infinite where there is none; `None` on an unknown cell.
     pub fn limit_at(&self, point: Point, top_speed: f64) -> Option<f64> {
         let value = self.grid.get(Cell::containing(self.grid.frame().to_grid(point))).unwrap_or(0);
+        self.limit_of(value, top_speed)
+    }
+
+    /// The same for a cell's `value`.
+    pub(super) fn limit_of(&self, value: i8, top_speed: f64) -> Option<f64> {
         let limit = self.base + self.multiplier * f64::from(value);
         (value >= 0).then_some(match self.is_percent {
             true if value > 0 && (0.0..=100.0).contains(&limit) => limit / 100.0 * top_speed,
             false if value > 0 && limit >= 0.0 => limit,
             _ => f64::INFINITY,
         })
-    }
-
-    /// For each waypoint, the lowest limit between its neighbours, so that none is entered too fast.
-    pub(crate) fn limits_along(&self, waypoints: &[Waypoint], top_speed: f64) -> Vec<f64> {
-        let mut limits = vec![f64::INFINITY; waypoints.len()];
-        let mut current = f64::INFINITY;
-        for (index, pair) in waypoints.windows(2).enumerate() {
-            let (a, b) = (pair[0].position, pair[1].position);
-            let parts = (2.0 * a.distance(b) / self.grid.frame().resolution()).ceil().max(1.0);
-            for share in (0..=parts as u32).map(|part| f64::from(part) / parts) {
-                current = self.limit_at(a.lerp(b, share), top_speed).unwrap_or(current);
-                limits[index..=index + 1].iter_mut().for_each(|limit| *limit = limit.min(current));
-            }
-        }
-        limits
     }
 }

@@ -1,5 +1,6 @@
 //! The stages that shape one journey, each falling back to its input if its output is not safe.
 
+use super::body_limits::body_limits;
 use super::certify::{Plan, certify};
 use super::compress::compress;
 use super::course::{Course, spans, steps};
@@ -184,17 +185,15 @@ impl<'a> Shaper<'a> {
         let (world, config, waypoints) = (self.room.world, self.config, &mut path.waypoints);
         let passages: Vec<_> = self.courses.iter().flat_map(|course| &course.passages).collect();
         let spans = spans(world, &passages, samples);
-        let mut posted = match &world.layers.speed_mask {
-            Some(mask) => mask.limits_along(waypoints, config.robot.max_speed),
-            None => vec![f64::INFINITY; waypoints.len()],
-        };
+        let mut posted = vec![f64::INFINITY; waypoints.len()];
         for (passage, span) in passages.iter().zip(&spans) {
             posted[span.start..=span.end]
                 .iter_mut()
                 .for_each(|limit| *limit = limit.min(passage.speed_limit));
         }
-        limit_speeds(waypoints, bends, &posted, config);
-        path.duration = time(waypoints, bends, config);
+        let limits = body_limits(world, waypoints, bends, &posted, config);
+        limit_speeds(waypoints, bends, &limits, config);
+        path.duration = time(waypoints, bends, &limits, config);
         path.length = waypoints[0].remaining;
         path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
         if !self.fallbacks.contains(&Stage::Roadmap) {

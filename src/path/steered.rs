@@ -8,11 +8,10 @@ use super::polyline::{Key, SAME_POINT};
 use super::speed::Bend;
 use super::waypoints::{SPOT_TURN, TURN_IN_LIMIT, bend_the_start, free_width, wrapped};
 use crate::map::{Stance, World};
+use crate::plan::SPIN_GAP;
 use crate::steer::Steered;
 use crate::{Config, Gear, Path, Pose, Request, Source, Waypoint};
 
-/// The ends of a turn on the spot lie this many metres apart, so that every step has a direction.
-const SPIN_GAP: f64 = 1e-4;
 /// A point that is within this many metres of where it was asked for has not moved.
 const UNMOVED: f64 = 1e-6;
 
@@ -124,15 +123,15 @@ fn waypoints(
             direction: gear,
             ..Waypoint::default()
         });
-        let spin = if turn_in_place { steps[before].1.abs() } else { 0.0 };
+        let spin = if is_spin.get(index) == Some(&true) { steps[index].1.abs() } else { 0.0 };
         bends.push(Bend { curvature: sharpest(stances, is_spin, index) / frame.resolution(), spin });
     }
     waypoints.iter_mut().for_each(|waypoint| waypoint.remaining = distance - waypoint.distance);
     if is_spin.starts_with(&[true, false]) {
         let is_roomy = world.obstacles.probe(stances[0].point).bound() >= body.reach + needed;
-        if bends[1].spin <= if is_roomy { TURN_IN_LIMIT } else { SPOT_TURN } {
+        let turn = bends[0].spin;
+        if turn <= if is_roomy { TURN_IN_LIMIT } else { SPOT_TURN } {
             // A moving robot need not stop for this.
-            let turn = std::mem::take(&mut bends[1].spin);
             waypoints[1].turn_in_place = false;
             bend_the_start(&waypoints, &mut bends, turn);
         }

@@ -1,6 +1,7 @@
 //! The planning core against slow, obviously right references, on seeded random maps.
 
 mod bodies;
+mod body_speed;
 mod certifier;
 mod changes;
 mod dstar_lite;
@@ -11,6 +12,7 @@ mod kinematic;
 mod lanes;
 mod mission;
 mod oracle;
+mod orders;
 mod promise;
 mod roads;
 mod scene;
@@ -21,4 +23,5 @@ mod speed;
 mod stress;
 mod sweep;
 mod track;
+mod vda5050;
 mod zones;

@@ -172,7 +172,7 @@ fn audit_step(config: &Config, a: &Waypoint, b: &Waypoint) {
             || (robot.allow_reverse && a.speed_limit <= robot.max_reverse_speed.max(robot.min_speed)),
         "{a:?} {b:?}"
     );
-    assert!(a.direction == b.direction || b.speed_limit == robot.min_speed, "no stop at the cusp at {at}");
+    assert!(a.direction == b.direction || b.speed_limit <= robot.min_speed, "no stop at the cusp at {at}");
     assert!(a.speed_limit.powi(2) - b.speed_limit.powi(2) <= 2.0 * robot.max_decel * step + ROUNDING);
     if step > 1e-3 {
         let backwards = if a.direction == Gear::Reverse { PI } else { 0.0 };
@@ -182,7 +182,7 @@ fn audit_step(config: &Config, a: &Waypoint, b: &Waypoint) {
         assert!(slip <= allowed * 1.01 + 1e-4, "slides by {slip} rad at {at}");
         let (speed, curvature) = (a.speed_limit.max(b.speed_limit), turn / step);
         assert!(
-            speed == robot.min_speed || speed * curvature <= robot.max_yaw_rate * 1.01,
+            speed <= robot.min_speed || speed * curvature <= robot.max_yaw_rate * 1.01,
             "too fast at {at}"
         );
     }

@@ -11,7 +11,7 @@ pub use order::Address;
 pub use text::headline;
 
 use crate::roadmap::Places;
-use crate::{Failure, Plan, Request, Status};
+use crate::{Failure, Plan, Planner, Request, Status};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -65,22 +65,35 @@ pub struct Printer<W> {
     points: Option<Points>,
     address: Address,
     has_header: bool,
+    /// Whether a plan was left out because it would not be safe in this format.
+    pub has_refused: bool,
 }
 
 impl<W: Write> Printer<W> {
     pub fn new(out: W, format: Format, points: Option<Points>, address: Address) -> Self {
-        Self { out, format, points, address, has_header: false }
+        Self { out, format, points, address, has_header: false, has_refused: false }
     }
 
-    /// Prints `outcome`, and returns the remarks that the format has no place for.
-    pub fn print(&mut self, outcome: &Outcome) -> io::Result<Vec<String>> {
+    /// Prints an `outcome` of `planner`, and returns the remarks that the format has no place for.
+    pub fn print(&mut self, planner: &mut Planner, outcome: &Outcome) -> io::Result<Vec<String>> {
         let (out, points) = (&mut self.out, self.points);
+        let query = outcome.query.map(|number| format!("query {number}: ")).unwrap_or_default();
         match (self.format, &outcome.result) {
             (Format::Text, _) => text::write(out, outcome, points)?,
             (Format::Json, _) => json::write(out, outcome, points)?,
             (Format::Geojson, _) => json::write_geo(out, outcome, points)?,
             (Format::Csv | Format::Polar | Format::Vda5050, Err(_)) => {}
-            (Format::Vda5050, Ok(plan)) => order::write(out, outcome, plan, points, &self.address)?,
+            (Format::Vda5050, Ok(plan)) => {
+                let order =
+                    |planner: &mut Planner| order::order(planner, outcome, plan, points, &self.address);
+                match planner.standing_at(outcome.request.start, order) {
+                    Ok(order) => writeln!(out, "{order}")?,
+                    Err(refusal) => {
+                        self.has_refused = true;
+                        return Ok(vec![format!("{query}no order: {refusal}")]);
+                    }
+                }
+            }
             (Format::Csv, Ok(plan)) => self.print_rows(outcome, table::points(plan, points)?)?,
             (Format::Polar, Ok(plan)) => {
                 self.print_rows(outcome, table::moves(plan, outcome.request, points)?)?
@@ -90,7 +103,6 @@ impl<W: Write> Printer<W> {
         if !matches!(self.format, Format::Csv | Format::Polar | Format::Vda5050) {
             return Ok(Vec::new());
         }
-        let query = outcome.query.map(|number| format!("query {number}: ")).unwrap_or_default();
         Ok(outcome.remarks().iter().map(|remark| format!("{query}{}: {remark}", outcome.status())).collect())
     }
 

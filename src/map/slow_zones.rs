@@ -1,0 +1,84 @@
+//! The limits of a speed mask under a moving body.
+
+use kurbo::{Line, Rect};
+
+use super::exact::segment_to_box_squared;
+use super::{Body, Cell, GridPoint, SpeedMask, Stance};
+use crate::Waypoint;
+use crate::config::RobotConfig;
+use crate::footprint::crossing;
+
+/// The body is looked at each time that it has moved this many metres, with half that to spare all round.
+const STRIDE: f64 = 0.05;
+
+/// A mask as one robot meets it, step after step. Distances are in the mask's cells.
+pub struct SlowZones<'a> {
+    mask: &'a SpeedMask,
+    body: Body,
+    /// Of a round robot; 0 for a footprint.
+    radius: f64,
+    top_speed: f64,
+    /// The limit at the last look, which stays while any of the body is on an unknown cell.
+    last: f64,
+}
+
+impl<'a> SlowZones<'a> {
+    pub fn new(mask: &'a SpeedMask, robot: &RobotConfig) -> Self {
+        let (frame, footprint) = (mask.grid.frame(), robot.footprint.as_ref());
+        Self {
+            mask,
+            body: Body::new(frame, footprint),
+            radius: if footprint.is_some() { 0.0 } else { robot.radius / frame.resolution() },
+            top_speed: robot.max_speed,
+            last: f64::INFINITY,
+        }
+    }
+
+    /// The lowest limit within `slack` metres of all that the body sweeps on its next step.
+    pub fn lowest_limit(&mut self, from: &Waypoint, to: &Waypoint, slack: f64) -> f64 {
+        let frame = self.mask.grid.frame();
+        let [from, to] = [from, to].map(|at| Stance::of(frame, at.position, at.yaw));
+        let turn = from.turn_to(to);
+        let travel = self.body.travel(from.point.distance(to.point), turn);
+        let parts = (travel * frame.resolution() / STRIDE).ceil().max(1.0);
+        let within = self.radius + slack / frame.resolution() + travel / parts / 2.0;
+        let limits = (0..parts as u32).map(|part| {
+            let share = (f64::from(part) + 0.5) / parts;
+            let stance =
+                Stance { point: from.point.lerp(to.point, share), heading: from.heading + turn * share };
+            self.last = self.lowest_near(stance, within);
+            self.last
+        });
+        limits.fold(f64::INFINITY, f64::min)
+    }
+
+    fn lowest_near(&self, stance: Stance, within: f64) -> f64 {
+        let (grid, edges) = (&self.mask.grid, Vec::from_iter(self.body.placed(stance)));
+        let first = Rect::from_points(edges[0].p0, edges[0].p0);
+        let bounds =
+            edges.iter().fold(first, |bounds, edge| bounds.union_pt(edge.p0)).inflate(within, within);
+        let [min, max] = [bounds.origin(), GridPoint::new(bounds.x1, bounds.y1)].map(Cell::containing);
+        let [left, right] = [min.x, max.x + 1].map(|x| x.clamp(0, grid.frame().width()));
+        let mut lowest = f64::INFINITY;
+        for y in min.y.max(0)..=max.y.min(grid.frame().height() - 1) {
+            let mut x = f64::from(left);
+            for run in grid.row(y)[left as usize..right as usize].chunk_by(PartialEq::eq) {
+                let strip = Rect::new(x, y.into(), x + run.len() as f64, (y + 1).into());
+                let limit = self.mask.limit_of(run[0], self.top_speed).unwrap_or(self.last);
+                if limit < lowest && is_near(&edges, strip, within) {
+                    lowest = limit;
+                }
+                x = strip.x1;
+            }
+        }
+        lowest
+    }
+}
+
+/// Whether `strip` is inside the outline, or `within` this distance of it.
+fn is_near(outline: &[Line], strip: Rect, within: f64) -> bool {
+    let centre = strip.center();
+    let to_the_right = outline.iter().filter_map(|&edge| crossing(edge, centre.y)).filter(|&x| x > centre.x);
+    to_the_right.count() % 2 == 1
+        || outline.iter().any(|edge| segment_to_box_squared(edge.p0, edge.p1, strip) <= within * within)
+}
