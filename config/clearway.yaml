@@ -49,6 +49,9 @@
     scan:
       min_range: 0.0           # m; nearer readings are parts of the robot
       max_range: 6.0           # m
+      min_height: 0.05         # m; a lower hit is the floor
+      max_height: 2.0          # m; a higher hit is overhead
+      dropout_is_free: false   # true for a lidar that reports no echo as NaN or 0
       wall_tolerance: 0.03     # m within which a hit is a mapped wall
       lifetime: 10.0           # s until an obstacle out of sight is forgotten
     replan:
@@ -59,6 +62,7 @@
     follow:
       reaction_time: 0.2       # s from sensing until a command acts
       stop_margin: 0.03        # m from any scanned obstacle
+      rear_guarded: false      # true lets it back up where no lidar sees
       goal_distance: 0.02      # m
       goal_angle: 0.03         # rad
       patience: 4.0            # s without progress until it asks for a new plan

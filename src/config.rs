@@ -7,7 +7,11 @@ pub use file::{ConfigFileError, ConfigFileProblem, use_sim_time};
 pub use parameter::{ConfigError, Parameter, Value};
 use parameter::{Setting, choice, parameters};
 
-use crate::Footprint;
+use std::f64::consts::TAU;
+
+use nalgebra::Point2;
+
+use crate::{Footprint, Point};
 
 choice! {
     /// How the grid is searched.
@@ -123,6 +127,12 @@ parameters! {
         min_range: f64 = 0.0, "m", 0.0..=10.0;
         /// Nothing is marked or cleared beyond this range.
         max_range: f64 = 6.0, "m", 0.1..=100.0;
+        /// A lower hit is the floor, as a tilted lidar sees it.
+        min_height: f64 = 0.05, "m", 0.01..=10.0;
+        /// A higher hit is overhead, and no obstacle.
+        max_height: f64 = 2.0, "m", 0.1..=100.0;
+        /// For a lidar that reports no echo as NaN or 0. Otherwise such a beam has seen nothing.
+        dropout_is_free: bool = false;
         /// A hit this near a mapped wall is that wall, so that range noise does not narrow every door.
         wall_tolerance: f64 = 0.03, "m", 0.0..=0.5;
         /// An obstacle not seen for this long is forgotten, unless it shuts a way to the active goal.
@@ -145,6 +155,8 @@ parameters! {
         reaction_time: f64 = 0.2, "s", 0.0..=2.0;
         /// The room between the body and any scanned obstacle that the follower must be able to stop with.
         stop_margin: f64 = 0.03, "m", 0.0..=1.0;
+        /// Whether the base guards its own rear, so that it may back up where no lidar sees.
+        rear_guarded: bool = false;
         /// How near the end of a plan the follower stops.
         goal_distance: f64 = 0.02, "m", 0.005..=1.0;
         /// How near the goal's heading it stops.
@@ -226,7 +238,44 @@ parameters! {
     }
 }
 
+impl RobotConfig {
+    /// The radius of the circle about the base that covers the body.
+    pub fn outer_radius(&self) -> f64 {
+        self.footprint.as_ref().map_or(self.radius, Footprint::outer_radius)
+    }
+
+    /// Metres from the body to `point`, which is in the base frame; negative inside the body.
+    pub(crate) fn distance_to(&self, point: Point2<f64>) -> f64 {
+        match &self.footprint {
+            Some(footprint) => footprint.distance_to(Point::new(point.x, point.y)),
+            None => point.coords.norm() - self.radius,
+        }
+    }
+
+    /// Points round the body, at most `spacing` metres apart.
+    pub(crate) fn outline(&self, spacing: f64) -> Vec<Point2<f64>> {
+        let shares = |length: f64| {
+            let parts = (length / spacing).ceil().max(1.0);
+            (0..parts as u32).map(move |part| f64::from(part) / parts)
+        };
+        match &self.footprint {
+            Some(footprint) => (footprint.edges())
+                .flat_map(|edge| shares(edge.length()).map(move |share| edge.p0.lerp(edge.p1, share)))
+                .map(|point| Point2::new(point.x, point.y))
+                .collect(),
+            None => (shares(TAU * self.radius).map(|share| (TAU * share).sin_cos()))
+                .map(|(sin, cos)| Point2::new(cos, sin) * self.radius)
+                .collect(),
+        }
+    }
+}
+
 impl Config {
+    /// Whether the robot ever backs up.
+    pub fn may_reverse(&self) -> bool {
+        self.robot.allow_reverse && self.heading_matters()
+    }
+
     /// The least `clearance` of any path, in metres: from a round robot's centre, or from a footprint.
     pub fn required_clearance(&self) -> f64 {
         self.robot.safety_margin + if self.robot.footprint.is_some() { 0.0 } else { self.robot.radius }

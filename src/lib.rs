@@ -11,6 +11,7 @@
 #[doc(hidden)]
 pub mod cli;
 pub mod config;
+pub mod control;
 mod ends;
 mod failure;
 pub mod follow;
@@ -18,6 +19,7 @@ mod footprint;
 pub mod map;
 mod mission;
 mod path;
+mod perceive;
 mod plan;
 mod planner;
 mod request;

@@ -25,22 +25,6 @@ impl Arc {
         Vec2::new(heading.sin(), 1.0 - heading.cos()) / self.curvature
     }
 
-    /// How far a disc of `radius` can travel before it touches one of `points`.
-    ///
-    /// A point that is already that near stops only a motion that brings it nearer still.
-    pub fn free_length(self, points: &[Vec2], radius: f64) -> f64 {
-        let turning = 1.0 / self.curvature.abs();
-        let contacts = points.iter().filter_map(|&point| {
-            if point.hypot2() <= radius * radius && point.x > 0.0 {
-                return Some(0.0);
-            }
-            let (along, aside) = self.project(point, radius)?;
-            let half_chord = ((radius * radius - aside * aside) / (4.0 * turning * (turning + aside))).sqrt();
-            Some((along - 2.0 * turning * half_chord.min(1.0).asin()).max(0.0))
-        });
-        contacts.fold(f64::INFINITY, f64::min)
-    }
-
     /// The least distance to the `points` that lie beside the first `length` metres, up to `enough`.
     pub fn clearance(self, points: &[Vec2], length: f64, enough: f64) -> f64 {
         let beside = points

@@ -3,7 +3,7 @@
 //! A dynamic window sees only a second ahead, and by itself would drive up to an obstacle and stop.
 
 use super::State;
-use super::stretch::{Station, Stretch, vector};
+use super::stretch::{Station, Stretch};
 use crate::Config;
 
 /// The path is looked at every this many metres, and offsets are tried at half that.
@@ -20,8 +20,8 @@ pub fn swerve(stretch: &Stretch, state: &State, current: f64, config: &Config) -
     let stations: Vec<Station> =
         (0..=(ahead / STEP) as u32).map(|step| stretch.station(f64::from(step) * STEP)).collect();
     let is_clear = |station: &Station, offset: f64, room: f64| {
-        let beside = station.position + station.direction.turn_90() * offset;
-        state.obstacles.iter().all(|&hit| (vector(hit) - beside).hypot2() >= room * room)
+        let beside = state.to_local(station.position + station.direction.turn_90() * offset);
+        state.hits.iter().all(|hit| (hit - beside).norm_squared() >= room * room)
     };
 
     // Mapped walls are never this near the path, even with some error of localisation.

@@ -4,14 +4,13 @@
 
 use std::collections::VecDeque;
 
-use super::guard::Guard;
+use super::State;
 use super::leg::{Leg, Run, Spin};
-use super::window::{approach, spread};
-use super::{STANDING, State, Velocity};
+use super::window::approach;
+use crate::control::{STANDING, Velocity, braked};
 use crate::path::wrapped;
 use crate::{Config, Gear, Path, Waypoint};
 
-const SPEED_SAMPLES: u32 = 4;
 /// An error dies away over this many metres, plus the distance covered in this many seconds.
 const SETTLING: (f64, f64) = (0.2, 0.4);
 /// The path's curvature is averaged over this many metres, plus the distance covered while reacting.
@@ -34,7 +33,7 @@ pub struct Tracker {
 
 /// One step of control.
 struct Step<'a> {
-    state: &'a State<'a>,
+    state: &'a State,
     config: &'a Config,
     current: Velocity,
     dt: f64,
@@ -57,11 +56,12 @@ impl Tracker {
         self.is_astray && !std::mem::replace(&mut self.has_asked, true)
     }
 
-    pub fn choose(&mut self, last: Velocity, state: &State, dt: f64, config: &Config) -> Velocity {
-        let step = Step { state, config, current: last.checked_by(state.velocity), dt };
-        let choices = if self.is_astray { Vec::new() } else { self.choices(&step) };
-        let guard = Guard::new(state, config);
-        choices.into_iter().find(|&velocity| guard.can_stop(velocity)).unwrap_or_else(|| step.brake())
+    pub fn propose(&mut self, state: &State, dt: f64, config: &Config) -> Vec<Velocity> {
+        if self.is_astray {
+            Vec::new()
+        } else {
+            self.choices(&Step { state, config, current: state.command, dt })
+        }
     }
 
     /// The velocities that serve the plan, best first.
@@ -123,34 +123,16 @@ impl Step<'_> {
         ];
         let slowest = (speed - robot.max_decel * self.dt).max(0.0);
         let fastest = limits.into_iter().fold(speed + robot.max_accel * self.dt, f64::min).max(slowest);
-        let speeds = spread((fastest, slowest), SPEED_SAMPLES);
-        speeds.map(|speed| self.reachable(speed * sign, speed * curvature)).collect()
+        vec![Velocity { linear: fastest * sign, angular: fastest * curvature }]
     }
 
     /// On the spot, once the robot stands.
     fn round(&self, left: f64) -> Vec<Velocity> {
         let Config { robot, follow, .. } = self.config;
-        if self.brake().linear != 0.0 || self.state.velocity.linear.abs() > STANDING {
+        if braked(self.current, self.dt, robot).linear != 0.0 || self.state.velocity.linear.abs() > STANDING {
             return Vec::new();
         }
         let rate = approach(left.abs(), robot.max_yaw_accel, follow.reaction_time).copysign(left);
-        let rates = spread((self.reachable(0.0, rate).angular, self.brake().angular), SPEED_SAMPLES);
-        rates.map(|angular| Velocity { linear: 0.0, angular }).collect()
-    }
-
-    /// Along the present arc, on which the guard has found room to stop.
-    fn brake(&self) -> Velocity {
-        let share = (1.0 - self.dt / self.current.braking_time(&self.config.robot)).max(0.0);
-        self.reachable(self.current.linear * share, self.current.angular * share)
-    }
-
-    fn reachable(&self, linear: f64, angular: f64) -> Velocity {
-        let (robot, now) = (&self.config.robot, self.current.angular);
-        let change = robot.max_yaw_accel * self.dt;
-        let most = match robot.min_turning_radius {
-            0.0 => robot.max_yaw_rate,
-            radius => robot.max_yaw_rate.min(linear.abs() / radius),
-        };
-        Velocity { linear, angular: angular.max(now - change).min(now + change).clamp(-most, most) }
+        vec![Velocity { linear: 0.0, angular: rate }]
     }
 }

@@ -2,10 +2,11 @@
 
 use kurbo::{Affine, Vec2};
 
+use super::State;
 use super::arc::Arc;
 use super::stretch::{Station, Stretch, vector};
-use super::{STANDING, State, Velocity};
 use crate::Config;
+use crate::control::{STANDING, Velocity};
 
 const LINEAR_SAMPLES: u32 = 4;
 const ANGULAR_SAMPLES: u32 = 11;
@@ -70,48 +71,38 @@ pub struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    pub fn new(last: Velocity, state: &State, dt: f64, config: &'a Config) -> Self {
-        let (robot, current) = (&config.robot, last.checked_by(state.velocity));
+    pub fn new(state: &State, dt: f64, config: &'a Config) -> Self {
+        let (robot, current) = (&config.robot, state.command);
         let (linear, angular) =
             (current.linear.max(0.0), current.angular.clamp(-robot.max_yaw_rate, robot.max_yaw_rate));
         let fastest = linear + robot.max_accel * dt;
-        let reach = stopping_distance(fastest, config)
-            + LOOKAHEAD.0
-            + LOOKAHEAD.1 * fastest
-            + config.required_clearance();
+        let reach = 2.0 * (LOOKAHEAD.0 + LOOKAHEAD.1 * fastest) + config.required_clearance();
         let turn = robot.max_yaw_accel * dt;
         Self {
             config,
             current: Velocity { linear, angular },
             linear: ((linear - robot.max_decel * dt).max(0.0), fastest),
             angular: ((angular - turn).max(-robot.max_yaw_rate), (angular + turn).min(robot.max_yaw_rate)),
-            obstacles: state.local_obstacles().filter(|hit| hit.hypot2() < reach * reach).collect(),
+            obstacles: state
+                .hits
+                .iter()
+                .map(|hit| Vec2::new(hit.x, hit.y))
+                .filter(|hit| hit.hypot2() < reach * reach)
+                .collect(),
         }
-    }
-
-    /// Slows down as fast as the limits allow: along the present arc, or a safer one if it has to.
-    pub fn brake(&self) -> Velocity {
-        let linear = self.linear.0;
-        let same_arc = self.current.angular * linear / self.current.linear.max(f64::MIN_POSITIVE);
-        let preferred = Velocity { linear, angular: self.reachable(same_arc) };
-        if self.can_stop(preferred) {
-            return preferred;
-        }
-        let choices = spread(self.angular, ANGULAR_SAMPLES).map(|angular| Velocity { linear, angular });
-        choices.max_by(|&a, &b| self.free_length(a).total_cmp(&self.free_length(b))).unwrap_or(preferred)
     }
 
     /// Stops, and then turns on the spot by `error` radians.
-    pub fn turn(&self, error: f64) -> Velocity {
+    pub fn turn(&self, error: f64) -> Vec<Velocity> {
         if self.linear.0 > STANDING {
-            return self.brake();
+            return Vec::new();
         }
         let rate = approach(error.abs(), self.config.robot.max_yaw_accel, self.config.follow.reaction_time);
-        Velocity { linear: self.linear.0, angular: self.reachable(rate.copysign(error)) }
+        vec![Velocity { linear: self.linear.0, angular: self.reachable(rate.copysign(error)) }]
     }
 
-    /// The best velocity from which the robot can stop before any obstacle.
-    pub fn best(&self, aim: &Aim) -> Velocity {
+    /// The velocities of the window, best first.
+    pub fn ranked(&self, aim: &Aim) -> Vec<Velocity> {
         let speeds =
             spread((self.linear.0, self.linear.1.min(aim.top_speed).max(self.linear.0)), LINEAR_SAMPLES);
         let candidates = speeds.filter(|&linear| linear > 0.0).flat_map(|linear| {
@@ -122,8 +113,7 @@ impl<'a> Window<'a> {
         });
         let mut scored: Vec<_> = candidates.map(|velocity| (self.cost(velocity, aim), velocity)).collect();
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let safe = scored.into_iter().map(|(_, velocity)| velocity).find(|&velocity| self.can_stop(velocity));
-        safe.unwrap_or_else(|| self.turn(aim.bearing()))
+        scored.into_iter().map(|(_, velocity)| velocity).chain(self.turn(aim.bearing())).collect()
     }
 
     fn cost(&self, velocity: Velocity, aim: &Aim) -> f64 {
@@ -144,16 +134,6 @@ impl<'a> Window<'a> {
             + SMOOTHNESS * (velocity.angular - self.current.angular).abs()
     }
 
-    fn can_stop(&self, velocity: Velocity) -> bool {
-        velocity.linear == 0.0
-            || self.free_length(velocity) >= stopping_distance(velocity.linear, self.config)
-    }
-
-    fn free_length(&self, velocity: Velocity) -> f64 {
-        arc_of(velocity)
-            .free_length(&self.obstacles, self.config.robot.radius + self.config.follow.stop_margin)
-    }
-
     fn reachable(&self, angular: f64) -> f64 {
         angular.max(self.angular.0).min(self.angular.1)
     }
@@ -161,10 +141,6 @@ impl<'a> Window<'a> {
 
 fn arc_of(velocity: Velocity) -> Arc {
     Arc::new(velocity.angular / velocity.linear.max(1e-6))
-}
-
-fn stopping_distance(speed: f64, config: &Config) -> f64 {
-    speed * config.follow.reaction_time + speed * speed / (2.0 * config.robot.max_decel)
 }
 
 /// The speed from which the robot can react and then brake within what is `left`, in metres or radians.

@@ -4,13 +4,15 @@ mod expiry;
 
 use std::collections::HashMap;
 
-use kurbo::Vec2;
+use kurbo::{Rect, Vec2};
+use nalgebra::Point2;
 
 pub use expiry::Expired;
 
+use super::exact::point_to_box_squared;
 use super::tile::{Area, Tile, TileBits, Tiled, Tiling};
-use super::{Cell, Frame, GridPoint, OccupancyGrid, Scan};
-use crate::config::ScanConfig;
+use super::{Cell, Echo, Frame, GridPoint, OccupancyGrid, Scan};
+use crate::{Config, Point};
 
 /// A cell where something was seen, and when, in seconds.
 pub type Mark = (Cell, f64);
@@ -69,34 +71,40 @@ impl Live {
     }
 
     /// Clears along every beam, and then marks where they end, so that no beam erases another's hit.
-    pub fn observe(&mut self, grid: &OccupancyGrid, scan: &Scan, config: &ScanConfig, now: f64) {
-        let frame = grid.frame();
-        let (sensor, tolerance) = (frame.to_grid(scan.sensor), config.wall_tolerance / frame.resolution());
+    pub fn observe(&mut self, grid: &OccupancyGrid, scan: &Scan, config: &Config, now: f64) {
+        let (frame, origin) = (grid.frame(), scan.origin());
+        let to_grid = |point: Point2<f64>| frame.to_grid(Point::new(point.x, point.y));
+        let (sensor, tolerance) = (to_grid(origin), config.scan.wall_tolerance / frame.resolution());
+        let is_wall =
+            |cell| grid.get(cell).is_some_and(|value| i64::from(value) >= config.map.occupied_threshold);
+        if scan.check(&config.scan).is_err() {
+            return;
+        }
         let mut hits = Vec::new();
-        for beam in scan.beams(config) {
-            let end = frame.to_grid(beam.end);
-            for cell in crossed(sensor, end) {
-                match grid.get(cell) {
-                    // What lies behind a mapped wall was seen only through an error of localisation.
-                    Some(OccupancyGrid::OCCUPIED) => break,
-                    Some(value) => {
-                        if self.marked.set(cell, false) {
-                            self.seen.remove(&cell);
-                        }
-                        if value < 0 && beam.has_echo {
-                            self.cleared.set(cell, true);
-                        }
-                    }
-                    None => {}
+        // What is too close to measure has no place on the map. The safety filter stops for it.
+        for beam in scan.beams(&config.scan).filter(|beam| beam.echo != Echo::TooClose) {
+            let is_in_range = (beam.end - origin).norm() <= config.scan.max_range;
+            let end = to_grid(origin + (beam.end - origin).cap_magnitude(config.scan.max_range));
+            // What lies behind a mapped wall was seen only through an error of localisation.
+            for cell in crossed(sensor, end).take_while(|&cell| !is_wall(cell)) {
+                let Some(value) = grid.get(cell) else { continue };
+                if self.marked.set(cell, false) {
+                    self.seen.remove(&cell);
+                }
+                if value < 0 && beam.echo != Echo::None {
+                    self.cleared.set(cell, true);
                 }
             }
-            let corners =
-                [(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)].map(|(x, y)| Vec2::new(x.into(), y.into()));
-            let is_wall = |corner: &Vec2| {
-                grid.get(Cell::containing(end + *corner * tolerance)) == Some(OccupancyGrid::OCCUPIED)
-            };
-            if beam.is_hit && frame.contains(Cell::containing(end)) && !corners.iter().any(is_wall) {
-                hits.push((Cell::containing(end), now));
+            let cell = Cell::containing(end);
+            if beam.echo == Echo::Obstacle && is_in_range && frame.contains(cell) {
+                let mut nearby = Area::around(cell, tolerance as i32 + 1).cells();
+                let is_within = |cell: Cell| {
+                    point_to_box_squared(end, Rect::from_center_size(cell.centre(), (1.0, 1.0)))
+                        <= tolerance.powi(2)
+                };
+                if !nearby.any(|cell| is_wall(cell) && is_within(cell)) {
+                    hits.push((cell, now));
+                }
             }
         }
         self.restore(&hits);

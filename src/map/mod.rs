@@ -32,14 +32,14 @@ pub use file::{MapFileError, MapFileProblem, Scenario};
 pub use frame::{Cell, Frame, GridPoint, MAX_CELLS, MAX_SIDE};
 pub use grid::{GridError, OccupancyGrid};
 pub use mask::Mask;
-pub use scan::Scan;
 pub(crate) use slow_zones::SlowZones;
+pub use scan::{Scan, ScanFault};
 pub use speed_mask::SpeedMask;
 pub use world::World;
 
 pub(crate) use {
     bits::BitGrid, body::Body, body::FINEST_SWEEP, body::Stance, components::Component, exact::nearest_on,
     exact::point_to_segment_squared, field::MAX_REACH, layers::Layers, live::Mark, obstacles::MOST_SHORTFALL,
-    obstacles::Probe, raster::KEEP_OUT, tile::Area, toll::Toll, world::Needs,
+    obstacles::Probe, raster::KEEP_OUT, scan::Echo, tile::Area, toll::Toll, world::Needs,
 };
 pub(crate) use {history::History, live::Expired};

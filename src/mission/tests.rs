@@ -54,7 +54,7 @@ fn the_search_for_a_better_route_draws_on_it() {
 fn expiry_draws_on_it_and_holds_obstacles_back_when_it_runs_out() {
     for (seconds, is_held) in [(0.0, true), (600.0, false)] {
         let mut drive = Drive::new();
-        let (sensor, ranges) = (Point::new(5.0, 8.0), vec![1.0; 3]);
+        let (sensor, ranges) = (nalgebra::Isometry3::translation(5.0, 8.0, 0.0), vec![1.0; 3]);
         let scan = Scan { sensor, ranges, angle_increment: 0.01, range_max: 8.0, ..Scan::default() };
         drive.planner.observe(&scan, 0.0);
         drive.update(0.0, 600.0);

@@ -41,7 +41,7 @@ impl Planner {
 
     /// Marks what `scan` hits and clears what it sees through. `now` is in seconds, on any clock.
     pub fn observe(&mut self, scan: &Scan, now: f64) {
-        self.world.edit_live(|live, grid| live.observe(grid, scan, &self.config.scan, now));
+        self.world.edit_live(|live, grid| live.observe(grid, scan, &self.config, now));
     }
 
     /// Forgets obstacles that no scan has shown for `scan.lifetime`.

@@ -8,13 +8,13 @@ use r2r::sensor_msgs::msg::LaserScan;
 use super::convert::since_epoch;
 use super::outbox::Health;
 use super::tf::Frames;
+use crate::Config;
 use crate::config::NodeConfig;
+use crate::control::Hazard;
 use crate::map::Scan;
 
 /// Scans that may wait for their transforms; beyond that the oldest is dropped.
 const CAPACITY: usize = 100;
-/// Beyond this many degrees from level, a scan says little about the floor plan.
-const MAX_TILT: f64 = 20.0;
 
 #[derive(Default)]
 pub struct Scans {
@@ -23,6 +23,8 @@ pub struct Scans {
     newest: Option<Duration>,
     /// What kept a scan from being used since then.
     fault: Option<String>,
+    /// The lidar of the newest scan, if that had no valid reading of what lies ahead of the robot.
+    blind_ahead: Option<String>,
 }
 
 impl Scans {
@@ -33,13 +35,15 @@ impl Scans {
         self.waiting.push_back(scan);
     }
 
-    /// Takes out the scans that can be placed by now, each with its sensor's frame and its stamp.
+    /// Takes out the scans that can be placed in `frame` by now, each with its sensor's frame and its stamp.
     pub fn placed(
         &mut self,
         frames: &Frames,
-        node: &NodeConfig,
+        frame: &str,
+        config: &Config,
         now: Duration,
     ) -> Vec<(String, Duration, Scan)> {
+        let node = &config.node;
         let mut placed = Vec::new();
         for message in std::mem::take(&mut self.waiting) {
             let stamp = Some(since_epoch(&message.header.stamp)).filter(|stamp| !stamp.is_zero());
@@ -54,28 +58,38 @@ impl Scans {
             } else if message.header.frame_id.is_empty() {
                 self.fault = Some("a scan has no header.frame_id".into());
             } else {
-                match frames.sensor(&message.header, node, now) {
+                match frames.sensor(&message.header, frame, node, now) {
                     Err(error) => {
                         self.fault = Some(error.to_string());
                         self.waiting.extend(stamp.map(|_| message));
                     }
-                    Ok((_, up)) if up.abs() < MAX_TILT.to_radians().cos() => {
-                        let sensor = message.header.frame_id;
-                        self.fault = Some(format!("{sensor} is more than {MAX_TILT}° from level"));
-                    }
-                    Ok((pose, up)) => {
-                        (self.newest, self.fault) = (stamp.or(Some(now)), None);
-                        // Seen from above, an upside-down lidar sweeps the other way.
+                    Ok(sensor) => {
+                        let lidar = message.header.frame_id;
                         let scan = Scan {
-                            sensor: pose.position,
-                            yaw: pose.yaw.unwrap_or_default(),
-                            angle_min: up.signum() * f64::from(message.angle_min),
-                            angle_increment: up.signum() * f64::from(message.angle_increment),
+                            sensor,
+                            angle_min: message.angle_min.into(),
+                            angle_increment: message.angle_increment.into(),
+                            time_increment: message.time_increment.into(),
                             range_min: message.range_min.into(),
                             range_max: message.range_max.into(),
                             ranges: message.ranges,
                         };
-                        placed.push((message.header.frame_id, stamp.unwrap_or(now), scan));
+                        match scan.check(&config.scan) {
+                            Err(fault) => {
+                                self.fault = Some(format!("a scan from {lidar} was refused: {fault}"))
+                            }
+                            Ok(()) => {
+                                (self.newest, self.fault) = (stamp.or(Some(now)), None);
+                                self.blind_ahead = frames
+                                    .robot(node, now)
+                                    .ok()
+                                    .filter(|_| frame == node.map_frame)
+                                    .and_then(|robot| robot.yaw)
+                                    .is_some_and(|yaw| scan.is_blind_towards(yaw, &config.scan))
+                                    .then(|| lidar.clone());
+                                placed.push((lidar, stamp.unwrap_or(now), scan));
+                            }
+                        }
                     }
                 }
             }
@@ -83,9 +97,17 @@ impl Scans {
         placed
     }
 
+    /// Why the newest scan was not used, if it was not.
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.as_deref()
+    }
+
     pub fn health(&self, node: &NodeConfig, now: Duration) -> Health {
         match (self.newest.map(|newest| now.abs_diff(newest).as_secs_f64()), &self.fault) {
-            (Some(age), _) if age <= node.scan_max_age => Health::Ok("scans are arriving".into()),
+            (Some(age), _) if age <= node.scan_max_age => match &self.blind_ahead {
+                Some(lidar) => Health::Warn(format!("{lidar}: {}", Hazard::UnseenAhead)),
+                None => Health::Ok("scans are arriving".into()),
+            },
             (_, Some(fault)) => Health::Warn(format!("scans are not being used: {fault}")),
             (Some(age), None) => {
                 Health::Warn(format!("the newest scan is {age:.1} s old, beyond node.scan_max_age"))

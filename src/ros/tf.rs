@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use nalgebra::{Isometry3, UnitQuaternion};
 use r2r::geometry_msgs::msg::{self as geometry, PoseStamped, TransformStamped};
 use r2r::std_msgs::msg::Header;
 use transforms::errors::RegistryError;
@@ -82,12 +83,21 @@ impl Frames {
         self.place(&origin, node, now)
     }
 
-    /// Where a sensor was at a stamp, and the upward part of its z axis: 1 if level, -1 if upside down.
-    pub fn sensor(&self, header: &Header, node: &NodeConfig, now: Duration) -> Result<(Pose, f64), TfError> {
-        let transform = self.lookup(header, node, now)?;
-        let (at, turn) = (transform.translation(), transform.rotation());
-        let pose = Pose { position: Point::new(at.x, at.y), yaw: yaw(turn) };
-        Ok((pose, turn.rotate_vector(Vector3::new(0.0, 0.0, 1.0)).z))
+    /// Where a sensor was at its stamp, in the frame `to`.
+    pub fn sensor(
+        &self,
+        header: &Header,
+        to: &str,
+        node: &NodeConfig,
+        now: Duration,
+    ) -> Result<Isometry3<f64>, TfError> {
+        if frame_name(&header.frame_id) == frame_name(to) {
+            return Ok(Isometry3::identity());
+        }
+        let transform = self.lookup(header, to, node, now)?;
+        let (at, Quaternion { x, y, z, w }) = (transform.translation(), transform.rotation());
+        let rotation = UnitQuaternion::from_quaternion(nalgebra::Quaternion::new(w, x, y, z));
+        Ok(Isometry3::from_parts([at.x, at.y, at.z].into(), rotation))
     }
 
     /// `pose` in the map frame, as of its stamp. A zero stamp means now, and no frame the map's.
@@ -97,15 +107,21 @@ impl Frames {
         if from.is_empty() || from == to {
             return Ok(Pose { position: Point::new(position.x, position.y), yaw: convert::yaw(orientation) });
         }
-        let transform = self.lookup(&pose.header, node, now)?;
+        let transform = self.lookup(&pose.header, to, node, now)?;
         let turn = transform.rotation();
         let at =
             turn.rotate_vector(Vector3::new(position.x, position.y, position.z)) + transform.translation();
         Ok(Pose { position: Point::new(at.x, at.y), yaw: yaw(turn * quaternion(orientation)) })
     }
 
-    fn lookup(&self, header: &Header, node: &NodeConfig, now: Duration) -> Result<Transform, TfError> {
-        let (from, to) = (frame_name(&header.frame_id), frame_name(&node.map_frame));
+    fn lookup(
+        &self,
+        header: &Header,
+        to: &str,
+        node: &NodeConfig,
+        now: Duration,
+    ) -> Result<Transform, TfError> {
+        let (from, to) = (frame_name(&header.frame_id), frame_name(to));
         let missing = |cause| TfError::Missing { from: from.into(), to: to.into(), cause: Box::new(cause) };
         let mut time = since_epoch(&header.stamp);
         if time.is_zero()

@@ -141,7 +141,7 @@ fn bad_readings_neither_mark_nor_clear() {
         planner.observe(&Scan { ranges: vec![range; 360], ..seen.clone() }, 0.0);
     }
     for x in [f64::NAN, 1e300, -1e12] {
-        planner.observe(&Scan { sensor: Point::new(x, 2.0), ..seen.clone() }, 0.0);
+        planner.observe(&Scan { sensor: nalgebra::Isometry3::translation(x, 2.0, 0.0), ..seen.clone() }, 0.0);
     }
     assert_eq!(planner.world().version(), version);
 }

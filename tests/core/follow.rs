@@ -1,5 +1,6 @@
 //! The follower on a round robot.
 
+use std::cell::Cell;
 use std::f64::consts::PI;
 
 use clearway::follow::Outcome;
@@ -48,6 +49,7 @@ fn random_missions_among_shelves_are_driven_closely_and_in_time() {
         [1.0, 5.2, 6.0, 6.0],
         [7.0, 5.0, 7.2, 8.2],
     ]);
+    let driven = Cell::new(0);
     for_seeds(16, |rng| {
         let [start, goal] =
             [(); 2].map(|()| Pose { position: scene.random_point(rng), yaw: Some(between(rng, -PI, PI)) });
@@ -55,6 +57,7 @@ fn random_missions_among_shelves_are_driven_closely_and_in_time() {
         if plan.escape_length == 0.0 {
             let drive = drive(&scene, &plan, start.yaw.unwrap(), 0.0);
             assert_arrived(&drive);
+            driven.set(driven.get() + 1);
             assert!(
                 drive.most_off_path < 0.08 && drive.end.seconds < 1.15 * plan.duration + 2.0,
                 "{drive:?} {}",
@@ -62,6 +65,7 @@ fn random_missions_among_shelves_are_driven_closely_and_in_time() {
             );
         }
     });
+    assert!(driven.get() >= 6, "only {} missions were driven", driven.get());
 }
 
 #[test]

@@ -15,6 +15,8 @@ mod oracle;
 mod orders;
 mod promise;
 mod roads;
+mod safety;
+mod scans;
 mod scene;
 mod search;
 mod setup;

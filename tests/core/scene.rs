@@ -6,6 +6,7 @@ use clearway::config::Value;
 use clearway::map::{Cell, Closure, Frame, GridPoint, OccupancyGrid, Scan};
 use clearway::{Config, Failure, Plan, Planner, Point, Pose, Request};
 use fastrand::Rng;
+use nalgebra::Isometry3;
 
 pub const FREE: i8 = OccupancyGrid::FREE;
 pub const WALL: i8 = OccupancyGrid::OCCUPIED;
@@ -168,7 +169,7 @@ pub fn scan(truth: &Scene, sensor: Point) -> Scan {
         hit.unwrap_or(f64::INFINITY) as f32
     });
     Scan {
-        sensor,
+        sensor: Isometry3::translation(sensor.x, sensor.y, 0.0),
         angle_increment,
         range_min: 0.05,
         range_max: 8.0,

@@ -20,7 +20,7 @@ OPEN_FLOOR = {"angle_increment": math.tau / 36, "range_max": 8.0, "ranges": [mat
 
 
 class Rig(Stack):
-    milliseconds = 1000
+    milliseconds, here, scan = 1000, HERE, OPEN_FLOOR
 
     def begin(self, *arguments, follower=True):
         self.node.create_publisher(OccupancyGrid, "map", LATCHED).publish(grid(room()))
@@ -38,11 +38,13 @@ class Rig(Stack):
     def speed(self):
         return self.commands[-1].linear.x if self.commands else 0.0
 
-    def run(self, seconds, without="", scan=OPEN_FLOOR):
+    def run(self, seconds, without="", scan=None, odometry=None):
         """The commanded speed after so many seconds."""
         for _ in range(round(seconds / 0.05)):
             self.milliseconds += 50
-            self.tick(Reading(self.milliseconds, HERE, HERE, (self.speed, 0.0), scan), HERE, without)
+            velocity = (self.speed if odometry is None else odometry, 0.0)
+            reading = Reading(self.milliseconds, self.here, self.here, velocity, scan or self.scan)
+            self.tick(reading, self.here, without)
         return self.speed
 
     def log(self):
@@ -81,6 +83,65 @@ def test_it_stops_while_an_input_is_stale(rig, topic, name):
 def test_a_lidar_that_reports_only_errors_is_stale(rig):
     rig.set_off()
     assert rig.run(0.65, scan=OPEN_FLOOR | {"ranges": [math.nan] * 36}) == 0
+
+
+@pytest.mark.parametrize("speed", [20.0, -3.0, math.nan])
+def test_wild_odometry_takes_no_command_outside_the_limits(rig, speed):
+    rig.set_off()
+    rig.run(0.05, odometry=speed)
+    assert rig.run(0.5) == pytest.approx(0.5)
+    assert rig.run(0.65, odometry=speed) == 0 and "far beyond the robot's limits" in rig.log()
+    assert all(0 <= command.linear.x <= 0.5 for command in rig.commands)
+
+
+def ahead(reading):
+    return OPEN_FLOOR | {"ranges": [reading] * 4 + [math.inf] * 29 + [reading] * 3}
+
+
+@pytest.mark.parametrize(
+    ("scan", "cause"),
+    [
+        (ahead(math.nan), "scan.dropout_is_free"),
+        (ahead(-math.inf), "floor ahead"),
+        (ahead(-math.inf) | {"range_min": 0.3}, ""),
+        (OPEN_FLOOR | {"range_max": math.nan}, "range_max NaN"),
+    ],
+)
+def test_it_stops_for_a_lidar_that_cannot_show_the_way_free(rig, scan, cause):
+    rig.set_off()
+    assert rig.run(1.7, scan=scan) == 0 and cause in rig.log()
+    assert rig.run(1.5) > 0.4
+
+
+def test_a_lidar_that_reports_no_echo_as_nan_serves_once_that_is_said(rig):
+    rig.set_off("-p", "scan.dropout_is_free:=true")
+    assert rig.run(2, scan=OPEN_FLOOR | {"ranges": [math.nan] * 36}) == pytest.approx(0.5)
+
+
+def test_without_a_scan_topic_it_drives_blind_and_says_so(rig):
+    rig.set_off("-p", "node.scan_topic:=''")
+    assert rig.run(1, without="scan") == pytest.approx(0.5) and "node.scan_topic is empty" in rig.log()
+
+
+@pytest.mark.parametrize("is_guarded", [False, True])
+def test_it_backs_up_out_of_sight_only_if_the_base_guards_its_rear(rig, is_guarded):
+    body = "robot.footprint:='[[0.9, 0.3], [-0.6, 0.3], [-0.6, -0.3], [0.9, -0.3]]'"
+    settings = [body, "robot.allow_reverse:=true", "robot.min_turning_radius:=2.0"]
+    settings.append(f"follow.rear_guarded:={is_guarded}")
+    rig.scan = OPEN_FLOOR | {"angle_min": -0.75 * math.pi, "ranges": [math.inf] * 28}
+    rig.here = Pose(3, 1)
+    rig.begin(*(word for setting in settings for word in ("-p", setting)))
+    rig.send_goal(Pose(1.5, 1))
+    assert (rig.run(1) < -0.1) == is_guarded
+    assert is_guarded or ("follow.rear_guarded" in rig.log() and not any(c.linear.x for c in rig.commands))
+
+
+def test_it_drives_on_after_the_clock_jumps_back(rig):
+    rig.milliseconds = 60_000
+    rig.set_off()
+    rig.milliseconds = 1000
+    assert rig.run(0.05) == 0
+    assert rig.run(3) > 0.4
 
 
 def test_an_input_that_stays_away_fails_the_goal(rig):

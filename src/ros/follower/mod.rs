@@ -78,7 +78,7 @@ pub async fn run() -> Result<(), Fatal> {
             }
             Some(Event::Clock(_)) => {}
             Some(Event::Transforms { message, is_static }) => pilot.senses.locate(&message, is_static),
-            Some(Event::Odometry(odometry)) => pilot.senses.measure(&odometry),
+            Some(Event::Odometry(odometry)) => pilot.senses.measure(&odometry, pilot.now, &settings.config),
             Some(Event::Scan(scan)) => pilot.senses.see(scan),
             Some(Event::Footprint(offer)) => {
                 bodies.hear(&offer);

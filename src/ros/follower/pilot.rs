@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use r2r::clearway::msg::{GoalStatus, WaypointPath};
 use r2r::clearway::srv::FailGoal;
+use r2r::std_msgs::msg::Header;
 use r2r::std_srvs::srv::Trigger;
 use r2r::{Client, QosProfile};
 
@@ -11,7 +12,8 @@ use super::senses::Senses;
 use super::wheels::Wheels;
 use super::{PLANNER, plans};
 use crate::Config;
-use crate::follow::{Follower, Outcome, Velocity};
+use crate::control::{Command, Hazard};
+use crate::follow::{Follower, Outcome};
 use crate::ros::convert::since_epoch;
 use crate::ros::footprints::{self, Offer};
 use crate::ros::outbox::printable;
@@ -37,8 +39,9 @@ pub struct Pilot {
     has_heard_planner: bool,
     /// `None` until a simulator's clock is heard.
     started: Option<Duration>,
-    now: Duration,
-    last_step: Duration,
+    pub now: Duration,
+    /// The hazard that the log last named.
+    named: Option<Hazard>,
     wheels: Wheels,
     replan: Client<Trigger::Service>,
     fail_goal: Client<FailGoal::Service>,
@@ -48,14 +51,14 @@ pub struct Pilot {
 impl Pilot {
     pub fn new(node: &mut r2r::Node, config: &Config) -> r2r::Result<Self> {
         let pilot = Self {
-            senses: Senses::new(),
+            senses: Senses::new(config),
             follower: Follower::default(),
             errand: None,
             interrupted: None,
             has_heard_planner: false,
             started: None,
             now: Duration::ZERO,
-            last_step: Duration::ZERO,
+            named: None,
             wheels: Wheels::new(node, config)?,
             replan: node.create_client(&format!("{PLANNER}/replan"), QosProfile::services_default())?,
             fail_goal: node.create_client(&format!("{PLANNER}/fail_goal"), QosProfile::services_default())?,
@@ -72,34 +75,41 @@ impl Pilot {
     pub fn keep_time(&mut self, now: Option<Duration>) {
         let Some(now) = now else { return };
         if self.started.is_none() || now + REWIND < self.now {
-            (self.started, self.interrupted) = (Some(now), None);
+            self.interrupted = self.errand.as_ref().map(|errand| errand.goal_id);
+            self.started = Some(now);
+            self.senses.filter.reset();
             self.drop_plan();
         }
         self.now = now;
     }
 
     pub fn take_plan(&mut self, message: &WaypointPath, config: &Config) {
-        self.interrupted = None;
         if message.waypoints.is_empty() {
+            self.interrupted = None;
             return self.drop_plan();
         }
-        if self.started.is_none_or(|started| since_epoch(&message.header.stamp) <= started) {
+        if self.is_from_before(&message.header) {
             self.warn("ignored a plan from before this node started; send the goal again");
             return self.drop_plan();
         }
-        match plans::read(message, config) {
-            Ok(path) => {
-                let same_goal = self.errand.take().filter(|errand| errand.goal_id == message.goal_id);
-                if same_goal.is_none() {
-                    // A new goal gets all of the follower's patience.
-                    self.follower.clear();
-                }
-                self.follower.set_plan(&path);
+        self.interrupted = None;
+        let same_goal = self.errand.take().filter(|errand| errand.goal_id == message.goal_id);
+        if same_goal.is_none() {
+            // A new goal gets all of the follower's patience.
+            self.follower.clear();
+        }
+        match plans::read(message, config).and_then(|path| self.follower.set_plan(&path, config)) {
+            Ok(()) => {
                 let blind_since = same_goal.and_then(|errand| errand.blind_since);
                 self.errand = Some(Errand { goal_id: message.goal_id, heard: self.now, blind_since });
             }
             Err(fault) => self.give_up(message.goal_id, format!("the follower refused the plan: {fault}")),
         }
+    }
+
+    /// Whether a message may be from before this node started, or before its clock jumped back.
+    fn is_from_before(&self, header: &Header) -> bool {
+        self.started.is_none_or(|started| since_epoch(&header.stamp) <= started)
     }
 
     pub fn take_footprint(&self, offer: Offer, config: &mut Config) {
@@ -117,21 +127,19 @@ impl Pilot {
         if !std::mem::replace(&mut self.has_heard_planner, true) {
             r2r::log_info!(&self.logger, "found the planner");
         }
-        if status.state != "active" {
+        if status.state != "active" || self.is_from_before(&status.header) {
             return;
         }
         if let Some(errand) = &mut self.errand {
             errand.heard = self.now;
         } else if self.interrupted.take() == Some(status.goal_id) {
-            self.ask_for_new_plan("the planner is back");
+            self.ask_for_new_plan("the last was dropped, and its goal is still active");
         }
     }
 
     /// One step of control.
     pub fn drive(&mut self, config: &Config) {
         let since = |time: Duration| self.now.saturating_sub(time).as_secs_f64();
-        // A late step must not be made up for with a jump in speed.
-        let dt = since(self.last_step).clamp(0.5 / config.follow.rate, 2.0 / config.follow.rate);
         if let Some(errand) = &self.errand
             && since(errand.heard) > config.follow.planner_timeout
         {
@@ -139,25 +147,36 @@ impl Pilot {
             self.warn("stopping: the planner has been silent for longer than follow.planner_timeout");
             self.drop_plan();
         }
-        self.last_step = self.now;
-
+        self.senses.place_scans(self.now, config);
         // With nothing to do it says nothing, so that a joystick can have the topic.
-        let is_needed = self.errand.is_some() || self.wheels.are_turning();
-        let velocity = match self.senses.state(self.now, config) {
-            _ if !is_needed => return,
-            Ok(state) => {
-                let (velocity, outcome) = self.follower.step(&state, dt, config);
+        if self.errand.is_none() && !self.wheels.are_turning() {
+            return;
+        }
+        let now = self.now.as_secs_f64();
+        let command = match self.senses.pose(self.now, config) {
+            Ok(pose) => {
+                let (command, outcome) = self.follower.step(&mut self.senses.filter, pose, now, config);
+                self.name_blind_sector(command);
                 self.conclude(outcome);
-                velocity
+                command
             }
             Err(why) => {
-                self.follower.halt();
                 self.wait_for_input(&why, config);
-                Velocity::default()
+                self.senses.filter.halt(now, config)
             }
         };
-        if let Err(error) = self.wheels.command(velocity, self.now) {
+        if let Err(error) = self.wheels.command(command, self.now) {
             self.warn(&format!("could not publish: {error}"));
+        }
+    }
+
+    /// Says once why the robot stands before floor that it cannot see.
+    fn name_blind_sector(&mut self, command: Command) {
+        let unseen =
+            self.follower.hazard().filter(|why| matches!(why, Hazard::UnseenAhead | Hazard::UnseenBehind));
+        if unseen != self.named && (unseen.is_none() || command.velocity().linear == 0.0) {
+            self.named = unseen;
+            unseen.inspect(|why| self.warn(&format!("stopping: {why}")));
         }
     }
 

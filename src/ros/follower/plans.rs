@@ -1,4 +1,4 @@
-//! Plans as they arrive: anyone may publish on the topic, so they are checked before they are driven.
+//! Plans as they arrive.
 
 use r2r::clearway::msg::{self, WaypointPath};
 
@@ -7,25 +7,7 @@ use crate::{Config, Gear, Path, Point, Waypoint};
 
 pub fn read(message: &WaypointPath, config: &Config) -> Result<Path, String> {
     check_frame(&message.header, &config.node.map_frame)?;
-    if let Some(index) = message.waypoints.iter().position(|at| !is_sound(at)) {
-        return Err(format!("waypoint {index} has a figure that is negative or not finite"));
-    }
-    if !message.waypoints.is_sorted_by_key(|at| at.distance) {
-        return Err("the waypoints' distances do not rise".into());
-    }
-    let may_reverse = config.robot.allow_reverse && config.heading_matters();
-    if !may_reverse && message.waypoints.iter().any(|at| at.direction < 0) {
-        return Err(
-            "it backs up, which needs robot.allow_reverse, and a footprint or a turning radius".into()
-        );
-    }
     Ok(Path { waypoints: message.waypoints.iter().map(waypoint).collect(), ..Path::default() })
-}
-
-fn is_sound(at: &msg::Waypoint) -> bool {
-    let sizes = [at.distance, at.speed_limit, at.free_left, at.free_right];
-    [at.x, at.y, at.yaw].iter().chain(&sizes).all(|figure| figure.is_finite())
-        && sizes.iter().all(|&size| size >= 0.0)
 }
 
 fn waypoint(at: &msg::Waypoint) -> Waypoint {

@@ -1,6 +1,5 @@
 //! What the robot knows of itself and its surroundings, and whether that is fresh enough to drive by.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use r2r::nav_msgs::msg::Odometry;
@@ -8,26 +7,23 @@ use r2r::sensor_msgs::msg::LaserScan;
 use r2r::tf2_msgs::msg::TFMessage;
 
 use crate::config::NodeConfig;
-use crate::follow::{State, Velocity};
+use crate::control::{MissingInput, SafetyFilter, Velocity};
 use crate::ros::convert::since_epoch;
-use crate::ros::outbox::Health;
 use crate::ros::scans::Scans;
 use crate::ros::tf::{Frames, TfError};
 use crate::{Config, Point};
 
 pub struct Senses {
+    pub filter: SafetyFilter,
     frames: Frames,
-    odometry: Option<(Duration, Velocity)>,
     scans: Scans,
-    /// The stamp and the hits of each lidar's newest scan.
-    lidars: HashMap<String, (Duration, Vec<Point>)>,
-    obstacles: Vec<Point>,
 }
 
 impl Senses {
-    pub fn new() -> Self {
-        let (scans, lidars, obstacles) = Default::default();
-        Self { frames: Frames::new(), odometry: None, scans, lidars, obstacles }
+    pub fn new(config: &Config) -> Self {
+        let filter =
+            if config.node.scan_topic.is_empty() { SafetyFilter::blind() } else { SafetyFilter::default() };
+        Self { filter, frames: Frames::new(), scans: Scans::default() }
     }
 
     /// A bad transform is left out, so that the robot's pose goes stale.
@@ -37,59 +33,36 @@ impl Senses {
         }
     }
 
-    pub fn measure(&mut self, Odometry { header, twist, .. }: &Odometry) {
+    pub fn measure(&mut self, Odometry { header, twist, .. }: &Odometry, now: Duration, config: &Config) {
         let velocity = Velocity { linear: twist.twist.linear.x, angular: twist.twist.angular.z };
-        if velocity.linear.is_finite() && velocity.angular.is_finite() {
-            self.odometry = Some((since_epoch(&header.stamp), velocity));
-        }
+        self.filter.measure(since_epoch(&header.stamp).as_secs_f64(), velocity, now.as_secs_f64(), config);
     }
 
     pub fn see(&mut self, scan: LaserScan) {
         self.scans.push(scan);
     }
 
-    /// The robot's state, or which input is missing or stale.
-    pub fn state(&mut self, now: Duration, config: &Config) -> Result<State<'_>, String> {
-        let timeout = config.follow.input_timeout;
-        let stale = |input: &str, age: f64| {
-            format!("{input} is {age:.1} s off this node's clock, beyond follow.input_timeout")
-        };
-        let check = |input: &str, stamp: Duration| {
-            let age = now.abs_diff(stamp).as_secs_f64();
-            if age > timeout { Err(stale(input, age)) } else { Ok(()) }
-        };
-        self.place_scans(now, config);
-
-        let node = NodeConfig { tf_max_age: timeout, ..config.node.clone() };
-        let pose = self.frames.robot(&node, now).map_err(|error| match error {
-            TfError::Stale { age, .. } => stale("the robot's transform", age),
-            other => other.to_string(),
-        })?;
-        let (stamp, velocity) = self.odometry.ok_or("no usable odometry has arrived")?;
-        check("odometry", stamp)?;
-        if self.lidars.is_empty() && !node.scan_topic.is_empty() {
-            return Err(match self.scans.health(&node, now) {
-                Health::Ok(_) => "no usable scan has arrived".into(),
-                Health::Warn(why) | Health::Error(why) => why,
-            });
+    /// Gives the filter the scans that have arrived.
+    pub fn place_scans(&mut self, now: Duration, config: &Config) {
+        for (lidar, stamp, scan) in self.scans.placed(&self.frames, &config.node.base_frame, config, now) {
+            // Placing it has checked it.
+            drop(self.filter.observe(&lidar, stamp.as_secs_f64(), &scan, config));
         }
-        self.obstacles.clear();
-        for (lidar, (stamp, hits)) in &self.lidars {
-            check(&format!("the scan from {lidar}"), *stamp)?;
-            self.obstacles.extend(hits);
-        }
-        let (position, yaw) = (pose.position, pose.yaw.unwrap_or_default());
-        Ok(State { position, yaw, velocity, obstacles: &self.obstacles })
     }
 
-    fn place_scans(&mut self, now: Duration, config: &Config) {
-        for (lidar, stamp, scan) in self.scans.placed(&self.frames, &config.node, now) {
-            let mut beams = scan.beams(&config.scan).peekable();
-            // A lidar that reports nothing but errors is blind, which is not the same as seeing nothing.
-            if beams.peek().is_some() {
-                let hits = beams.filter(|beam| beam.is_hit).map(|beam| beam.end);
-                self.lidars.insert(lidar, (stamp, hits.collect()));
+    /// The robot's position and yaw, or which input is missing or stale.
+    pub fn pose(&self, now: Duration, config: &Config) -> Result<(Point, f64), String> {
+        let node = NodeConfig { tf_max_age: config.follow.input_timeout, ..config.node.clone() };
+        let pose = self.frames.robot(&node, now).map_err(|error| match error {
+            TfError::Stale { age, .. } => {
+                MissingInput::Stale { input: "the robot's transform".into(), age }.to_string()
             }
-        }
+            other => other.to_string(),
+        })?;
+        self.filter.inputs(now.as_secs_f64(), config).map_err(|missing| match self.scans.fault() {
+            Some(fault) => format!("{missing}; {fault}"),
+            None => missing.to_string(),
+        })?;
+        Ok((pose.position, pose.yaw.unwrap_or_default()))
     }
 }

@@ -7,7 +7,7 @@ use r2r::std_msgs::msg::Header;
 use r2r::{Clock, Publisher, QosProfile};
 
 use crate::Config;
-use crate::follow::Velocity;
+use crate::control::Command;
 use crate::ros::convert::frame_name;
 
 /// How long DDS is given to deliver the last stop before the process ends.
@@ -22,7 +22,7 @@ enum Topic {
 pub struct Wheels {
     topic: Topic,
     /// The last command and its time.
-    last: (Velocity, Duration),
+    last: (Command, Duration),
 }
 
 impl Wheels {
@@ -34,15 +34,16 @@ impl Wheels {
         } else {
             Topic::Plain(node.create_publisher("cmd_vel", qos)?)
         };
-        Ok(Self { topic, last: Default::default() })
+        Ok(Self { topic, last: (Command::STOP, Duration::ZERO) })
     }
 
     pub fn are_turning(&self) -> bool {
-        self.last.0 != Velocity::default()
+        self.last.0 != Command::STOP
     }
 
-    pub fn command(&mut self, velocity: Velocity, now: Duration) -> r2r::Result<()> {
-        self.last = (velocity, now);
+    pub fn command(&mut self, command: Command, now: Duration) -> r2r::Result<()> {
+        self.last = (command, now);
+        let velocity = command.velocity();
         let mut twist = Twist::default();
         (twist.linear.x, twist.angular.z) = (velocity.linear, velocity.angular);
         match &self.topic {
@@ -57,7 +58,7 @@ impl Wheels {
 
 impl Drop for Wheels {
     fn drop(&mut self) {
-        if self.are_turning() && self.command(Velocity::default(), self.last.1).is_ok() {
+        if self.are_turning() && self.command(Command::STOP, self.last.1).is_ok() {
             std::thread::sleep(DELIVERY);
         }
     }

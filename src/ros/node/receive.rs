@@ -136,7 +136,8 @@ impl PlannerNode {
     }
 
     fn place_scans(&mut self) {
-        let placed = self.scans.placed(&self.frames, &self.settings.config.node, self.outbox.now());
+        let config = &self.settings.config;
+        let placed = self.scans.placed(&self.frames, &config.node.map_frame, config, self.outbox.now());
         for (sensor, _, scan) in placed {
             if self.maps.missing().is_none() {
                 self.queue.push(Job::Observe { sensor, scan });
