@@ -29,6 +29,8 @@ pub struct Spin {
     pub spot: Point,
     /// The plan lets a moving robot turn in as it drives on.
     pub is_optional: bool,
+    /// The most rad/s at which no part of the body is too fast.
+    pub rate: f64,
     /// Radians counter-clockwise from `yaw`. It may be the longer way round, if only that is safe.
     left: f64,
     yaw: f64,
@@ -66,7 +68,9 @@ impl Spin {
     pub fn through(waypoints: &[Waypoint]) -> Self {
         let left = waypoints.windows(2).map(|step| wrapped(step[1].yaw - step[0].yaw)).sum();
         let is_optional = waypoints.get(1).is_some_and(|end| !end.turn_in_place);
-        Self { spot: waypoints[0].position, is_optional, left, yaw: waypoints[0].yaw }
+        let rate =
+            waypoints.windows(2).filter_map(|step| step[0].spin_rate(&step[1])).fold(f64::INFINITY, f64::min);
+        Self { spot: waypoints[0].position, is_optional, rate, left, yaw: waypoints[0].yaw }
     }
 
     /// Notes that the robot faces `yaw`, and gives the radians that it has yet to turn.

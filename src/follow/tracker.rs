@@ -84,7 +84,7 @@ impl Tracker {
                     return self.choices(step);
                 }
                 if left.abs() > if is_last { config.follow.goal_angle } else { ALIGNED } {
-                    return if self.is_astray { Vec::new() } else { step.round(left) };
+                    return if self.is_astray { Vec::new() } else { step.round(left, spin.rate) };
                 }
             }
             Some(Leg::Spin(_)) => self.is_astray = !is_last,
@@ -127,12 +127,12 @@ impl Step<'_> {
     }
 
     /// On the spot, once the robot stands.
-    fn round(&self, left: f64) -> Vec<Velocity> {
+    fn round(&self, left: f64, most: f64) -> Vec<Velocity> {
         let Config { robot, follow, .. } = self.config;
         if braked(self.current, self.dt, robot).linear != 0.0 || self.state.velocity.linear.abs() > STANDING {
             return Vec::new();
         }
-        let rate = approach(left.abs(), robot.max_yaw_accel, follow.reaction_time).copysign(left);
+        let rate = approach(left.abs(), robot.max_yaw_accel, follow.reaction_time).min(most).copysign(left);
         vec![Velocity { linear: 0.0, angular: rate }]
     }
 }

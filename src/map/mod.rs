@@ -32,8 +32,8 @@ pub use file::{MapFileError, MapFileProblem, Scenario};
 pub use frame::{Cell, Frame, GridPoint, MAX_CELLS, MAX_SIDE};
 pub use grid::{GridError, OccupancyGrid};
 pub use mask::Mask;
-pub(crate) use slow_zones::SlowZones;
 pub use scan::{Scan, ScanFault};
+pub(crate) use slow_zones::SlowZones;
 pub use speed_mask::SpeedMask;
 pub use world::World;
 

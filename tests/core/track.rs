@@ -113,3 +113,22 @@ fn a_turn_on_the_spot_goes_the_way_that_was_planned() {
     plan.waypoints.extend([-2.0, 2.3].map(|yaw| clearway::Waypoint { yaw, turn_in_place: true, ..last }));
     assert!((drive(&hall, &config, &plan, 0.0).turned - (2.3 - TAU)).abs() < 0.05);
 }
+
+#[test]
+fn a_turn_on_the_spot_in_a_slow_zone_keeps_its_corners_to_the_limit() {
+    let (hall, config) = (Scene::hall(4.0, 4.0), profile("agv"));
+    let mut planner = hall.planner(&config);
+    let grid = hall.clone().paint(20, |_, _| true).grid();
+    planner.set_speed_mask(Some(clearway::map::SpeedMask {
+        grid,
+        base: 0.0,
+        multiplier: 0.01,
+        is_percent: false,
+    }));
+    let plan = planner.plan(&trip((2.0, 2.0, 0.0), (2.0, 2.0, 1.0))).unwrap();
+    let mut fastest: f64 = 0.0;
+    let mut robot = Robot::standing(&hall, &config, Point::new(2.0, 2.0), 0.0);
+    let end = robot
+        .drive(&plan, |robot| fastest = fastest.max(robot.velocity.angular * config.robot.outer_radius()));
+    assert!(end.outcomes == [Outcome::Arrived] && (0.15..0.201).contains(&fastest), "{end:?} {fastest}");
+}
