@@ -2,6 +2,7 @@
 
 mod file;
 mod parameter;
+mod tree;
 
 pub use file::{ConfigFileError, ConfigFileProblem, use_sim_time};
 pub use parameter::{ConfigError, Parameter, Value};

@@ -24,10 +24,41 @@ pub(crate) fn number(text: &str) -> Option<f64> {
     text.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// Radians, from a number or from degrees as in `90deg`.
-pub(crate) fn angle(text: &str) -> Option<f64> {
-    let degrees = text.trim().strip_suffix("deg").or(text.trim().strip_suffix('°'));
-    degrees.map_or_else(|| number(text), |degrees| number(degrees).map(f64::to_radians))
+/// A finite number, and the letters of any unit after it.
+fn with_unit(text: &str) -> Option<(f64, &str)> {
+    let digits = text.trim_end().trim_end_matches(|c: char| c.is_alphabetic() || c == '°');
+    Some((number(digits)?, text[digits.len()..].trim_end()))
+}
+
+/// How many of the angular `unit` make a radian.
+pub(crate) fn per_radian(unit: &str) -> Option<f64> {
+    match unit.to_lowercase().as_str() {
+        "rad" | "rads" | "radian" | "radians" => Some(1.0),
+        "deg" | "degs" | "degree" | "degrees" | "°" | "º" => Some(1f64.to_degrees()),
+        _ => None,
+    }
+}
+
+/// Why a text is not a heading.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum AngleProblem {
+    #[error("not a finite number")]
+    NotANumber,
+    #[error("more than a full turn in radians; for degrees write {0}deg")]
+    LikeDegrees(f64),
+}
+
+/// Radians, from a number with a unit as in `90deg`, or else in the unit with this many to a radian.
+///
+/// Where neither states one, it is radians, and more than a full turn is taken for a mistake.
+pub(crate) fn angle(text: &str, stated: Option<f64>) -> Result<f64, AngleProblem> {
+    const FULL_TURN: f64 = 6.3;
+    let (number, unit) = with_unit(text).ok_or(AngleProblem::NotANumber)?;
+    match (unit, stated) {
+        ("", None) if number.abs() > FULL_TURN => Err(AngleProblem::LikeDegrees(number)),
+        ("", _) => Ok(number * stated.unwrap_or(1.0).recip()),
+        _ => per_radian(unit).map(|count| number * count.recip()).ok_or(AngleProblem::NotANumber),
+    }
 }
 
 /// Whether `name` is fit to show: 1 to 100 characters on one line.

@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::io::Cursor;
+use std::path::Path;
 
 use clearway::Point;
-use clearway::map::{Cell, OccupancyGrid, Scenario};
+use clearway::map::{Cell, MapFileError, OccupancyGrid, Scenario};
+use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageFormat, RgbaImage};
 
 const YAML: &str = "image: plan d'étage.img\nresolution: 0.05\norigin: [1.0, 2.0, 0.0]\nnegate: 0\n\
@@ -13,10 +15,18 @@ const GREYS: [u8; 6] = [0, 89, 90, 192, 205, 254];
 const TRINARY: [i8; 6] = [100, 100, -1, 0, -1, 0];
 
 fn load(yaml: impl AsRef<[u8]>, image: &[u8]) -> Result<OccupancyGrid, String> {
+    load_with(OccupancyGrid::load, yaml, image)
+}
+
+fn load_with(
+    read: fn(&Path) -> Result<OccupancyGrid, MapFileError>,
+    yaml: impl AsRef<[u8]>,
+    image: &[u8],
+) -> Result<OccupancyGrid, String> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("map.yaml"), yaml).unwrap();
     fs::write(folder.path().join("plan d'étage.img"), image).unwrap();
-    OccupancyGrid::load(&folder.path().join("map.yaml")).map_err(|error| error.to_string())
+    read(&folder.path().join("map.yaml")).map_err(|error| error.to_string())
 }
 
 fn pgm() -> Vec<u8> {
@@ -40,8 +50,8 @@ fn each_mode_has_its_meaning() {
 
 #[test]
 fn a_grey_on_a_threshold_counts_as_beyond_it() {
-    let yaml = YAML.replace("0.65", "0.6").replace("0.25", "0.2");
-    assert_eq!(load(yaml, b"P2 4 1 255 102 103 203 204\n").unwrap().data(), [100, -1, -1, 0]);
+    let yaml = YAML.replace("0.65", "0.6").replace("0.25", "0.4").replace("negate: 0", "negate: 1");
+    assert_eq!(load(yaml, b"P2 4 1 255 153 152 103 102\n").unwrap().data(), [100, -1, -1, 0]);
 }
 
 #[test]
@@ -64,6 +74,10 @@ fn every_kind_of_image_gives_the_same_cells() {
         encode(grey.to_rgba8(), ImageFormat::Png),
         encode(grey.to_rgba16(), ImageFormat::Png),
         encode(grey.clone(), ImageFormat::Bmp),
+        encode(grey.clone(), ImageFormat::Tiff),
+        encode(grey.to_rgb16(), ImageFormat::Tiff),
+        encode(grey.to_rgb32f(), ImageFormat::Tiff),
+        encode(grey.to_rgba8(), ImageFormat::Gif),
         b"P2\r\n# saved\r\n6 1\r\n255\r\n0 89 90\r\n192 205 254".into(),
         b"P5 6 1 65535\n".iter().copied().chain(deep).collect(),
     ];
@@ -71,6 +85,90 @@ fn every_kind_of_image_gives_the_same_cells() {
         assert_eq!(load(YAML, image).unwrap().data(), TRINARY, "image {index}");
     }
     assert_eq!(load(YAML, b"P2 3 1 15 0 8 15\n").unwrap().data(), [100, -1, 0]);
+}
+
+#[test]
+fn unexplored_space_stays_unknown_when_its_grey_has_drifted() {
+    for free_thresh in ["0.25", "0.196"] {
+        let grid = load(YAML.replace("0.25", free_thresh), b"P2 7 1 255 199 203 204 206 207 211 212\n");
+        assert_eq!(grid.unwrap().data(), [-1, -1, -1, -1, -1, -1, 0]);
+    }
+}
+
+fn jpeg(image: impl Into<DynamicImage>, quality: u8) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    image.into().to_rgb8().write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, quality)).unwrap();
+    bytes
+}
+
+#[test]
+fn a_jpeg_map_keeps_its_walls_and_its_unknown_space() {
+    // A free room in unexplored space, with a thin wall round three sides.
+    let map = GrayImage::from_fn(90, 70, |x, y| match (x, y) {
+        (21..=68, 19..=50) => [254].into(),
+        (20..=68, 18..=51) => [0].into(),
+        _ => [205].into(),
+    });
+    let clean = load(YAML, &encode(map.clone(), ImageFormat::Png)).unwrap();
+    for quality in [75, 90, 95] {
+        let noisy = load(YAML, &jpeg(map.clone(), quality)).unwrap();
+        let wrong = clean.data().iter().zip(noisy.data()).filter(|(clean, noisy)| clean != noisy);
+        assert_eq!(wrong.count(), 0, "at quality {quality}");
+    }
+    let whole = jpeg(map, 90);
+    assert!(load(format!("{YAML}mode: raw"), &whole).unwrap_err().contains("PNG or PGM"));
+    assert!(load(YAML, &whole[..whole.len() * 3 / 4]).unwrap_err().contains("cut short"));
+}
+
+const WHITE: [u8; 4] = [255; 4];
+
+/// An upright band of `paint` from column 20 to 29, with antialiased edges.
+fn band(paint: [u8; 4], background: [u8; 4]) -> RgbaImage {
+    RgbaImage::from_fn(60, 40, |x, _| match x {
+        20..30 => paint.into(),
+        19 | 30 => std::array::from_fn(|channel| paint[channel].midpoint(background[channel])).into(),
+        _ => background.into(),
+    })
+}
+
+fn load_mask(mode: &str, image: &[u8]) -> Result<OccupancyGrid, String> {
+    load_with(OccupancyGrid::load_mask, format!("{YAML}mode: {mode}"), image)
+}
+
+#[test]
+fn paint_that_would_have_no_effect_on_a_mask_is_refused() {
+    for (mode, paint, background, expected) in [
+        ("trinary", [255, 165, 0, 255], WHITE, "at (1.98, 3.98), pixel 19, 0 from the top left"),
+        ("trinary", [255, 165, 0, 255], WHITE, "paint zones opaque black"),
+        ("trinary", [255, 255, 0, 255], WHITE, "the colour #ffff"),
+        ("trinary", [0, 255, 0, 255], [0; 4], "RGB 0, "),
+        ("trinary", [255, 192, 203, 255], [205, 205, 205, 255], "no effect"),
+        ("trinary", [0, 0, 0, 128], [0; 4], "% opaque"),
+        ("trinary", [128, 128, 128, 255], WHITE, "#808080"),
+        ("scale", [255, 255, 0, 255], WHITE, "a dark grey"),
+        ("raw", [255, 165, 0, 255], WHITE, "a grey from 1 to 100"),
+    ] {
+        let image = encode(band(paint, background), ImageFormat::Png);
+        let message = load_mask(mode, &image).unwrap_err();
+        assert!(message.contains("étage.img: ") && message.contains(expected), "{message}");
+        assert!(load(YAML, &image).is_ok());
+    }
+    assert!(
+        load_mask("trinary", &jpeg(band([255, 165, 0, 255], WHITE), 75)).unwrap_err().contains("no effect")
+    );
+    assert!(load_mask("scale", &jpeg(band([0, 0, 0, 255], WHITE), 75)).unwrap_err().contains("PNG or PGM"));
+}
+
+#[test]
+fn dark_paint_marks_a_zone_on_any_blank_background_however_its_edge_is_blurred() {
+    for paint in [[0, 0, 0, 255], [200, 0, 0, 255], [0, 0, 255, 255]] {
+        let backgrounds = [WHITE, [0; 4], [205, 205, 205, 255], [128, 128, 128, 255]];
+        let lossless = backgrounds.map(|background| encode(band(paint, background), ImageFormat::Png));
+        for image in lossless.into_iter().chain([jpeg(band(paint, WHITE), 75)]) {
+            let mask = load_mask("trinary", &image).unwrap();
+            assert!(mask.data()[20..30] == [100; 10] && mask.data()[..19].iter().all(|&cell| cell <= 0));
+        }
+    }
 }
 
 #[test]
@@ -119,7 +217,7 @@ fn bad_yaml_names_the_field() {
 fn bad_images_are_named() {
     let png = encode(GrayImage::from_fn(64, 64, |x, y| [(x * y) as u8].into()), ImageFormat::Png);
     for (image, expected) in [
-        (&b""[..], "not PGM, PNG or BMP"),
+        (&b""[..], "not PGM, PNG, BMP, JPEG, TIFF or GIF"),
         (b"P5 6 1 255\nabc", "cut short"),
         (b"P2 6 1 255 1 2 3", "cut short"),
         (&png[..png.len() / 2], "cut short"),

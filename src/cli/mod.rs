@@ -1,6 +1,7 @@
 //! The `clearway` command: plans on map files, without ROS.
 
 mod bench;
+mod columns;
 mod output;
 mod picture;
 mod plan;

@@ -32,13 +32,12 @@ impl Target {
 
 /// `X,Y` or `X,Y,YAW`.
 pub fn pose(text: &str) -> Result<Pose, String> {
-    let read = |text: &str, parse: fn(&str) -> Option<f64>| {
-        parse(text).ok_or_else(|| format!("{text:?} is not a finite number"))
-    };
+    let number = |text: &str| text::number(text).ok_or_else(|| format!("{text:?} is not a finite number"));
+    let angle = |text: &str| text::angle(text, None).map_err(|problem| format!("{text:?} is {problem}"));
     match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
         [x, y, ref yaw @ ..] if yaw.len() < 2 => Ok(Pose {
-            position: Point::new(read(x, text::number)?, read(y, text::number)?),
-            yaw: yaw.first().map(|yaw| read(yaw, text::angle)).transpose()?,
+            position: Point::new(number(x)?, number(y)?),
+            yaw: yaw.first().map(|yaw| angle(yaw)).transpose()?,
         }),
         _ => Err("expected X,Y or X,Y,YAW, such as 1.5,-2".into()),
     }

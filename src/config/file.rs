@@ -1,9 +1,9 @@
 //! ROS parameter files.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde_yaml::Value as Yaml;
-
+use super::tree::Tree;
 use super::{Config, ConfigError, PARAMETERS, Parameter, Value};
 
 const MAX_MEGABYTES: u64 = 4;
@@ -55,8 +55,7 @@ impl Config {
     }
 
     fn with_yaml(&self, text: &str, node: &str) -> Result<Self, ConfigFileProblem> {
-        let mut sections = Vec::new();
-        find_sections(&serde_yaml::from_str(text)?, "", &mut sections)?;
+        let sections = sections(text)?;
         let mut config = self.clone();
         let mut addressed = false;
         for section in sections.iter().filter(|section| matches(&parts(&section.nodes), &parts(node))) {
@@ -84,10 +83,9 @@ impl Config {
 
 /// What a parameter file sets ROS's own `use_sim_time` to for `node`, if anything.
 pub fn use_sim_time(path: &Path, node: &str) -> Result<Option<Value>, ConfigFileError> {
-    let mut sections = Vec::new();
-    crate::text::read(path, MAX_MEGABYTES)
+    let mut sections = crate::text::read(path, MAX_MEGABYTES)
         .map_err(ConfigFileProblem::from)
-        .and_then(|text| find_sections(&serde_yaml::from_str(&text)?, "", &mut sections))
+        .and_then(|text| sections(&text))
         .map_err(|problem| ConfigFileError { path: path.to_owned(), problem })?;
     sections.retain(|section| matches(&parts(&section.nodes), &parts(node)));
     let mut values = sections.into_iter().flat_map(|section| section.values);
@@ -101,14 +99,34 @@ struct Section {
     values: Vec<(String, Value)>,
 }
 
-fn find_sections(yaml: &Yaml, nodes: &str, sections: &mut Vec<Section>) -> Result<(), ConfigFileProblem> {
-    let outside =
-        || ConfigFileProblem::OutsideSection(if nodes.is_empty() { "the text" } else { nodes }.into());
-    if yaml.is_null() {
-        return Ok(());
+/// As in rcl, a section that is repeated is merged into its first occurrence.
+fn sections(text: &str) -> Result<Vec<Section>, ConfigFileProblem> {
+    let mut found = Vec::new();
+    for document in Tree::documents(text)? {
+        find_sections(&document, "", &mut found)?;
     }
-    for (key, child) in yaml.as_mapping().ok_or_else(outside)? {
-        let key = as_text(key);
+    let (mut merged, mut indices) = (Vec::new(), HashMap::new());
+    for Section { nodes, values } in found {
+        let index = *indices.entry(nodes.clone()).or_insert(merged.len());
+        match merged.get_mut(index) {
+            None => merged.push(Section { nodes, values }),
+            Some(first) => first.values.extend(values),
+        }
+    }
+    Ok(merged)
+}
+
+fn find_sections(tree: &Tree, nodes: &str, sections: &mut Vec<Section>) -> Result<(), ConfigFileProblem> {
+    let entries = match tree {
+        Tree::Empty => return Ok(()),
+        Tree::Mapping(entries) => entries,
+        _ => {
+            return Err(ConfigFileProblem::OutsideSection(
+                if nodes.is_empty() { "the text" } else { nodes }.into(),
+            ));
+        }
+    };
+    for (key, child) in entries {
         if key == SECTION_KEY && !nodes.is_empty() {
             let mut values = Vec::new();
             flatten(child, "", &mut values);
@@ -120,30 +138,17 @@ fn find_sections(yaml: &Yaml, nodes: &str, sections: &mut Vec<Section>) -> Resul
     Ok(())
 }
 
-fn flatten(yaml: &Yaml, name: &str, values: &mut Vec<(String, Value)>) {
-    let value = match yaml {
-        Yaml::Mapping(children) => {
+fn flatten(tree: &Tree, name: &str, values: &mut Vec<(String, Value)>) {
+    match tree {
+        Tree::Mapping(children) => {
             for (key, child) in children {
-                flatten(child, format!("{name}.{}", as_text(key)).trim_start_matches('.'), values);
+                flatten(child, format!("{name}.{key}").trim_start_matches('.'), values);
             }
-            return;
         }
         // A group whose lines are all commented out.
-        Yaml::Null if Parameter::named(name).is_err() => return,
-        Yaml::Bool(flag) => Value::Bool(*flag),
-        other => (other.as_i64().map(Value::Integer))
-            .or(other.as_f64().map(Value::Number))
-            .unwrap_or_else(|| Value::Text(as_text(other))),
-    };
-    values.push((name.to_owned(), value));
-}
-
-/// A string as it is, and anything else on one line, as `--set` would take it.
-fn as_text(yaml: &Yaml) -> String {
-    match yaml {
-        Yaml::Null => String::new(),
-        Yaml::String(text) => text.clone(),
-        other => serde_json::to_string(other).unwrap_or_default(),
+        Tree::Empty if Parameter::named(name).is_err() => {}
+        Tree::Scalar(value) => values.push((name.to_owned(), value.clone())),
+        other => values.push((name.to_owned(), Value::Text(other.text()))),
     }
 }
 
@@ -230,6 +235,37 @@ mod tests {
         let own = "clearway: {ros__parameters: {robot.radius: 2}}";
         assert_eq!(radius(&format!("{all}\n{own}"), "/clearway"), Ok(2.0));
         assert_eq!(radius(&format!("{own}\n{all}"), "/clearway"), Ok(1.0));
+    }
+
+    #[test]
+    fn what_rcl_accepts_is_read_as_rcl_reads_it() {
+        let section = |body: &str| format!("/**:\n  ros__parameters: {{{body}}}\n");
+        let (radius, speed) = (section("robot.radius: 0.5"), section("robot.max_speed: 2"));
+        let mut expected = Config::default();
+        (expected.robot.radius, expected.robot.max_speed) = (0.5, 2.0);
+        for text in [
+            format!("{radius}{speed}"),
+            format!("---\n{radius}...\n---\n{speed}---\n"),
+            format!("{radius}  ros__parameters: {{robot.max_speed: 2}}"),
+            format!(
+                "{radius}{speed}amcl: {{ros__parameters: {{a: 1, a: !b 2, serial: 123456789012345678901234}}}}"
+            ),
+            // The repeat joins the first `/**`, which the node's own section follows.
+            format!(
+                "{speed}clearway: {{ros__parameters: {{robot.radius: 0.5}}}}\n{}",
+                section("robot.radius: 3")
+            ),
+            section("robot: {radius: 0.5}, robot: {max_speed: 2}"),
+            section("robot.radius: 3, robot.max_speed: 2, robot.radius: 0.5"),
+            section("robot.radius: .5, robot.max_speed: +2., path.smooth: Y, map.allow_unknown: n"),
+            section("robot.radius: !!float 5E-1, robot.max_speed: 0x2, node.map_frame: !!str map"),
+            format!(
+                "a: {{ros__parameters: &a {{robot: {{radius: 0.5, max_speed: 9}}}}}}\n{}",
+                section("robot.max_speed: 2, <<: *a")
+            ),
+        ] {
+            assert_eq!(Config::default().with_yaml(&text, "/clearway").unwrap(), expected, "{text}");
+        }
     }
 
     #[test]

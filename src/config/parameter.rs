@@ -160,8 +160,8 @@ impl Setting for bool {
             Value::Bool(flag) => Some(*flag),
             // ROS reads all of these as booleans in a parameter file.
             Value::Text(text) => match text.trim().to_lowercase().as_str() {
-                "true" | "yes" | "on" => Some(true),
-                "false" | "no" | "off" => Some(false),
+                "true" | "yes" | "y" | "on" => Some(true),
+                "false" | "no" | "n" | "off" => Some(false),
                 _ => None,
             },
             _ => None,

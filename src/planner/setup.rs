@@ -130,11 +130,11 @@ pub(super) fn named(file: &str) -> Option<&std::path::Path> {
 }
 
 fn load_keepout(map: &MapConfig) -> Result<Option<Arc<OccupancyGrid>>, MapFileError> {
-    named(&map.keepout_file).map(|file| OccupancyGrid::load(file).map(Arc::new)).transpose()
+    named(&map.keepout_file).map(|file| OccupancyGrid::load_mask(file).map(Arc::new)).transpose()
 }
 
 fn load_speed_mask(map: &MapConfig) -> Result<Option<SpeedMask>, MapFileError> {
-    let grid = named(&map.speed_mask_file).map(OccupancyGrid::load).transpose()?;
+    let grid = named(&map.speed_mask_file).map(OccupancyGrid::load_mask).transpose()?;
     Ok(grid.map(|grid| SpeedMask {
         grid: Arc::new(grid),
         base: map.speed_mask_base,

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::text::AngleProblem;
 use crate::{FormatProblem, Point, Pose, text, versioned};
 
 const VERSION: u32 = 1;
@@ -148,18 +149,17 @@ fn normal(name: &str) -> String {
 impl Entry {
     fn place(self) -> Result<Place, PlacesProblem> {
         let name = self.name.trim().to_owned();
-        let read = |key, found: &String, parse: fn(&str) -> Option<f64>| {
-            parse(found).ok_or_else(|| PlacesProblem::Number {
-                name: name.clone(),
-                key,
-                found: found.clone(),
+        let not_a_number =
+            |key, found: &str| PlacesProblem::Number { name: name.clone(), key, found: found.into() };
+        let read = |key, found: &str| text::number(found).ok_or_else(|| not_a_number(key, found));
+        let position = Point::new(read("x", &self.x)?, read("y", &self.y)?);
+        let yaw = self.yaw.map(|found| {
+            text::angle(&found, None).map_err(|problem| match problem {
+                AngleProblem::NotANumber => not_a_number("yaw", &found),
+                AngleProblem::LikeDegrees(_) => PlacesProblem::Yaw { name: name.clone(), found },
             })
-        };
-        let position = Point::new(read("x", &self.x, text::number)?, read("y", &self.y, text::number)?);
-        let yaw = self.yaw.as_ref().map(|yaw| read("yaw", yaw, text::angle)).transpose()?;
-        match self.yaw.filter(|yaw| text::number(yaw).is_some_and(|radians| radians.abs() > 6.3)) {
-            Some(found) => Err(PlacesProblem::Yaw { name, found }),
-            None => Ok(Place { name, pose: Pose { position, yaw } }),
-        }
+        });
+        let pose = Pose { position, yaw: yaw.transpose()? };
+        Ok(Place { name, pose })
     }
 }

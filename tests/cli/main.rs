@@ -144,6 +144,7 @@ fn bad_input_exits_2_and_names_the_cause() {
         ("plan warehouse.yaml --queries bad.csv".into(), "bad.csv: line 3: gx"),
         (format!("{TRIP} --set robot.raduis=1"), "the nearest is robot.radius"),
         (format!("{TRIP} --set robot.min_speed=2"), "robot.max_speed"),
+        (TRIP.replace("--goal ", "--goal 3,3,90 --via "), "for degrees write 90deg"),
         (format!("{TRIP} --set map.keepout_file=gone.yaml"), "gone.yaml"),
         (format!("{TRIP} --set map.speed_mask_file=gone.yaml"), "gone.yaml"),
         (format!("{TRIP} --set map.closures_file=gone.yaml"), "gone.yaml"),
@@ -281,6 +282,20 @@ fn masks_shut_and_slow_the_way_but_their_grey_does_neither() {
         let rows = run.column("x").into_iter().zip(run.column("speed_limit"));
         let fastest = rows.filter(|(x, _)| (10.0..20.0).contains(x)).fold(0.0, |most, row| row.1.max(most));
         assert!((fastest - expected).abs() < 1e-9, "{fastest}");
+    }
+}
+
+#[test]
+fn an_orange_band_is_refused_in_either_mask() {
+    let desk = with_mask(Desk::new(), "orange", "trinary", "");
+    let desk = desk.with("orange.pgm", "P3 2 1 255 255 255 255 255 165 0\n");
+    for parameter in ["keepout_file", "speed_mask_file"] {
+        let run = desk.run(&format!("{TRIP} --set map.{parameter}=orange.yaml"));
+        assert!(
+            run.code == 2 && run.errors.contains("#ffa500 (RGB 255, 165, 0) at (15.00, 5.00)"),
+            "{}",
+            run.errors
+        );
     }
 }
 

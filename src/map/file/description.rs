@@ -5,12 +5,18 @@ use std::path::{Path, PathBuf};
 use serde_yaml::Value as Yaml;
 
 use super::MapFileProblem;
+use super::pixels::Fidelity;
 use crate::Point;
 use crate::map::OccupancyGrid;
 
 const MAX_MEGABYTES: u64 = 1;
 /// Map savers write this grey for unknown, often beside a threshold that would read it back as free.
 const SAVED_UNKNOWN: u8 = 205;
+
+/// Whether `grey` is that of unknown space, as a colour profile or compression may have moved it.
+pub(super) fn is_saved_unknown(grey: u8, fidelity: Fidelity) -> bool {
+    grey.abs_diff(SAVED_UNKNOWN) <= fidelity.grey_noise()
+}
 
 pub(super) struct Description {
     pub image: PathBuf,
@@ -73,23 +79,39 @@ impl Shading {
         Ok(Self { mode, negate: field(yaml, "negate", "0, 1, true or false", flag)?, free, occupied })
     }
 
-    /// The occupancy of an opaque pixel.
-    pub fn occupancy(&self, grey: u8) -> i8 {
+    /// The occupancy of a pixel.
+    pub fn cell(&self, grey: u8, alpha: u8, fidelity: Fidelity) -> i8 {
         let share = f64::from(if self.negate { grey } else { 255 - grey }) / 255.0;
         match self.mode {
             Mode::Raw if grey <= 100 => grey as i8,
             Mode::Raw => OccupancyGrid::UNKNOWN,
+            _ if alpha < u8::MAX => OccupancyGrid::UNKNOWN,
             Mode::Trinary if grey == SAVED_UNKNOWN && !self.negate => OccupancyGrid::UNKNOWN,
             _ if share >= self.occupied => OccupancyGrid::OCCUPIED,
+            Mode::Trinary if is_saved_unknown(grey, fidelity) && !self.negate => OccupancyGrid::UNKNOWN,
             _ if share <= self.free => OccupancyGrid::FREE,
             Mode::Trinary => OccupancyGrid::UNKNOWN,
             Mode::Scale => (100.0 * (share - self.free) / (self.occupied - self.free)).round() as i8,
         }
     }
 
-    /// Whether a pixel with any transparency is unknown.
-    pub fn uses_alpha(&self) -> bool {
-        self.mode != Mode::Raw
+    pub fn is_trinary(&self) -> bool {
+        self.mode == Mode::Trinary
+    }
+
+    pub fn is_raw(&self) -> bool {
+        self.mode == Mode::Raw
+    }
+
+    /// What marks a zone in a mask.
+    pub fn paint(&self) -> &'static str {
+        match (self.mode, self.negate) {
+            (Mode::Raw, _) => "a grey from 1 to 100",
+            (Mode::Trinary, false) => "opaque black (greys need mode: scale)",
+            (Mode::Trinary, true) => "opaque white (greys need mode: scale)",
+            (Mode::Scale, false) => "opaque black, or a dark grey",
+            (Mode::Scale, true) => "opaque white, or a light grey",
+        }
     }
 }
 

@@ -2,14 +2,18 @@
 
 mod description;
 mod moving_ai;
+mod paint;
 mod pixels;
 
 use std::path::{Path, PathBuf};
 
 use description::Description;
 pub use moving_ai::Scenario;
+use paint::Stray;
+use pixels::Fidelity;
 
-use super::{Frame, GridError, OccupancyGrid};
+use super::{Cell, Frame, GridError, OccupancyGrid};
+use crate::Point;
 
 /// Why a map file cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -39,12 +43,19 @@ pub enum MapFileProblem {
     Invalid { key: &'static str, allowed: &'static str, found: String },
     #[error("free_thresh ({free}) is above occupied_thresh ({occupied})")]
     Thresholds { free: f64, occupied: f64 },
-    #[error("the image is cut short, damaged, or not PGM, PNG or BMP ({0})")]
+    #[error("the image is cut short, damaged, or not PGM, PNG, BMP, JPEG, TIFF or GIF ({0})")]
     Image(Box<image::ImageError>),
     #[error("the image is cut short: {bytes} bytes cannot hold {width} × {height} pixels")]
     CutShort { bytes: u64, width: u32, height: u32 },
     #[error("there is not enough memory for the image's {0} bytes")]
     Memory(u64),
+    #[error("JPEG does not keep the exact greys that this mode reads; draw the image as PNG or PGM")]
+    Lossy,
+    #[error(
+        "the colour {colour} at {at}, pixel {column}, {row} from the top left, would have no effect; \
+         paint zones {paint}, and erase other marks"
+    )]
+    Paint { colour: String, at: Point, column: u32, row: u32, paint: &'static str },
     #[error("line {line}: expected {expected}")]
     Line { line: usize, expected: String },
 }
@@ -60,9 +71,24 @@ fn in_file<T>(path: &Path, read: impl FnOnce() -> Result<T, MapFileProblem>) -> 
     read().map_err(|problem| MapFileError { path: path.to_owned(), problem })
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Map,
+    Mask,
+}
+
 impl OccupancyGrid {
     /// Reads a map_server YAML file and the image that it names.
     pub fn load(path: &Path) -> Result<Self, MapFileError> {
+        Self::load_as(Role::Map, path)
+    }
+
+    /// The same for a keep-out or speed mask, in which paint that would have no effect is refused.
+    pub fn load_mask(path: &Path) -> Result<Self, MapFileError> {
+        Self::load_as(Role::Mask, path)
+    }
+
+    fn load_as(role: Role, path: &Path) -> Result<Self, MapFileError> {
         let map = in_file(path, || Description::read(path))?;
         let frame = |width: u32, height: u32| {
             Frame::new(width.into(), height.into(), map.resolution, map.origin, map.yaw)
@@ -71,8 +97,27 @@ impl OccupancyGrid {
         in_file(path, || Ok(frame(1, 1)?))?;
         in_file(&map.image, || {
             let image = pixels::Image::open(&map.image)?;
-            let (width, height) = image.size();
-            Ok(Self::new(frame(width, height)?, image.into_cells(&map.shading)?)?)
+            let ((width, height), fidelity, shading) = (image.size(), image.fidelity(), &map.shading);
+            let frame = frame(width, height)?;
+            // Noise would turn a shut cell into a costly or an unknown one.
+            let needs_exact_greys = shading.is_raw() || (role == Role::Mask && !shading.is_trinary());
+            if fidelity == Fidelity::Jpeg && needs_exact_greys {
+                return Err(MapFileProblem::Lossy);
+            }
+            let pixels = image.decode()?;
+            if role == Role::Mask
+                && let Some(Stray { column, row, colour }) = paint::find_stray(&pixels, shading, fidelity)
+            {
+                let at = frame.to_world(Cell::new(column as i32, (height - 1 - row) as i32).centre());
+                return Err(MapFileProblem::Paint {
+                    colour: colour.to_string(),
+                    at,
+                    column,
+                    row,
+                    paint: shading.paint(),
+                });
+            }
+            Ok(Self::new(frame, pixels.into_cells(shading, fidelity))?)
         })
     }
 
