@@ -18,6 +18,8 @@ mod smooth;
 mod speed;
 mod steered;
 mod straighten;
+#[cfg(test)]
+mod tests;
 mod waypoints;
 
 pub use certify::Plan;

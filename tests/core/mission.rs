@@ -7,7 +7,7 @@ use clearway::{
 
 use crate::oracle::audit;
 use crate::promise::random_config;
-use crate::scene::{Scene, UNKNOWN, between, closure, config, for_seeds, request, scan};
+use crate::scene::{Scene, Successes, UNKNOWN, between, closure, config, for_seeds, request, scan};
 
 fn pillar() -> Scene {
     Scene::hall(10.0, 8.0).walls(&[[4.5, 3.5, 5.5, 4.5]])
@@ -49,17 +49,18 @@ fn noisy_replans_round_a_pillar_keep_their_side_until_it_is_shut() {
 
 #[test]
 fn a_replan_after_any_change_is_sound_and_never_much_worse() {
+    let (firsts, plans) = (Successes::default(), Successes::default());
     for_seeds(80, |rng| {
         let (mut scene, config) = (Scene::random(rng, 160), random_config(rng));
         let mut planner = scene.planner(&config);
         let [start, goal] = [(); 2].map(|()| Pose { position: scene.random_point(rng), yaw: None });
         let via = (0..rng.u8(..2)).map(|_| scene.random_point(rng)).collect();
         let mut request = Request { via, ..Request::new(start, goal) };
-        let Ok(previous) = planner.plan(&request) else { return };
+        let Ok(previous) = firsts.count(planner.plan(&request)) else { return };
         (0..3).for_each(|_| scene.scribble(rng));
         planner.set_map(scene.grid()).unwrap();
         request.start.position = previous.waypoints[rng.usize(..previous.waypoints.len())].position;
-        match (planner.replan(&request, &previous), planner.plan(&request)) {
+        match (plans.count(planner.replan(&request, &previous)), planner.plan(&request)) {
             (Ok(steady), Ok(fresh)) => {
                 audit(&scene, &config, &request, &steady);
                 assert!(steady.length <= 2.0 * fresh.length + 2.0);
@@ -67,6 +68,8 @@ fn a_replan_after_any_change_is_sound_and_never_much_worse() {
             (steady, fresh) => assert_eq!(steady, fresh),
         }
     });
+    firsts.assert_share(0.5);
+    plans.assert_share(0.5);
 }
 
 #[test]

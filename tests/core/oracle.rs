@@ -10,6 +10,14 @@ use crate::scene::{FREE, Scene, UNKNOWN};
 /// Metres of rounding forgiven; far-off origins carry a nanometre.
 const ROUNDING: f64 = 1e-8;
 
+/// R, by the manual: radius plus margin from a round robot's centre, and the margin from a footprint.
+pub fn promised_clearance(config: &Config) -> f64 {
+    match config.robot.footprint {
+        None => config.robot.radius + config.robot.safety_margin,
+        Some(_) => config.robot.safety_margin,
+    }
+}
+
 /// Metres from `point` to the nearest blocked square, or `limit` if that is less.
 pub fn clearance(scene: &Scene, point: Point, limit: f64) -> f64 {
     let (at, resolution) = (scene.frame.to_grid(point), scene.frame.resolution());
@@ -105,7 +113,7 @@ fn as_planned(scene: &Scene, config: &Config, start: Point) -> Scene {
 }
 
 fn audit_clearance(scene: &Scene, config: &Config, path: &Path) {
-    let (radius, resolution) = (config.required_clearance(), scene.frame.resolution());
+    let (radius, resolution) = (promised_clearance(config), scene.frame.resolution());
     let at_start = clearance(scene, path.waypoints[0].position, radius + 1.0);
     assert_eq!(path.escape_length > 0.0, at_start < radius);
     let mut needed = at_start.min(radius);

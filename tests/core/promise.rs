@@ -5,8 +5,8 @@ use clearway::map::Cell;
 use clearway::{Config, Failure, Point, Pose, Request};
 use fastrand::Rng;
 
-use crate::oracle::{audit, flood};
-use crate::scene::{Scene, between, config, for_seeds};
+use crate::oracle::{audit, flood, promised_clearance};
+use crate::scene::{Scene, Successes, between, config, for_seeds};
 
 pub fn random_config(rng: &mut Rng) -> Config {
     let mut pick = |name: &str, values: &[&str]| format!("{name}={} ", values[rng.usize(..values.len())]);
@@ -29,6 +29,7 @@ pub fn random_pose(scene: &Scene, rng: &mut Rng) -> Pose {
 
 #[test]
 fn any_request_gives_a_sound_plan_or_an_ordinary_failure() {
+    let plans = Successes::default();
     for_seeds(150, |rng| {
         let (scene, mut config) = (Scene::random(rng, 160), random_config(rng));
         if rng.u8(..4) == 0 {
@@ -38,44 +39,49 @@ fn any_request_gives_a_sound_plan_or_an_ordinary_failure() {
         for _ in 0..10 {
             let mut request = Request::new(random_pose(&scene, rng), random_pose(&scene, rng));
             request.via = (0..rng.i32(-3..3)).map(|_| scene.random_point(rng)).collect();
-            match planner.plan(&request) {
+            match plans.count(planner.plan(&request)) {
                 Ok(plan) => audit(&scene, &config, &request, &plan),
                 Err(failure) => assert!(!matches!(failure, Failure::Uncertified { .. }), "{failure}"),
             }
         }
     });
+    plans.assert_share(0.5);
 }
 
 #[test]
 fn a_plan_is_found_wherever_a_flood_fill_reaches() {
+    let plans = Successes::default();
     for_seeds(100, |rng| {
         let (scene, mut config) = (Scene::random(rng, 120), random_config(rng));
         config.map.allow_unknown = false;
         let from = Cell::containing(scene.frame.to_grid(scene.random_point(rng)));
-        let mut reached = Vec::from_iter(flood(&scene, from, config.required_clearance()));
+        let mut reached = Vec::from_iter(flood(&scene, from, promised_clearance(&config)));
         reached.sort();
         rng.shuffle(&mut reached);
         let pose = |cell: Cell| Pose { position: scene.frame.to_world(cell.centre()), yaw: None };
         let mut planner = scene.planner(&config);
         for &to in reached.iter().take(8) {
             let request = Request::new(pose(from), pose(to));
-            let plan = planner.plan(&request).unwrap();
+            let plan = plans.count(planner.plan(&request)).unwrap();
             assert_eq!((plan.goal_offset, plan.escape_length), (0.0, 0.0));
             audit(&scene, &config, &request, &plan);
         }
     });
+    plans.assert_share(0.99);
 }
 
 #[test]
 fn a_plan_does_not_depend_on_the_ones_before() {
+    let plans = Successes::default();
     for_seeds(30, |rng| {
         let (scene, config) = (Scene::random(rng, 120), random_config(rng));
         let mut used = scene.planner(&config);
         for _ in 0..6 {
             let request = Request::new(random_pose(&scene, rng), random_pose(&scene, rng));
-            assert_eq!(used.plan(&request), scene.planner(&config).plan(&request));
+            assert_eq!(plans.count(used.plan(&request)), scene.planner(&config).plan(&request));
         }
     });
+    plans.assert_share(0.5);
 }
 
 /// A wall at any angle through the middle of an 8 m hall, with a door and a wide way round its end.

@@ -6,7 +6,7 @@ use clearway::map::Cell;
 use clearway::roadmap::{NodeKind, Place, Places, Roadmap};
 use clearway::{Config, Direction, Failure, Plan, Planner, Point, Pose, Request, Source};
 
-use crate::oracle::{audit, sampled_clearance};
+use crate::oracle::{audit, promised_clearance, sampled_clearance};
 use crate::scene::{FREE, Scene, WALL, between, closure, config, for_seeds, request};
 
 pub fn roads(settings: &str) -> Config {
@@ -50,7 +50,7 @@ fn on_any_map_the_network_is_safe_and_whole_and_finds_what_the_grid_finds() {
         let (mut planner, mut on_grid) =
             (scene.planner(&config), scene.planner(&crate::scene::config(&settings)));
         assert_eq!(planner.check_roadmap(), Ok(()));
-        let needed = config.required_clearance();
+        let needed = promised_clearance(&config);
         for (edge, [a, b]) in planner.roadmap().lines().filter(|(edge, _)| edge.from < edge.to) {
             let least = sampled_clearance(&scene, a, b, 0.03, needed + 0.1);
             assert!(

@@ -148,6 +148,29 @@ pub fn for_seeds(count: u64, test: impl Fn(&mut Rng)) {
     assert!(failed.is_empty(), "failed for seeds {failed:?}");
 }
 
+/// Counts the cases of a property test that gave a plan to check, so that it cannot pass without any.
+#[derive(Default)]
+pub struct Successes {
+    tried: std::cell::Cell<u32>,
+    succeeded: std::cell::Cell<u32>,
+}
+
+impl Successes {
+    pub fn count<T, E>(&self, outcome: Result<T, E>) -> Result<T, E> {
+        self.tried.update(|count| count + 1);
+        outcome.inspect(|_| self.succeeded.update(|count| count + 1))
+    }
+
+    #[track_caller]
+    pub fn assert_share(&self, least: f64) {
+        let (succeeded, tried) = (self.succeeded.get(), self.tried.get());
+        println!("{succeeded} of {tried} succeeded");
+        // A few seeds that were picked by hand may be any kind.
+        let is_sample = std::env::var("CLEARWAY_SEEDS").is_err() || tried > 1000;
+        assert!(!is_sample || f64::from(succeeded) > least * f64::from(tried), "too few succeeded");
+    }
+}
+
 pub fn request(start: (f64, f64), goal: (f64, f64)) -> Request {
     Request::new(Pose::at(start.0, start.1), Pose::at(goal.0, goal.1))
 }

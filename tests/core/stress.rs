@@ -2,9 +2,6 @@
 //!
 //! Each seed is 100 plans, so `CLEARWAY_SEEDS=0..10000` runs a million.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-
 use clearway::config::{PARAMETERS, Value};
 use clearway::map::{Cell, Frame};
 use clearway::{Config, Failure, Path, Planner, Point, Pose, Request, Waypoint};
@@ -13,7 +10,7 @@ use fastrand::Rng;
 use crate::bodies::random_footprint;
 use crate::oracle::{audit, clearance, flood};
 use crate::promise::random_pose;
-use crate::scene::{Scene, WALL, between, config, for_seeds};
+use crate::scene::{Scene, Successes, WALL, between, config, for_seeds};
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
@@ -112,13 +109,15 @@ impl Drop for Witness<'_> {
 
 #[test]
 fn nothing_is_unsafe_and_no_way_is_missed() {
-    let tally = RefCell::new(BTreeMap::<String, u32>::new());
-    for_seeds(40, |rng| stress(rng, &mut tally.borrow_mut()));
-    println!("{:?}", tally.borrow());
+    let (round, steered) = (Successes::default(), Successes::default());
+    for_seeds(40, |rng| stress(rng, &round, &steered));
+    round.assert_share(0.6);
+    steered.assert_share(0.2);
 }
 
 #[test]
 fn steps_keep_to_the_spacing_in_the_sharp_blends_of_a_tiny_robot() {
+    let plans = Successes::default();
     for_seeds(60, |rng| {
         let scene = nasty_scene(rng);
         let cell = scene.frame.resolution();
@@ -128,11 +127,12 @@ fn steps_keep_to_the_spacing_in_the_sharp_blends_of_a_tiny_robot() {
         for _ in 0..40 {
             let mut request = Request::new(random_pose(&scene, rng), random_pose(&scene, rng));
             request.via = vec![scene.random_point(rng)];
-            let plan = planner.plan(&request);
+            let plan = plans.count(planner.plan(&request));
             let mut steps = plan.iter().flat_map(|plan| plan.waypoints.windows(2));
             assert!(steps.all(|pair| pair[0].position.distance(pair[1].position) <= 0.4 * cell + 1e-8));
         }
     });
+    plans.assert_share(0.5);
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn a_point_with_just_enough_room_among_specks_is_certified() {
     });
 }
 
-fn stress(rng: &mut Rng, tally: &mut BTreeMap<String, u32>) {
+fn stress(rng: &mut Rng, round: &Successes, steered: &Successes) {
     let scene = nasty_scene(rng);
     let config = extreme_config(rng, scene.frame.resolution());
     let mut planner = Planner::new(scene.grid(), config.clone()).unwrap();
@@ -187,10 +187,7 @@ fn stress(rng: &mut Rng, tally: &mut BTreeMap<String, u32>) {
         request.via = (0..rng.i32(-9..3)).map(|_| pose(rng).position).collect();
         request.run_out = scene.frame.resolution() * f64::from(rng.i32(-200..20).max(0));
         let _witness = Witness(&scene, &config, &request);
-        let outcome = planner.plan(&request);
-        let status = outcome.as_ref().map_or_else(|failure| failure.status().to_string(), |_| "ok".into());
-        *tally.entry(status).or_default() += 1;
-        match outcome {
+        match if config.is_steered() { steered } else { round }.count(planner.plan(&request)) {
             Ok(plan) => audit(&scene, &config, &request, &plan),
             Err(failure) => {
                 let is_ordinary = !matches!(failure, Failure::Uncertified { .. } | Failure::TooSharp { .. });

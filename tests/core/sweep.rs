@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 use clearway::map::Cell;
 use clearway::{Config, Gear, Path, Point, Request, Waypoint};
 
+use crate::oracle::promised_clearance;
 use crate::scene::{FREE, Scene, UNKNOWN};
 
 type Vector = (f64, f64);
@@ -121,7 +122,7 @@ pub fn audit_steered(scene: &Scene, config: &Config, request: &Request, path: &P
     }
 
     let (mut scene, under) = (scene.clone(), placed(scene, config, (first.position, first.yaw)));
-    let radius = (config.required_clearance() - config.robot.safety_margin) / scene.frame.resolution();
+    let radius = (promised_clearance(config) - config.robot.safety_margin) / scene.frame.resolution();
     for (cell, value) in scene.cells().zip(&mut scene.data).filter(|(_, value)| **value == UNKNOWN) {
         if config.map.allow_unknown || to_cell(&under, cell) <= radius + ROUNDING {
             *value = FREE;
@@ -145,7 +146,7 @@ pub fn audit_steered(scene: &Scene, config: &Config, request: &Request, path: &P
 }
 
 fn audit_sweep(scene: &Scene, config: &Config, stances: &[Stance], claimed: f64) {
-    let required = config.required_clearance();
+    let required = promised_clearance(config);
     let mut needed = body_clearance(scene, config, stances[0], required);
     for pair in stances.windows(2) {
         let least = swept_clearance(scene, config, pair[0], pair[1], needed.max(claimed) + 1e-4);
