@@ -19,6 +19,21 @@ pub(crate) fn read(path: &Path, megabytes: u64) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
+/// `error`, with the likely cause if `yaml` holds a character that YAML forbids and an editor does not show.
+pub(crate) fn explain(yaml: &str, error: serde_yaml::Error) -> serde_yaml::Error {
+    let cause = |line: &str| {
+        let code = line.split_once('#').map_or(line, |(code, _)| code);
+        let is_tabbed = code.trim_start_matches(' ').starts_with('\t') && !code.trim().is_empty();
+        (is_tabbed.then_some("is indented with a tab; use spaces"))
+            .or(code.contains('\u{a0}').then_some("has a no-break space; type a plain one"))
+            .or(code.starts_with("```").then_some("is a Markdown fence; remove it"))
+    };
+    match yaml.lines().zip(1..).find_map(|(line, number)| Some((number, cause(line)?))) {
+        Some((number, cause)) => serde::de::Error::custom(format!("{error} (line {number} {cause})")),
+        None => error,
+    }
+}
+
 /// A finite number, with the minus sign of a keyboard or of a word processor.
 pub(crate) fn number(text: &str) -> Option<f64> {
     text.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())

@@ -24,7 +24,7 @@ struct Header {
 
 /// The contents of `text`, if it is of the `expected` version.
 pub(crate) fn parse<T: DeserializeOwned>(text: &str, expected: u32) -> Result<T, FormatProblem> {
-    match serde_yaml::from_str::<Header>(text)?.version {
+    match serde_yaml::from_str::<Header>(text).map_err(|error| crate::text::explain(text, error))?.version {
         Some(found) if found == expected => Ok(serde_yaml::from_str(text)?),
         Some(found) => Err(FormatProblem::Version { found, expected }),
         None => Err(FormatProblem::NoVersion { expected }),

@@ -95,6 +95,12 @@ fn unexplored_space_stays_unknown_when_its_grey_has_drifted() {
     }
 }
 
+#[test]
+fn a_stray_lighter_grey_in_a_probabilistic_map_stays_free() {
+    let map = GrayImage::from_fn(100, 1, |x, _| [if x == 0 { 207 } else { 205 }].into());
+    assert_eq!(load(YAML, &encode(map, ImageFormat::Png)).unwrap().data()[..2], [0, -1]);
+}
+
 fn jpeg(image: impl Into<DynamicImage>, quality: u8) -> Vec<u8> {
     let mut bytes = Vec::new();
     image.into().to_rgb8().write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, quality)).unwrap();
@@ -202,6 +208,9 @@ fn bad_yaml_names_the_field() {
         ("0.05", "0,05", "map.yaml: resolution must be a number, not 0,05"),
         (", 0.0]", "]", "map.yaml: origin must be three numbers"),
         ("1.0,", ".inf,", "map.yaml: origin is [inf"),
+        ("negate", "\tnegate", "line 4 is indented with a tab"),
+        ("image: ", "image:\u{a0}", "line 1 has a no-break space"),
+        ("image", "```yaml\nimage", "line 1 is a Markdown fence"),
         ("negate: 0", "", "map.yaml: negate is missing"),
         ("0.65", "65", "map.yaml: occupied_thresh must be a number from 0 to 1"),
         ("0.25", "0.75", "map.yaml: free_thresh (0.75) is above"),

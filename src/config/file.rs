@@ -276,6 +276,7 @@ mod tests {
             ("/**: {ros__parameters: {robto: {radius: 1}}}", "the nearest is robot.radius"),
             ("clearway: {ros__parameters: {robot.radius: -1}}", "from 0 to 10 m"),
             ("clearway: {ros__parameters: {robot.radius: }}", "must be a number"),
+            ("clearway:\n\tros__parameters: {}", "line 2 is indented with a tab"),
             ("clearway: {ros_parameters: {robot.radius: 1}}", "ros_parameters/robot.radius is outside"),
         ] {
             let message = radius(text, "/clearway").unwrap_err();

@@ -1,22 +1,20 @@
 //! map_server's YAML file: where the image lies in the world, and what its greys mean.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use serde_yaml::Value as Yaml;
 
 use super::MapFileProblem;
-use super::pixels::Fidelity;
-use crate::Point;
+use super::pixels::{Fidelity, Pixels};
 use crate::map::OccupancyGrid;
+use crate::{Point, text};
 
 const MAX_MEGABYTES: u64 = 1;
 /// Map savers write this grey for unknown, often beside a threshold that would read it back as free.
 const SAVED_UNKNOWN: u8 = 205;
-
-/// Whether `grey` is that of unknown space, as a colour profile or compression may have moved it.
-pub(super) fn is_saved_unknown(grey: u8, fidelity: Fidelity) -> bool {
-    grey.abs_diff(SAVED_UNKNOWN) <= fidelity.grey_noise()
-}
+/// A lighter grey is unknown that has drifted if it has this share of the pixels near that grey.
+const DRIFTED_SHARE: f64 = 0.05;
 
 pub(super) struct Description {
     pub image: PathBuf,
@@ -32,6 +30,8 @@ pub(super) struct Shading {
     negate: bool,
     free: f64,
     occupied: f64,
+    /// The greys that stand for unknown space in this image.
+    unexplored: RangeInclusive<u8>,
 }
 
 #[derive(Clone, Copy, PartialEq, strum::EnumString)]
@@ -47,7 +47,8 @@ impl Description {
         if image::ImageFormat::from_path(path).is_ok() {
             return Err(MapFileProblem::NotYaml);
         }
-        let yaml: Yaml = serde_yaml::from_str(&crate::text::read(path, MAX_MEGABYTES)?)?;
+        let text = text::read(path, MAX_MEGABYTES)?;
+        let yaml: Yaml = serde_yaml::from_str(&text).map_err(|error| text::explain(&text, error))?;
         let image =
             field(&yaml, "image", "a file name", |name| name.as_str().filter(|name| !name.is_empty()))?;
         let resolution = field(&yaml, "resolution", "a number", number)?;
@@ -76,11 +77,34 @@ impl Shading {
         if mode != Mode::Raw && free > occupied {
             return Err(MapFileProblem::Thresholds { free, occupied });
         }
-        Ok(Self { mode, negate: field(yaml, "negate", "0, 1, true or false", flag)?, free, occupied })
+        Ok(Self {
+            mode,
+            negate: field(yaml, "negate", "0, 1, true or false", flag)?,
+            free,
+            occupied,
+            unexplored: SAVED_UNKNOWN..=SAVED_UNKNOWN,
+        })
+    }
+
+    /// Allows for a colour profile or compression having moved the grey of unknown space.
+    ///
+    /// A probabilistic map has a few lighter greys in its free space, and those stay free.
+    pub fn allow_for_drift(&mut self, pixels: &Pixels, fidelity: Fidelity) {
+        let (darkest, lightest) =
+            (SAVED_UNKNOWN - fidelity.grey_noise(), SAVED_UNKNOWN + fidelity.grey_noise());
+        let histogram = pixels.histogram();
+        let count = |grey: u8| f64::from(histogram[usize::from(grey)]);
+        let least = DRIFTED_SHARE * (darkest..=lightest).map(count).sum::<f64>();
+        let has_drifted_to = |&grey: &u8| fidelity == Fidelity::Jpeg || count(grey) > least;
+        self.unexplored = darkest..=(SAVED_UNKNOWN..=lightest).rfind(has_drifted_to).unwrap_or(SAVED_UNKNOWN);
+    }
+
+    pub fn is_unexplored(&self, grey: u8) -> bool {
+        self.unexplored.contains(&grey)
     }
 
     /// The occupancy of a pixel.
-    pub fn cell(&self, grey: u8, alpha: u8, fidelity: Fidelity) -> i8 {
+    pub fn cell(&self, grey: u8, alpha: u8) -> i8 {
         let share = f64::from(if self.negate { grey } else { 255 - grey }) / 255.0;
         match self.mode {
             Mode::Raw if grey <= 100 => grey as i8,
@@ -88,7 +112,7 @@ impl Shading {
             _ if alpha < u8::MAX => OccupancyGrid::UNKNOWN,
             Mode::Trinary if grey == SAVED_UNKNOWN && !self.negate => OccupancyGrid::UNKNOWN,
             _ if share >= self.occupied => OccupancyGrid::OCCUPIED,
-            Mode::Trinary if is_saved_unknown(grey, fidelity) && !self.negate => OccupancyGrid::UNKNOWN,
+            Mode::Trinary if self.is_unexplored(grey) && !self.negate => OccupancyGrid::UNKNOWN,
             _ if share <= self.free => OccupancyGrid::FREE,
             Mode::Trinary => OccupancyGrid::UNKNOWN,
             Mode::Scale => (100.0 * (share - self.free) / (self.occupied - self.free)).round() as i8,

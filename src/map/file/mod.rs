@@ -89,7 +89,7 @@ impl OccupancyGrid {
     }
 
     fn load_as(role: Role, path: &Path) -> Result<Self, MapFileError> {
-        let map = in_file(path, || Description::read(path))?;
+        let mut map = in_file(path, || Description::read(path))?;
         let frame = |width: u32, height: u32| {
             Frame::new(width.into(), height.into(), map.resolution, map.origin, map.yaw)
         };
@@ -97,7 +97,7 @@ impl OccupancyGrid {
         in_file(path, || Ok(frame(1, 1)?))?;
         in_file(&map.image, || {
             let image = pixels::Image::open(&map.image)?;
-            let ((width, height), fidelity, shading) = (image.size(), image.fidelity(), &map.shading);
+            let ((width, height), fidelity, shading) = (image.size(), image.fidelity(), &mut map.shading);
             let frame = frame(width, height)?;
             // Noise would turn a shut cell into a costly or an unknown one.
             let needs_exact_greys = shading.is_raw() || (role == Role::Mask && !shading.is_trinary());
@@ -105,6 +105,7 @@ impl OccupancyGrid {
                 return Err(MapFileProblem::Lossy);
             }
             let pixels = image.decode()?;
+            shading.allow_for_drift(&pixels, fidelity);
             if role == Role::Mask
                 && let Some(Stray { column, row, colour }) = paint::find_stray(&pixels, shading, fidelity)
             {
@@ -117,7 +118,7 @@ impl OccupancyGrid {
                     paint: shading.paint(),
                 });
             }
-            Ok(Self::new(frame, pixels.into_cells(shading, fidelity))?)
+            Ok(Self::new(frame, pixels.into_cells(shading))?)
         })
     }
 

@@ -1,6 +1,6 @@
 //! Paint on a mask that would have no effect, so that a robot would drive through the zone that it marks.
 
-use super::description::{Shading, is_saved_unknown};
+use super::description::Shading;
 use super::pixels::{Fidelity, Pixels, Rgba};
 use crate::map::OccupancyGrid;
 
@@ -18,14 +18,13 @@ pub(super) struct Stray {
 
 /// The first pixel of a mask that is painted but means nothing, blurred edges of real zones apart.
 pub(super) fn find_stray(pixels: &Pixels, shading: &Shading, fidelity: Fidelity) -> Option<Stray> {
-    let cell = |colour: Rgba| shading.cell(colour.luma(), colour.alpha, fidelity);
-    let is_blank_grey =
-        |grey| is_saved_unknown(grey, fidelity) || pixels.corners().all(|at| at.luma() == grey);
+    let cell = |colour: Rgba| shading.cell(colour.luma(), colour.alpha);
+    let is_blank_grey = |grey| shading.is_unexplored(grey) || pixels.corners().all(|at| at.luma() == grey);
     let paint = |colour: Rgba| match cell(colour) {
         1.. => None,
         _ if colour.alpha < FAINT => None,
         _ if colour.chroma() > fidelity.chroma_noise() => Some(Paint::Colour),
-        _ if shading.cell(colour.luma(), u8::MAX, fidelity) > 0 => Some(Paint::Translucent),
+        _ if shading.cell(colour.luma(), u8::MAX) > 0 => Some(Paint::Translucent),
         OccupancyGrid::UNKNOWN if shading.is_trinary() && colour.alpha == u8::MAX => {
             (!is_blank_grey(colour.luma())).then_some(Paint::Grey)
         }

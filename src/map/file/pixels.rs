@@ -112,6 +112,16 @@ impl Pixels {
         span(row, self.height).flat_map(move |y| span(column, self.width).map(move |x| self.at(x, y)))
     }
 
+    /// How many pixels have each grey, in an even sample of a large image.
+    pub fn histogram(&self) -> [u32; 256] {
+        const SAMPLE: usize = 1 << 20;
+        let (pixels, mut counts) = (self.bytes.chunks_exact(self.channels), [0; 256]);
+        // Odd, so as not to fall in step with a width that is a power of two.
+        let stride = (pixels.len() / SAMPLE) | 1;
+        pixels.step_by(stride).for_each(|pixel| counts[usize::from(Rgba::of(pixel).luma())] += 1);
+        counts
+    }
+
     pub fn corners(&self) -> impl Iterator<Item = Rgba> {
         [0, self.height - 1]
             .into_iter()
@@ -119,11 +129,10 @@ impl Pixels {
     }
 
     /// Occupancies row by row, from the image's bottom row.
-    pub fn into_cells(self, shading: &Shading, fidelity: Fidelity) -> Vec<i8> {
+    pub fn into_cells(self, shading: &Shading) -> Vec<i8> {
         let Self { mut bytes, channels, width, .. } = self;
-        let table = |alpha| -> [u8; 256] {
-            std::array::from_fn(|grey| shading.cell(grey as u8, alpha, fidelity) as u8)
-        };
+        let table =
+            |alpha| -> [u8; 256] { std::array::from_fn(|grey| shading.cell(grey as u8, alpha) as u8) };
         let (opaque, translucent) = (table(u8::MAX), table(0));
         let cell = |pixel: Rgba| {
             (if pixel.alpha == u8::MAX { &opaque } else { &translucent })[usize::from(pixel.luma())]
