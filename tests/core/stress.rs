@@ -112,7 +112,7 @@ fn nothing_is_unsafe_and_no_way_is_missed() {
     let (round, steered) = (Successes::default(), Successes::default());
     for_seeds(40, |rng| stress(rng, &round, &steered));
     round.assert_share(0.6);
-    steered.assert_share(0.2);
+    steered.assert_share(0.4);
 }
 
 #[test]

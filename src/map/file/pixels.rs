@@ -43,7 +43,12 @@ impl Image {
     pub fn open(path: &Path) -> Result<Self, MapFileProblem> {
         let reader = ImageReader::open(path)?.with_guessed_format()?;
         let (format, file_bytes) = (reader.format(), path.metadata()?.len());
-        Ok(Self { decoder: Box::new(reader.into_decoder()?), format, file_bytes })
+        let image = Self { decoder: Box::new(reader.into_decoder()?), format, file_bytes };
+        if format == Some(ImageFormat::Jpeg) && !is_whole_jpeg(&std::fs::read(path)?) {
+            let (width, height) = image.size();
+            return Err(MapFileProblem::CutShort { bytes: file_bytes, width, height });
+        }
+        Ok(image)
     }
 
     pub fn size(&self) -> (u32, u32) {
@@ -84,6 +89,13 @@ impl Image {
         }
         Ok(())
     }
+}
+
+/// Whether its last scan is followed by the end marker. The decoder would make up what is missing.
+fn is_whole_jpeg(file: &[u8]) -> bool {
+    const START_OF_SCAN: &[u8] = &[0xff, 0xda];
+    const END_OF_IMAGE: &[u8] = &[0xff, 0xd9];
+    file.windows(2).rfind(|pair| [START_OF_SCAN, END_OF_IMAGE].contains(pair)) == Some(END_OF_IMAGE)
 }
 
 /// A decoded image with a byte for each channel, from its top row.
