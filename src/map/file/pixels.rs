@@ -185,7 +185,10 @@ impl Rgba {
     #[inline]
     fn of(channels: &[u8]) -> Self {
         let rgb = channels.first_chunk().copied().unwrap_or([channels[0]; 3]);
-        Self { rgb, alpha: if channels.len() % 2 == 0 { channels[channels.len() - 1] } else { u8::MAX } }
+        Self {
+            rgb,
+            alpha: if channels.len().is_multiple_of(2) { channels[channels.len() - 1] } else { u8::MAX },
+        }
     }
 
     /// The Rec. 601 grey.
