@@ -36,7 +36,7 @@ pub fn mask(zones: &Scene) -> SpeedMask {
 
 /// A pose at which the body has at least `spare` metres beyond the promise.
 pub fn free_pose(scene: &Scene, config: &Config, spare: f64, rng: &mut Rng) -> Pose {
-    let needed = config.required_clearance() + spare;
+    let needed = crate::oracle::promised_clearance(config) + spare;
     std::iter::repeat_with(|| (scene.random_point(rng), between(rng, -PI, PI)))
         .find(|&stance| body_clearance(scene, config, stance, needed + 0.1) > needed)
         .map(|(position, yaw)| Pose { position, yaw: Some(yaw) })

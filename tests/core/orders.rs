@@ -77,7 +77,8 @@ impl<'a> Site<'a> {
 
     fn first_fault(&self, order: &Value, start: Pose) -> Option<String> {
         let (config, zones, mut fault) = (profile(self.robot), mask(&self.zones), None);
-        let (robot, required, parts) = (&config.robot, config.required_clearance(), parts(&config));
+        let (robot, required, parts) =
+            (&config.robot, crate::oracle::promised_clearance(&config), parts(&config));
         let room = |stance, limit| body_clearance(&self.scene, &config, stance, limit);
         // A way out gets no closer than it stands, to within what can be proved.
         let at_start = start.yaw.map_or(f64::INFINITY, |yaw| room((start.position, yaw), 1.0));

@@ -37,7 +37,7 @@ fn arrive(scene: &Scene, config: &Config, plan: &Path) -> Drive {
     let drive = drive(scene, config, plan, 0.0);
     assert_eq!(drive.end.outcomes, [Outcome::Arrived], "{drive:?}");
     assert!(drive.end.final_error < 0.05 && drive.end.heading_error < 0.05, "{drive:?}");
-    assert!(drive.least_clearance > config.required_clearance() - 0.04, "{drive:?}");
+    assert!(drive.least_clearance > crate::oracle::promised_clearance(config) - 0.04, "{drive:?}");
     assert!(drive.end.seconds < 1.3 * plan.duration + 4.0, "{drive:?} {}", plan.duration);
     drive
 }
