@@ -48,8 +48,8 @@ pub fn print(site: &Site) -> Result<()> {
     Ok(())
 }
 
-fn square_metre(Point { x, y }: Point) -> Closure {
+fn square_metre(at: Point) -> Closure {
     let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
-    let polygon = corners.map(|(dx, dy)| Point::new(x + dx, y + dy)).into();
+    let polygon = corners.map(|(dx, dy)| Point::new(at.x + dx, at.y + dy)).into();
     Closure { name: "spill".into(), polygon, cost: None, expires: None }
 }

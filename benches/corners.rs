@@ -5,10 +5,10 @@ use std::collections::{BinaryHeap, HashMap};
 
 use anyhow::{Context, Result, ensure};
 use clearway::Config;
+use clearway::geometry::GridPoint;
 use clearway::map::Cell;
 use clearway::search::{Options, Search};
 use fastrand::Rng;
-use kurbo::{Line, ParamCurveNearest, Point};
 
 use crate::maps::{Map, square};
 use crate::{mean, print_header};
@@ -78,18 +78,22 @@ struct Figures {
 
 impl Figures {
     fn of(map: &Map, cells: &[Cell]) -> Self {
-        let legs = || cells.windows(2).map(|pair| Line::new(pair[0].centre(), pair[1].centre()));
+        let legs = || cells.windows(2).map(|pair| [pair[0].centre(), pair[1].centre()]);
         let vertices = (0..=SIDE).flat_map(|y| (0..=SIDE).map(move |x| Cell::new(x, y)));
         let is_corner = |vertex: &Cell| {
             [(0, 0), (-1, 0), (0, -1), (-1, -1)]
                 .iter()
                 .any(|&(dx, dy)| map.is_obstacle(vertex.offset(dx, dy)))
         };
-        let corners = vertices.filter(is_corner).map(|Cell { x, y }| Point::new(x.into(), y.into()));
-        let squared = corners.flat_map(|corner| legs().map(move |leg| leg.nearest(corner, 0.0).distance_sq));
-        let turns = legs().zip(legs().skip(1)).filter(|(a, b)| (a.p1 - a.p0).cross(b.p1 - b.p0) != 0.0);
+        let corners = vertices.filter(is_corner).map(|Cell { x, y }| GridPoint::new(x.into(), y.into()));
+        let nearest = |[a, b]: [GridPoint; 2], to: GridPoint| {
+            a.lerp(b, ((to - a).dot(&(b - a)) / a.distance_squared(b)).clamp(0.0, 1.0))
+        };
+        let squared =
+            corners.flat_map(|corner| legs().map(move |leg| nearest(leg, corner).distance_squared(corner)));
+        let turns = legs().zip(legs().skip(1)).filter(|(a, b)| (a[1] - a[0]).perp(&(b[1] - b[0])) != 0.0);
         Self {
-            length: legs().map(|leg| leg.length()).sum(),
+            length: legs().map(|[a, b]| a.distance(b)).sum(),
             turns: turns.count(),
             corner_distance: squared.fold(f64::INFINITY, f64::min).sqrt(),
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clearway::config::Algorithm;
-use clearway::roadmap::NodeKind;
+use clearway::route::roads::NodeKind;
 use clearway::{Config, Planner};
 
 use crate::suite::Suite;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use clearway::geometry::Planar;
 use clearway::map::{Cell, Frame, OccupancyGrid};
 use clearway::{Config, Planner, Point};
 use fastrand::Rng;
@@ -58,7 +59,7 @@ pub fn campus(width: i32, height: i32) -> Result<OccupancyGrid> {
             let along =
                 |percent: i32| Cell::containing(from.centre().lerp(to.centre(), f64::from(percent) / 100.0));
             (0..=100).for_each(|percent| disc(along(percent), half, OccupancyGrid::FREE));
-            let kerb = (to.centre() - from.centre()).normalize().turn_90() * f64::from(half - 3);
+            let kerb = (to.centre() - from.centre()).normalize().left() * f64::from(half - 3);
             for percent in (20..80).step_by(4) {
                 let side = if rng.bool() { kerb } else { -kerb };
                 disc(Cell::containing(along(percent).centre() + side), 2, OccupancyGrid::OCCUPIED);

@@ -18,14 +18,16 @@ use std::time::Duration;
 pub use road_files::{RoadFileError, RoadFiles};
 pub use setup::SetupError;
 
-use crate::ends::Journey;
-use crate::map::{GridPoint, OccupancyGrid, World};
-use crate::path::{Course, Shaper, certify};
-use crate::roadmap::Roads;
-use crate::search::{Budget, Search};
-use crate::steer::Steering;
-use crate::stopwatch::Stopwatch;
-use crate::{Cancel, Config, Failure, Path, Plan, Point, Pose, Request};
+use crate::certify::{Plan, certify};
+use crate::config::Config;
+use crate::geometry::{GridPoint, Point};
+use crate::map::{OccupancyGrid, World};
+use crate::model::{Budget, Cancel, Failure, Path, Pose, Request, Stopwatch};
+use crate::motion::Steering;
+use crate::route::endpoints::Journey;
+use crate::route::roads::Roads;
+use crate::search::Search;
+use crate::shape::{Course, Shaper};
 use router::Router;
 
 /// A map prepared for one robot, and the working memory to plan on it.

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use clearway::config::Algorithm;
 use clearway::map::{Closures, Frame, OccupancyGrid, Scenario};
-use clearway::roadmap::{GraphFile, Places};
+use clearway::route::roads::{GraphFile, Places};
 use clearway::{Config, Footprint, Planner, Point, Pose, Request};
 use fastrand::Rng;
 

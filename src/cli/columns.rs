@@ -103,7 +103,7 @@ fn per_si_unit(quantity: Quantity, unit: &str) -> Option<f64> {
         (Quantity::X | Quantity::Y, "m" | "metres" | "meters") => Some(1.0),
         (Quantity::X | Quantity::Y, "cm") => Some(100.0),
         (Quantity::X | Quantity::Y, "mm") => Some(1000.0),
-        (Quantity::Yaw, unit) => crate::text::per_radian(unit),
+        (Quantity::Yaw, unit) => crate::io::text::per_radian(unit),
         _ => None,
     }
 }

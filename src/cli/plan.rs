@@ -13,8 +13,8 @@ use super::queries;
 use super::settings::Settings;
 use super::site::{Site, spare_the_inputs};
 use super::target::{self, Target};
-use crate::RoadFiles;
 use crate::map::Closures;
+use crate::planner::RoadFiles;
 
 #[derive(clap::Args)]
 pub struct Args {

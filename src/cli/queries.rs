@@ -7,9 +7,10 @@ use csv::StringRecord;
 
 use super::columns::{Column, Field, Quantity, Side, resembles_a_heading, resembles_a_via_point};
 use super::target::{self, Target};
-use crate::roadmap::Places;
-use crate::text::{AngleProblem, angle, number};
-use crate::{Point, Pose, Request};
+use crate::geometry::Point;
+use crate::io::text::{AngleProblem, angle, number};
+use crate::model::{Pose, Request};
+use crate::route::roads::Places;
 
 const MAX_MEGABYTES: u64 = 100;
 /// The lines that may hold the header, since a title can stand above it.
@@ -17,7 +18,7 @@ const HEADER_LINES: usize = 100;
 
 /// Every row, so that a bad one is found before anything is planned.
 pub fn load(path: &Path, places: &Places) -> Result<Vec<Request>> {
-    parse(&crate::text::read(path, MAX_MEGABYTES)?, places)
+    parse(&crate::io::text::read(path, MAX_MEGABYTES)?, places)
 }
 
 fn parse(text: &str, places: &Places) -> Result<Vec<Request>> {

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use super::picture::{self, ImageFile};
 use super::settings::Settings;
 use super::site::{Site, spare_the_inputs};
-use crate::RoadFiles;
 use crate::config::Algorithm;
-use crate::roadmap::NodeKind;
+use crate::planner::RoadFiles;
+use crate::route::roads::NodeKind;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +41,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let name = args.site.map.file_stem().unwrap_or_default().to_string_lossy();
     let text = roadmap.to_geojson(&name, planner.world().frame(), &config);
     match &args.output {
-        Some(file) => crate::text::write(file, &text).with_context(|| file.display().to_string())?,
+        Some(file) => crate::io::text::write(file, &text).with_context(|| file.display().to_string())?,
         None => out.write_all(text.as_bytes())?,
     }
     if let Some(image) = &args.image {

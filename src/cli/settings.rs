@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use crate::Config;
-use crate::config::{ConfigFileProblem, Value};
+use crate::config::{Config, ConfigFileProblem, Value};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Parameters")]

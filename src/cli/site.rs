@@ -6,9 +6,9 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::settings::Settings;
-use crate::config::Algorithm;
+use crate::config::{Algorithm, Config};
 use crate::map::OccupancyGrid;
-use crate::{Config, Planner, RoadFiles};
+use crate::planner::{Planner, RoadFiles};
 
 #[derive(clap::Args)]
 pub struct Site {

@@ -2,8 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use crate::roadmap::Places;
-use crate::{Point, Pose, Request, text};
+use crate::geometry::Point;
+use crate::io::text;
+use crate::model::{Pose, Request};
+use crate::route::roads::Places;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::picture::{ImageFile, tracks};
 use super::settings::Settings;
-use crate::RoadFiles;
 use crate::map::OccupancyGrid;
+use crate::planner::RoadFiles;
 
 const MAX_MEGABYTES: u64 = 200;
 
@@ -31,7 +31,8 @@ pub fn run(args: &Args) -> Result<bool> {
     let config = args.settings.config()?;
     super::site::spare_the_inputs("--image", &args.image.path, &args.map, &config)?;
     let read = || -> Result<tracks::Record> {
-        let record: tracks::Record = serde_json::from_str(&crate::text::read(&args.tracks, MAX_MEGABYTES)?)?;
+        let record: tracks::Record =
+            serde_json::from_str(&crate::io::text::read(&args.tracks, MAX_MEGABYTES)?)?;
         ensure!(record.format_version == 1, "format_version is {}, but must be 1", record.format_version);
         Ok(record)
     };

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use super::{Config, PARAMETERS};
-use crate::Footprint;
+use crate::model::Footprint;
 
 /// A parameter's value as files, the command line and ROS carry it.
 #[derive(Clone, Debug, PartialEq)]

@@ -18,7 +18,7 @@ pub enum Tree {
 impl Tree {
     pub fn documents(text: &str) -> Result<Vec<Self>, serde_yaml::Error> {
         let documents = serde_yaml::Deserializer::from_str(text).map(Self::deserialize);
-        documents.collect::<Result<_, _>>().map_err(|error| crate::text::explain(text, error))
+        documents.collect::<Result<_, _>>().map_err(|error| crate::io::text::explain(text, error))
     }
 
     /// A string as it is, and anything else on one line, as `--set` would take it.

@@ -1,8 +1,7 @@
 //! The velocities that a robot can have, and reach in one step.
 
 use super::Velocity;
-use crate::Config;
-use crate::config::RobotConfig;
+use crate::config::{Config, RobotConfig};
 
 /// Seconds to stop from `velocity` without leaving its arc.
 pub fn braking_time(velocity: Velocity, robot: &RobotConfig) -> f64 {

@@ -1,5 +1,6 @@
 //! From what a local planner proposes to what the wheels are told.
 
+pub mod follow;
 mod limits;
 mod safety_filter;
 mod stopping;

@@ -6,12 +6,11 @@
 
 use std::collections::BTreeMap;
 
-use nalgebra::Point2;
-
 use super::limits::{braked, reachable};
 use super::stopping::StoppingCheck;
 use super::{Hazard, Velocity};
-use crate::Config;
+use crate::config::Config;
+use crate::geometry::Point;
 use crate::map::{Scan, ScanFault};
 use crate::perceive::LocalMap;
 
@@ -59,7 +58,7 @@ pub enum MissingInput {
 struct Lidar {
     number: usize,
     /// In the base frame.
-    origin: Point2<f64>,
+    origin: Point,
     /// When its newest sweep ended.
     seen: f64,
 }
@@ -147,9 +146,9 @@ impl SafetyFilter {
     }
 
     /// Every hit that it knows of, in the base frame.
-    pub fn hits(&self, now: f64) -> impl Iterator<Item = Point2<f64>> {
+    pub fn hits(&self, now: f64) -> impl Iterator<Item = Point> {
         let pose = self.measured.motion.pose_at(now);
-        self.measured.hits().map(move |hit| pose.inverse_transform_point(&hit))
+        self.measured.hits().map(move |hit| hit.relative_to(&pose))
     }
 
     /// The velocity of the last command.

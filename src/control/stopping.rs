@@ -1,10 +1,11 @@
 //! Whether the robot can stop from a velocity, in space that its sensors show to be free.
 
-use nalgebra::{Isometry2, Point2, Vector2};
+use nalgebra::Isometry2;
 
 use super::Velocity;
 use super::limits::braking_time;
-use crate::Config;
+use crate::config::Config;
+use crate::geometry::{Point, Vector};
 use crate::perceive::{LocalMap, MEMORY};
 
 /// A hit near the body is looked at again when it has moved this many metres.
@@ -41,7 +42,7 @@ pub struct StoppingCheck<'a> {
     /// Seconds for which the command acts before the next can.
     period: f64,
     /// Each hit in the base frame.
-    hits: Vec<Point2<f64>>,
+    hits: Vec<Point>,
     /// From the base to the farthest part of the body.
     reach: f64,
 }
@@ -50,7 +51,7 @@ impl<'a> StoppingCheck<'a> {
     /// For a command that is sent `now`, and acts `delay` seconds later.
     pub fn new(map: &'a LocalMap, now: f64, delay: f64, period: f64, config: &'a Config) -> Self {
         let pose = map.motion.pose_at(now + delay);
-        let hits = map.hits().map(|hit| pose.inverse_transform_point(&hit)).collect();
+        let hits = map.hits().map(|hit| hit.relative_to(&pose)).collect();
         Self { map, pose, config, now, period, hits, reach: config.robot.outer_radius() }
     }
 
@@ -69,11 +70,11 @@ impl<'a> StoppingCheck<'a> {
             let least = gap.min(follow.stop_margin) - 1e-9;
             // Seen from the robot, the hit circles the centre of the turn. Turning brings a disc no nearer.
             let turning = if robot.footprint.is_some() { velocity.angular } else { 0.0 };
-            let speed = Vector2::new(velocity.linear - hit.y * turning, hit.x * turning).norm();
+            let speed = Vector::new(velocity.linear - hit.y * turning, hit.x * turning).norm();
             let (mut time, mut clearance) = (0.0, gap);
             while clearance - least < speed * (horizon - time) {
                 time = (time + (clearance - least).max(FINEST) / speed).min(horizon);
-                clearance = robot.distance_to(velocity.displacement(time).inverse_transform_point(hit));
+                clearance = robot.distance_to(hit.relative_to(&velocity.displacement(time)));
                 if clearance < least {
                     return Err(Hazard::Obstacle { gap });
                 }
@@ -83,7 +84,7 @@ impl<'a> StoppingCheck<'a> {
     }
 
     /// The floor that the body's leading edge sweeps must be known to be free. `lidars` are in the base frame.
-    pub fn stays_in_sight(&self, velocity: Velocity, lidars: &[Point2<f64>]) -> Result<(), Hazard> {
+    pub fn stays_in_sight(&self, velocity: Velocity, lidars: &[Point]) -> Result<(), Hazard> {
         let (follow, horizon) = (&self.config.follow, self.horizon(velocity));
         if velocity.linear == 0.0 || (velocity.linear < 0.0 && follow.rear_guarded) {
             return Ok(());
@@ -99,7 +100,7 @@ impl<'a> StoppingCheck<'a> {
         let steps = (velocity.linear.abs() * horizon / ALONG).ceil();
         for step in (1..=steps as u32).rev() {
             let moved = velocity.displacement(horizon * f64::from(step) / steps);
-            for local in edge.iter().map(|point| moved * point).filter(|local| sign * local.x > lead) {
+            for local in edge.iter().map(|&point| moved * point).filter(|local| sign * local.x > lead) {
                 let (point, since) = (self.pose * local, self.now - memory);
                 let is_free = self.map.was_seen_free(point, since)
                     || self.config.robot.distance_to(local) <= 0.0
@@ -113,9 +114,9 @@ impl<'a> StoppingCheck<'a> {
     }
 
     /// The points of the outline that face forwards, or for a negative `sign` backwards.
-    fn leading_edge(&self, sign: f64) -> Vec<Point2<f64>> {
+    fn leading_edge(&self, sign: f64) -> Vec<Point> {
         let robot = &self.config.robot;
-        let is_leading = |point: &Point2<f64>| robot.distance_to(point + Vector2::x() * sign * 1e-3) > 1e-5;
+        let is_leading = |point: &Point| robot.distance_to(*point + Vector::x() * sign * 1e-3) > 1e-5;
         robot.outline(ACROSS).into_iter().filter(is_leading).collect()
     }
 }

@@ -1,13 +1,9 @@
 //! The robot's body on the grid, and its distance from obstacles as it stands and as it moves.
 
-use kurbo::{Affine, Circle, Line, Rect, Vec2};
-
-use super::exact::segment_to_box_squared;
 use super::obstacles::{MOST_SHORTFALL, Obstacles};
-use super::{Area, BitGrid, Cell, Frame, GridPoint, Probe, World};
-use crate::footprint::crossing;
-use crate::path::wrapped;
-use crate::{Footprint, Point};
+use super::{Area, BitGrid, Cell, Frame, Probe, World};
+use crate::geometry::{Aabb, GridPoint, GridPose, Point, Segment, polygon};
+use crate::model::Footprint;
 
 /// Exact distances are measured to pieces of the outline of at most this many cells.
 const PIECE: f64 = 4.0;
@@ -18,39 +14,14 @@ const NEAR: f64 = 0.3;
 /// A motion is halved until no part of the body moves farther than this many metres.
 pub const FINEST_SWEEP: f64 = 2e-4;
 
-/// Where the base is and which way it faces, in the grid's frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stance {
-    pub point: GridPoint,
-    pub heading: f64,
-}
-
-impl Stance {
-    pub fn of(frame: &Frame, position: Point, yaw: f64) -> Self {
-        Self { point: frame.to_grid(position), heading: yaw - frame.yaw() }
-    }
-
-    pub fn facing(self) -> Vec2 {
-        Vec2::from_angle(self.heading)
-    }
-
-    /// The turn to `other`, the shorter way round.
-    pub fn turn_to(self, other: Self) -> f64 {
-        wrapped(other.heading - self.heading)
-    }
-
-    fn placement(self) -> Affine {
-        Affine::rotate(self.heading).then_translate(self.point.to_vec2())
-    }
-}
-
 /// A polygon, or for a round robot its centre alone. Distances are in cells.
 #[derive(Clone, Debug)]
 pub struct Body {
     /// The outline in the base frame.
-    edges: Vec<Line>,
+    corners: Vec<GridPoint>,
     /// A circle that holds the outline.
-    cover: Circle,
+    cover_centre: GridPoint,
+    cover_radius: f64,
     hub: GridPoint,
     /// From the base to the farthest corner.
     pub reach: f64,
@@ -59,43 +30,40 @@ pub struct Body {
 
 impl Body {
     pub fn new(frame: &Frame, footprint: Option<&Footprint>) -> Self {
-        let to_cells = Affine::scale(1.0 / frame.resolution());
-        let edges: Vec<Line> = match footprint {
-            Some(footprint) => footprint.edges().map(|edge| to_cells * edge).collect(),
-            None => vec![Line::new(GridPoint::ZERO, GridPoint::ZERO)],
-        };
-        let farthest = |from: GridPoint| edges.iter().map(|edge| edge.p0.distance(from)).fold(0.0, f64::max);
-        let first = Rect::from_points(edges[0].p0, edges[0].p0);
-        let middle = edges.iter().fold(first, |bounds, edge| bounds.union_pt(edge.p0)).center();
-        let hub = footprint.map(Footprint::hub).unwrap_or_default();
+        let to_cells = |point: &Point| GridPoint::from(**point * frame.resolution().recip());
+        let corners: Vec<_> =
+            footprint.map_or(&[Point::ORIGIN][..], Footprint::corners).iter().map(to_cells).collect();
+        let farthest =
+            |from: GridPoint| corners.iter().map(|corner| corner.distance(from)).fold(0.0, f64::max);
+        let cover_centre = Aabb::bounding(&corners).centre();
         Self {
-            cover: Circle::new(middle, farthest(middle)),
-            hub: to_cells * GridPoint::new(hub.x, hub.y),
-            reach: farthest(GridPoint::ZERO),
+            cover_centre,
+            cover_radius: farthest(cover_centre),
+            hub: to_cells(&footprint.map(Footprint::hub).unwrap_or_default()),
+            reach: farthest(GridPoint::ORIGIN),
             finest: FINEST_SWEEP / frame.resolution(),
-            edges,
+            corners,
         }
     }
 
     /// The point of the body that needs the room for which the map is inflated.
-    pub fn hub(&self, stance: Stance) -> GridPoint {
-        if self.hub == GridPoint::ZERO { stance.point } else { stance.placement() * self.hub }
+    pub fn hub(&self, stance: GridPose) -> GridPoint {
+        if self.hub == GridPoint::ORIGIN { stance.point } else { stance.isometry() * self.hub }
     }
 
     /// A lower bound on the room about the outline. It is under `needed` only if the room is, and
     /// beyond `plenty` it may be loose.
     ///
     /// It misses an obstacle that is wholly inside, which no motion from a free stance can bring about.
-    pub fn rim_room(&self, world: &World, stance: Stance, needed: f64, plenty: f64) -> f64 {
-        let (obstacles, place, exact_below) = (&world.obstacles, stance.placement(), needed + NEAR);
-        let about_cover = obstacles.probe(place * self.cover.center).bound() - self.cover.radius;
+    pub fn rim_room(&self, world: &World, stance: GridPose, needed: f64, plenty: f64) -> f64 {
+        let (obstacles, place, exact_below) = (&world.obstacles, stance.isometry(), needed + NEAR);
+        let about_cover = obstacles.probe(place * self.cover_centre).bound() - self.cover_radius;
         if about_cover >= plenty.max(exact_below) {
             return about_cover;
         }
-        let (first, mut least) = (obstacles.probe(place * self.edges[0].p0), plenty.max(exact_below));
+        let (first, mut least) = (obstacles.probe(place * self.corners[0]), plenty.max(exact_below));
         let mut from = first;
-        for (index, edge) in self.edges.iter().enumerate() {
-            let to = if index + 1 == self.edges.len() { first } else { obstacles.probe(place * edge.p1) };
+        for to in self.corners[1..].iter().map(|&corner| obstacles.probe(place * corner)).chain([first]) {
             least = edge_room(obstacles, from, to, least, needed);
             if least < needed {
                 break;
@@ -106,46 +74,44 @@ impl Body {
     }
 
     /// Whether the whole body keeps `needed` at `stance`.
-    pub fn fits(&self, world: &World, stance: Stance, needed: f64) -> bool {
+    pub fn fits(&self, world: &World, stance: GridPose, needed: f64) -> bool {
         // Anything inside would be nearer the outline than the cover's radius.
         let room = self.rim_room(world, stance, needed, needed);
-        room >= needed && (room > self.cover.radius || !self.holds(&world.obstacles.blocked, stance))
+        room >= needed && (room > self.cover_radius || !self.holds(&world.obstacles.blocked, stance))
     }
 
     /// The distance from the whole body to the nearest square of `bits`, or `limit` if that is less.
-    pub fn exact_room(&self, bits: &BitGrid, stance: Stance, limit: f64) -> f64 {
-        let pieces = self.placed(stance).flat_map(|Line { p0, p1 }| {
-            let parts = (p0.distance(p1) / PIECE).ceil().max(1.0);
-            let at = move |part: u32| p0.lerp(p1, f64::from(part) / parts);
-            (0..parts as u32).map(move |part| Line::new(at(part), at(part + 1)))
+    pub fn exact_room(&self, bits: &BitGrid, stance: GridPose, limit: f64) -> f64 {
+        let corners = self.placed(stance);
+        let pieces = polygon::edges(&corners).flat_map(|edge| {
+            let parts = (edge.step().norm() / PIECE).ceil().max(1.0);
+            let at = move |part: u32| edge.at(f64::from(part) / parts);
+            (0..parts as u32).map(move |part| Segment::new(at(part), at(part + 1)))
         });
-        let room = pieces.fold(limit, |least, piece| bits.distance_to_segment(piece.p0, piece.p1, least));
+        let room = pieces.fold(limit, |least, piece| bits.distance_to_segment(piece.start, piece.end, least));
         if room > 0.0 && self.holds(bits, stance) { 0.0 } else { room }
     }
 
     /// Whether the body is over any part of `cell`.
-    pub fn covers(&self, stance: Stance, cell: Cell) -> bool {
-        let (centre, square) = (cell.centre(), Rect::from_center_size(cell.centre(), (1.0, 1.0)));
-        let to_the_right = self.placed(stance).filter_map(|edge| crossing(edge, centre.y));
-        to_the_right.filter(|&x| x > centre.x).count() % 2 == 1
-            || self.placed(stance).any(|edge| segment_to_box_squared(edge.p0, edge.p1, square) == 0.0)
+    pub fn covers(&self, stance: GridPose, cell: Cell) -> bool {
+        cell.square().is_near_polygon(&self.placed(stance), 0.0)
     }
 
-    /// The outline at `stance`.
-    pub fn placed(&self, stance: Stance) -> impl Iterator<Item = Line> {
-        let place = stance.placement();
-        self.edges.iter().map(move |&edge| place * edge)
+    /// The corners at `stance`.
+    pub(super) fn placed(&self, stance: GridPose) -> Vec<GridPoint> {
+        let place = stance.isometry();
+        self.corners.iter().map(|&corner| place * corner).collect()
     }
 
     /// Whether the centre of any cell of `bits` is inside the outline.
-    fn holds(&self, bits: &BitGrid, stance: Stance) -> bool {
-        let edges: Vec<Line> = self.placed(stance).collect();
-        let Some(area) = Area::bounding(edges.iter().map(|edge| Cell::containing(edge.p0))) else {
+    fn holds(&self, bits: &BitGrid, stance: GridPose) -> bool {
+        let corners = self.placed(stance);
+        let Some(area) = Area::bounding(corners.iter().copied().map(Cell::containing)) else {
             return false;
         };
         let mut columns = Vec::new();
         (area.min.y..=area.max.y).any(|y| {
-            let xs = edges.iter().filter_map(|&edge| crossing(edge, f64::from(y) + 0.5));
+            let xs = polygon::edges(&corners).filter_map(|edge| edge.x_at(f64::from(y) + 0.5));
             columns.clear();
             columns.extend(xs.map(|x| x.round() as i32));
             columns.sort_unstable();
@@ -161,13 +127,13 @@ impl Body {
     /// [`sweep`](Self::sweep) for a body whose position and heading change evenly from `a` to `b`.
     pub fn sweep_between(
         &self,
-        [(a, room_a), (b, room_b)]: [(Stance, f64); 2],
+        [(a, room_a), (b, room_b)]: [(GridPose, f64); 2],
         wanted: f64,
-        room: impl Fn(Stance) -> f64,
+        room: impl Fn(GridPose) -> f64,
     ) -> f64 {
         let turn = a.turn_to(b);
         let at =
-            |share| room(Stance { point: a.point.lerp(b.point, share), heading: a.heading + turn * share });
+            |share| room(GridPose { point: a.point.lerp(b.point, share), heading: a.heading + turn * share });
         self.sweep(&at, [(0.0, room_a), (1.0, room_b)], self.travel(a.point.distance(b.point), turn), wanted)
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 pub use file::{ClosureFileError, ClosureFileProblem};
 pub use shared::ClosureFile;
 
-use crate::Point;
+use crate::geometry::{Point, polygon};
 
 const MAX_CLOSURES: usize = 1000;
 const VERTICES: RangeInclusive<usize> = 3..=256;
@@ -60,13 +60,14 @@ impl Closure {
         let writable = |time: SystemTime| {
             time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since <= LAST_EXPIRY)
         };
-        if !crate::text::is_name(&name) {
+        if !crate::io::text::is_name(&name) {
             Err(ClosureError::Name)
         } else if !VERTICES.contains(&self.polygon.len()) {
             Err(ClosureError::Vertices { name, found: self.polygon.len() })
-        } else if let Some(&Point { x, y }) = self.polygon.iter().find(|point| !in_range(point)) {
-            Err(ClosureError::Coordinate { name, x, y })
-        } else if crosses_itself(&self.polygon) {
+        } else if let Some(point) = self.polygon.iter().find(|point| !in_range(point)) {
+            Err(ClosureError::Coordinate { name, x: point.x, y: point.y })
+        } else if polygon::crosses_itself(&self.polygon) {
+            // A rectangle's corners in the wrong order make a bow tie, which would leave half of it open.
             Err(ClosureError::Crossed { name })
         } else if let Some(cost) = self.cost.filter(|cost| !COSTS.contains(cost)) {
             Err(ClosureError::Cost { name, cost })
@@ -76,14 +77,6 @@ impl Closure {
             Ok(())
         }
     }
-}
-
-/// A rectangle's corners in the wrong order make a bow tie, which would leave half of it open.
-fn crosses_itself(polygon: &[Point]) -> bool {
-    let edge = |index: usize| (polygon[index], polygon[(index + 1) % polygon.len()]);
-    let side = |(a, b): (Point, Point), c: Point| (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-    let parts = |line, (c, d)| side(line, c) * side(line, d) < 0.0;
-    (0..polygon.len()).any(|i| (0..i).any(|j| parts(edge(i), edge(j)) && parts(edge(j), edge(i))))
 }
 
 /// Valid closures with distinct names, in the order they were added.

@@ -8,14 +8,12 @@
 use std::array::from_fn;
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use kurbo::{Rect, Vec2};
-
+use super::Cell;
 use super::bits::{ones, pack};
-use super::exact::{between_boxes_squared, point_to_box_squared};
 use super::field::raw_threshold;
 use super::obstacles::Obstacles;
 use super::tile::{Tile, TileBits};
-use super::{Cell, GridPoint};
+use crate::geometry::{Aabb, GridPoint, Planar, Vector};
 
 /// Anchors lie on a lattice of this many steps a cell.
 const SUBDIVISIONS: i32 = 4;
@@ -69,7 +67,7 @@ impl<'a> Fit<'a> {
         if keeps(a, b) {
             return Some(b);
         }
-        let sideways = (b - a).normalize().turn_90();
+        let sideways = (b - a).normalize().left();
         let detours = [0.1, -0.1, 0.25, -0.25, 0.5, -0.5].map(|offset| a.midpoint(b) + sideways * offset);
         detours.into_iter().find(|&via| keeps(a, via) && keeps(via, b))
     }
@@ -100,15 +98,15 @@ impl<'a> Fit<'a> {
         let squares = self.nearest_squares(cell);
         let width_squared = (2.0 * self.radius).powi(2);
         let is_gap =
-            squares.iter().any(|&a| squares.iter().any(|&b| between_boxes_squared(a, b) >= width_squared));
+            squares.iter().any(|&a| squares.iter().any(|&b| a.distance_squared_to_box(b) >= width_squared));
         if !is_gap {
             return None;
         }
         let corner = GridPoint::new(cell.x.into(), cell.y.into());
         let lattice =
-            (0..=SUBDIVISIONS).flat_map(|y| (0..=SUBDIVISIONS).map(move |x| Vec2::new(x.into(), y.into())));
-        let room = |point| {
-            squares.iter().map(|&square| point_to_box_squared(point, square)).fold(f64::MAX, f64::min)
+            (0..=SUBDIVISIONS).flat_map(|y| (0..=SUBDIVISIONS).map(move |x| Vector::new(x.into(), y.into())));
+        let room = |point: GridPoint| {
+            squares.iter().map(|&square| square.distance_squared(point)).fold(f64::MAX, f64::min)
         };
         let points = lattice.map(|step| corner + step / f64::from(SUBDIVISIONS));
         let (point, squared) = points.map(|point| (point, room(point))).max_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -116,15 +114,15 @@ impl<'a> Fit<'a> {
     }
 
     /// The blocked squares that can be the nearest to some point of `cell`.
-    fn nearest_squares(&self, cell: Cell) -> Vec<Rect> {
+    fn nearest_squares(&self, cell: Cell) -> Vec<Aabb> {
         let blocked = &self.obstacles.blocked;
         // A little over a cell's diagonal, which is exactly what a door at 45° needs.
         let reach = self.obstacles.field.at(cell) + 1.5;
         let span = reach as i32 + 2;
         let candidates = (cell.y - span..=cell.y + span).flat_map(|y| {
             [blocked.previous_set(cell.x, y, cell.x - span), blocked.next_set(cell.x, y, cell.x + span)]
-                .map(|x| Rect::new(x.into(), y.into(), (x + 1).into(), (y + 1).into()))
+                .map(|x| Cell::new(x, y).square())
         });
-        candidates.filter(|&square| point_to_box_squared(cell.centre(), square) <= reach * reach).collect()
+        candidates.filter(|&square| square.distance_squared(cell.centre()) <= reach * reach).collect()
     }
 }

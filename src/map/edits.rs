@@ -8,8 +8,9 @@ use super::journal::Journal;
 use super::live::Live;
 use super::raster::Raster;
 use super::world::Needs;
-use super::{Area, Body, Cell, Closure, GridError, OccupancyGrid, Stance, World};
-use crate::{Config, Footprint, Pose};
+use super::{Area, Body, Cell, Closure, GridError, OccupancyGrid, World};
+use crate::config::Config;
+use crate::model::{Footprint, Pose};
 
 impl World {
     pub(crate) fn set_needs(&mut self, needs: Needs) {
@@ -124,7 +125,7 @@ impl World {
 
     /// Counts the unknown cells under the robot at `pose` as free, and no others.
     pub(crate) fn stand_at(&mut self, pose: Pose, config: &Config) {
-        let stance = Stance::of(self.frame(), pose.position, pose.yaw.unwrap_or_default());
+        let stance = self.frame().to_grid_pose(pose.position, pose.yaw.unwrap_or_default());
         let radius = self.cells(match (&self.footprint, pose.yaw) {
             (Some(footprint), Some(_)) => footprint.outer_radius(),
             // Without a heading, only this much is sure to be under it.

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use multiversion::multiversion;
 use rayon::prelude::*;
 
+use super::Cell;
 use super::bits::{BitGrid, runs};
 use super::tile::{TILE, Tile, Tiled};
-use super::{Cell, GridPoint};
+use crate::geometry::GridPoint;
 
 /// The farthest that a field can reach, in cells: beyond it, 4d² outgrows a `u16`.
 pub const MAX_REACH: i32 = 128;

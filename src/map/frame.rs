@@ -1,9 +1,8 @@
 //! Where a grid lies in the world, and the conversions between cells and metres.
 
-use kurbo::Vec2;
-
 use super::GridError;
-use crate::Point;
+use crate::geometry::{Aabb, GridPoint, GridPose, Point};
+use nalgebra::Isometry2;
 
 /// The most cells a map may have.
 pub const MAX_CELLS: u64 = 400_000_000;
@@ -11,9 +10,6 @@ pub const MAX_CELLS: u64 = 400_000_000;
 pub const MAX_SIDE: u64 = 100_000;
 /// Beyond this many metres from zero, `f64` is too coarse to certify a path.
 const MAX_ORIGIN: f64 = 1e8;
-
-/// A position measured in cells from the grid's outer corner; cell (0, 0) spans 0 to 1 on both axes.
-pub type GridPoint = kurbo::Point;
 
 /// A column and a row of the grid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,6 +41,12 @@ impl Cell {
         GridPoint::new(f64::from(self.x) + 0.5, f64::from(self.y) + 0.5)
     }
 
+    /// The cell's square.
+    #[inline]
+    pub(crate) fn square(self) -> Aabb {
+        Aabb::of_cells(self.x..self.x + 1, self.y..self.y + 1)
+    }
+
     /// The cell `dx` columns and `dy` rows away.
     #[inline]
     pub const fn offset(self, dx: i32, dy: i32) -> Self {
@@ -58,9 +60,9 @@ pub struct Frame {
     width: i32,
     height: i32,
     resolution: f64,
-    origin: Point,
     yaw: f64,
-    x_axis: Vec2,
+    /// From the grid's axes to the map frame, in metres.
+    placement: Isometry2<f64>,
 }
 
 impl Frame {
@@ -81,7 +83,7 @@ impl Frame {
             return Err(GridError::Origin { x: origin.x, y: origin.y, yaw });
         }
         let (width, height) = (width as i32, height as i32);
-        Ok(Self { width, height, resolution, origin, yaw, x_axis: Vec2::from_angle(yaw) })
+        Ok(Self { width, height, resolution, yaw, placement: Isometry2::new(origin.coords, yaw) })
     }
 
     /// The number of columns.
@@ -101,7 +103,7 @@ impl Frame {
 
     /// The outer corner of cell (0, 0).
     pub fn origin(&self) -> Point {
-        self.origin
+        self.placement * Point::ORIGIN
     }
 
     /// How far the grid is turned about its origin, in radians.
@@ -116,13 +118,16 @@ impl Frame {
 
     /// From metres in the map frame to cells.
     pub fn to_grid(&self, point: Point) -> GridPoint {
-        let offset = Vec2::new(point.x - self.origin.x, point.y - self.origin.y);
-        (Vec2::new(self.x_axis.dot(offset), self.x_axis.cross(offset)) / self.resolution).to_point()
+        (*point.relative_to(&self.placement) * self.resolution.recip()).into()
+    }
+
+    /// The same for a robot at `position` that faces `yaw`.
+    pub(crate) fn to_grid_pose(self, position: Point, yaw: f64) -> GridPose {
+        GridPose { point: self.to_grid(position), heading: yaw - self.yaw }
     }
 
     /// From cells to metres in the map frame.
     pub fn to_world(&self, point: GridPoint) -> Point {
-        let offset = (self.x_axis * point.x + self.x_axis.turn_90() * point.y) * self.resolution;
-        Point::new(self.origin.x + offset.x, self.origin.y + offset.y)
+        self.placement * Point::from(*point * self.resolution)
     }
 }

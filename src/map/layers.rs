@@ -3,15 +3,13 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
-use kurbo::Rect;
-
 use super::bits::pack;
-use super::exact::point_to_box_squared;
 use super::live::Live;
 use super::raster::{KEEP_OUT, Raster};
 use super::tile::{Area, Tile, TileBits};
 use super::world::Needs;
-use super::{Cell, Closure, Frame, GridPoint, OccupancyGrid, SpeedMask};
+use super::{Cell, Closure, Frame, OccupancyGrid, SpeedMask};
+use crate::geometry::GridPoint;
 
 /// The sources of obstacles and costs, kept apart so that each can change by itself.
 #[derive(Clone, Debug)]
@@ -77,7 +75,7 @@ impl Layers {
     /// The unknown cells that a disc covers, wholly or in part.
     pub fn unknown_under(&self, centre: GridPoint, radius: f64) -> Vec<Cell> {
         let is_under = |cell: Cell| {
-            let squared = point_to_box_squared(centre, Rect::from_center_size(cell.centre(), (1.0, 1.0)));
+            let squared = cell.square().distance_squared(centre);
             squared < radius * radius || squared == 0.0
         };
         let cells = Area::around(Cell::containing(centre), radius as i32 + 1).cells();

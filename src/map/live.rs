@@ -4,15 +4,12 @@ mod expiry;
 
 use std::collections::HashMap;
 
-use kurbo::{Rect, Vec2};
-use nalgebra::Point2;
-
 pub use expiry::Expired;
 
-use super::exact::point_to_box_squared;
 use super::tile::{Area, Tile, TileBits, Tiled, Tiling};
-use super::{Cell, Echo, Frame, GridPoint, OccupancyGrid, Scan};
-use crate::{Config, Point};
+use super::{Cell, Echo, Frame, OccupancyGrid, Scan};
+use crate::config::Config;
+use crate::geometry::{GridPoint, Vector};
 
 /// A cell where something was seen, and when, in seconds.
 pub type Mark = (Cell, f64);
@@ -73,8 +70,7 @@ impl Live {
     /// Clears along every beam, and then marks where they end, so that no beam erases another's hit.
     pub fn observe(&mut self, grid: &OccupancyGrid, scan: &Scan, config: &Config, now: f64) {
         let (frame, origin) = (grid.frame(), scan.origin());
-        let to_grid = |point: Point2<f64>| frame.to_grid(Point::new(point.x, point.y));
-        let (sensor, tolerance) = (to_grid(origin), config.scan.wall_tolerance / frame.resolution());
+        let (sensor, tolerance) = (frame.to_grid(origin), config.scan.wall_tolerance / frame.resolution());
         let is_wall =
             |cell| grid.get(cell).is_some_and(|value| i64::from(value) >= config.map.occupied_threshold);
         if scan.check(&config.scan).is_err() {
@@ -84,7 +80,7 @@ impl Live {
         // What is too close to measure has no place on the map. The safety filter stops for it.
         for beam in scan.beams(&config.scan).filter(|beam| beam.echo != Echo::TooClose) {
             let is_in_range = (beam.end - origin).norm() <= config.scan.max_range;
-            let end = to_grid(origin + (beam.end - origin).cap_magnitude(config.scan.max_range));
+            let end = frame.to_grid(origin + (beam.end - origin).cap_magnitude(config.scan.max_range));
             // What lies behind a mapped wall was seen only through an error of localisation.
             for cell in crossed(sensor, end).take_while(|&cell| !is_wall(cell)) {
                 let Some(value) = grid.get(cell) else { continue };
@@ -98,10 +94,7 @@ impl Live {
             let cell = Cell::containing(end);
             if beam.echo == Echo::Obstacle && is_in_range && frame.contains(cell) {
                 let mut nearby = Area::around(cell, tolerance as i32 + 1).cells();
-                let is_within = |cell: Cell| {
-                    point_to_box_squared(end, Rect::from_center_size(cell.centre(), (1.0, 1.0)))
-                        <= tolerance.powi(2)
-                };
+                let is_within = |cell: Cell| cell.square().distance_squared(end) <= tolerance.powi(2);
                 if !nearby.any(|cell| is_wall(cell) && is_within(cell)) {
                     hits.push((cell, now));
                 }
@@ -136,10 +129,8 @@ impl Live {
     pub fn moved(&self, from: &Frame, to: &Frame) -> Self {
         let mut moved = Self::empty(to);
         for (&cell, &seen) in &self.seen {
-            let corners = [(-0.49, -0.49), (-0.49, 0.49), (0.49, -0.49), (0.49, 0.49)];
-            let corners = corners.map(|corner| {
-                Cell::containing(to.to_grid(from.to_world(cell.centre() + Vec2::from(corner))))
-            });
+            let corners = cell.square().grown(-0.01).corners();
+            let corners = corners.map(|corner| Cell::containing(to.to_grid(from.to_world(corner))));
             let covered = Area::bounding(corners.into_iter().filter(|&cell| to.contains(cell)));
             moved.restore(
                 &covered.into_iter().flat_map(Area::cells).map(|cell| (cell, seen)).collect::<Vec<_>>(),
@@ -163,9 +154,9 @@ fn crossed(from: GridPoint, to: GridPoint) -> impl Iterator<Item = Cell> {
     let (mut cell, last, delta) = (Cell::containing(from), Cell::containing(to), to - from);
     let (dx, dy) = (if delta.x < 0.0 { -1 } else { 1 }, if delta.y < 0.0 { -1 } else { 1 });
     // The share of the segment at which it next crosses a column's side, and a row's.
-    let side = cell.centre() + Vec2::new(dx.into(), dy.into()) / 2.0 - from;
-    let stride = Vec2::new(1.0 / delta.x.abs().max(1e-12), 1.0 / delta.y.abs().max(1e-12));
-    let mut next = Vec2::new(side.x.abs() * stride.x, side.y.abs() * stride.y);
+    let side = cell.centre() + Vector::new(dx.into(), dy.into()) / 2.0 - from;
+    let stride = Vector::new(1.0 / delta.x.abs().max(1e-12), 1.0 / delta.y.abs().max(1e-12));
+    let mut next = Vector::new(side.x.abs() * stride.x, side.y.abs() * stride.y);
     (0..u64::from(cell.x.abs_diff(last.x)) + u64::from(cell.y.abs_diff(last.y))).map(move |_| {
         let current = cell;
         if cell.y == last.y || (cell.x != last.x && next.x < next.y) {

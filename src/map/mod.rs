@@ -29,7 +29,7 @@ mod world;
 
 pub use closure::{Closure, ClosureError, ClosureFile, ClosureFileError, ClosureFileProblem, Closures};
 pub use file::{MapFileError, MapFileProblem, Scenario};
-pub use frame::{Cell, Frame, GridPoint, MAX_CELLS, MAX_SIDE};
+pub use frame::{Cell, Frame, MAX_CELLS, MAX_SIDE};
 pub use grid::{GridError, OccupancyGrid};
 pub use mask::Mask;
 pub use scan::{Scan, ScanFault};
@@ -38,8 +38,8 @@ pub use speed_mask::SpeedMask;
 pub use world::World;
 
 pub(crate) use {
-    bits::BitGrid, body::Body, body::FINEST_SWEEP, body::Stance, components::Component, exact::nearest_on,
-    exact::point_to_segment_squared, field::MAX_REACH, layers::Layers, live::Mark, obstacles::MOST_SHORTFALL,
-    obstacles::Probe, raster::KEEP_OUT, scan::Echo, tile::Area, toll::Toll, world::Needs,
+    bits::BitGrid, body::Body, body::FINEST_SWEEP, components::Component, field::MAX_REACH, layers::Layers,
+    live::Mark, obstacles::MOST_SHORTFALL, obstacles::Probe, raster::KEEP_OUT, scan::Echo, tile::Area,
+    toll::Toll, world::Needs,
 };
 pub(crate) use {history::History, live::Expired};

@@ -1,8 +1,8 @@
 //! Distance questions, answered from the field where its bound settles them and exactly where not.
 
-use super::GridPoint;
 use super::bits::BitGrid;
 use super::field::Field;
+use crate::geometry::GridPoint;
 
 /// Segments are halved down to this many cells before the bits are consulted.
 const EXACT_SPAN: f64 = 2.0;
@@ -31,7 +31,8 @@ impl Probe {
     /// [`Field::bound_squared`] explains.
     #[inline]
     pub fn bound_to(self, other: Self) -> f64 {
-        let (length_squared, rise) = ((other.point - self.point).hypot2(), other.squared - self.squared);
+        let (length_squared, rise) =
+            ((other.point - self.point).norm_squared(), other.squared - self.squared);
         if rise.abs() >= length_squared {
             return self.squared.min(other.squared);
         }
@@ -40,7 +41,7 @@ impl Probe {
 
     /// Also true for points that are not finite, so that halving always ends.
     fn is_within(self, other: Self, cells: f64) -> bool {
-        let squared = (other.point - self.point).hypot2();
+        let squared = (other.point - self.point).norm_squared();
         squared <= cells * cells || !squared.is_finite()
     }
 

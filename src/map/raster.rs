@@ -1,10 +1,9 @@
 //! Zone values on the map's own cells. A cell that a zone touches at all takes its value.
 
-use kurbo::Rect;
-
 use super::bits::pack;
 use super::tile::{Area, TILE, Tile, TileBits, Tiled, Tiling};
-use super::{Cell, Frame, GridPoint, OccupancyGrid};
+use super::{Cell, Frame, OccupancyGrid};
+use crate::geometry::{Aabb, GridPoint, polygon};
 
 /// An outline within this many cells of a cell's side does not enter it, so aligned masks do not spill.
 const ON_THE_LINE: f64 = 1e-6;
@@ -34,15 +33,15 @@ impl Raster {
     pub fn of_mask(frame: Frame, mask: &OccupancyGrid) -> Self {
         let mut raster = Self::empty(frame);
         for y in 0..mask.frame().height() {
-            let mut x = 0.0;
+            let mut x = 0;
             for run in mask.row(y).chunk_by(|a, b| a == b) {
-                let Rect { x0, y0, x1, y1 } = Rect::from_origin_size((x, y.into()), (run.len() as f64, 1.0));
+                let end = x + run.len() as i32;
                 if run[0] > 0 {
-                    let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)];
-                    let outline = corners.map(|corner| frame.to_grid(mask.frame().to_world(corner.into())));
+                    let corners = Aabb::of_cells(x..end, y..y + 1).corners();
+                    let outline = corners.map(|corner| frame.to_grid(mask.frame().to_world(corner)));
                     raster.fill(&outline, run[0] as u8);
                 }
-                x = x1;
+                x = end;
             }
         }
         raster
@@ -50,7 +49,7 @@ impl Raster {
 
     /// Raises to `value` every cell that the polygon covers or that its outline enters.
     pub fn fill(&mut self, outline: &[GridPoint], value: u8) {
-        let edges = || outline.iter().copied().zip(outline.iter().copied().cycle().skip(1));
+        let edges = || polygon::edges(outline).map(|edge| (edge.start, edge.end));
         let (low, high) =
             outline.iter().fold((f64::MAX, f64::MIN), |(low, high), p| (low.min(p.y), high.max(p.y)));
         let mut crossings = Vec::new();

@@ -1,8 +1,9 @@
 //! A planar range scan, and what each of its beams says.
 
-use nalgebra::{Isometry3, Point2, Vector3};
+use nalgebra::{Isometry3, Vector3};
 
 use crate::config::ScanConfig;
+use crate::geometry::Point;
 
 /// The densest planar lidars have a few thousand beams.
 const MOST_BEAMS: usize = 100_000;
@@ -45,7 +46,7 @@ pub enum ScanFault {
 /// A valid reading, seen from above: the floor from the lidar up to `end` is free.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Beam {
-    pub end: Point2<f64>,
+    pub end: Point,
     pub echo: Echo,
     /// Seconds after the scan's stamp.
     pub delay: f64,
@@ -66,8 +67,8 @@ pub(crate) enum Echo {
 
 impl Scan {
     /// Where the lidar is, seen from above.
-    pub(crate) fn origin(&self) -> Point2<f64> {
-        self.sensor.translation.vector.xy().into()
+    pub(crate) fn origin(&self) -> Point {
+        Point::ORIGIN + self.sensor.translation.vector.xy()
     }
 
     /// Refuses a scan that says nothing that can be trusted.
@@ -122,7 +123,7 @@ impl Scan {
             let end = origin + direction.xy() * range.min(in_band).min(MOST_RANGE);
             let delay = delay * f64::from(index) / self.ranges.len() as f64;
             let beam = Beam { end, echo: if is_cut { Echo::Harmless } else { echo }, delay };
-            (end.x.is_finite() && end.y.is_finite()).then_some(beam)
+            end.is_finite().then_some(beam)
         })
     }
 

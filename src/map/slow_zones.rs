@@ -1,12 +1,9 @@
 //! The limits of a speed mask under a moving body.
 
-use kurbo::{Line, Rect};
-
-use super::exact::segment_to_box_squared;
-use super::{Body, Cell, GridPoint, SpeedMask, Stance};
-use crate::Waypoint;
+use super::{Body, Cell, SpeedMask};
 use crate::config::RobotConfig;
-use crate::footprint::crossing;
+use crate::geometry::{Aabb, GridPose};
+use crate::model::Waypoint;
 
 /// The body is looked at each time that it has moved this many metres, with half that to spare all round.
 const STRIDE: f64 = 0.05;
@@ -37,7 +34,7 @@ impl<'a> SlowZones<'a> {
     /// The lowest limit within `slack` metres of all that the body sweeps on its next step.
     pub fn lowest_limit(&mut self, from: &Waypoint, to: &Waypoint, slack: f64) -> f64 {
         let frame = self.mask.grid.frame();
-        let [from, to] = [from, to].map(|at| Stance::of(frame, at.position, at.yaw));
+        let [from, to] = [from, to].map(|at| frame.to_grid_pose(at.position, at.yaw));
         let turn = from.turn_to(to);
         let travel = self.body.travel(from.point.distance(to.point), turn);
         let parts = (travel * frame.resolution() / STRIDE).ceil().max(1.0);
@@ -45,40 +42,30 @@ impl<'a> SlowZones<'a> {
         let limits = (0..parts as u32).map(|part| {
             let share = (f64::from(part) + 0.5) / parts;
             let stance =
-                Stance { point: from.point.lerp(to.point, share), heading: from.heading + turn * share };
+                GridPose { point: from.point.lerp(to.point, share), heading: from.heading + turn * share };
             self.last = self.lowest_near(stance, within);
             self.last
         });
         limits.fold(f64::INFINITY, f64::min)
     }
 
-    fn lowest_near(&self, stance: Stance, within: f64) -> f64 {
-        let (grid, edges) = (&self.mask.grid, Vec::from_iter(self.body.placed(stance)));
-        let first = Rect::from_points(edges[0].p0, edges[0].p0);
-        let bounds =
-            edges.iter().fold(first, |bounds, edge| bounds.union_pt(edge.p0)).inflate(within, within);
-        let [min, max] = [bounds.origin(), GridPoint::new(bounds.x1, bounds.y1)].map(Cell::containing);
+    fn lowest_near(&self, stance: GridPose, within: f64) -> f64 {
+        let (grid, corners) = (&self.mask.grid, self.body.placed(stance));
+        let bounds = Aabb::bounding(&corners).grown(within);
+        let [min, max] = [bounds.min, bounds.max].map(Cell::containing);
         let [left, right] = [min.x, max.x + 1].map(|x| x.clamp(0, grid.frame().width()));
         let mut lowest = f64::INFINITY;
         for y in min.y.max(0)..=max.y.min(grid.frame().height() - 1) {
-            let mut x = f64::from(left);
+            let mut x = left;
             for run in grid.row(y)[left as usize..right as usize].chunk_by(PartialEq::eq) {
-                let strip = Rect::new(x, y.into(), x + run.len() as f64, (y + 1).into());
+                let strip = Aabb::of_cells(x..x + run.len() as i32, y..y + 1);
                 let limit = self.mask.limit_of(run[0], self.top_speed).unwrap_or(self.last);
-                if limit < lowest && is_near(&edges, strip, within) {
+                if limit < lowest && strip.is_near_polygon(&corners, within) {
                     lowest = limit;
                 }
-                x = strip.x1;
+                x += run.len() as i32;
             }
         }
         lowest
     }
-}
-
-/// Whether `strip` is inside the outline, or `within` this distance of it.
-fn is_near(outline: &[Line], strip: Rect, within: f64) -> bool {
-    let centre = strip.center();
-    let to_the_right = outline.iter().filter_map(|&edge| crossing(edge, centre.y)).filter(|&x| x > centre.x);
-    to_the_right.count() % 2 == 1
-        || outline.iter().any(|edge| segment_to_box_squared(edge.p0, edge.p1, strip) <= within * within)
 }

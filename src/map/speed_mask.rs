@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Cell, OccupancyGrid};
-use crate::Point;
+use crate::geometry::Point;
 
 /// A grid with its own geometry, whose value v means a limit of `base` + `multiplier` × v.
 ///

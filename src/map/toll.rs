@@ -1,9 +1,10 @@
 //! What a metre of travel costs at each cell, against 1 in the open.
 
+use super::Cell;
 use super::field::{Field, raw_threshold};
 use super::raster::{KEEP_OUT, Raster};
 use super::world::Needs;
-use super::{Cell, GridPoint};
+use crate::geometry::GridPoint;
 
 /// The price of travel: 1, plus a surcharge for missing comfort, plus one for a costly zone.
 #[derive(Clone, Copy)]

@@ -14,10 +14,10 @@ use super::obstacles::Obstacles;
 use super::tile::{Area, TILE, for_each_tile};
 use super::toll::Toll;
 use super::unknown::Optimist;
-use super::{Cell, Frame, GridError, GridPoint, Mask};
-use crate::config::Algorithm;
-use crate::stopwatch::Stopwatch;
-use crate::{Config, Footprint};
+use super::{Cell, Frame, GridError, Mask};
+use crate::config::{Algorithm, Config};
+use crate::geometry::GridPoint;
+use crate::model::{Footprint, Stopwatch};
 
 /// Planning keeps this many metres more than the promise, so that rounding can never break it.
 const ROUNDING_GUARD: f64 = 2e-7;

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use nalgebra::{Isometry2, Vector2};
+use nalgebra::Isometry2;
+
+use crate::geometry::chord_of_arc;
 
 /// Seconds of history that are kept.
 const HISTORY: f64 = 5.0;
@@ -19,10 +21,8 @@ pub struct Velocity {
 impl Velocity {
     /// The pose after `seconds` on this arc, relative to the pose before.
     pub fn displacement(self, seconds: f64) -> Isometry2<f64> {
-        let (length, half_turn) = (self.linear * seconds, self.angular * seconds / 2.0);
-        let (sin, cos) = half_turn.sin_cos();
-        let chord = if half_turn.abs() < 1e-7 { length } else { length * sin / half_turn };
-        Isometry2::new(Vector2::new(cos, sin) * chord, 2.0 * half_turn)
+        let turn = self.angular * seconds;
+        Isometry2::new(chord_of_arc(0.0, self.linear * seconds, turn), turn)
     }
 
     /// The velocity this `share` of the way to `other`.

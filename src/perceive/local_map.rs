@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use nalgebra::Point2;
-
 use super::dead_reckoning::DeadReckoning;
 use super::view::View;
-use crate::Config;
+use crate::config::Config;
+use crate::geometry::Point;
 use crate::map::{Echo, Scan};
 
 /// Seconds for which floor that was seen free, or driven over, is taken to be free.
@@ -16,7 +15,7 @@ const MOST_VIEWS: usize = 400;
 
 #[derive(Clone, Copy, Debug)]
 struct Hit {
-    point: Point2<f64>,
+    point: Point,
     seen: f64,
     lidar: usize,
 }
@@ -52,7 +51,7 @@ impl LocalMap {
         let view = View::new(middle * scan.origin(), ends.into_iter(), scan.angle_increment);
 
         self.hits.retain(|hit| {
-            let (age, local) = (seen - hit.seen, middle.inverse_transform_point(&hit.point));
+            let (age, local) = (seen - hit.seen, hit.point.relative_to(&middle));
             let is_old = age > config.follow.input_timeout;
             let is_replaced =
                 view.coverage(hit.point).is_some_and(|at| is_old || (hit.lidar == lidar && !at.is_bridged));
@@ -70,25 +69,23 @@ impl LocalMap {
         self.lasting_within = metres;
     }
 
-    pub fn hits(&self) -> impl Iterator<Item = Point2<f64>> {
+    pub fn hits(&self) -> impl Iterator<Item = Point> {
         self.hits.iter().map(|hit| hit.point)
     }
 
     /// Whether a scan has shown `point` to be free since `time`.
-    pub fn was_seen_free(&self, point: Point2<f64>, time: f64) -> bool {
+    pub fn was_seen_free(&self, point: Point, time: f64) -> bool {
         self.views_since(time).any(|view| view.coverage(point).is_some_and(|at| at.is_free))
     }
 
     /// Whether any valid beam has pointed towards `point` since `time`.
-    pub fn was_looked_at(&self, point: Point2<f64>, time: f64) -> bool {
+    pub fn was_looked_at(&self, point: Point, time: f64) -> bool {
         self.views_since(time).any(|view| view.coverage(point).is_some())
     }
 
     /// Whether the body has been over `point` since `time`.
-    pub fn was_driven_over(&self, point: Point2<f64>, time: f64, config: &Config) -> bool {
-        self.motion
-            .since(time)
-            .any(|pose| config.robot.distance_to(pose.inverse_transform_point(&point)) <= 1e-6)
+    pub fn was_driven_over(&self, point: Point, time: f64, config: &Config) -> bool {
+        self.motion.since(time).any(|pose| config.robot.distance_to(point.relative_to(&pose)) <= 1e-6)
     }
 
     fn views_since(&self, time: f64) -> impl Iterator<Item = &View> {
@@ -97,8 +94,8 @@ impl LocalMap {
 }
 
 /// Where a beam leaves the body, which is the nearest that an obstacle on it can be.
-fn first_outside(from: Point2<f64>, to: Point2<f64>, config: &Config) -> Point2<f64> {
+fn first_outside(from: Point, to: Point, config: &Config) -> Point {
     const STEPS: u32 = 16;
-    let mut points = (1..STEPS).map(|step| from.lerp(&to, f64::from(step) / f64::from(STEPS)));
+    let mut points = (1..STEPS).map(|step| from.lerp(to, f64::from(step) / f64::from(STEPS)));
     points.find(|&point| config.robot.distance_to(point) > 0.0).unwrap_or(to)
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use nalgebra::Point2;
+use crate::geometry::{Planar, Point};
 
 /// Dropouts that span up to this many radians are bridged by the beams on either side.
 const BRIDGED: f64 = 0.09;
@@ -16,7 +16,7 @@ struct Ray {
 /// The valid beams of a scan, in order of bearing.
 #[derive(Clone, Debug)]
 pub struct View {
-    origin: Point2<f64>,
+    origin: Point,
     rays: Vec<Ray>,
     /// Radians between neighbouring beams.
     increment: f64,
@@ -32,14 +32,14 @@ pub struct Coverage {
 }
 
 impl View {
-    pub fn new(origin: Point2<f64>, ends: impl Iterator<Item = Point2<f64>>, increment: f64) -> Self {
+    pub fn new(origin: Point, ends: impl Iterator<Item = Point>, increment: f64) -> Self {
         let mut rays: Vec<Ray> = ends.map(|end| Ray::between(origin, end)).collect();
         rays.sort_by(|a, b| a.bearing.total_cmp(&b.bearing));
         Self { origin, rays, increment: increment.abs() }
     }
 
     /// `None` if `point` lies in a sector without valid readings.
-    pub fn coverage(&self, point: Point2<f64>) -> Option<Coverage> {
+    pub fn coverage(&self, point: Point) -> Option<Coverage> {
         let (ray, count) = (Ray::between(self.origin, point), self.rays.len());
         let next = self.rays.partition_point(|other| other.bearing <= ray.bearing);
         let (right, left) =
@@ -53,8 +53,8 @@ impl View {
 }
 
 impl Ray {
-    fn between(origin: Point2<f64>, end: Point2<f64>) -> Self {
+    fn between(origin: Point, end: Point) -> Self {
         let offset = end - origin;
-        Self { bearing: offset.y.atan2(offset.x), range: offset.norm() }
+        Self { bearing: offset.heading(), range: offset.norm() }
     }
 }

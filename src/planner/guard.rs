@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Planner;
-use crate::Failure;
 use crate::map::{Needs, World};
+use crate::model::Failure;
 use crate::search::Search;
 
 /// What a panic said.

@@ -2,8 +2,8 @@
 
 use super::Planner;
 use super::setup::named;
-use crate::Config;
-use crate::roadmap::{GraphFile, GraphProblem, Places, PlacesProblem};
+use crate::config::Config;
+use crate::route::roads::{GraphFile, GraphProblem, Places, PlacesProblem};
 
 /// What `map.places_file` and `roadmap.file` hold; nothing where they are unset.
 #[derive(Clone, Debug, Default, PartialEq)]

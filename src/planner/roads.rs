@@ -3,7 +3,7 @@
 use super::Planner;
 use crate::config::Algorithm;
 use crate::map::{Closure, MAX_REACH, Needs};
-use crate::roadmap::{Mismatch, Places, Rejection, Roadmap, barrier};
+use crate::route::roads::{Mismatch, Places, Rejection, Roadmap, barrier};
 use crate::search::Options;
 
 impl Planner {

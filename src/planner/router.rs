@@ -1,13 +1,12 @@
 //! The way from each stop to the next: along the roads, or on the grid and then moved out to comfort.
 
-use crate::config::Algorithm;
-use crate::ends::Journey;
+use crate::config::{Algorithm, Config};
 use crate::map::World;
-use crate::path::{Course, Room, relax};
-use crate::roadmap::{Roads, Trip};
-use crate::search::{Budget, Options, Search};
-use crate::stopwatch::Stopwatch;
-use crate::{Config, Failure, Path};
+use crate::model::{Budget, Failure, Path, Stopwatch};
+use crate::route::endpoints::Journey;
+use crate::route::roads::{Roads, Trip};
+use crate::search::{Options, Search};
+use crate::shape::{Course, Room, relax};
 
 pub struct Router<'a> {
     world: &'a World,

@@ -5,8 +5,7 @@ use std::time::SystemTime;
 
 use super::road_files::{RoadFileError, RoadFiles, load_graph, load_places};
 use super::{Planner, Stopwatch};
-use crate::Config;
-use crate::config::{ConfigError, MapConfig};
+use crate::config::{Config, ConfigError, MapConfig};
 use crate::map::{
     Closure, ClosureFileError, Closures, GridError, Layers, MapFileError, Needs, OccupancyGrid, SpeedMask,
     World,

@@ -1,9 +1,9 @@
 //! Planning again without changing sides: the old route is kept unless another is clearly better.
 
 use super::Planner;
+use crate::certify::Plan;
 use crate::map::Cell;
-use crate::search::Budget;
-use crate::{Failure, Path, Plan, Pose, Request, Waypoint};
+use crate::model::{Budget, Failure, Path, Pose, Request, Waypoint};
 
 /// A new route must also gain this share of the old one's cost, since long routes differ by chance.
 const GAIN_SHARE: f64 = 0.02;

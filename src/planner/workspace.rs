@@ -4,10 +4,9 @@ use std::mem::take;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Panic, Planner};
-use crate::Config;
-use crate::config::Algorithm;
+use crate::config::{Algorithm, Config};
 use crate::map::{Expired, Frame, History};
-use crate::roadmap::Roads;
+use crate::route::roads::Roads;
 use crate::search::Search;
 
 /// What one thread keeps from plan to plan, when each is made on a fresh clone of one [`Planner`]:

@@ -12,7 +12,8 @@ use super::convert;
 use super::events::Event;
 use super::inbox::{Events, Inbox};
 use super::order::{Answer, Refusal};
-use crate::{Cancel, Config, Status};
+use crate::config::Config;
+use crate::model::{Cancel, Status};
 
 /// The codes of `ComputePathToPose`.
 pub const UNKNOWN: u16 = 200;

@@ -4,8 +4,7 @@ use std::panic;
 use std::path::{Path, PathBuf};
 
 use super::{Fatal, home};
-use crate::Config;
-use crate::config::{self, ConfigFileProblem, Value};
+use crate::config::{self, Config, ConfigFileProblem, Value};
 
 pub const USE_SIM_TIME: &str = "use_sim_time";
 

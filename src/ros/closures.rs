@@ -10,8 +10,10 @@ use r2r::geometry_msgs::msg as geometry;
 use super::home::ros_home;
 use super::inbox::{outcome, respond};
 use super::parameters::Verdict;
+use crate::config::Config;
+use crate::geometry::Point;
 use crate::map::{Closure, ClosureFile, Closures};
-use crate::{Config, Planner, Point, Workspace};
+use crate::planner::{Planner, Workspace};
 
 /// A call that changes the closures.
 pub enum Amendment {
@@ -77,7 +79,7 @@ pub fn list(call: ServiceRequest<ListClosures::Service>, closures: &Closures) {
         let lifetime = expires.map(|end| end.duration_since(SystemTime::now())).transpose().ok()?;
         Some(own::Closure {
             name: name.clone(),
-            polygon: polygon.iter().map(|&Point { x, y }| geometry::Point { x, y, z: 0.0 }).collect(),
+            polygon: polygon.iter().map(|at| geometry::Point { x: at.x, y: at.y, z: 0.0 }).collect(),
             cost: cost.unwrap_or_default(),
             lifetime: lifetime.unwrap_or_default().as_secs_f64(),
         })

@@ -9,8 +9,10 @@ use r2r::nav_msgs::msg as nav;
 use r2r::std_msgs::msg::Header;
 
 use super::order::Answer;
+use crate::certify::Plan;
+use crate::geometry::Point;
 use crate::map::{Frame, GridError, OccupancyGrid};
-use crate::{Plan, Point, Status, Step, Waypoint};
+use crate::model::{Status, Step, Waypoint};
 
 /// A frame's name without the leading slash that ROS 1 habits add.
 pub fn frame_name(frame_id: &str) -> &str {
@@ -46,10 +48,10 @@ pub fn yaw(&geometry::Quaternion { x, y, z, w }: &geometry::Quaternion) -> Optio
     ([x, y, z, w] != [0.0; 4]).then(|| f64::atan2(2.0 * (w * z + x * y), w * w + x * x - y * y - z * z))
 }
 
-pub fn pose(Point { x, y }: Point, yaw: f64) -> geometry::Pose {
+pub fn pose(at: Point, yaw: f64) -> geometry::Pose {
     let (z, w) = (yaw / 2.0).sin_cos();
     geometry::Pose {
-        position: geometry::Point { x, y, z: 0.0 },
+        position: geometry::Point { x: at.x, y: at.y, z: 0.0 },
         orientation: geometry::Quaternion { x: 0.0, y: 0.0, z, w },
     }
 }

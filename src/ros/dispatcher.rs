@@ -9,7 +9,7 @@ use r2r::nav2_msgs::action::NavigateToPose::{self, Feedback};
 use super::action::Ticket;
 use super::clock::Rewind;
 use super::convert::{self, duration_message, since_epoch};
-use crate::Pose;
+use crate::model::Pose;
 
 pub struct Dispatcher {
     ticket: Ticket<NavigateToPose::Action>,

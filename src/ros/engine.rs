@@ -19,9 +19,14 @@ use super::patches::Patches;
 use super::questions::{Draft, Inquiry};
 use super::replanning::Reviewed;
 use super::snapshot::{Latched, Snapshot, Version};
+use crate::certify::Plan;
+use crate::config::Config;
+use crate::geometry::Point;
 use crate::map::{ClosureFile, Closures, Frame, GridError, OccupancyGrid, Scan};
-use crate::roadmap::Places;
-use crate::{Config, Footprint, Plan, Planner, Point, Request, RoadFiles, SetupError, Update, Workspace};
+use crate::model::{Footprint, Request};
+use crate::planner::{Planner, RoadFiles, SetupError, Workspace};
+use crate::route::roads::Places;
+use crate::runtime::Update;
 
 pub enum Job {
     SetMap(OccupancyGrid),

@@ -12,7 +12,9 @@ pub use memory::{Memory, NewBody};
 use super::Fatal;
 use super::inbox::Inbox;
 use super::outbox::{Health, LATCHED, printable};
-use crate::{Config, Footprint, Point};
+use crate::config::Config;
+use crate::geometry::Point;
+use crate::model::Footprint;
 
 /// A footprint from the topic, or why it is refused.
 pub type Offer = Result<Footprint, String>;

@@ -13,7 +13,10 @@ use super::outbox::Outbox;
 use super::parameters::Verdict;
 use super::snapshot::Latched;
 use super::tf::TfError;
-use crate::{Cancel, Config, Plan, Pose, Progress, Update};
+use crate::certify::Plan;
+use crate::config::Config;
+use crate::model::{Cancel, Pose, Progress};
+use crate::runtime::Update;
 
 #[derive(Clone, Copy, Default, PartialEq, strum::Display)]
 #[strum(serialize_all = "snake_case")]

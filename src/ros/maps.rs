@@ -12,7 +12,7 @@ use super::convert::{self, since_epoch};
 use super::order::{Moment, Refusal};
 use super::outbox::{Health, Outbox};
 use super::patches::Patch;
-use crate::Config;
+use crate::config::Config;
 use crate::map::{Frame, OccupancyGrid};
 
 /// How far one subscription may trail the other.

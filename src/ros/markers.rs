@@ -4,7 +4,9 @@ use r2r::geometry_msgs::msg::{self as geometry, Pose, Quaternion, Vector3};
 use r2r::std_msgs::msg::{ColorRGBA, Header};
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
-use crate::{Plan, Point, Waypoint};
+use crate::certify::Plan;
+use crate::geometry::Point;
+use crate::model::Waypoint;
 
 const INK: ColorRGBA = ColorRGBA { r: 0.12, g: 0.16, b: 0.23, a: 1.0 };
 const LINE_WIDTH: f64 = 0.08;
@@ -87,6 +89,6 @@ pub fn blank(namespace: &str, shape: i32, at: Point) -> Marker {
 }
 
 /// A little above the floor, so that the map and the path do not hide it.
-pub fn raised(Point { x, y }: Point) -> geometry::Point {
-    geometry::Point { x, y, z: 0.02 }
+pub fn raised(at: Point) -> geometry::Point {
+    geometry::Point { x: at.x, y: at.y, z: 0.02 }
 }

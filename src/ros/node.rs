@@ -30,8 +30,9 @@ use super::tf::{Frames, TfError};
 use super::worker::Worker;
 use super::{Fatal, actions, closures};
 use crate::map::Closures;
-use crate::roadmap::Places;
-use crate::{Pose, Workspace};
+use crate::model::Pose;
+use crate::planner::Workspace;
+use crate::route::roads::Places;
 
 const DIAGNOSTICS_PERIOD: Duration = Duration::from_secs(1);
 const STATUS_PERIOD: Duration = Duration::from_millis(200);

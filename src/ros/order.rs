@@ -11,9 +11,11 @@ use tokio::time::Instant;
 use super::actions::{Asker, Question};
 use super::convert::{self, check_frame};
 use super::tf::{Frames, TfError};
-use crate::config::NodeConfig;
-use crate::roadmap::{Places, UnknownPlace};
-use crate::{Cancel, Config, Failure, Panic, Plan, Pose, Request};
+use crate::certify::Plan;
+use crate::config::{Config, NodeConfig};
+use crate::model::{Cancel, Failure, Pose, Request};
+use crate::planner::Panic;
+use crate::route::roads::{Places, UnknownPlace};
 
 /// The most poses that one request may pass through.
 const MOST_GOALS: usize = 10_000;

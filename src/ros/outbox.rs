@@ -14,12 +14,11 @@ use r2r::{Publisher, QosProfile, ServiceRequest, WrappedTypesupport};
 
 use super::arguments::Settings;
 use super::clock::NodeClock;
-use super::convert;
 use super::inbox::respond;
-use super::markers;
 use super::order::Answer;
 use super::roads::RoadView;
-use crate::Plan;
+use super::{convert, markers};
+use crate::certify::Plan;
 use crate::map::OccupancyGrid;
 
 pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();

@@ -13,8 +13,7 @@ use r2r::rcl_interfaces::srv::{
 use super::arguments::{Settings, USE_SIM_TIME};
 use super::inbox::{Inbox, respond};
 use super::nav2;
-use crate::Config;
-use crate::config::{PARAMETERS, Parameter, Value};
+use crate::config::{Config, PARAMETERS, Parameter, Value};
 
 /// The node's subscriptions, timers and files, and all that it has in hand, depend on these.
 const FIXED: &[&str] = &[

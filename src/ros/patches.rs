@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 
-use crate::Planner;
 use crate::map::{Cell, Frame, GridError};
+use crate::planner::Planner;
 
 const SIDE: usize = 128;
 

@@ -9,7 +9,8 @@ use super::routes::Routes;
 use super::snapshot::{Snapshot, Version};
 use crate::config::Value;
 use crate::map::Cell;
-use crate::{Failure, Planner, Request, Workspace};
+use crate::model::{Failure, Request};
+use crate::planner::{Planner, Workspace};
 
 pub enum Inquiry {
     Plan(Box<Order>, Request),

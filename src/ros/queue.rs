@@ -8,8 +8,8 @@ use super::engine::{Job, Step};
 use super::order::{Moment, Order, Refusal};
 use super::patches::{Patch, Patches};
 use super::questions::Inquiry;
-use crate::Request;
 use crate::map::OccupancyGrid;
+use crate::model::Request;
 
 /// With this many orders waiting, questions are refused; with this many other jobs, service calls and scans.
 const CAPACITY: usize = 256;

@@ -4,7 +4,9 @@ use std::mem::take;
 use std::time::{Duration, Instant};
 
 use super::snapshot::{Snapshot, Version};
-use crate::{Cancel, Expiry, Mission, Panic, Pose, Request, Update, Workspace};
+use crate::model::{Cancel, Pose, Request};
+use crate::planner::{Expiry, Panic, Workspace};
+use crate::runtime::{Mission, Update};
 
 /// One update of the mission, to be made on another thread.
 pub struct Review {

@@ -8,8 +8,9 @@ use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
 use super::markers::{TEXT_HEIGHT, blank, label, raised, replacing_all};
 use crate::config::Algorithm;
-use crate::roadmap::{NodeKind, Places, Rejection, Roadmap};
-use crate::{Planner, Point, RoadFiles};
+use crate::geometry::Point;
+use crate::planner::{Planner, RoadFiles};
+use crate::route::roads::{NodeKind, Places, Rejection, Roadmap};
 
 const ROAD: ColorRGBA = ColorRGBA { r: 0.15, g: 0.39, b: 0.92, a: 1.0 };
 const ONE_WAY: ColorRGBA = ColorRGBA { r: 0.09, g: 0.64, b: 0.29, a: 1.0 };

@@ -3,7 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::{Failure, Plan, Planner, Point, Request};
+use crate::certify::Plan;
+use crate::geometry::Point;
+use crate::model::{Failure, Request};
+use crate::planner::Planner;
 
 /// Routes to this many goals are kept, so that other clients do not unsettle the robot's.
 const CAPACITY: usize = 8;

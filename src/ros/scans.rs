@@ -8,8 +8,7 @@ use r2r::sensor_msgs::msg::LaserScan;
 use super::convert::since_epoch;
 use super::outbox::Health;
 use super::tf::Frames;
-use crate::Config;
-use crate::config::NodeConfig;
+use crate::config::{Config, NodeConfig};
 use crate::control::Hazard;
 use crate::map::Scan;
 

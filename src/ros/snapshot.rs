@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::{Plan, Planner, RoadFiles};
+use crate::certify::Plan;
+use crate::planner::{Planner, RoadFiles};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Version {

@@ -13,7 +13,8 @@ use transforms::{Registry, Transform};
 
 use super::convert::{self, frame_name, since_epoch};
 use crate::config::NodeConfig;
-use crate::{Point, Pose};
+use crate::geometry::Point;
+use crate::model::Pose;
 
 const HISTORY: Duration = Duration::from_secs(10);
 /// A stamp this much before the newest means that the clock was reset, as by a restarted simulator.

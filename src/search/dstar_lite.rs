@@ -4,12 +4,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::Route;
 use super::astar::step_cost;
 use super::frontier::MAX_NODES;
 use super::octile::{CellKeys, STEPS, octile};
-use super::{Budget, Route};
-use crate::Failure;
 use crate::map::{Area, Cell, Mask, Toll};
+use crate::model::{Budget, Failure};
 
 const PAGE: usize = 64;
 /// The cost from a cell with no known way. Adding to it cannot overflow.

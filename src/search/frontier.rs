@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Budget;
-use crate::Failure;
 use crate::map::Cell;
+use crate::model::{Budget, Failure};
 
 /// An open-list entry is its estimate above the index of its node, in one word.
 const INDEX_BITS: u32 = 26;

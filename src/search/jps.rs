@@ -6,11 +6,10 @@
 
 use multiversion::multiversion;
 
-use super::Budget;
 use super::frontier::{Frontier, Graph, Visit};
 use super::octile::{CellKeys, DIAGONAL, Heuristic, STEPS, STRAIGHT};
-use crate::Failure;
 use crate::map::{BitGrid, Cell, Mask};
+use crate::model::{Budget, Failure};
 
 /// The tag of the start. Other tags are the index in [`STEPS`] of the move that led there.
 pub const ANY_HEADING: u8 = 8;

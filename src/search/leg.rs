@@ -1,11 +1,11 @@
 //! One leg of a journey as a safe line: the corridor picks the way, and the grid search threads it.
 
 use super::{Options, Route, Search, heading};
-use crate::Failure;
 use crate::config::Algorithm;
-use crate::ends::Stop;
-use crate::map::{Cell, GridPoint, World};
-use crate::path::without_repeats;
+use crate::geometry::{GridPoint, without_repeats};
+use crate::map::{Cell, World};
+use crate::model::Failure;
+use crate::route::endpoints::Stop;
 
 impl Search {
     /// A safe line between two stops of one component.

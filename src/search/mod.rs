@@ -1,7 +1,7 @@
 //! Routes over an eight-connected grid, in which a diagonal step needs both flanking cells free.
 
 mod astar;
-mod budget;
+
 mod corridor;
 mod dstar_lite;
 mod frontier;
@@ -10,12 +10,11 @@ mod leg;
 mod octile;
 mod retrace;
 
-pub use crate::map::Mask;
-pub(crate) use budget::Budget;
-
 use crate::config::{Algorithm, SearchConfig};
+pub use crate::map::Mask;
 use crate::map::{Cell, Toll, World};
-use crate::{Cancel, Failure};
+use crate::model::{Budget, Cancel, Failure};
+
 use dstar_lite::{Terrain, Tree};
 use frontier::{Frontier, Visit};
 use octile::{CellKeys, Heuristic};

@@ -1,10 +1,10 @@
 //! A route that follows an earlier path, mended where something now touches it.
 
 use super::{Options, Search};
-use crate::ends::Stop;
-use crate::map::{Cell, GridPoint, World};
-use crate::path::Polyline;
-use crate::{Failure, Path};
+use crate::geometry::{GridPoint, Polyline};
+use crate::map::{Cell, World};
+use crate::model::{Failure, Path};
+use crate::route::endpoints::Stop;
 
 /// The old path is followed by points this many cells apart.
 const STRIDE: f64 = 6.0;

@@ -42,7 +42,7 @@ fn random_edits_give_what_a_rebuild_gives() {
                     planner.set_keepout(mask.clone());
                 }
                 2 => {
-                    let Point { x, y } = scene.random_point(rng);
+                    let [x, y]: [f64; 2] = scene.random_point(rng).coords.into();
                     closures.truncate(rng.usize(..2));
                     closures.push(closure([x, y, x + rng.f64(), y + rng.f64()], rng.bool().then_some(60.0)));
                     planner.set_closures(&closures);

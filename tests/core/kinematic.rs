@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::f64::consts::TAU;
 
+use clearway::control::follow::{Follower, Outcome};
 use clearway::control::{SafetyFilter, Velocity};
-use clearway::follow::{Follower, Outcome};
 use clearway::map::{Cell, Scan};
 use clearway::{Config, Path, Point};
 use nalgebra::Isometry3;

@@ -1,6 +1,6 @@
 //! Routes on a network that a user drew.
 
-use clearway::roadmap::{Edge, Node, NodeKind, Rejection, Roadmap};
+use clearway::route::roads::{Edge, Node, NodeKind, Rejection, Roadmap};
 use clearway::{Failure, Planner, Point, Pose, Request, Stage};
 
 use crate::oracle::audit;

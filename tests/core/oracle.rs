@@ -135,7 +135,7 @@ fn audit_clearance(scene: &Scene, config: &Config, path: &Path) {
     for waypoint in path.waypoints.iter().step_by(7) {
         let room = clearance(scene, waypoint.position, waypoint.clearance + 2.0 * resolution);
         assert!(waypoint.clearance <= room + ROUNDING && waypoint.clearance >= room.min(1.0) - resolution);
-        let (Point { x, y }, (sin, cos)) = (waypoint.position, waypoint.yaw.sin_cos());
+        let (x, y, (sin, cos)) = (waypoint.position.x, waypoint.position.y, waypoint.yaw.sin_cos());
         for offset in [waypoint.free_left, -waypoint.free_right] {
             if offset != 0.0 && waypoint.remaining > 0.0 {
                 let aside = Point::new(x - sin * offset, y + cos * offset);

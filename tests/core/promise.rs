@@ -90,7 +90,7 @@ fn slanted_door(rng: &mut Rng) -> (Scene, f64, [(f64, f64); 2]) {
     let (sin, cos) = between(rng, 0.0, 6.3).sin_cos();
     let (half_width, half_depth) = (between(rng, 0.2, 0.5), [0.04, 0.1, 0.6][rng.usize(..3)]);
     let (cx, cy) = (between(rng, 3.9, 4.1), between(rng, 3.9, 4.1));
-    let local = |Point { x, y }| ((x - cx) * cos + (y - cy) * sin, (y - cy) * cos - (x - cx) * sin);
+    let local = |at: Point| ((at.x - cx) * cos + (at.y - cy) * sin, (at.y - cy) * cos - (at.x - cx) * sin);
     let scene = Scene::hall(8.0, 8.0).paint(100, |x, y| {
         let (across, along) = local(Point::new(x, y));
         across.abs() < half_depth && along.abs() > half_width && along < 2.5

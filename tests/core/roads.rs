@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use clearway::map::Cell;
-use clearway::roadmap::{NodeKind, Place, Places, Roadmap};
+use clearway::route::roads::{NodeKind, Place, Places, Roadmap};
 use clearway::{Config, Direction, Failure, Plan, Planner, Point, Pose, Request, Source};
 
 use crate::oracle::{audit, promised_clearance, sampled_clearance};
@@ -75,7 +75,7 @@ fn the_network_stays_whole_through_random_edits() {
         for _ in 0..6 {
             assert_eq!(planner.check_roadmap(), Ok(()));
             scene.scribble(rng);
-            let Point { x, y } = scene.random_point(rng);
+            let [x, y]: [f64; 2] = scene.random_point(rng).coords.into();
             scene = scene.rect(FREE, [x, y, x + 1.5, y + 1.5]);
             planner.set_map(scene.grid()).unwrap();
         }

@@ -5,7 +5,7 @@ use std::f32::consts::PI as PI32;
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use clearway::control::Velocity;
-use clearway::follow::Outcome;
+use clearway::control::follow::Outcome;
 use clearway::map::Scan;
 use clearway::{Config, Gear, Path, Point, Pose, Request};
 use fastrand::Rng;

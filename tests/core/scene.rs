@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use clearway::config::Value;
-use clearway::map::{Cell, Closure, Frame, GridPoint, OccupancyGrid, Scan};
+use clearway::geometry::GridPoint;
+use clearway::map::{Cell, Closure, Frame, OccupancyGrid, Scan};
 use clearway::{Config, Failure, Plan, Planner, Point, Pose, Request};
 use fastrand::Rng;
 use nalgebra::Isometry3;

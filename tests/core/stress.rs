@@ -164,7 +164,10 @@ fn a_point_with_just_enough_room_among_specks_is_certified() {
         let mut scene = Scene::hall(1.5, 1.5);
         scene.data.iter_mut().filter(|_| rng.f64() < 0.3).for_each(|value| *value = WALL);
         let planner = scene.planner(&config("robot.radius=0.052 robot.safety_margin=0"));
-        for position in scene.cells().map(|cell| scene.frame.to_world(cell.centre() + (0.47, 0.52))) {
+        for position in scene
+            .cells()
+            .map(|cell| scene.frame.to_world(cell.centre() + clearway::geometry::Vector::new(0.47, 0.52)))
+        {
             let path =
                 Path { waypoints: vec![Waypoint { position, ..Waypoint::default() }], ..Path::default() };
             assert_eq!(planner.certify(path).is_ok(), clearance(&scene, position, 0.1) >= 0.052);

@@ -106,7 +106,8 @@ fn a_costly_zone_is_avoided_when_that_is_cheaper_and_crossed_when_not() {
             planner.set_closures(&[closure(zone, Some(cost))]);
             let plan = planner.plan(&request((1.0, 6.0), (11.0, 6.0))).unwrap();
             assert!(turning(&plan) < 2.0, "{settings} turns {}", turning(&plan));
-            let is_inside = |Point { x, y }| {
+            let is_inside = |at: Point| {
+                let (x, y) = (at.x, at.y);
                 x > zone[0] + 0.2 && x < zone[2] - 0.2 && y > zone[1] + 0.2 && y < zone[3] - 0.2
             };
             plan.waypoints.iter().filter(|waypoint| is_inside(waypoint.position)).count() as f64 * 0.05

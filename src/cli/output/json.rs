@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Outcome, Points, table};
-use crate::{Path, Status};
+use crate::model::{Path, Status};
 
 /// Raised when a field changes its meaning or goes.
 const FORMAT_VERSION: u32 = 1;

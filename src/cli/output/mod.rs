@@ -10,8 +10,10 @@ use std::io::{self, Write};
 pub use order::Address;
 pub use text::headline;
 
-use crate::roadmap::Places;
-use crate::{Failure, Plan, Planner, Request, Status};
+use crate::certify::Plan;
+use crate::model::{Failure, Request, Status};
+use crate::planner::Planner;
+use crate::route::roads::Places;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {

@@ -7,7 +7,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Points;
-use crate::{Plan, Point, Request};
+use crate::certify::Plan;
+use crate::geometry::Point;
+use crate::model::Request;
 
 pub type Row = serde_json::Map<String, Value>;
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Outcome, Points};
-use crate::Plan;
+use crate::certify::Plan;
 
 /// The outcome in one line.
 pub fn headline(outcome: &Outcome) -> String {

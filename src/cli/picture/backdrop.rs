@@ -1,7 +1,6 @@
 //! The map itself, with its axes.
 
 use image::RgbImage;
-use kurbo::{Line, Vec2};
 use rayon::prelude::*;
 
 use super::scene::{Anchor, Colour, Item, PIXEL_RATIO, Scene};
@@ -9,8 +8,10 @@ use super::style::{self, BORDER, RULE, TICK};
 use super::view::View;
 use super::zones;
 use crate::config::MapConfig;
-use crate::map::{Cell, GridPoint};
-use crate::{Planner, Point};
+use crate::geometry::{GridPoint, Point, Vector};
+use crate::map::Cell;
+use crate::planner::Planner;
+use kurbo::{Line, Vec2};
 
 /// The least weight of an obstacle in a pixel that spans many cells, so that thin walls stay visible.
 const WALL_WEIGHT: f64 = 0.5;
@@ -49,8 +50,8 @@ pub fn draw(scene: &mut Scene, view: &View, planner: &Planner, with_inflation: b
 }
 
 /// The colour of the pixel that spans `right` and `down` from `corner`, with no cell left unsampled.
-fn blend(corner: GridPoint, right: Vec2, down: Vec2, colour: impl Fn(Cell) -> Colour) -> Colour {
-    let cells_across = right.length();
+fn blend(corner: GridPoint, right: Vector, down: Vector, colour: impl Fn(Cell) -> Colour) -> Colour {
+    let cells_across = right.norm();
     let side = (cells_across.ceil() as u32).clamp(2, 32);
     let (mut sum, mut obstacles) = ([0; 3], 0);
     for sample in 0..side * side {

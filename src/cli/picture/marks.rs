@@ -1,13 +1,13 @@
 //! What is drawn over the map: the path, its stages, and the points that were asked for.
 
-use kurbo::{Affine, BezPath, Circle, Point, Rect, Vec2};
-
 use super::scene::{Anchor, Pen, Scene, polyline};
 use super::style::{self, GOAL, INK, LABEL, OUTLINE, WHITE};
 use super::view::View;
+use crate::certify::Plan;
 use crate::cli::output::Outcome;
-use crate::path::wrapped;
-use crate::{Footprint, Plan, Pose, Waypoint};
+use crate::geometry::wrapped;
+use crate::model::{Footprint, Pose, Waypoint};
+use kurbo::{Affine, BezPath, Circle, Point, Rect, Vec2};
 
 const PATH_WIDTH: f64 = 4.0;
 

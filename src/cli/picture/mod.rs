@@ -16,14 +16,14 @@ mod zones;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use kurbo::Size;
 use legend::Symbol;
 pub use roads::{draw_network, summary};
 use scene::{Anchor, Scene};
 use view::View;
 
 use super::output::{Outcome, headline};
-use crate::Planner;
+use crate::planner::Planner;
+use kurbo::Size;
 
 const WIDTH: f64 = 1000.0;
 const MARGIN: f64 = 24.0;

@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 use image::RgbImage;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use kurbo::{BezPath, PathEl, Point};
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
 
 use super::scene::{Anchor, Colour, FONT, Item, PIXEL_RATIO, Pen, Scene, Text};
+use kurbo::{BezPath, PathEl, Point};
 
 pub fn render(scene: &Scene) -> Result<Vec<u8>> {
     let size = (scene.size * PIXEL_RATIO).ceil();

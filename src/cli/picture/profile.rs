@@ -1,10 +1,11 @@
 //! Speed limit and clearance, plotted against distance.
 
-use kurbo::{Line, Point, Rect};
-
 use super::scene::{Anchor, Pen, Scene, polyline};
 use super::style::{self, BORDER, LABEL, OBSTACLE, OFF_MAP, TICK};
-use crate::{Config, Plan, Waypoint};
+use crate::certify::Plan;
+use crate::config::Config;
+use crate::model::Waypoint;
+use kurbo::{Line, Point, Rect};
 
 const PLOT_HEIGHT: f64 = 76.0;
 const TITLE_HEIGHT: f64 = 32.0;

@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 
-use kurbo::{Circle, Line, Point, Rect, Size, Vec2};
-
 use super::legend::{self, Symbol};
 use super::scene::{Anchor, Font, Pen, Scene, polyline};
 use super::style::{self, GOAL, INK, LABEL, WHITE};
 use super::view::View;
 use super::{LEFT, MARGIN, RIGHT, WIDTH, backdrop, marks, zones};
-use crate::Planner;
-use crate::roadmap::{NodeKind, Rejection, Roadmap};
+use crate::planner::Planner;
+use crate::route::roads::{NodeKind, Rejection, Roadmap};
+use kurbo::{Circle, Line, Point, Rect, Size, Vec2};
 
 const ROAD: Pen = Pen::new([37, 99, 235], 1.8);
 const ONE_WAY: Pen = Pen::new([22, 163, 74], 1.8);

@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use image::RgbImage;
-use kurbo::{BezPath, Point, Shape, Size};
 use ttf_parser::{Face, GlyphId};
+
+use kurbo::{BezPath, Point, Shape, Size};
 
 /// Pixels for each unit of the scene, so that pictures stay sharp on dense screens.
 pub const PIXEL_RATIO: f64 = 2.0;

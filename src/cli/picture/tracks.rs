@@ -1,13 +1,15 @@
 //! The picture of what a robot was told to drive, and what it drove.
 
-use kurbo::{Circle, Size};
 use serde::Deserialize;
 
 use super::legend::{self, Symbol};
 use super::scene::{Anchor, Pen, Scene, polyline};
 use super::view::View;
 use super::{LEFT, MARGIN, RIGHT, WIDTH, backdrop, marks, style, zones};
-use crate::{Planner, Point, Waypoint};
+use crate::geometry::Point;
+use crate::model::Waypoint;
+use crate::planner::Planner;
+use kurbo::{Circle, Size};
 
 const PLANNED: Pen = Pen::new(style::GOAL, 1.0);
 const DRIVEN_WIDTH: f64 = 4.5;

@@ -1,9 +1,8 @@
 //! Which part of the world the picture shows, with the map frame's x to the right and y up.
 
+use crate::geometry::{GridPoint, Point};
+use crate::map::OccupancyGrid;
 use kurbo::{Rect, Size};
-
-use crate::Point;
-use crate::map::{GridPoint, OccupancyGrid};
 
 /// The panel's height lies between these, in the scene's units.
 const HEIGHTS: (f64, f64) = (240.0, 860.0);

@@ -1,13 +1,12 @@
 //! Shut, costly and slow areas, as the planner sees them.
 
-use kurbo::Rect;
-
 use super::legend::Symbol;
 use super::scene::{Anchor, Colour, Scene};
 use super::style::{COSTLY, LABEL, SHUT, SLOW, WHITE};
 use super::view::View;
-use crate::Planner;
 use crate::map::{Cell, KEEP_OUT};
+use crate::planner::Planner;
+use kurbo::Rect;
 
 /// How much of its colour the mildest zone has, and the severest.
 const TINTS: (f64, f64) = (0.2, 0.65);

@@ -5,29 +5,28 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use kurbo::{Rect, Vec2};
 
-use crate::Point;
+use crate::geometry::{Aabb, Planar, Vector};
 use crate::map::Frame;
 
 /// Counter-clockwise from outside. Corners 1 to 4 are on the floor, and 5 to 8 above them.
 const FACES: [[usize; 4]; 5] = [[1, 2, 6, 5], [2, 3, 7, 6], [3, 4, 8, 7], [4, 1, 5, 8], [5, 6, 7, 8]];
 
 /// Writes the file, and returns the SDF geometry that names it.
-pub fn save(path: &Path, frame: &Frame, boxes: &[Rect], height: f64) -> Result<String> {
+pub fn save(path: &Path, frame: &Frame, boxes: &[Aabb], height: f64) -> Result<String> {
     ensure!(path.extension().is_some_and(|ending| ending == "obj"), "the name must end in .obj");
     ensure!(!boxes.is_empty(), "the map has no walls to make a mesh of");
     let mut file = BufWriter::new(File::create(path)?);
     writeln!(file, "o walls")?;
     for quarter_turns in [-1.0, 0.0, 1.0, 2.0] {
-        let Vec2 { x, y } = Vec2::from_angle(frame.yaw() + quarter_turns * std::f64::consts::FRAC_PI_2);
+        let [x, y] = Vector::from_heading(frame.yaw() + quarter_turns * std::f64::consts::FRAC_PI_2).into();
         writeln!(file, "vn {x:.6} {y:.6} 0")?;
     }
     writeln!(file, "vn 0 0 1")?;
-    for (index, &Rect { x0, y0, x1, y1 }) in boxes.iter().enumerate() {
+    for (index, cells) in boxes.iter().enumerate() {
         for z in [0.0, height] {
-            for corner in [(x0, y0), (x1, y0), (x1, y1), (x0, y1)] {
-                let Point { x, y } = frame.to_world(corner.into());
+            for corner in cells.corners() {
+                let [x, y] = frame.to_world(corner).coords.into();
                 writeln!(file, "v {x:.4} {y:.4} {z}")?;
             }
         }

@@ -8,12 +8,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use kurbo::Rect;
 
 use super::settings::Settings;
-use crate::config::RobotConfig;
+use crate::config::{Config, RobotConfig};
+use crate::geometry::{Aabb, Point};
 use crate::map::{Cell, Frame, OccupancyGrid};
-use crate::{Config, Planner, Point, Pose, Request};
+use crate::model::{Pose, Request};
+use crate::planner::Planner;
 
 /// The physics is not to be trusted with a body of a smaller radius, in metres.
 const LEAST_RADIUS: f64 = 0.05;
@@ -52,7 +53,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let boxes = walls::merge(&grid, config.map.occupied_threshold);
 
     let (frame, height) = (grid.frame(), (2.0 * radius).max(1.0));
-    let whole = Rect::new(0.0, 0.0, frame.width().into(), frame.height().into());
+    let whole = Aabb::of_cells(0..frame.width(), 0..frame.height());
     let shapes = match &args.mesh {
         Some(file) => {
             let save = || mesh::save(file, frame, &boxes, height);
@@ -119,18 +120,19 @@ fn middle(grid: Arc<OccupancyGrid>, mut config: Config) -> Result<Pose> {
         i64::from(cell.x - frame.width() / 2).pow(2) + i64::from(cell.y - frame.height() / 2).pow(2)
     };
     let nearest = cells.filter(|&cell| planner.world().is_passable(cell)).min_by_key(from_middle);
-    let Point { x, y } =
+    let position =
         frame.to_world(nearest.context("the robot fits nowhere on this map with room to turn")?.centre());
-    Ok(Pose::at(x, y))
+    Ok(Pose { position, yaw: None })
 }
 
 /// The pose and geometry of a box that covers `cells`, between two heights.
-fn block(frame: &Frame, cells: Rect, (bottom, top): (f64, f64)) -> String {
-    let (Point { x, y }, size) = (frame.to_world(cells.center()), cells.size() * frame.resolution());
+fn block(frame: &Frame, cells: Aabb, (bottom, top): (f64, f64)) -> String {
+    let [x, y] = frame.to_world(cells.centre()).coords.into();
+    let size = (cells.max - cells.min) * frame.resolution();
     let (z, yaw, height) = (bottom.midpoint(top), frame.yaw(), top - bottom);
     format!(
         "<pose>{x:.4} {y:.4} {z} 0 0 {yaw}</pose><geometry><box><size>{:.4} {:.4} {height}</size></box></geometry>",
-        size.width, size.height
+        size.x, size.y
     )
 }
 
@@ -138,7 +140,7 @@ fn block(frame: &Frame, cells: Rect, (bottom, top): (f64, f64)) -> String {
 fn body(robot: &RobotConfig, bottom: f32, height: f32) -> String {
     let (z, shape) = match &robot.footprint {
         Some(footprint) => {
-            let corners = footprint.corners().iter().map(|Point { x, y }| format!("<point>{x} {y}</point>"));
+            let corners = footprint.corners().iter().map(|at| format!("<point>{} {}</point>", at.x, at.y));
             (bottom, format!("<polyline>{}<height>{height}</height></polyline>", corners.collect::<String>()))
         }
         None => (

@@ -1,11 +1,10 @@
 //! Occupied cells as few rectangles, since Gazebo slows with every box.
 
-use kurbo::Rect;
-
+use crate::geometry::Aabb;
 use crate::map::OccupancyGrid;
 
 /// Rectangles, in cells, whose union is exactly the cells of at least `threshold`. They may overlap.
-pub fn merge(grid: &OccupancyGrid, threshold: i64) -> Vec<Rect> {
+pub fn merge(grid: &OccupancyGrid, threshold: i64) -> Vec<Aabb> {
     let (width, height) = (grid.frame().width() as usize, grid.frame().height() as usize);
     let is_wall = |x: usize, y: usize| i64::from(grid.data()[y * width + x]) >= threshold;
     let mut covered = vec![false; width * height];
@@ -27,7 +26,7 @@ pub fn merge(grid: &OccupancyGrid, threshold: i64) -> Vec<Rect> {
         }
         let (_, right, top) = best;
         (y..top).for_each(|row| covered[row * width..][x..right].fill(true));
-        rectangles.push(Rect::new(x as f64, y as f64, right as f64, top as f64));
+        rectangles.push(Aabb::of_cells(x as i32..right as i32, y as i32..top as i32));
     }
     rectangles
 }
@@ -56,7 +55,8 @@ mod tests {
             let grid = grid(|_| if random.u8(..20) < density { 65 } else { [-1, 0, 64][random.usize(..3)] });
             let rectangles = merge(&grid, 65);
             for cell in cells() {
-                let is_covered = rectangles.iter().any(|rectangle| rectangle.contains(cell.centre()));
+                let is_covered =
+                    rectangles.iter().any(|rectangle| rectangle.distance_squared(cell.centre()) == 0.0);
                 assert_eq!(is_covered, grid.get(cell) == Some(65), "{cell:?} at density {density}");
             }
         }

@@ -7,7 +7,8 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Closure, ClosureError, Closures};
-use crate::{FormatProblem, Point, versioned};
+use crate::geometry::Point;
+use crate::io::{FormatProblem, versioned};
 
 const VERSION: u32 = 1;
 /// Room for the most closures, each with the most vertices at full precision.
@@ -62,7 +63,7 @@ struct Entry {
 impl Closures {
     /// Reads a closures file, expired closures included.
     pub fn load(path: &Path) -> Result<Self, ClosureFileError> {
-        crate::text::read(path, MAX_MEGABYTES)
+        crate::io::text::read(path, MAX_MEGABYTES)
             .map_err(ClosureFileProblem::from)
             .and_then(|text| Self::from_yaml(&text))
             .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
@@ -71,7 +72,7 @@ impl Closures {
     /// Writes the file so that a crash or power cut leaves either the old one or the new one, whole.
     pub fn save(&self, path: &Path) -> Result<(), ClosureFileError> {
         self.to_yaml()
-            .and_then(|text| Ok(crate::text::write(path, &text)?))
+            .and_then(|text| Ok(crate::io::text::write(path, &text)?))
             .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
     }
 

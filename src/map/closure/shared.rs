@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::file::MAX_MEGABYTES;
 use super::{ClosureFileError, ClosureFileProblem, Closures};
-use crate::text::{self, WriteLock};
+use crate::io::text::{self, WriteLock};
 
 /// The closures in force, and the file that they follow. While the file is missing they stay as they are.
 #[derive(Debug)]

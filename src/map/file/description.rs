@@ -7,8 +7,9 @@ use serde_yaml::Value as Yaml;
 
 use super::MapFileProblem;
 use super::pixels::{Fidelity, Pixels};
+use crate::geometry::Point;
+use crate::io::text;
 use crate::map::OccupancyGrid;
-use crate::{Point, text};
 
 const MAX_MEGABYTES: u64 = 1;
 /// Map savers write this grey for unknown, often beside a threshold that would read it back as free.

@@ -13,7 +13,7 @@ use paint::Stray;
 use pixels::Fidelity;
 
 use super::{Cell, Frame, GridError, OccupancyGrid};
-use crate::Point;
+use crate::geometry::Point;
 
 /// Why a map file cannot be used.
 #[derive(Debug, thiserror::Error)]

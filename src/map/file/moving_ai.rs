@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::{MapFileError, MapFileProblem, in_file};
+use crate::geometry::Point;
+use crate::io::text;
 use crate::map::{Cell, Frame, OccupancyGrid};
-use crate::{Point, text};
 
 const MAX_MAP_MEGABYTES: u64 = 401;
 const MAX_SCENARIO_MEGABYTES: u64 = 100;

@@ -10,7 +10,7 @@ use r2r::unique_identifier_msgs::msg::UUID;
 use r2r::{Publisher, ServiceRequest};
 
 use super::Action;
-use crate::Cancel;
+use crate::model::Cancel;
 use crate::ros::convert::since_epoch;
 
 const UNKNOWN: i8 = GoalStatus::STATUS_UNKNOWN as i8;

@@ -16,7 +16,7 @@ use r2r::{Publisher, QosProfile, ServiceRequest, WrappedActionTypeSupport};
 use super::clock::NodeClock;
 use super::inbox::{Inbox, respond};
 use super::outbox::LATCHED;
-use crate::Cancel;
+use crate::model::Cancel;
 use ledger::{Delivery, Ledger};
 
 /// An action whose goals can be handed to another thread.

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::{Engine, Report, attempt, blank, load, text};
+use crate::config::Config;
+use crate::model::Footprint;
+use crate::planner::{Planner, RoadFiles, SetupError};
 use crate::ros::footprints::NewBody;
 use crate::ros::parameters::{Assignments, Change, Verdict};
-use crate::{Config, Footprint, Planner, RoadFiles, SetupError};
 
 impl Engine {
     pub(super) fn configure_all(&mut self, change: Change) -> Report {

@@ -24,7 +24,7 @@ use super::inbox::{Events, Inbox};
 use super::node::every;
 use super::outbox::LATCHED;
 use super::parameters::{self, Change, Query};
-use crate::Config;
+use crate::config::Config;
 use pilot::Pilot;
 
 /// The planner's name, in the follower's namespace.

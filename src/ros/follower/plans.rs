@@ -2,8 +2,10 @@
 
 use r2r::clearway::msg::{self, WaypointPath};
 
+use crate::config::Config;
+use crate::geometry::Point;
+use crate::model::{Gear, Path, Waypoint};
 use crate::ros::convert::check_frame;
-use crate::{Config, Gear, Path, Point, Waypoint};
 
 pub fn read(message: &WaypointPath, config: &Config) -> Result<Path, String> {
     check_frame(&message.header, &config.node.map_frame)?;

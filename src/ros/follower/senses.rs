@@ -6,12 +6,12 @@ use r2r::nav_msgs::msg::Odometry;
 use r2r::sensor_msgs::msg::LaserScan;
 use r2r::tf2_msgs::msg::TFMessage;
 
-use crate::config::NodeConfig;
+use crate::config::{Config, NodeConfig};
 use crate::control::{MissingInput, SafetyFilter, Velocity};
+use crate::geometry::Point;
 use crate::ros::convert::since_epoch;
 use crate::ros::scans::Scans;
 use crate::ros::tf::{Frames, TfError};
-use crate::{Config, Point};
 
 pub struct Senses {
     pub filter: SafetyFilter,

@@ -6,7 +6,7 @@ use r2r::geometry_msgs::msg::{Twist, TwistStamped};
 use r2r::std_msgs::msg::Header;
 use r2r::{Clock, Publisher, QosProfile};
 
-use crate::Config;
+use crate::config::Config;
 use crate::control::Command;
 use crate::ros::convert::frame_name;
 

@@ -6,8 +6,10 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::Config;
+use crate::io::{text, versioned};
+use crate::model::Footprint;
 use crate::ros::home::ros_home;
-use crate::{Config, Footprint, text, versioned};
 
 const VERSION: u32 = 1;
 const MAX_MEGABYTES: u64 = 1;

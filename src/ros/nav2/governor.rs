@@ -8,11 +8,13 @@ use r2r::nav2_msgs::msg::SpeedLimit;
 
 use super::trip::Trip;
 use super::{CONTROLLER, NAVIGATION};
+use crate::certify::Plan;
+use crate::config::Config;
 use crate::map::SpeedMask;
+use crate::model::Pose;
 use crate::ros::order::{Answer, Refusal};
 use crate::ros::outbox::{NO_LIMIT, Outbox, SIGNATURE};
 use crate::ros::snapshot::Latched;
-use crate::{Config, Plan, Pose};
 
 /// How long a path counts as the robot's while Nav2 does not say that it is navigating.
 const GRACE: Duration = Duration::from_secs(3);

@@ -6,7 +6,7 @@ mod trip;
 pub use governor::Governor;
 
 use super::parameters::Verdict;
-use crate::Config;
+use crate::config::Config;
 use crate::map::OccupancyGrid;
 
 /// The actions that say whether the robot is navigating.

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::path::wrapped;
-use crate::{Config, Plan, Point, Pose, Progress};
+use crate::certify::Plan;
+use crate::config::Config;
+use crate::geometry::{Point, wrapped};
+use crate::model::{Pose, Progress};
 
 /// A robot that stays within this many metres for this long is standing.
 const STANDING: (f64, Duration) = (0.05, Duration::from_millis(500));

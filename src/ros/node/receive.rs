@@ -3,7 +3,7 @@
 use r2r::clearway::srv::FailGoal;
 
 use super::PlannerNode;
-use crate::Cancel;
+use crate::model::Cancel;
 use crate::ros::closures;
 use crate::ros::dispatcher::Dispatcher;
 use crate::ros::engine::{Job, Step};

@@ -2,6 +2,7 @@
 
 use super::PlannerNode;
 use crate::config::Algorithm;
+use crate::model::Request;
 use crate::ros::actions::is_shut_in;
 use crate::ros::engine::{Done, Job, Report, Situation, Step};
 use crate::ros::footprints;
@@ -13,7 +14,7 @@ use crate::ros::queue::Next;
 use crate::ros::replanning::Reviewed;
 use crate::ros::roads::RoadView;
 use crate::ros::snapshot::Snapshot;
-use crate::{Request, Update};
+use crate::runtime::Update;
 
 impl PlannerNode {
     /// Gives an idle engine its next job, and fails the orders that have waited long enough.

@@ -5,9 +5,13 @@
 
 use std::f64::consts::{FRAC_PI_4, PI};
 
-use crate::map::{FINEST_SWEEP, SlowZones, Stance, World};
-use crate::path::{Envelope, WayOut, passage_speed, wrapped};
-use crate::{Config, Gear, Plan, Planner, Waypoint};
+use crate::certify::{Plan, WayOut};
+use crate::config::Config;
+use crate::geometry::wrapped;
+use crate::map::{FINEST_SWEEP, SlowZones, World};
+use crate::model::{Gear, Waypoint};
+use crate::planner::Planner;
+use crate::shape::{Envelope, passage_speed};
 
 /// The standard does not say which way a vehicle turns, so no edge turns far enough to leave a doubt.
 const MOST_TURN: f64 = FRAC_PI_4;
@@ -149,7 +153,7 @@ impl<'a> Edges<'a> {
             return false;
         }
         let (world, start) = (self.world, self.plan.waypoints[0]);
-        let start = Stance::of(world.frame(), start.position, start.yaw);
+        let start = world.frame().to_grid_pose(start.position, start.yaw);
         let [from_walls, from_all] =
             WayOut::from(world, start, world.cells(self.config.required_clearance())).floors();
         let envelope = Envelope::between(world, &from, &to).widened(beyond);

@@ -10,8 +10,11 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Value, json};
 
 use super::{Outcome, Points};
-use crate::path::wrapped;
-use crate::{Config, Plan, Planner, Point, Waypoint};
+use crate::certify::Plan;
+use crate::config::Config;
+use crate::geometry::{Point, wrapped};
+use crate::model::Waypoint;
+use crate::planner::Planner;
 use edges::{Edge, Edges, Orientation, deviation_for};
 
 const VERSION: &str = "2.1.0";

@@ -1,7 +1,8 @@
 //! The nodes of a round robot's order.
 
-use crate::map::nearest_on;
-use crate::{Plan, Point, Waypoint};
+use crate::certify::Plan;
+use crate::geometry::{Point, Segment};
+use crate::model::Waypoint;
 
 /// An edge has the least limit along it. It is split where limits differ by more than this factor,
 const SPLIT_FACTOR: f64 = 1.5;
@@ -30,12 +31,7 @@ pub fn along_key_points(plan: &Plan) -> Vec<Stop> {
         for next in 1..last {
             let ahead = rest[next + 1].speed_limit;
             (least, most) = (least.min(rest[next].speed_limit), most.max(rest[next].speed_limit));
-            let foot = nearest_on(
-                (from.x, from.y).into(),
-                (to.x, to.y).into(),
-                (rest[next].position.x, rest[next].position.y).into(),
-            );
-            let at = Point::new(foot.x, foot.y);
+            let at = Segment::new(from, to).nearest(rest[next].position);
             let is_apart = at.distance(stops[stops.len() - 1].at).min(at.distance(to))
                 >= SHORTEST_PIECE * rest[next].speed_limit;
             if is_apart && most.max(ahead) > SPLIT_FACTOR * least.min(ahead) {

@@ -1,0 +1,18 @@
+//! What is asked of the planner, and what it answers.
+
+mod budget;
+mod failure;
+mod footprint;
+mod path;
+mod progress;
+mod request;
+mod step;
+mod stopwatch;
+
+pub use failure::{End, Failure, Status};
+pub use footprint::{Footprint, FootprintError};
+pub use path::{Gear, KeyPoint, Path, Source, Stage, Waypoint};
+pub use progress::Progress;
+pub use request::{Cancel, Pose, Request};
+pub use step::{Direction, Step};
+pub(crate) use {budget::Budget, path::SPIN_GAP, stopwatch::Stopwatch};

@@ -1,0 +1,74 @@
+//! What a caller asks for, in metres and radians in the map frame.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::geometry::Point;
+
+/// A position and, where it matters, a heading.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// Where the robot's base is.
+    pub position: Point,
+    /// Radians counter-clockwise from the x axis; `None` means any heading.
+    pub yaw: Option<f64>,
+}
+
+impl Pose {
+    /// A pose with any heading.
+    pub const fn at(x: f64, y: f64) -> Self {
+        Self { position: Point::new(x, y), yaw: None }
+    }
+
+    /// The same position, facing `yaw`.
+    pub const fn facing(self, yaw: f64) -> Self {
+        Self { yaw: Some(yaw), ..self }
+    }
+}
+
+/// One planning job.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Where the robot stands.
+    pub start: Pose,
+    /// Where it should arrive.
+    pub goal: Pose,
+    /// Points to pass through on the way, in order.
+    pub via: Vec<Point>,
+    /// A goal or via point on one of these, such as a named place, is never moved to make it reachable.
+    pub exact: Vec<Point>,
+    /// Where the robot has been, newest first. From inside a keep-out zone it leaves that way.
+    pub trail: Vec<Point>,
+    /// The path first runs this many metres along the start's heading, if that is safe.
+    pub run_out: f64,
+    /// Keep a clone to stop the job from another thread.
+    pub cancel: Cancel,
+}
+
+impl Request {
+    /// A job from `start` straight to `goal`.
+    pub fn new(start: Pose, goal: Pose) -> Self {
+        Self { start, goal, ..Self::default() }
+    }
+
+    /// How many metres the goal or via point `at` may be moved.
+    pub(crate) fn tolerance(&self, at: Point, config: &crate::Config) -> f64 {
+        if self.exact.contains(&at) { 0.0 } else { config.goal.tolerance }
+    }
+}
+
+/// A flag that stops a plan in progress. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Makes the plan end with [`Failure::Cancelled`](crate::Failure::Cancelled).
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called on any clone.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,144 @@
+//! The way out for a robot that stands too close: it never gets closer on the way.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
+use std::iter;
+
+use super::{Stop, attachments};
+use crate::geometry::{GridPoint, Polyline, Vector};
+use crate::map::{BitGrid, Component, World};
+
+/// Clearance is compared at steps of this many cells.
+const CHECK_STEP: f64 = 0.5;
+/// Cells of rounding forgiven in each comparison.
+const ROUNDING: f64 = 1e-10;
+/// The search's step is half a cell, but no less than this many metres.
+const FINEST_STEP: f64 = 0.025;
+
+/// Whether clearance never falls from `a` to `b`, except where it is more than the robot needs.
+/// Inside a zone there is no clearance to lose, so the walls by themselves count too.
+pub fn leads_out(world: &World, a: GridPoint, b: GridPoint) -> bool {
+    let radius = world.needs.radius;
+    let parts = (a.distance(b) / CHECK_STEP).ceil().max(1.0);
+    (0..parts as u32).all(|part| {
+        let [from, to] = [part, part + 1].map(|end| a.lerp(b, f64::from(end) / parts));
+        let holds =
+            |bits: &BitGrid, room| room == 0.0 || bits.distance_to_segment(from, to, room) >= room - ROUNDING;
+        let (walls, blocked) = (&world.walls, &world.obstacles.blocked);
+        let from_walls = walls.distance_to_point(from, radius);
+        from_walls > 0.0
+            && holds(walls, from_walls)
+            && holds(blocked, blocked.distance_to_point(from, radius))
+    })
+}
+
+/// For each component that the robot can join within `reach` of travel, nearest first: the way that
+/// leads up to the place, and the place. A start that has its room joins at once, with no way out.
+///
+/// From inside a zone the way goes back along `trail`, newest point first, if that gets out in time.
+pub fn exits(
+    world: &World,
+    start: GridPoint,
+    trail: impl Iterator<Item = GridPoint>,
+    reach: f64,
+) -> impl Iterator<Item = (Vec<GridPoint>, Stop)> {
+    let back = Polyline::new(way_back(world, start, trail, reach).unwrap_or(vec![start]));
+    let mut flood = Flood::new(world, &back.points, reach - back.length());
+    let (mut found, mut exit) = (Vec::new(), None);
+    iter::from_fn(move || {
+        loop {
+            let is_new = |(_, component): &(Stop, Component)| !found.contains(component);
+            if let Some((stop, component)) = exit.and_then(|exit| attachments(world, exit).find(is_new)) {
+                found.push(component);
+                return Some((flood.way_to_last(), stop));
+            }
+            exit = Some(flood.next_exit()?);
+        }
+    })
+}
+
+/// `start` and as much of `trail` as leads out of the zone that it is in.
+fn way_back(
+    world: &World,
+    start: GridPoint,
+    mut trail: impl Iterator<Item = GridPoint>,
+    reach: f64,
+) -> Option<Vec<GridPoint>> {
+    let (mut way, mut travel) = (vec![start], 0.0);
+    while let Some(&last) = way.last().filter(|&&last| world.obstacles.room(last, 1.0) == 0.0) {
+        let next = trail.find(|next| next.distance(last) > CHECK_STEP)?;
+        travel += last.distance(next);
+        way.push((travel + world.needs.radius <= reach && leads_out(world, last, next)).then_some(next)?);
+    }
+    Some(way)
+}
+
+/// Travel so far as ordered bits, a lattice point, and the index of the reached point it comes from.
+type Step = (u64, (i32, i32), Option<usize>);
+
+/// Dijkstra's algorithm on a lattice about the start, over the steps that lead out.
+struct Flood<'a> {
+    world: &'a World,
+    start: GridPoint,
+    step: f64,
+    reach: f64,
+    open: BinaryHeap<Reverse<Step>>,
+    seen: HashSet<(i32, i32)>,
+    reached: Vec<(GridPoint, Option<usize>)>,
+}
+
+impl<'a> Flood<'a> {
+    /// A flood from the end of `way`.
+    fn new(world: &'a World, way: &[GridPoint], reach: f64) -> Self {
+        let last = way.len() - 1;
+        let reached =
+            way[..last].iter().enumerate().map(|(index, &point)| (point, index.checked_sub(1))).collect();
+        let (step, open) =
+            (world.cells(FINEST_STEP).max(0.5), [Reverse((0, (0, 0), last.checked_sub(1)))].into());
+        Self { world, start: way[last], step, reach, open, seen: HashSet::new(), reached }
+    }
+
+    /// The next point from which the robot can join the grid.
+    fn next_exit(&mut self) -> Option<GridPoint> {
+        while let Some(Reverse((travel, (x, y), parent))) = self.open.pop() {
+            let point = self.start + Vector::new(x.into(), y.into()) * self.step;
+            let is_allowed = |parent: usize| leads_out(self.world, self.reached[parent].0, point);
+            if self.seen.contains(&(x, y)) || !parent.is_none_or(is_allowed) {
+                continue;
+            }
+            self.seen.insert((x, y));
+            self.reached.push((point, parent));
+            if attachments(self.world, point).next().is_some() {
+                return Some(point);
+            }
+            let knight_moves = (-2..=2).flat_map(|dx| (-2..=2).map(move |dy| (dx, dy)));
+            for (dx, dy) in knight_moves.filter(|(dx, dy): &(i32, i32)| dx.abs() == 1 || dy.abs() == 1) {
+                let travel = f64::from_bits(travel) + self.step * f64::from(dx * dx + dy * dy).sqrt();
+                if travel <= self.reach && !self.seen.contains(&(x + dx, y + dy)) {
+                    self.open.push(Reverse((
+                        travel.to_bits(),
+                        (x + dx, y + dy),
+                        Some(self.reached.len() - 1),
+                    )));
+                }
+            }
+        }
+        None
+    }
+
+    /// The way up to the point reached last, without it and with every corner dropped that can be.
+    fn way_to_last(&self) -> Vec<GridPoint> {
+        let back =
+            iter::successors(self.reached.last(), |(_, parent)| parent.map(|index| &self.reached[index]));
+        let mut ahead: Vec<GridPoint> = back.map(|(point, _)| *point).collect();
+        let mut way = Vec::new();
+        while let Some(from) = ahead.pop() {
+            way.push(from);
+            if let Some(farthest) = ahead.iter().position(|&to| leads_out(self.world, from, to)) {
+                ahead.truncate(farthest + 1);
+            }
+        }
+        way.pop();
+        way
+    }
+}

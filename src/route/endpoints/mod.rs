@@ -1,0 +1,159 @@
+//! Awkward ends: from the points that were asked for to points that the robot can reach.
+
+mod escape;
+mod goal;
+
+pub use escape::leads_out;
+pub use goal::{crosses_an_obstacle, occupied};
+
+use crate::config::Config;
+use crate::geometry::{GridPoint, Point};
+use crate::map::{Area, Cell, Component, World};
+use crate::model::{Budget, End, Failure, Pose, Request};
+
+/// A safe point, and a free cell whose anchor it sees.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop {
+    pub point: GridPoint,
+    pub cell: Cell,
+}
+
+impl Stop {
+    /// The stop on the anchor of a free `cell`.
+    pub fn on(world: &World, cell: Cell) -> Self {
+        Self { point: world.fit().anchor(cell).unwrap_or(cell.centre()), cell }
+    }
+
+    /// The stop on `point`, if that is safe and a route joins it to `other`.
+    pub fn joined_to(world: &World, point: GridPoint, other: Cell) -> Option<Self> {
+        attachments(world, point).map(|(stop, _)| stop).find(|stop| world.connects(stop.cell, other))
+    }
+}
+
+/// A request that is known to have an answer.
+#[derive(Clone, Debug)]
+pub struct Journey {
+    pub start: Pose,
+    /// The goal, moved if it had to be.
+    pub goal: Pose,
+    /// For a robot that starts too close, its way from the start to just before the first stop.
+    pub way_out: Vec<GridPoint>,
+    /// That way is no way out, but the straight run of a robot that is moving.
+    pub is_run_out: bool,
+    /// The start or the end of the way out, the via points, and the goal; all in one component.
+    pub stops: Vec<Stop>,
+    pub goal_offset: f64,
+    pub via_offset: f64,
+}
+
+impl Journey {
+    pub fn new(world: &World, request: &Request, config: &Config, budget: &Budget) -> Result<Self, Failure> {
+        let (targets, start) = (targets(world, request)?, world.frame().to_grid(request.start.position));
+
+        // An exit may lead only to a pocket, so each component that the start can reach gets a try.
+        let trail = request.trail.iter().map(|&point| world.frame().to_grid(point));
+        let exits = escape::exits(world, start, trail, world.cells(config.start.escape_distance));
+        let (run_out, mut first_failure) = (run_out(world, request), None);
+        let ways = run_out.into_iter().map(|way| (way, true)).chain(exits.map(|way| (way, false)));
+        for ((way_out, exit), is_run_out) in ways {
+            let reach = |&(end, pose): &(End, Pose)| {
+                budget.check()?;
+                goal::reach(
+                    world,
+                    end,
+                    pose.position,
+                    exit.cell,
+                    request.tolerance(pose.position, config),
+                    config,
+                )
+            };
+            match targets.iter().map(reach).collect() {
+                Ok(reached) => {
+                    return Ok(Self { is_run_out, ..Self::through(request, way_out, exit, reached) });
+                }
+                Err(failure @ (Failure::Timeout { .. } | Failure::Cancelled)) => return Err(failure),
+                Err(failure) => first_failure.get_or_insert(failure),
+            };
+        }
+        let at = request.start.position;
+        Err(first_failure.unwrap_or_else(|| stuck(world, at, room_at(world, at), config)))
+    }
+
+    fn through(request: &Request, way_out: Vec<GridPoint>, exit: Stop, reached: Vec<(Stop, Point)>) -> Self {
+        let goal = Pose { position: reached[reached.len() - 1].1, ..request.goal };
+        let via_offsets = request.via.iter().zip(&reached).map(|(asked, (_, given))| asked.distance(*given));
+        Self {
+            start: request.start,
+            goal,
+            way_out,
+            is_run_out: false,
+            goal_offset: goal.position.distance(request.goal.position),
+            via_offset: via_offsets.fold(0.0, f64::max),
+            stops: [exit].into_iter().chain(reached.iter().map(|(stop, _)| *stop)).collect(),
+        }
+    }
+}
+
+/// The start and the point up to which a run-out stays quite straight, and then its end.
+fn run_out(world: &World, request: &Request) -> Option<(Vec<GridPoint>, Stop)> {
+    const STRAIGHT_SHARE: f64 = 0.45;
+    let start = world
+        .frame()
+        .to_grid_pose(request.start.position, request.start.yaw.filter(|_| request.run_out > 0.0)?);
+    let end = start.point + start.facing() * world.cells(request.run_out);
+    let is_clear = world.walls.covers(end) && world.is_clear(start.point, end);
+    let (stop, _) = is_clear.then(|| attachments(world, end).next())??;
+    Some((vec![start.point, start.point.lerp(end, STRAIGHT_SHARE)], stop))
+}
+
+/// The via points and the goal, once they and the start are known to be on the map.
+pub fn targets(world: &World, request: &Request) -> Result<Vec<(End, Pose)>, Failure> {
+    on_map(world, End::Start, request.start)?;
+    let via = request.via.iter().enumerate().map(|(index, via)| (End::Via(index), Pose::at(via.x, via.y)));
+    via.chain([(End::Goal, request.goal)])
+        .map(|(end, pose)| on_map(world, end, pose).map(|()| (end, pose)))
+        .collect()
+}
+
+fn on_map(world: &World, end: End, pose: Pose) -> Result<(), Failure> {
+    let at = pose.position;
+    if !(at.x.is_finite() && at.y.is_finite() && pose.yaw.is_none_or(f64::is_finite)) {
+        return Err(Failure::NotFinite { end });
+    }
+    let point = world.frame().to_grid(at);
+    let is_inside = point.is_finite() && world.frame().contains(Cell::containing(point));
+    if is_inside { Ok(()) } else { Err(Failure::OutsideMap { end, at }) }
+}
+
+/// Why a start with this `room` has no way out.
+pub fn stuck(world: &World, at: Point, room: f64, config: &Config) -> Failure {
+    if is_only_unknown(world, at) {
+        return Failure::InUnknown { end: End::Start, at };
+    }
+    let (needed, reach) = (config.required_clearance(), config.start.escape_distance);
+    Failure::StartOccupied { at, room, needed, reach }
+}
+
+fn room_at(world: &World, at: Point) -> f64 {
+    world.metres(world.obstacles.room(world.frame().to_grid(at), f64::INFINITY))
+}
+
+/// Whether the robot would fit at `at` if unknown space were free, and does not now.
+fn is_only_unknown(world: &World, at: Point) -> bool {
+    let cell = Cell::containing(world.frame().to_grid(at));
+    !world.is_passable(cell) && world.optimist().is_some_and(|optimist| optimist.component(cell).is_some())
+}
+
+/// The free cells about `point` whose anchors it sees, its own first.
+pub fn attachments(world: &World, point: GridPoint) -> impl Iterator<Item = (Stop, Component)> {
+    let home = Cell::containing(point);
+    let ring = move |reach: i32| {
+        Area::around(home, reach)
+            .cells()
+            .filter(move |cell| (cell.x - home.x).abs().max((cell.y - home.y).abs()) == reach)
+    };
+    (0..=2).flat_map(ring).filter_map(move |cell| {
+        let component = world.component(cell)?;
+        world.is_clear(point, world.fit().anchor(cell)?).then_some((Stop { point, cell }, component))
+    })
+}

@@ -1,0 +1,69 @@
+//! A road's chain of cells as a few straight, safe edges along its middle.
+
+use crate::geometry::{GridPoint, Planar, Segment, douglas_peucker};
+use crate::map::{Cell, World};
+use crate::model::Failure;
+use crate::route::endpoints::Stop;
+use crate::search::{Options, Search};
+
+/// An edge strays at most this many metres from the middle, or this share of the clearance.
+const TOLERANCE: (f64, f64) = (0.15, 0.25);
+/// A cell of the chain is moved to the ridge if that is within this many cells.
+const TO_THE_RIDGE: i32 = 6;
+
+/// The corners of the road along `cells`, from the anchor of the first to that of the last.
+pub fn fit(
+    world: &World,
+    search: &mut Search,
+    cells: &[Cell],
+    options: &Options,
+) -> Result<Vec<GridPoint>, Failure> {
+    if let [only] = *cells {
+        return Ok(vec![Stop::on(world, only).point]);
+    }
+    let guide: Vec<Cell> = cells.windows(3).map(|three| on_ridge(world, three)).collect();
+    let [from, to] = [cells[0], cells[cells.len() - 1]].map(|cell| Stop::on(world, cell));
+    Ok(simplified(world, &search.thread(world, from, &guide, to, options)?))
+}
+
+/// The roomiest cell near the middle one of `three`, across the line through the other two.
+fn on_ridge(world: &World, three: &[Cell]) -> Cell {
+    let (field, across) = (&world.obstacles.field, (three[2].centre() - three[0].centre()).left());
+    let step = across / across.norm().max(1.0);
+    let mut best = three[1];
+    for side in [step, -step] {
+        let cells =
+            (1..=TO_THE_RIDGE).map(|offset| Cell::containing(three[1].centre() + side * f64::from(offset)));
+        let joined = cells.take_while(|&cell| world.connects(cell, three[1]));
+        best = joined.fold(best, |best, cell| if field.raw(cell) > field.raw(best) { cell } else { best });
+    }
+    best
+}
+
+/// Douglas-Peucker, in which a chord must also be safe. It may stray farther where that costs little of
+/// the least room thereabouts, since the middle bulges into every gap between bollards.
+fn simplified(world: &World, line: &[GridPoint]) -> Vec<GridPoint> {
+    let room_at = |point: GridPoint| world.obstacles.probe(point).bound();
+    let rooms: Vec<f64> = line.iter().map(|&point| room_at(point)).collect();
+    let tolerance = |&room: &f64| {
+        (TOLERANCE.1 * room).max(world.cells(TOLERANCE.0)).min((room - world.needs.radius).max(1.0) / 2.0)
+    };
+    let tolerances: Vec<f64> = rooms.iter().map(tolerance).collect();
+    let is_harmless = |index: usize, foot: GridPoint| {
+        let is_near = |other: &usize| line[*other].distance(line[index]) <= 1.5 * rooms[index];
+        let about = (index..line.len()).take_while(is_near).chain((0..index).rev().take_while(is_near));
+        let least = about.map(|other| rooms[other]).fold(rooms[index], f64::min);
+        foot.distance(line[index]) <= 3.0 * tolerances[index]
+            && room_at(foot) >= least - tolerance(&least) / 2.0
+    };
+    let foot = |[from, to]: [usize; 2], index: usize| Segment::new(line[from], line[to]).nearest(line[index]);
+    let excess =
+        |chord, index: usize| foot(chord, index).distance_squared(line[index]) / tolerances[index].powi(2);
+    let objection = |chord @ [from, to]: [usize; 2], worst| {
+        let fits = |index| excess(chord, index) <= 1.0 || is_harmless(index, foot(chord, index));
+        (!(fits(worst) && (from + 1..to).all(fits) && world.is_clear(line[from], line[to]))).then_some(())
+    };
+    let last = line.len() - 1;
+    let corners = douglas_peucker([0, last], excess, objection).into_iter().map(|(index, ())| index);
+    [0].into_iter().chain(corners).chain([last]).map(|index| line[index]).collect()
+}

@@ -1,0 +1,66 @@
+//! The self-check: the network joins exactly what the grid joins, by edges that keep the promise.
+
+use std::collections::HashMap;
+
+use petgraph::unionfind::UnionFind;
+
+use super::Roadmap;
+use super::network::Network;
+use crate::geometry::{GridPoint, Point};
+use crate::map::corridors::BLOCK;
+use crate::map::{Component, World};
+use crate::route::endpoints::attachments;
+
+/// A region in which the robot's centre has less than about this many square metres gets no road.
+const TINY: f64 = 1.0;
+
+/// How a network differs from its grid.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Mismatch {
+    #[error("the edge from {0} to {1} is too close to an obstacle")]
+    Unsafe(Point, Point),
+    #[error("the grid joins {0} to {1}, but the network does not")]
+    Split(Point, Point),
+    #[error("the region about {0} has no node")]
+    Missing(Point),
+}
+
+/// Each component that is large enough for a road, with a point in it.
+pub fn regions(world: &World) -> HashMap<Component, GridPoint> {
+    let needed = (world.cells(world.cells(TINY)) / f64::from(BLOCK * BLOCK)).max(2.0) as usize;
+    let mut sizes = HashMap::new();
+    for tile in world.walls.tiling().tiles() {
+        let mut stops: Vec<_> =
+            world.corridors.stops_in(tile).map(|stop| (world.component(stop.cell), stop.cell)).collect();
+        stops.sort_by_key(|stop| stop.0);
+        for same in stops.chunk_by(|a, b| a.0 == b.0) {
+            sizes.entry(same[0].0).or_insert((0, same[0].1)).0 += same.len();
+        }
+    }
+    let large = sizes.into_iter().filter(|(_, (size, _))| *size >= needed);
+    large.filter_map(|(component, (_, cell))| Some((component?, cell.centre()))).collect()
+}
+
+/// Safe edges cannot join what no route joins, so it remains to show that each region is in one piece.
+pub fn check(world: &World, roadmap: &Roadmap) -> Result<(), Mismatch> {
+    let (network, in_metres) = (Network::new(world, roadmap), |point| world.frame().to_world(point));
+    let mut pieces = UnionFind::new(network.points.len());
+    for (index, link) in network.links.iter().enumerate() {
+        let (a, b) = network.ends(index);
+        if !world.obstacles.keeps(a, b, world.needs.radius - world.cells(1e-7)) {
+            return Err(Mismatch::Unsafe(in_metres(a), in_metres(b)));
+        }
+        pieces.union(link.from, link.to);
+    }
+    let mut first_nodes = HashMap::new();
+    for (node, &point) in network.points.iter().enumerate() {
+        let Some((_, component)) = attachments(world, point).next() else { continue };
+        let first = *first_nodes.entry(component).or_insert(node);
+        if !pieces.equiv(first, node) {
+            return Err(Mismatch::Split(in_metres(network.points[first]), in_metres(point)));
+        }
+    }
+    let missing = regions(world).into_iter().find(|(component, _)| !first_nodes.contains_key(component));
+    missing.map_or(Ok(()), |(_, point)| Err(Mismatch::Missing(in_metres(point))))
+}

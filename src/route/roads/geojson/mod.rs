@@ -1,0 +1,90 @@
+//! A road network as the GeoJSON that Nav2's route server reads.
+
+mod read;
+mod roads;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub use read::{GraphFile, GraphProblem};
+
+use super::Roadmap;
+use crate::config::Config;
+use crate::map::Frame;
+
+/// Raised when a field changes its meaning or goes.
+const FORMAT_VERSION: u32 = 1;
+
+/// The map and the robot that a file was made for.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+struct BuiltFor {
+    /// What every edge keeps from every obstacle.
+    clearance: f64,
+    resolution: f64,
+    width: i32,
+    height: i32,
+}
+
+impl BuiltFor {
+    fn new(frame: &Frame, config: &Config) -> Self {
+        Self {
+            clearance: config.inflation_radius(),
+            resolution: frame.resolution(),
+            width: frame.width(),
+            height: frame.height(),
+        }
+    }
+}
+
+impl std::fmt::Display for BuiltFor {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { width, height, .. } = self;
+        let (needed, resolution) = (self.clearance as f32, self.resolution as f32);
+        write!(f, "{needed} m of clearance on {width} × {height} cells of {resolution} m")
+    }
+}
+
+impl Roadmap {
+    /// The text of a graph file for the map called `map`, with a line for each feature.
+    pub fn to_geojson(&self, map: &str, frame: &Frame, config: &Config) -> String {
+        let feature = |mut properties: Value, kind: &str, coordinates: Value| {
+            // Nav2 refuses a null, and an absent name says the same.
+            properties
+                .as_object_mut()
+                .into_iter()
+                .for_each(|fields| fields.retain(|_, value| !value.is_null()));
+            let geometry = json!({ "type": kind, "coordinates": coordinates });
+            json!({ "type": "Feature", "properties": properties, "geometry": geometry }).to_string()
+        };
+        let nodes = self.nodes.iter().map(|node| {
+            let properties =
+                json!({ "id": node.id, "frame": config.node.map_frame, "kind": node.kind, "name": node.name });
+            feature(properties, "Point", json!([node.position.x, node.position.y]))
+        });
+        let rounded = |figure: f64| (figure * 1e3 + 1e-6).floor() / 1e3;
+        let edges = self.lines().map(|(edge, ends)| {
+            let mut metadata = json!({ "abs_speed_limit": rounded(edge.speed_limit) });
+            if edge.penalty > 0.0 {
+                metadata["penalty"] = edge.penalty.into();
+            }
+            let properties = json!({
+                "id": edge.id, "startid": edge.from, "endid": edge.to, "road": edge.road, "name": edge.name,
+                "length": rounded(edge.length), "least_width": rounded(edge.least_width),
+                "mean_width": rounded(edge.mean_width), "metadata": metadata,
+            });
+            feature(properties, "LineString", json!(ends.map(|end| [end.x, end.y])))
+        });
+        let header = json!({
+            "type": "FeatureCollection",
+            "name": map,
+            // Any system in metres will do; without one, GIS programs take the coordinates for degrees.
+            "crs": { "type": "name", "properties": { "name": "urn:ogc:def:crs:EPSG::3857" } },
+            "format_version": FORMAT_VERSION,
+            "built_for": BuiltFor::new(frame, config),
+        });
+        let header =
+            header.as_object().into_iter().flatten().map(|(key, value)| format!("\"{key}\": {value},\n"));
+        let features: Vec<String> = nodes.chain(edges).collect();
+        format!("{{\n{}\"features\": [\n{}\n]\n}}\n", header.collect::<String>(), features.join(",\n"))
+    }
+}

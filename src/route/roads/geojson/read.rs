@@ -1,0 +1,236 @@
+//! Reading a route graph, as Clearway, Nav2's tools, a GIS program or a text editor saved it.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::roads::number_roads;
+use super::{BuiltFor, FORMAT_VERSION};
+use crate::config::Config;
+use crate::geometry::Point;
+use crate::io::text;
+use crate::map::Frame;
+use crate::route::roads::{Edge, Node, NodeKind, Roadmap};
+
+const MAX_MEGABYTES: u64 = 20;
+
+/// A user's network, not yet certified.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GraphFile {
+    /// Its nodes and edges.
+    pub roadmap: Roadmap,
+    notes: Vec<String>,
+    built_for: Option<BuiltFor>,
+}
+
+/// What can be wrong with a graph file.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum GraphProblem {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error("the file is of format_version {0}, but this Clearway reads version {FORMAT_VERSION}")]
+    Version(Value),
+    #[error("{feature}: {key} is {found}, but must be {expected}")]
+    Field { feature: String, key: &'static str, found: String, expected: String },
+    #[error("two nodes have the id {0}")]
+    Duplicate(u32),
+    #[error("no feature is a Point, so the graph has no nodes")]
+    Empty,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a GeoJSON FeatureCollection")]
+struct Contents {
+    format_version: Option<Value>,
+    #[serde(default)]
+    built_for: Value,
+    features: Vec<Feature>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a GeoJSON Feature")]
+struct Feature {
+    geometry: Value,
+    properties: Value,
+    /// Its place in the file, from 1.
+    #[serde(skip)]
+    number: usize,
+}
+
+impl GraphFile {
+    /// Reads the file for the robot and the frame in `config`.
+    pub fn load(path: &Path, config: &Config) -> Result<Self, GraphProblem> {
+        let contents: Contents = serde_json::from_str(&text::read(path, MAX_MEGABYTES)?)?;
+        if let Some(other) =
+            contents.format_version.filter(|version| number(version) != Some(FORMAT_VERSION.into()))
+        {
+            return Err(GraphProblem::Version(other));
+        }
+        let (mut roadmap, mut roads, mut notes) = (Roadmap::default(), Vec::new(), Vec::new());
+        let (mut node_ids, mut bent) = (HashSet::new(), Vec::new());
+        for (number, feature) in (1..).zip(contents.features) {
+            let feature = Feature { number, ..feature };
+            match feature.geometry["type"].as_str() {
+                Some("Point") => {
+                    let node = feature.node(&config.node.map_frame)?;
+                    if !node_ids.insert(node.id) {
+                        return Err(GraphProblem::Duplicate(node.id));
+                    }
+                    roadmap.nodes.push(node);
+                }
+                Some("LineString" | "MultiLineString") => {
+                    let (edge, line) = (feature.edge(config)?, &feature.geometry["coordinates"]);
+                    bent.extend((line[2].is_array() || line[0][2].is_array()).then_some(edge.id));
+                    roads.push(feature.id("road")?);
+                    roadmap.edges.push(edge);
+                }
+                _ => return Err(feature.wrong("its type", &feature.geometry["type"], "Point or LineString")),
+            }
+        }
+        if roadmap.nodes.is_empty() {
+            return Err(GraphProblem::Empty);
+        }
+        notes.extend(bent.first().map(|first| {
+            let count = bent.len();
+            format!("edges run straight from node to node: the vertices between are ignored in {count}, such as edge {first}")
+        }));
+        notes.extend(renumber_twins(&mut roadmap.edges));
+        number_roads(&mut roadmap, &roads);
+        Ok(Self { roadmap, notes, built_for: serde_json::from_value(contents.built_for).ok() })
+    }
+
+    /// What a person should know about using the file on a map of this `frame`.
+    pub fn notes(&self, frame: &Frame, config: &Config) -> Vec<String> {
+        let now = BuiltFor::new(frame, config).to_string();
+        let other = self.built_for.filter(|built_for| built_for.to_string() != now);
+        let other =
+            other.map(|built_for| format!("the graph was built for {built_for}, and is used for {now}"));
+        other.into_iter().chain(self.notes.clone()).collect()
+    }
+}
+
+/// Nav2 lets edges share an id, and one of its own graphs does.
+fn renumber_twins(edges: &mut [Edge]) -> Option<String> {
+    let (taken, mut seen): (HashSet<u32>, _) = (edges.iter().map(|edge| edge.id).collect(), HashSet::new());
+    let mut unused =
+        (taken.iter().min().copied().unwrap_or(0)..=u32::MAX).chain(0..).filter(|id| !taken.contains(id));
+    let twins = edges.iter_mut().filter(|edge| !seen.insert(edge.id));
+    let changes: Vec<_> =
+        twins.zip(&mut unused).map(|(edge, id)| (std::mem::replace(&mut edge.id, id), id)).collect();
+    let (count, (old, new)) = (changes.len(), changes.first()?);
+    Some(format!(
+        "edges that repeat an id get a new one: {count} in all, and the second edge {old} is now {new}"
+    ))
+}
+
+impl Feature {
+    fn node(&self, map_frame: &str) -> Result<Node, GraphProblem> {
+        let (coordinates, frame) = (&self.geometry["coordinates"], &self.properties["frame"]);
+        let (Some(x), Some(y)) = (number(&coordinates[0]), number(&coordinates[1])) else {
+            return Err(self.wrong("coordinates", coordinates, "[x, y]"));
+        };
+        if frame.as_str().is_some_and(|frame| !["", map_frame].contains(&frame.trim_start_matches('/'))) {
+            return Err(self.wrong("frame", frame, &format!("{map_frame:?} (node.map_frame)")));
+        }
+        let kind = if self.properties["kind"] == "place" { NodeKind::Place } else { NodeKind::End };
+        Ok(Node { id: self.required_id("id")?, position: Point::new(x, y), kind, name: self.name()? })
+    }
+
+    fn edge(&self, config: &Config) -> Result<Edge, GraphProblem> {
+        let limit = |key| self.figures(key, |limit| limit > 0.0, "above 0; delete the edge to close it");
+        let shares =
+            limit("speed_limit")?.into_iter().map(|percent| percent / 100.0 * config.robot.max_speed);
+        let penalties = self.figures("penalty", |metres| (0.0..1e9).contains(&metres), "from 0 to 1e9")?;
+        Ok(Edge {
+            id: self.required_id("id")?,
+            from: self.required_id("startid")?,
+            to: self.required_id("endid")?,
+            name: self.name()?,
+            speed_limit: shares.chain(limit("abs_speed_limit")?).fold(f64::INFINITY, f64::min),
+            penalty: penalties.into_iter().fold(0.0, f64::max),
+            ..Edge::default()
+        })
+    }
+
+    /// The values of `key` in `metadata`, where Nav2 has it, and beside that, where a GIS column lands.
+    fn values(&self, key: &str) -> Result<Vec<Value>, GraphProblem> {
+        let metadata = match &self.properties["metadata"] {
+            // Some GIS programs save a nested object as its text.
+            Value::String(text) if !text.is_empty() => {
+                serde_json::from_str(text).unwrap_or(text.as_str().into())
+            }
+            other => other.clone(),
+        };
+        if !(metadata.is_object() || is_absent(&metadata)) {
+            return Err(self.wrong("metadata", &metadata, "an object"));
+        }
+        Ok([&self.properties[key], &metadata[key]]
+            .into_iter()
+            .filter(|value| !is_absent(value))
+            .cloned()
+            .collect())
+    }
+
+    fn figures(
+        &self,
+        key: &'static str,
+        is_valid: fn(f64) -> bool,
+        valid: &str,
+    ) -> Result<Vec<f64>, GraphProblem> {
+        let read = |value: &Value| {
+            let figure = number(value).filter(|&figure| is_valid(figure));
+            figure.ok_or_else(|| self.wrong(key, value, &format!("a number {valid}")))
+        };
+        self.values(key)?.iter().map(read).collect()
+    }
+
+    fn name(&self) -> Result<Option<String>, GraphProblem> {
+        let read = |value: &Value| {
+            let name = value
+                .as_str()
+                .map(|name| name.trim().to_owned())
+                .or(value.as_number().map(ToString::to_string));
+            name.filter(|name| text::is_name(name))
+                .ok_or_else(|| self.wrong("name", value, "1 to 100 characters on one line"))
+        };
+        self.values("name")?.first().map(read).transpose()
+    }
+
+    fn id(&self, key: &'static str) -> Result<Option<u32>, GraphProblem> {
+        (!is_absent(&self.properties[key])).then(|| self.required_id(key)).transpose()
+    }
+
+    fn required_id(&self, key: &'static str) -> Result<u32, GraphProblem> {
+        let whole = number(&self.properties[key]).filter(|&id| f64::from(id as u32) == id);
+        whole
+            .map(|id| id as u32)
+            .ok_or_else(|| self.wrong(key, &self.properties[key], "a whole number from 0"))
+    }
+
+    fn wrong(&self, key: &'static str, found: &Value, expected: &str) -> GraphProblem {
+        let id = number(&self.properties["id"]).map(|id| format!(" (id {id})")).unwrap_or_default();
+        let found =
+            if found.is_null() { "missing".into() } else { found.to_string().chars().take(60).collect() };
+        GraphProblem::Field {
+            feature: format!("feature {}{id}", self.number),
+            key,
+            found,
+            expected: expected.into(),
+        }
+    }
+}
+
+/// A GIS program fills the columns that a feature lacks with nulls or empty text.
+fn is_absent(value: &Value) -> bool {
+    value.is_null() || value == ""
+}
+
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| text::number(value.as_str()?))
+}

@@ -1,0 +1,159 @@
+//! One leg of a journey along the roads, with its first and last metres on the grid.
+
+use std::collections::HashSet;
+
+use super::lanes::MANOEUVRE;
+use super::network::Ramp;
+use super::ramps::Way;
+use super::{NodeKind, Roads};
+use crate::config::Config;
+use crate::geometry::{Polyline, without_repeats};
+use crate::map::World;
+use crate::model::{Failure, Path};
+use crate::route::endpoints::Stop;
+use crate::search::{Options, Search};
+use crate::shape::{Course, Passage, Room, relax, straighten};
+
+/// A network that a user drew is joined at a slant, this many metres along.
+const RUN_IN: f64 = 1.0;
+/// In keeping to an earlier path, all but its roads cost this many times as much.
+const STRAYING: f64 = 3.0;
+
+pub struct Trip<'a> {
+    pub world: &'a World,
+    pub roads: &'a Roads,
+    pub search: &'a mut Search,
+    pub options: &'a Options,
+    pub config: &'a Config,
+    /// A path whose roads, and whose side of each obstacle, are to be kept.
+    pub previous: Option<&'a Path>,
+}
+
+impl Trip<'_> {
+    /// The way between two stops of one component: on the grid alone where the roads offer none.
+    pub fn course(&mut self, from: Stop, to: Stop) -> Result<Course, Failure> {
+        self.options.budget.check()?;
+        let (entries, exits) = (self.ramps(from, Way::On)?, self.ramps(to, Way::Off)?);
+        let mut course = match self.route(entries, exits, to) {
+            Some((entry, links, exit)) => self.along(from, entry, &links, exit, to)?,
+            None => Course { is_off_road: self.roads.is_drawn(), ..self.on_grid(from, to)? },
+        };
+        if let Some(last) = course.passages.last_mut() {
+            let place = self.roads.places.at(self.world.frame().to_world(to.point));
+            last.end_name = place.map(|place| place.name.clone());
+        }
+        Ok(course)
+    }
+
+    fn route(
+        &self,
+        mut entries: Vec<Ramp>,
+        mut exits: Vec<Ramp>,
+        to: Stop,
+    ) -> Option<(Ramp, Vec<usize>, Ramp)> {
+        let (network, edges) = (&self.roads.network, &self.roads.roadmap.edges);
+        let Some(previous) = self.previous else { return network.route(&entries, &exits, to.point, |_| 1.0) };
+        let kept: HashSet<u32> = previous.steps.iter().map(|step| step.road).collect();
+        entries.iter_mut().chain(&mut exits).for_each(|ramp| ramp.cost *= STRAYING);
+        let weight = |link: usize| if kept.contains(&edges[link].road) { 1.0 } else { STRAYING };
+        network.route(&entries, &exits, to.point, weight)
+    }
+
+    fn along(
+        &mut self,
+        from: Stop,
+        entry: Ramp,
+        links: &[usize],
+        exit: Ramp,
+        to: Stop,
+    ) -> Result<Course, Failure> {
+        let (world, is_drawn) = (self.world, self.roads.is_drawn());
+        let (centre, mut passages) = self.centre_line(entry, links, exit);
+        // The ways onto and off a road are held to its limit too.
+        let last = passages.len() - 1;
+        (passages[0].from, passages[last].to) = (from.point, to.point);
+        let local = world.cells(if is_drawn { RUN_IN } else { self.config.roadmap.local_distance });
+        let to_and_fro = from.point.distance(entry.point) + exit.point.distance(to.point);
+        let next_door = to_and_fro.max(world.cells(MANOEUVRE));
+        if is_drawn
+            && from.point.distance(to.point) <= next_door
+            && let Ok(direct) = self.on_grid(from, to)
+            && Polyline::new(direct.line.clone()).length() <= next_door
+        {
+            return Ok(direct);
+        }
+        let is_short = !is_drawn && centre.length() <= 2.0 * local;
+        let local = local.min(centre.length() / 2.0);
+        let [on, off] =
+            [local, centre.length() - local].map(|along| Stop::joined_to(world, centre.at(along), from.cell));
+        let (false, Some(on), Some(off)) = (is_short, on, off) else {
+            return Ok(Course { passages, ..self.on_grid(from, to)? });
+        };
+
+        let (first, last) = (self.slip_road(from, entry, on)?, self.slip_road(off, exit, to)?);
+        let middle: Vec<_> = centre.between(local, centre.length() - local).collect();
+        let route = without_repeats([&first.route[..], &middle, &last.route].concat());
+        let line = without_repeats([first.line, middle, last.line].concat());
+        // The middle of a hall is no place to go, but the lanes that a user drew are to be kept.
+        let line = if is_drawn { line } else { straighten(&Room::new(world), &line) };
+        Ok(Course { route, line, passages, fell_back: first.fell_back || last.fell_back, is_off_road: false })
+    }
+
+    /// The way between a stop and the network: by way of `ramp` itself, if cutting across is unlawful.
+    fn slip_road(&mut self, from: Stop, ramp: Ramp, to: Stop) -> Result<Course, Failure> {
+        match (self.on_grid(from, to), Stop::joined_to(self.world, ramp.point, from.cell)) {
+            (Err(Failure::WrongWay { .. }), Some(foot)) => {
+                let (first, second) = (self.on_grid(from, foot)?, self.on_grid(foot, to)?);
+                let (route, line) =
+                    ([first.route, second.route].concat(), [first.line, second.line].concat());
+                Ok(Course {
+                    route,
+                    line,
+                    fell_back: first.fell_back || second.fell_back,
+                    ..Course::default()
+                })
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    /// A way that knows no roads, and so is refused if it drives a one-way lane the wrong way.
+    fn on_grid(&mut self, from: Stop, to: Stop) -> Result<Course, Failure> {
+        let (world, options) = (self.world, self.options);
+        let route = match self.previous {
+            Some(previous) => self.search.retrace(world, &[from, to], previous, options)?.concat(),
+            None => self.search.leg(world, from, to, options)?,
+        };
+        let course = relax(&Room::new(world), route);
+        Ok(Course { passages: self.roads.lanes.along(world, &course.line)?, ..course })
+    }
+
+    /// The safe line along `links` from `entry` to `exit`, and what it passes.
+    fn centre_line(&self, entry: Ramp, links: &[usize], exit: Ramp) -> (Polyline, Vec<Passage>) {
+        let (network, roadmap) = (&self.roads.network, &self.roads.roadmap);
+        let (mut points, mut passages) = (vec![entry.point], Vec::new());
+        for (place, &index) in links.iter().enumerate() {
+            let (link, from, is_last) =
+                (&network.links[index], points[points.len() - 1], place + 1 == links.len());
+            if link.line.len() > 2 {
+                let line = Polyline::new(link.line.clone());
+                let shares =
+                    [if place == 0 { entry.share } else { 0.0 }, if is_last { exit.share } else { 1.0 }];
+                points.extend(line.between(shares[0] * line.length(), shares[1] * line.length()));
+            }
+            points.push(if is_last { exit.point } else { link.line[link.line.len() - 1] });
+
+            let mut passage = Passage::along(&roadmap.edges[index], from, points[points.len() - 1]);
+            let node = &roadmap.nodes[link.to];
+            if !is_last && node.kind == NodeKind::Junction {
+                (passage.junction, passage.end_name) = (Some(node.id), node.name.clone());
+            }
+            if !self.roads.is_drawn() {
+                // That limit follows from the width, which each waypoint measures for itself.
+                passage.speed_limit = f64::INFINITY;
+            }
+            passages.push(passage);
+        }
+        (Polyline::new(without_repeats(points)), passages)
+    }
+}

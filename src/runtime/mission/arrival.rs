@@ -1,0 +1,35 @@
+//! When a robot counts as having arrived.
+
+use crate::config::GoalConfig;
+use crate::geometry::wrapped;
+use crate::model::Pose;
+
+/// Within this many metres and radians, it has arrived at once.
+const EXACT: (f64, f64) = (0.02, 0.04);
+/// Otherwise it has when it is within tolerance and has come no nearer for this many seconds.
+const SETTLING: f64 = 1.5;
+/// Coming nearer means by this many metres, with a radian of heading counted as `METRES_PER_RADIAN`.
+const NEARER: f64 = 0.005;
+const METRES_PER_RADIAN: f64 = 0.3;
+
+/// Waits for the local planner to finish, whatever tolerance it stops at.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arrival {
+    /// The least error so far, and when that was.
+    best: Option<(f64, f64)>,
+}
+
+impl Arrival {
+    pub fn has_happened(&mut self, robot: Pose, goal: Pose, now: f64, config: &GoalConfig) -> bool {
+        let distance = robot.position.distance(goal.position);
+        let angle = robot.yaw.zip(goal.yaw).map_or(0.0, |(actual, wanted)| wrapped(actual - wanted).abs());
+        if distance > config.arrival_distance || angle > config.arrival_angle {
+            self.best = None;
+            return false;
+        }
+        let error = distance + METRES_PER_RADIAN * angle;
+        let still_best = self.best.filter(|&(least, since)| error > least - NEARER && since <= now);
+        let (_, since) = *self.best.insert(still_best.unwrap_or((error, now)));
+        (distance <= EXACT.0 && angle <= EXACT.1) || now - since >= SETTLING
+    }
+}

@@ -1,0 +1,254 @@
+//! One goal from its first plan to its end: follow the robot, recheck the path, replan only with cause.
+
+mod arrival;
+mod expiry;
+mod momentum;
+
+#[cfg(test)]
+mod tests;
+
+use crate::certify::Plan;
+use crate::config::Config;
+use crate::geometry::Point;
+use crate::model::{Budget, Cancel, Failure, Pose, Progress, Request, Status};
+use crate::planner::Planner;
+
+use arrival::Arrival;
+use momentum::Momentum;
+
+/// The robot's trail has a point every this many metres, and this many points.
+const TRAIL: (f64, usize) = (0.1, 120);
+/// A step of more than this many metres is a jump of localisation, which ends the trail.
+const JUMP: f64 = 1.0;
+/// A narrow place that has lost this many metres since it was planned needs new limits.
+const LOST_ROOM: f64 = 0.08;
+/// The share of an update's time that expiry may take. The rest is for a plan that the robot needs.
+const EXPIRY_SHARE: f64 = 0.5;
+
+/// What came of one [`Mission::update`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Update {
+    /// The last update still holds.
+    Unchanged,
+    /// The robot should follow this plan from now on.
+    Planned(Plan),
+    /// The plan has become unsafe, and the robot must stop. Update again at once, for another.
+    Withdrawn,
+    /// There is no way for now, and the robot must stop. The mission goes on trying.
+    Blocked(Failure),
+    /// The mission is over.
+    Arrived {
+        /// How far from the goal as it was given; 0 unless it had to move.
+        goal_offset: f64,
+    },
+    /// The mission is over, for this reason.
+    Failed(Failure),
+}
+
+/// An active goal.
+#[derive(Clone, Debug)]
+pub struct Mission {
+    /// From where the robot was last, through the via points it has yet to pass.
+    request: Request,
+    /// The newest plan. Once it is withdrawn or blocked, it serves only to keep the route steady.
+    last: Option<(Plan, Progress)>,
+    is_withdrawn: bool,
+    blocked_since: Option<f64>,
+    wants_new_plan: bool,
+    /// What the plan was made under: the parameters, and the count of speed masks.
+    rules: Option<(Config, u64)>,
+    /// The versions of the map on which the plan was last checked, and last compared with a fresh one.
+    checked: u64,
+    compared: u64,
+    /// When the slower chores were last done.
+    reviewed: f64,
+    arrival: Arrival,
+    momentum: Momentum,
+}
+
+impl Mission {
+    /// A mission that makes its first plan at the first update.
+    pub fn new(goal: Pose, via: Vec<Point>) -> Self {
+        Self {
+            request: Request { goal, via, ..Request::default() },
+            last: None,
+            is_withdrawn: false,
+            blocked_since: None,
+            wants_new_plan: true,
+            rules: None,
+            checked: 0,
+            compared: 0,
+            reviewed: f64::NEG_INFINITY,
+            arrival: Arrival::default(),
+            momentum: Momentum::default(),
+        }
+    }
+
+    /// The same mission, with these points as its [`Request::exact`].
+    pub fn keeping_exact(mut self, exact: Vec<Point>) -> Self {
+        self.request.exact = exact;
+        self
+    }
+
+    /// The plan in force.
+    pub fn plan(&self) -> Option<&Plan> {
+        self.current().map(|(plan, _)| plan)
+    }
+
+    /// The robot's place on it.
+    pub fn progress(&self) -> Option<&Progress> {
+        self.current().map(|(_, progress)| progress)
+    }
+
+    fn current(&self) -> Option<&(Plan, Progress)> {
+        self.last.as_ref().filter(|_| !self.is_withdrawn && self.blocked_since.is_none())
+    }
+
+    /// Makes the next update plan again from where the robot is.
+    pub fn ask_for_new_plan(&mut self) {
+        self.wants_new_plan = true;
+    }
+
+    /// Call this after every change to `planner`, and several times a second. `now` is in seconds.
+    ///
+    /// All the plans that it makes share one `search.time_limit`.
+    pub fn update(&mut self, planner: &mut Planner, robot: Pose, now: f64, cancel: &Cancel) -> Update {
+        let budget = planner.budget(cancel);
+        self.update_within(planner, robot, now, &budget)
+    }
+
+    fn update_within(&mut self, planner: &mut Planner, robot: Pose, now: f64, budget: &Budget) -> Update {
+        self.follow(robot);
+        self.momentum.observe(robot, now);
+        if let Some(goal_offset) = self.arrived(planner.config(), now) {
+            return Update::Arrived { goal_offset };
+        }
+        // Before any planning, which may be slow.
+        let has_changed = self.checked != planner.world().version() || planner.check_prepared().is_err();
+        if has_changed && self.current().is_some_and(|(plan, at)| !planner.is_safe_from(plan, at.index())) {
+            (self.is_withdrawn, self.wants_new_plan) = (true, true);
+            return Update::Withdrawn;
+        }
+        // A clock that jumps back makes the review due, too.
+        let is_review_due = !(0.0..planner.config().replan.period).contains(&(now - self.reviewed));
+        if is_review_due {
+            self.reviewed = now;
+            let rest = self.current().map(|(plan, progress)| &plan.waypoints[progress.index()..]);
+            expiry::expire(planner, &self.request, rest, now, &budget.share(EXPIRY_SHARE));
+        }
+
+        let has_changed = self.checked != planner.world().version();
+        let must_replan = self.wants_new_plan
+            || match self.current() {
+                Some((plan, progress)) => self.is_spoilt(planner, plan, progress, has_changed),
+                None => has_changed || is_review_due,
+            };
+        let update = if must_replan {
+            self.replan(planner, now, budget)
+        } else if is_review_due && self.compared != planner.world().version() {
+            self.take_a_better_route(planner, budget)
+        } else {
+            Update::Unchanged
+        };
+        self.checked = planner.world().version();
+        update
+    }
+
+    fn follow(&mut self, robot: Pose) {
+        let Request { start, trail, via, .. } = &mut self.request;
+        *start = robot;
+        let moved = trail.first().map_or(f64::INFINITY, |last| last.distance(robot.position));
+        if moved >= TRAIL.0 {
+            trail.truncate(if moved > JUMP { 0 } else { TRAIL.1 });
+            trail.insert(0, robot.position);
+        }
+        if let Some((plan, progress)) = &mut self.last {
+            progress.advance(plan, robot.position);
+            let ahead = plan
+                .via_distances
+                .iter()
+                .filter(|&&distance| distance > progress.distance() + TRAIL.0)
+                .count();
+            via.drain(..via.len().saturating_sub(ahead));
+        }
+    }
+
+    /// The goal's offset, once the robot is there.
+    fn arrived(&mut self, config: &Config, now: f64) -> Option<f64> {
+        let (plan, _) = self.current().filter(|_| self.request.via.is_empty())?;
+        let (end, offset) =
+            (Pose { position: plan.waypoints.last()?.position, ..self.request.goal }, plan.goal_offset);
+        self.arrival.has_happened(self.request.start, end, now, &config.goal).then_some(offset)
+    }
+
+    fn is_spoilt(&self, planner: &mut Planner, plan: &Plan, progress: &Progress, has_changed: bool) -> bool {
+        let (config, masks) = (planner.config(), planner.world().layers.speed_masks_seen);
+        self.rules.as_ref().is_none_or(|rules| (&rules.0, rules.1) != (config, masks))
+            || progress.off_path() > config.replan.max_deviation
+            || (has_changed && planner.at_start_of(plan, |planner| has_narrowed(planner, plan, progress)))
+    }
+
+    fn replan(&mut self, planner: &mut Planner, now: f64, budget: &Budget) -> Update {
+        let outcome = match &self.last {
+            Some((previous, _)) => planner.replan_within(&self.request, previous, budget),
+            None => planner.plan_within(&self.request, budget),
+        };
+        self.wants_new_plan = outcome == Err(Failure::Cancelled);
+        let failure = match outcome {
+            Ok(plan) => return self.adopt(planner, plan, budget),
+            Err(failure) => failure,
+        };
+        let is_transient = planner.has_obstacles() || !planner.world().layers.closures.is_empty();
+        let may_open =
+            matches!(failure.status(), Status::NoPath | Status::GoalOccupied | Status::StartOccupied);
+        let was_blocked = self.blocked_since.is_some();
+        let since = *self.blocked_since.insert(self.blocked_since.map_or(now, |since| since.min(now)));
+        let is_hopeless = self.last.is_none() && !was_blocked && !(may_open && is_transient);
+        if is_hopeless || now - since >= planner.config().replan.patience {
+            Update::Failed(failure)
+        } else if was_blocked {
+            Update::Unchanged
+        } else {
+            Update::Blocked(failure)
+        }
+    }
+
+    fn take_a_better_route(&mut self, planner: &mut Planner, budget: &Budget) -> Update {
+        let fresh = planner.plan_within(&self.request, budget);
+        self.compared = planner.world().version();
+        let (Ok(fresh), Some((plan, progress))) = (fresh, self.current()) else { return Update::Unchanged };
+        if planner.is_clearly_better(&fresh.waypoints, &plan.waypoints[progress.index()..]) {
+            self.adopt(planner, fresh, budget)
+        } else if fresh.goal_offset < plan.goal_offset - LOST_ROOM
+            || (fresh.goal_offset == 0.0 && plan.goal_offset > 0.0)
+        {
+            // What had moved the goal is gone.
+            let steady = planner.replan_within(&self.request, plan, budget);
+            self.adopt(planner, steady.unwrap_or(fresh), budget)
+        } else {
+            Update::Unchanged
+        }
+    }
+
+    fn adopt(&mut self, planner: &mut Planner, mut plan: Plan, budget: &Budget) -> Update {
+        if let Some((old, progress)) = &self.last {
+            let limit = progress.speed_limit(old, planner.config().node.reaction_time);
+            plan = self.momentum.allow_for(planner, &self.request, plan, limit, budget);
+        }
+        self.rules = Some((planner.config().clone(), planner.world().layers.speed_masks_seen));
+        (self.is_withdrawn, self.blocked_since, self.compared) = (false, None, planner.world().version());
+        self.last = Some((plan.clone(), Progress::new(&plan)));
+        Update::Planned(plan)
+    }
+}
+
+/// Whether something has come so near the rest of a safe plan that its limits and free widths mislead.
+fn has_narrowed(planner: &Planner, plan: &Plan, progress: &Progress) -> bool {
+    let (world, config) = (planner.world(), planner.config());
+    let narrow = config.required_clearance() + config.path.narrow_margin;
+    plan.waypoints[progress.index()..].iter().any(|waypoint| {
+        let stance = world.frame().to_grid_pose(waypoint.position, waypoint.yaw);
+        let room = world.metres(world.body.rim_room(world, stance, 0.0, world.cells(narrow)));
+        room < narrow.min(waypoint.clearance) - LOST_ROOM
+    })
+}

@@ -1,0 +1,83 @@
+//! Limits for the base that keep every part of the body within the limit that holds where it is.
+//!
+//! A disc that turns covers no new floor, so a round robot's speed is that of its centre.
+
+use super::envelope::{Envelope, room_between};
+use super::speed::{Bend, Limit, passage_speed};
+use crate::config::Config;
+use crate::geometry::{Planar, Vector, wrapped};
+use crate::map::{SlowZones, World};
+use crate::model::{Footprint, Gear, Waypoint};
+
+/// A round robot's step of up to this many metres is as narrow as its ends, to within millimetres.
+const SHORT_STEP: f64 = 0.2;
+
+/// The limits at each waypoint, given those `posted` there by roads. A step's limit holds at both its ends.
+pub fn body_limits(
+    world: &World,
+    waypoints: &[Waypoint],
+    bends: &[Bend],
+    posted: &[f64],
+    config: &Config,
+) -> Vec<Limit> {
+    let (robot, footprint) = (&config.robot, config.robot.footprint.as_ref());
+    let on_road = |speed: &f64| Limit { speed: speed.max(robot.min_speed), yaw_rate: robot.max_yaw_rate };
+    let mut limits: Vec<Limit> = posted.iter().map(on_road).collect();
+    let mut zones = world.layers.speed_mask.as_ref().map(|mask| SlowZones::new(mask, robot));
+    let is_narrow_between = footprint.is_some() || config.spacing() > SHORT_STEP;
+    if zones.is_none() && !is_narrow_between {
+        return limits;
+    }
+
+    let reach = world.metres(world.body.reach);
+    for (index, (from, to)) in waypoints.iter().zip(&waypoints[1..]).enumerate() {
+        let is_spin = config.is_steered() && bends[index].spin > 0.0;
+        let of_step = [
+            if is_narrow_between { narrow_limit(world, from, to, is_spin, config) } else { f64::INFINITY },
+            zones.as_mut().map_or(f64::INFINITY, |zones| zones.lowest_limit(from, to, 0.0)),
+            if from.direction == Gear::Reverse && !is_spin { robot.max_reverse_speed } else { f64::INFINITY },
+        ];
+        let of_step = of_step.into_iter().fold(f64::INFINITY, f64::min);
+        let step_ratio = footprint.filter(|_| !is_spin).map_or(1.0, |body| ratio_on_step(body, from, to));
+        for end in [index, index + 1] {
+            let allowed = of_step.min(posted[end]).max(robot.min_speed);
+            let ratio = footprint.map_or(1.0, |body| ratio_in_bend(body, bends[end].curvature));
+            limits[end].speed = limits[end].speed.min(allowed / ratio.max(step_ratio));
+            limits[index].yaw_rate = limits[index].yaw_rate.min(allowed / reach);
+        }
+    }
+    limits
+}
+
+/// The speed that the narrowest place of a step allows.
+fn narrow_limit(world: &World, from: &Waypoint, to: &Waypoint, is_spin: bool, config: &Config) -> f64 {
+    let (required, reach) = (config.required_clearance(), world.metres(world.body.reach));
+    let (length, turn) = (to.distance - from.distance, wrapped(to.yaw - from.yaw).abs());
+    let mut room = room_between(from.clearance.min(to.clearance), length + reach * turn, reach, turn);
+    let roomy = required + config.path.narrow_margin;
+    if room < roomy && (is_spin || length > SHORT_STEP) {
+        room = room.max(Envelope::between(world, from, to).least_room(world, required, 2.0 * roomy));
+    }
+    passage_speed(room - required, config)
+}
+
+/// How many times faster than the base the fastest corner moves, while position and yaw change evenly.
+fn ratio_on_step(body: &Footprint, from: &Waypoint, to: &Waypoint) -> f64 {
+    let chord = Vector::new(to.position.x - from.position.x, to.position.y - from.position.y);
+    let turn = wrapped(to.yaw - from.yaw);
+    let (length, travel_in_body) =
+        (chord.norm().max(f64::MIN_POSITIVE), chord.heading() - from.yaw - turn / 2.0);
+    let ratios = body.corners().iter().map(|corner| {
+        let swing = Vector::new(corner.x, corner.y).left() * (turn / length);
+        // The corner is fastest when its swing is most nearly along the base's travel.
+        let apart = (wrapped(swing.heading() - travel_in_body).abs() - turn.abs() / 2.0).max(0.0);
+        (Vector::from_heading(apart) * swing.norm() + Vector::new(1.0, 0.0)).norm()
+    });
+    ratios.fold(1.0, f64::max)
+}
+
+/// The same on an arc of this `curvature`, to either side.
+fn ratio_in_bend(body: &Footprint, curvature: f64) -> f64 {
+    let ratios = body.corners().iter().map(|at| (1.0 + curvature * at.y.abs()).hypot(curvature * at.x));
+    ratios.fold(1.0, f64::max)
+}

@@ -1,0 +1,151 @@
+//! One leg on its way from the search to the key points, with the roads that it takes.
+
+use std::ops::Range;
+
+use super::resample::Sample;
+use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Segment};
+use crate::map::World;
+use crate::model::{Direction, Step, Waypoint};
+use crate::route::roads::Edge;
+
+/// A corner within this many metres of where the line passes a junction is that junction's key point.
+const AT_JUNCTION: f64 = 2.0;
+/// The turn at a junction is judged over this many metres to either side.
+const TURN_WINDOW: f64 = 4.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct Course {
+    /// As the search found it.
+    pub route: Vec<GridPoint>,
+    /// Moved out to comfort and pulled taut. It is safe, and has at least two points.
+    pub line: Vec<GridPoint>,
+    /// Relaxing failed, so the line is merely straightened.
+    pub fell_back: bool,
+    /// A user's network offered no route, so this one was planned on the grid.
+    pub is_off_road: bool,
+    pub passages: Vec<Passage>,
+}
+
+/// One edge of the road network, as far as the leg uses it.
+#[derive(Clone, Debug)]
+pub struct Passage {
+    pub from: GridPoint,
+    pub to: GridPoint,
+    pub road: u32,
+    pub road_name: Option<String>,
+    pub speed_limit: f64,
+    /// The id of the junction at its end, if there is one.
+    pub junction: Option<u32>,
+    /// The name of that junction, or of the place at which the leg ends.
+    pub end_name: Option<String>,
+}
+
+impl Passage {
+    pub fn along(edge: &Edge, from: GridPoint, to: GridPoint) -> Self {
+        let (road, road_name, speed_limit) = (edge.road, edge.name.clone(), edge.speed_limit);
+        Self { from, to, road, road_name, speed_limit, junction: None, end_name: None }
+    }
+}
+
+impl Course {
+    /// The line with a point for each junction that it passes, and the indices of those points.
+    pub fn line_with_junctions(&self, world: &World) -> (Vec<GridPoint>, Vec<usize>) {
+        let (mut line, mut indices, mut first) = (self.line.clone(), Vec::new(), 0);
+        for junction in
+            self.passages.iter().filter(|passage| passage.junction.is_some()).map(|passage| passage.to)
+        {
+            let foot = |index: usize| Segment::new(line[index], line[index + 1]).nearest(junction);
+            let Some(index) =
+                (first..line.len() - 1).min_by_key(|&index| foot(index).distance_squared(junction).to_bits())
+            else {
+                break;
+            };
+            let point = foot(index);
+            if !passes(world, point, junction) {
+                continue;
+            }
+            let nearer = if point.distance(line[index]) <= point.distance(line[index + 1]) {
+                index
+            } else {
+                index + 1
+            };
+            let reach =
+                if nearer == 0 || nearer + 1 == line.len() { SAME_POINT } else { world.cells(AT_JUNCTION) };
+            first = if point.distance(line[nearer]) <= reach {
+                nearer
+            } else {
+                line.insert(index + 1, point);
+                index + 1
+            };
+            indices.push(first);
+        }
+        (line, indices)
+    }
+}
+
+/// Whether `point` is in the open space about `junction`.
+fn passes(world: &World, point: GridPoint, junction: GridPoint) -> bool {
+    point.distance(junction) <= 1.5 * world.obstacles.probe(junction).bound()
+}
+
+/// For each passage, the samples that run along it.
+pub fn spans(world: &World, passages: &[&Passage], samples: &[Sample]) -> Vec<Range<usize>> {
+    let mut reached = 0;
+    let mut nearest = |point: GridPoint, travel: f64| {
+        let within = samples[reached].along
+            + 1.5 * (travel + samples[reached].point.distance(point))
+            + world.cells(2.0);
+        let ahead = (reached..samples.len()).take_while(|&index| samples[index].along <= within);
+        reached = ahead
+            .min_by_key(|&index| samples[index].point.distance_squared(point).to_bits())
+            .unwrap_or(reached);
+        reached
+    };
+    passages
+        .iter()
+        .map(|passage| nearest(passage.from, 0.0)..nearest(passage.to, passage.from.distance(passage.to)))
+        .collect()
+}
+
+/// A step for each road, which ends at a junction or where the road changes.
+pub fn steps(
+    world: &World,
+    passages: &[&Passage],
+    spans: &[Range<usize>],
+    samples: &[Sample],
+    waypoints: &[Waypoint],
+) -> Vec<Step> {
+    if passages.is_empty() {
+        return Vec::new();
+    }
+    let line = Polyline {
+        points: samples.iter().map(|at| at.point).collect(),
+        distances: waypoints.iter().map(|at| at.distance).collect(),
+    };
+    let (mut steps, mut since) = (Vec::new(), 0.0);
+    for (index, (passage, span)) in passages.iter().zip(spans).enumerate() {
+        let next = passages.get(index + 1);
+        let until = if next.is_some() { line.distances[span.end] } else { line.length() };
+        let junction = passage.junction.filter(|_| passes(world, line.points[span.end], passage.to));
+        if next.is_some_and(|next| {
+            until == since
+                || (junction.is_none() && (next.road == passage.road || passage.junction.is_some()))
+        }) {
+            continue;
+        }
+        let [before, here, after] = [-TURN_WINDOW, 0.0, TURN_WINDOW].map(|offset| line.at(until + offset));
+        steps.push(Step {
+            road: passage.road,
+            road_name: passage.road_name.clone(),
+            length: until - std::mem::replace(&mut since, until),
+            then: next
+                .map_or(Direction::Arrive, |_| Direction::of_turn((here - before).turn_to(after - here))),
+            junction,
+            junction_name: passage
+                .end_name
+                .clone()
+                .filter(|_| junction.is_some() || passage.junction.is_none()),
+        });
+    }
+    steps
+}

@@ -1,0 +1,136 @@
+//! Extra key points that make a leg start or end along a heading: for docking and for via points.
+
+use std::f64::consts::PI;
+
+use super::key::Key;
+use super::room::Room;
+use crate::geometry::{Planar, Polyline, Vector, total_turning, turn};
+use crate::model::Source;
+
+/// Headings this many radians apart are the same.
+const ALIGNED: f64 = 1e-3;
+/// The metres that a corner is given to round off in, ahead of a straight.
+const LEAD: f64 = 0.7;
+/// Where the full size does not fit, these shares of it are tried.
+const SIZES: [f64; 3] = [1.0, 0.6, 0.35];
+/// Docking may add this many metres, this share of the leg's length, and this many radians of turning.
+const DOCKING_BUDGET: (f64, f64, f64) = (1.5, 0.35, PI / 3.0);
+/// No added corner is sharper than this.
+const SHARPEST: f64 = 0.68 * PI;
+
+/// The key points from one pinned end to the next, both included.
+pub type Leg = Vec<Key>;
+
+/// Bends the ends of legs. Distances are in cells.
+pub struct Aligner<'a> {
+    pub room: &'a Room<'a>,
+    /// The robot's least turning radius; 0 if it turns on the spot.
+    pub turning_radius: f64,
+}
+
+impl Aligner<'_> {
+    /// Ends `leg` with a straight along `heading`, if that takes little extra length and turning.
+    ///
+    /// A robot that is nearly there would have to go round, so it never gets one.
+    pub fn dock(&self, leg: &mut Leg, heading: Vector, straight: f64) {
+        let effort = |leg: &Leg| {
+            let mut line = Polyline::through(leg);
+            line.points.push(leg[leg.len() - 1].point + heading);
+            (line.length(), total_turning(&line.points))
+        };
+        let (length, turning) = effort(leg);
+        let (metres, share, radians) = DOCKING_BUDGET;
+        let spare = self.room.world.cells(metres).min(share * length);
+        let is_cheap = |docked: &Leg| {
+            let (new_length, new_turning) = effort(docked);
+            self.turning_radius > 0.0 || (new_length <= length + spare && new_turning <= turning + radians)
+        };
+        let docked = self.arrivals(leg, heading, straight, Source::Docking).find(is_cheap);
+        if let Some(docked) = docked {
+            *leg = docked;
+        }
+    }
+
+    /// Starts `leg` along `heading`, where there is room.
+    pub fn set_off(&self, leg: &mut Leg, heading: Vector) {
+        if let Some(bent) = self.departure(leg, heading) {
+            *leg = bent;
+        }
+    }
+
+    /// Gives two legs one heading at the via point they share, where there is room.
+    pub fn pass_through(&self, before: &mut Leg, after: &mut Leg) {
+        let (arriving, leaving) = (last_heading(before), (after[1].point - after[0].point).normalize());
+        let halfway = Vector::from_heading(arriving.heading() + arriving.turn_to(leaving) / 2.0);
+        let both = |heading| {
+            Some((
+                self.arrivals(before, heading, 0.0, Source::Heading).next()?,
+                self.departure(after, heading)?,
+            ))
+        };
+        if let Some(bent) = [halfway, arriving, leaving].into_iter().find_map(both) {
+            (*before, *after) = bent;
+        }
+    }
+
+    fn departure(&self, leg: &Leg, heading: Vector) -> Option<Leg> {
+        let reversed = |leg: &Leg| leg.iter().rev().copied().collect::<Leg>();
+        self.arrivals(&reversed(leg), -heading, 0.0, Source::Heading).next().as_ref().map(reversed)
+    }
+
+    /// Safe versions of `leg` that end with `straight` along `heading`, the most generous first.
+    fn arrivals(
+        &self,
+        leg: &Leg,
+        heading: Vector,
+        straight: f64,
+        source: Source,
+    ) -> impl Iterator<Item = Leg> {
+        let line = Polyline::through(leg);
+        let angle = last_heading(leg).turn_to(heading).abs();
+        let is_aligned = angle < ALIGNED && (leg[leg.len() - 2].pinned || straight == 0.0);
+        let lead = self.room.world.cells(LEAD).max(self.turning_radius * (0.5 + 1.5 * angle));
+        let shapes = SIZES.into_iter().flat_map(|size| [5.0, 2.5, 1.5].map(|early| (size, early)));
+        let bent = shapes.filter_map(move |(size, early)| {
+            let (straight, reach) = (straight * size, (straight + lead) * size);
+            self.bent(leg, &line, early * reach, [-heading * reach, -heading * straight], source)
+        });
+        is_aligned.then(|| leg.clone()).into_iter().chain(bent)
+    }
+
+    /// `leg`, left `early` before its end for a corner and then a straight at these offsets from it.
+    fn bent(
+        &self,
+        leg: &Leg,
+        line: &Polyline,
+        early: f64,
+        offsets: [Vector; 2],
+        source: Source,
+    ) -> Option<Leg> {
+        let (room, end) = (self.room, leg[leg.len() - 1]);
+        let fixed =
+            leg[..leg.len() - 1].iter().rposition(|key| key.pinned || key.source == Source::Heading)?;
+        let fork = (line.length() - early).max(line.distances[fixed]);
+        let mut bent = leg[..=line.index_at(fork).min(leg.len() - 2)].to_vec();
+        // A key point a little farther back serves as the fork, and saves a corner.
+        if fork - line.distances[bent.len() - 1] > early {
+            bent.push(Key::corner(line.at(fork), source, room.won(line.at(fork))));
+        }
+        let (from, corner) = (bent[bent.len() - 1].point, end.point + offsets[0]);
+
+        let replaced: Vec<_> =
+            [from].into_iter().chain(line.between(fork, line.length())).chain([end.point]).collect();
+        let least = room.least(&replaced);
+        let fits = turn(from, corner, end.point).abs() <= SHARPEST
+            && from.distance(corner) >= (offsets[0] - offsets[1]).norm() / 2.0
+            && room.allows(&[from, corner, end.point], room.floor(room.floor(least)));
+        bent.push(Key::corner(corner, source, least));
+        bent.extend((offsets[1] != Vector::zeros()).then(|| Key::pin(end.point + offsets[1], source)));
+        bent.push(end);
+        fits.then_some(bent)
+    }
+}
+
+fn last_heading(leg: &Leg) -> Vector {
+    (leg[leg.len() - 1].point - leg[leg.len() - 2].point).normalize()
+}

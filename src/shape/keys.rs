@@ -1,0 +1,83 @@
+//! Joins the compressed legs of a journey into one chain of key points.
+
+use super::headings::{Aligner, Leg};
+use super::key::Key;
+use super::room::Room;
+use crate::config::Config;
+use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Vector};
+use crate::model::Source;
+use crate::route::endpoints::{Journey, leads_out};
+
+/// A way out joins the path up to this many metres along it, so that it is no sideways hop.
+const MERGE_DISTANCES: [f64; 4] = [1.5, 1.0, 0.6, 0.3];
+
+/// The leg along `line`, with `corners` between its ends.
+pub fn leg(line: &[GridPoint], corners: Vec<Key>) -> Leg {
+    let ends = [line[0], line[line.len() - 1]].map(|end| Key::pin(end, Source::Via));
+    [ends[0]].into_iter().chain(corners).chain([ends[1]]).collect()
+}
+
+/// Lines the legs up with each other and with the journey's headings.
+pub fn align(room: &Room, legs: &mut Vec<Leg>, journey: &Journey, config: &Config) {
+    legs.retain(|leg| Polyline::through(leg).length() >= SAME_POINT);
+    let aligner = Aligner { room, turning_radius: room.world.cells(config.robot.min_turning_radius) };
+    let heading = |yaw: f64| Vector::from_heading(yaw - room.world.frame().yaw());
+    if let (Some(first), Some(yaw)) = (legs.first_mut(), journey.start.yaw)
+        && aligner.turning_radius > 0.0
+        && journey.way_out.is_empty()
+    {
+        aligner.set_off(first, heading(yaw));
+    }
+    for index in 1..legs.len() {
+        let (earlier, later) = legs.split_at_mut(index);
+        aligner.pass_through(&mut earlier[index - 1], &mut later[0]);
+    }
+    if let (Some(last), Some(yaw)) = (legs.last_mut(), journey.goal.yaw) {
+        aligner.dock(last, heading(yaw), room.world.cells(config.goal.docking_distance));
+    }
+}
+
+/// One chain from the start to the goal: the way out, if there is one, and then the legs.
+pub fn chain(journey: &Journey, legs: Vec<Leg>) -> Vec<Key> {
+    let way_out = journey.way_out.iter().chain([&journey.stops[0].point]);
+    let mut keys: Vec<Key> = way_out.map(|&point| Key::pin(point, Source::Escape)).collect();
+    for key in legs.into_iter().flatten() {
+        if key.point.distance(keys[keys.len() - 1].point) >= SAME_POINT {
+            keys.push(key);
+        }
+    }
+    let goal = Key::pin(journey.stops[journey.stops.len() - 1].point, Source::Goal);
+    if keys.len() > 1 {
+        keys.pop();
+    }
+    let goes_nowhere = keys[0].point == goal.point || journey.start.position == journey.goal.position;
+    keys.extend((keys.len() > 1 || !goes_nowhere).then_some(goal));
+    keys[0].source = Source::Start;
+    keys
+}
+
+/// Lets the corner at the end of a run-out, `keys[end]`, be rounded, unless the goal is there.
+pub fn round_run_out(room: &Room, keys: &mut [Key], end: usize) {
+    if let [straight, corner, _, ..] = &mut keys[end - 1..] {
+        straight.source = Source::Heading;
+        *corner = Key::corner(corner.point, Source::Heading, room.won(corner.point));
+    }
+}
+
+/// Slants the last step of the way out, which ends at `keys[exit]`, so that it merges with the path.
+pub fn merge_way_out(room: &Room, keys: &mut Vec<Key>, exit: usize) {
+    let Some(from) = exit.checked_sub(1).map(|index| keys[index].point) else { return };
+    let Some(next_pin) = keys[exit + 1..].iter().position(|key| key.pinned) else { return };
+    let line = Polyline::through(&keys[exit..=exit + 1 + next_pin]);
+    let distances = MERGE_DISTANCES.map(|metres| room.world.cells(metres).min(line.length() / 2.0));
+    let Some(along) = distances.into_iter().find(|&along| leads_out(room.world, from, line.at(along))) else {
+        return;
+    };
+
+    // The corner is rounded only from where the robot is out.
+    let merge = line.at(along);
+    let mut steps = (1..8).map(|eighth| from.lerp(merge, f64::from(eighth) / 8.0));
+    let Some(out) = steps.find(|&point| room.world.is_clear(point, merge)) else { return };
+    let slanted = [Key::pin(out, Source::Escape), Key::corner(merge, Source::Escape, room.won(merge))];
+    keys.splice(exit..=exit + line.index_at(along + SAME_POINT).min(next_pin), slanted);
+}

@@ -1,0 +1,30 @@
+//! From a safe route to a path: relax, compress, smooth, and limit the speed.
+
+mod body_limits;
+mod compress;
+mod course;
+mod curve;
+mod envelope;
+mod gates;
+mod headings;
+mod key;
+mod keys;
+mod relax;
+mod resample;
+mod room;
+mod shaper;
+mod smooth;
+mod speed;
+mod steered;
+mod straighten;
+#[cfg(test)]
+mod tests;
+mod waypoints;
+
+pub(crate) use envelope::Envelope;
+pub(crate) use resample::Sample;
+pub(crate) use shaper::Shaper;
+pub(crate) use waypoints::SPOT_TURN;
+pub(crate) use {
+    course::Course, course::Passage, relax::relax, room::Room, speed::passage_speed, straighten::straighten,
+};

@@ -1,0 +1,206 @@
+//! The stages that shape one journey, each falling back to its input if its output is not safe.
+
+use super::body_limits::body_limits;
+use super::compress::compress;
+use super::course::{Course, spans, steps};
+use super::key::Key;
+use super::keys::{align, chain, leg, merge_way_out, round_run_out};
+use super::resample::Sample;
+use super::room::Room;
+use super::smooth::{smooth, unsmoothed};
+use super::speed::{Bend, limit_speeds, time};
+use super::steered;
+use super::waypoints::{turn_in, waypoints};
+use crate::certify::{Plan, certify};
+use crate::config::Config;
+use crate::geometry::{GridPoint, Polyline, SAME_POINT};
+use crate::map::World;
+use crate::model::{Budget, Failure, KeyPoint, Path, Request, Source, Stage, Stopwatch, Waypoint};
+use crate::motion::Steering;
+use crate::route::endpoints::Journey;
+
+/// The most waypoints in a plan: 100 km at the default spacing, in about 350 MB.
+const MAX_WAYPOINTS: usize = 2_000_000;
+
+pub struct Shaper<'a> {
+    room: Room<'a>,
+    config: &'a Config,
+    journey: &'a Journey,
+    courses: &'a [Course],
+    fallbacks: Vec<Stage>,
+    budget: &'a Budget,
+    clock: &'a mut Stopwatch,
+}
+
+impl<'a> Shaper<'a> {
+    pub fn new(
+        world: &'a World,
+        config: &'a Config,
+        journey: &'a Journey,
+        courses: &'a [Course],
+        budget: &'a Budget,
+        clock: &'a mut Stopwatch,
+    ) -> Self {
+        let so_far = [
+            courses.iter().any(|course| course.is_off_road).then_some(Stage::Roadmap),
+            courses.iter().any(|course| course.fell_back).then_some(Stage::Relax),
+        ];
+        Self {
+            room: Room::new(world),
+            config,
+            journey,
+            courses,
+            budget,
+            clock,
+            fallbacks: so_far.into_iter().flatten().collect(),
+        }
+    }
+
+    /// Reduces the legs to one chain of key points, lined up with the headings asked for.
+    pub fn compress(&mut self) -> Vec<Key> {
+        let (room, journey) = (&self.room, self.journey);
+        let tolerance = room.world.cells(self.config.path.tolerance);
+        let legs = self.courses.iter().map(|course| {
+            let (line, junctions) = course.line_with_junctions(room.world);
+            leg(&line, compress(room, &line, &junctions, tolerance))
+        });
+        let mut legs = legs.collect();
+        align(room, &mut legs, journey, self.config);
+        let (mut keys, exit) = (chain(journey, legs), journey.way_out.len());
+        if room.is_clear(&Polyline::through(&keys[exit..]).points) {
+            if journey.is_run_out {
+                round_run_out(room, &mut keys, exit);
+            } else {
+                merge_way_out(room, &mut keys, exit);
+            }
+            return keys;
+        }
+        self.fallbacks.push(Stage::Compress);
+        let as_found = |&point: &GridPoint| Key::corner(point, Source::Search, room.won(point));
+        let legs = self
+            .courses
+            .iter()
+            .map(|Course { line, .. }| leg(line, line[1..line.len() - 1].iter().map(as_found).collect()));
+        chain(journey, legs.collect())
+    }
+
+    /// Rounds the corners, sets the limits, and gives the certifier the last word.
+    pub fn smooth_and_certify(&mut self, keys: &[Key]) -> Result<Plan, Failure> {
+        let samples = self.sample(keys, self.config.path.smooth)?;
+        match self.certify_round(keys, &samples) {
+            Err(Failure::Uncertified { .. }) => {
+                self.fallbacks.push(Stage::Smooth);
+                let samples = self.sample(keys, false)?;
+                self.certify_round(keys, &samples)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// The same for a robot whose heading matters, which follows the rounded path only where it can.
+    pub fn steer_and_certify(
+        &mut self,
+        keys: &[Key],
+        steering: &Steering,
+        request: &Request,
+    ) -> Result<Plan, Failure> {
+        let (world, config) = (self.room.world, self.config);
+        let guide = self.sample(keys, config.path.smooth || config.robot.min_turning_radius > 0.0)?;
+        let ends = [vec![0], self.via_indices(&guide), vec![guide.len() - 1]].concat();
+        let steered = steering.follow(ends.windows(2).map(|leg| &guide[leg[0]..=leg[1]]))?;
+        self.finish("steer")?;
+        let (path, bends) = steered::path(world, &steered, keys, request, config);
+        let on_grid =
+            |at: &Waypoint| Sample::corner(world.frame().to_grid(at.position), world.cells(at.distance));
+        let samples: Vec<_> = path.waypoints.iter().map(on_grid).collect();
+        self.limit_and_certify(path, &bends, &samples, &steered.via)
+    }
+
+    fn sample(&mut self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {
+        self.finish("compress")?;
+        let spacing = self.room.world.cells(self.config.spacing());
+        if Polyline::through(keys).length() / spacing > MAX_WAYPOINTS as f64 {
+            return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
+        }
+        let samples = match keys {
+            [only] => vec![Sample::corner(only.point, 0.0)],
+            _ if is_smooth => smooth(&self.room, keys, self.config),
+            _ => unsmoothed(keys, spacing),
+        };
+        self.finish("smooth")?;
+        Ok(samples)
+    }
+
+    /// Times a stage that has ended, and goes on to the next only within the budget.
+    fn finish(&mut self, stage: &'static str) -> Result<(), Failure> {
+        self.clock.lap(stage);
+        self.budget.check()
+    }
+
+    fn via_indices(&self, samples: &[Sample]) -> Vec<usize> {
+        let (stops, mut index) = (&self.journey.stops, 0);
+        let indices = stops[1..stops.len() - 1].iter().map(|via| {
+            index += samples[index..]
+                .iter()
+                .position(|at| at.point.distance(via.point) < 2.0 * SAME_POINT)
+                .unwrap_or(0);
+            index
+        });
+        indices.collect()
+    }
+
+    fn certify_round(&mut self, keys: &[Key], samples: &[Sample]) -> Result<Plan, Failure> {
+        let (world, journey) = (self.room.world, self.journey);
+        let (mut waypoints, mut bends) =
+            waypoints(world, samples, [journey.start, journey.goal], self.config);
+        if let Some(yaw) = journey.start.yaw {
+            turn_in(&mut waypoints, &mut bends, yaw);
+        }
+        let to_world = |&Key { point, source, .. }: &Key| {
+            let position = match source {
+                Source::Start => journey.start.position,
+                Source::Goal => journey.goal.position,
+                _ => world.frame().to_world(point),
+            };
+            KeyPoint { position, source, yaw: None, direction: None }
+        };
+        let path = Path {
+            goal_offset: journey.goal_offset,
+            via_offset: journey.via_offset,
+            key_points: keys.iter().map(to_world).collect(),
+            waypoints,
+            ..Path::default()
+        };
+        self.limit_and_certify(path, &bends, samples, &self.via_indices(samples))
+    }
+
+    /// Completes a path that has its shape, with a bend and a sample for each waypoint.
+    fn limit_and_certify(
+        &mut self,
+        mut path: Path,
+        bends: &[Bend],
+        samples: &[Sample],
+        via: &[usize],
+    ) -> Result<Plan, Failure> {
+        let (world, config, waypoints) = (self.room.world, self.config, &mut path.waypoints);
+        let passages: Vec<_> = self.courses.iter().flat_map(|course| &course.passages).collect();
+        let spans = spans(world, &passages, samples);
+        let mut posted = vec![f64::INFINITY; waypoints.len()];
+        for (passage, span) in passages.iter().zip(&spans) {
+            posted[span.start..=span.end]
+                .iter_mut()
+                .for_each(|limit| *limit = limit.min(passage.speed_limit));
+        }
+        let limits = body_limits(world, waypoints, bends, &posted, config);
+        limit_speeds(waypoints, bends, &limits, config);
+        path.duration = time(waypoints, bends, &limits, config);
+        path.length = waypoints[0].remaining;
+        path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
+        if !self.fallbacks.contains(&Stage::Roadmap) {
+            path.steps = steps(world, &passages, &spans, samples, waypoints);
+        }
+        path.fallbacks.clone_from(&self.fallbacks);
+        self.finish("limits")?;
+        certify(world, path, config).inspect(|_| self.clock.lap("certify"))
+    }
+}

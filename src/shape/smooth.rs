@@ -1,0 +1,167 @@
+//! Rounds each corner as widely as its room allows, and resamples the result.
+
+use super::curve::Curve;
+use super::key::Key;
+use super::resample::{Sample, resample};
+use super::room::Room;
+use crate::config::{Algorithm, Config};
+
+/// A blend starts at least this many metres wide and at most that, between them for full speed.
+const WIDTHS: (f64, f64) = (1.0, 3.0);
+/// A blend that must get narrower than this many metres is dropped for a turn on the spot.
+const NARROWEST: f64 = 0.02;
+/// A blend that does not fit shrinks to this share of its width.
+const SHRINK: f64 = 0.85;
+/// The same for one that is tight already, where every centimetre of radius counts.
+const SHRINK_WHEN_TIGHT: f64 = 0.95;
+/// A bend may spend comfort to stay wider than this radius, in metres, but keeps this share of it.
+const TIGHT_BEND: (f64, f64) = (0.4, 0.7);
+/// A blend may cut this many metres off the corner of a costly zone.
+const ZONE_CUT: f64 = 0.15;
+/// Past this jump in direction, about 150°, a corner is a reversal that no blend can round.
+const REVERSAL: f64 = 1.93;
+/// Each round narrows every blend that is unsafe, so this many leave none.
+const MOST_ROUNDS: usize = 24;
+
+/// Samples of a safe, curvature-continuous curve along two or more distinct `keys`.
+pub fn smooth(room: &Room, keys: &[Key], config: &Config) -> Vec<Sample> {
+    let mut smoother = Smoother::new(room, keys, config);
+    (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0]));
+    (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0, -0.2, 0.2, -0.4, 0.4, -0.6, 0.6]));
+
+    let spacing = room.world.cells(config.spacing());
+    let mut samples = resample(&smoother.curve, spacing);
+    for _ in 0..MOST_ROUNDS {
+        let offenders = smoother.mend(&mut samples, spacing);
+        if offenders.is_empty() {
+            break;
+        }
+        offenders.into_iter().for_each(|index| smoother.narrow(index, 0.7));
+        samples = resample(&smoother.curve, spacing);
+    }
+    samples
+}
+
+/// Samples of the chain through `keys` as it is, with a turn on the spot at each corner.
+pub fn unsmoothed(keys: &[Key], spacing: f64) -> Vec<Sample> {
+    resample(&Curve::sharp(keys), spacing)
+}
+
+struct Smoother<'a> {
+    room: &'a Room<'a>,
+    keys: &'a [Key],
+    curve: Curve,
+    /// Sharper than this, in 1/cell, a bend may spend comfort.
+    tight: f64,
+    /// The share of comfort that it must then still keep.
+    kept_when_tight: f64,
+}
+
+impl<'a> Smoother<'a> {
+    fn new(room: &'a Room<'a>, keys: &'a [Key], config: &Config) -> Self {
+        let (robot, cells) = (&config.robot, |metres| room.world.cells(metres));
+        let at_full_speed =
+            (robot.max_speed.powi(2) / robot.max_lateral_accel).max(robot.max_speed / robot.max_yaw_rate);
+        // A route along centre lines meets its corners squarely, where a grid route has already swung wide.
+        let is_on_centre_lines =
+            config.search.algorithm == Algorithm::Roadmap && config.roadmap.file.is_empty();
+        let (least_radius, kept) = if is_on_centre_lines {
+            (config.roadmap.bend_radius, config.roadmap.bend_comfort)
+        } else {
+            TIGHT_BEND
+        };
+        let tight = 1.0 / cells(least_radius.max(1.3 * robot.min_turning_radius));
+        let mut curve = Curve::sharp(keys);
+        for (blend, key) in curve.blends.iter_mut().zip(keys) {
+            if !key.pinned && blend.jump.norm() < REVERSAL {
+                let roomy =
+                    blend.width_for(1.0 / cells(at_full_speed)).clamp(cells(WIDTHS.0), cells(WIDTHS.1));
+                blend.width = roomy.max(blend.width_for(tight)).max(2.0 * cells(robot.min_turning_radius));
+            }
+        }
+        curve.widest = curve.blends.iter().map(|blend| blend.width).fold(0.0, f64::max);
+        let kept_when_tight = if robot.min_turning_radius > 0.0 { 0.0 } else { kept };
+        let mut smoother = Self { room, keys, curve, tight, kept_when_tight };
+        (0..keys.len()).for_each(|index| smoother.keep_blends_off(index));
+        smoother
+    }
+
+    /// If the key point at `index` is sharp, the curve must pass through it, so no blend may reach it.
+    fn keep_blends_off(&mut self, index: usize) {
+        let (blends, widest) = (&mut self.curve.blends, self.curve.widest);
+        let sharp = blends[index];
+        if sharp.width == 0.0 {
+            let first = blends.partition_point(|blend| blend.at < sharp.at - widest);
+            for blend in blends[first..].iter_mut().take_while(|blend| blend.at <= sharp.at + widest) {
+                blend.width = blend.width.min((blend.at - sharp.at).abs());
+            }
+        }
+    }
+
+    fn narrow(&mut self, index: usize, share: f64) {
+        let width = self.curve.blends[index].width * share;
+        self.curve.blends[index].width = if width < self.room.world.cells(NARROWEST) { 0.0 } else { width };
+        self.keep_blends_off(index);
+    }
+
+    /// Narrows blends until the curve has its room at these shares of the width of the one at `index`.
+    fn fit(&mut self, index: usize, shares: &[f64]) {
+        for share in shares {
+            while let Some(offender) = self.offender(index, *share) {
+                let blend = self.curve.blends[offender];
+                let is_tight = (0.5..1.0).contains(&(blend.width / blend.width_for(self.tight)));
+                self.narrow(offender, if is_tight { SHRINK_WHEN_TIGHT } else { SHRINK });
+            }
+        }
+    }
+
+    fn offender(&self, index: usize, share: f64) -> Option<usize> {
+        let (room, blend) = (self.room, self.curve.blends[index]);
+        if blend.width == 0.0 {
+            return None;
+        }
+        let along = blend.at + share * blend.width;
+        let (point, on_chain) = (self.curve.at(along).point, self.curve.chain.at(along));
+        let (clearance, wanted) = (room.at(point), room.floor(room.floor(self.keys[index].won)));
+        if point.distance(on_chain) > room.world.cells(ZONE_CUT) && room.grade(point) > room.grade(on_chain) {
+            return self.curve.strongest(along, along);
+        }
+        // Being clear of the far side of a wall is no good.
+        let is_same_side = point.distance(on_chain) <= clearance || room.world.is_clear(point, on_chain);
+        if is_same_side && clearance >= wanted.max(room.radius) {
+            return None;
+        }
+        let offender = self.curve.strongest(along, along)?;
+        let mut wanted = wanted.min(room.floor(room.at(on_chain)));
+        let strongest = self.curve.blends[offender];
+        if strongest.width * SHRINK < strongest.width_for(self.tight) {
+            wanted = room.radius + (wanted - room.radius) * self.kept_when_tight;
+        }
+        let is_safe = || room.world.obstacles.room(point, room.radius) >= room.radius;
+        (!(is_same_side && (clearance >= wanted || wanted <= room.radius) && is_safe())).then_some(offender)
+    }
+
+    /// Halves each chord that is too long or unsafe only for its length, and names the unsafe blends.
+    fn mend(&self, samples: &mut Vec<Sample>, spacing: f64) -> Vec<usize> {
+        const SHORT_CHORD: f64 = 3.0;
+        let mut offenders = Vec::new();
+        let mut index = 1;
+        while let Some(&to) = samples.get(index) {
+            let from = samples[index - 1];
+            let is_unsafe = !self.room.world.is_clear(from.point, to.point);
+            let offender = is_unsafe.then(|| self.curve.strongest(from.along, to.along)).flatten();
+            let is_too_long = from.point.distance_squared(to.point) > spacing * spacing;
+            if is_too_long || (offender.is_some() && to.along - from.along > SHORT_CHORD) {
+                let along = from.along.midpoint(to.along);
+                let middle = Sample::new(self.curve.at(along), along);
+                samples.insert(index, Sample { peak_curvature: to.peak_curvature, ..middle });
+                continue;
+            }
+            offenders.extend(offender);
+            index += 1;
+        }
+        offenders.sort_unstable();
+        offenders.dedup();
+        offenders
+    }
+}

@@ -1,0 +1,72 @@
+//! The key points of a steered path: some of its waypoints, between which the body is just as safe.
+
+use std::f64::consts::PI;
+
+use super::SPIN_GAP;
+use crate::config::Config;
+use crate::geometry::{GridPose, Planar, Segment, douglas_peucker, wrapped};
+use crate::map::World;
+use crate::model::{KeyPoint, Source, Waypoint};
+
+/// Between two key points, the body faces at most this many radians off the line that joins them.
+const OFF_LINE: f64 = 0.12;
+
+/// The waypoints that give the path its shape: `protected` ones, every stop, and enough others that
+/// the body keeps its room from one to the next.
+pub fn key_points(
+    world: &World,
+    stances: &[GridPose],
+    waypoints: &[Waypoint],
+    protected: &[(usize, Source)],
+    config: &Config,
+) -> Vec<KeyPoint> {
+    let (body, last) = (&world.body, stances.len() - 1);
+    let needed = world.cells(config.required_clearance() + 5e-4);
+    let mut sources: Vec<Option<Source>> = vec![None; stances.len()];
+    let way_out = stances.iter().take_while(|&&stance| !body.fits(world, stance, needed)).count();
+    for (index, pair) in waypoints.windows(2).enumerate() {
+        if pair[1].turn_in_place || (index == 0 && pair[1].distance < 2.0 * SPIN_GAP) {
+            sources[index..=index + 1].fill(Some(Source::Turn));
+        } else if pair[0].direction != pair[1].direction {
+            sources[index + 1] = Some(Source::Cusp);
+        }
+    }
+    sources[..=way_out.min(last)].fill(Some(Source::Escape));
+    for &(index, source) in protected.iter().chain(&[(last, Source::Goal), (0, Source::Start)]) {
+        sources[index] = Some(source);
+    }
+
+    let room = |stance| body.rim_room(world, stance, needed, needed + 8.0);
+    let offset = |[from, to]: [usize; 2], index: usize| {
+        Segment::new(stances[from].point, stances[to].point).distance_squared(stances[index].point)
+    };
+    let objection = |chord @ [from, to]: [usize; 2], farthest| {
+        let (a, b) = (stances[from], stances[to]);
+        let line = (b.point - a.point).heading();
+        let is_along = |stance: &GridPose| wrapped(2.0 * (stance.heading - line)).abs() / 2.0 <= OFF_LINE;
+        if !stances[from..=to].iter().all(is_along) || a.turn_to(b).abs() > PI / 2.0 {
+            Some(Source::Bend)
+        } else if offset(chord, farthest).sqrt() > world.cells(config.path.tolerance) {
+            Some(Source::Tolerance)
+        } else {
+            (body.sweep_between([(a, room(a)), (b, room(b))], needed, room) < needed)
+                .then_some(Source::Clearance)
+        }
+    };
+    let fixed: Vec<usize> = (0..=last).filter(|&index| index == 0 || sources[index].is_some()).collect();
+    for (index, source) in
+        fixed.windows(2).flat_map(|pair| douglas_peucker([pair[0], pair[1]], offset, objection))
+    {
+        sources[index] = Some(source);
+    }
+
+    let key_point = |(at, source): (&Waypoint, Option<Source>)| {
+        Some(KeyPoint {
+            position: at.position,
+            source: source?,
+            yaw: Some(at.yaw),
+            direction: Some(at.direction),
+        })
+    };
+    waypoints.iter().zip(sources).filter_map(key_point).collect()
+}
