@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use clearway::map::{Cell, World};
+use clearway::map::{Cell, PreparedMap};
 use clearway::{Config, Planner, Request};
 
 use crate::suite::{Case, Suite};
@@ -16,7 +16,7 @@ pub fn print(suite: &Suite) -> Result<()> {
     for Case { name, grid, requests } in suite.cases()? {
         let (outcome, megabytes) = peak_megabytes(|| -> Result<_> {
             let mut planner = Planner::new(grid.clone(), Config::default())?;
-            preparing.push((name.clone(), vec![planner.world().stage_times().to_vec()]));
+            preparing.push((name.clone(), vec![planner.map().stage_times().to_vec()]));
             let (times, laps): (Vec<_>, Vec<_>) =
                 requests.iter().map(|request| quickest(&mut planner, request)).unzip();
             stages.push((name.clone(), laps));
@@ -25,7 +25,7 @@ pub fn print(suite: &Suite) -> Result<()> {
         let (planner, times) = outcome?;
         let mut plain = Vec::new();
         for request in &requests {
-            std::hint::black_box(timed(&mut plain, || plain_astar(planner.world(), request)));
+            std::hint::black_box(timed(&mut plain, || plain_astar(planner.map(), request)));
         }
         let (ours, theirs) = (mean(times.iter().copied()), mean(plain.into_iter()));
         let (width, height) = (grid.frame().width(), grid.frame().height());
@@ -69,7 +69,7 @@ fn print_stages(title: &str, maps: &[(String, Vec<Laps>)]) {
 }
 
 /// The cost of a shortest route on the same inflated grid, with the same diagonal rule.
-fn plain_astar(world: &World, request: &Request) -> Option<u32> {
+fn plain_astar(world: &PreparedMap, request: &Request) -> Option<u32> {
     let [from, to] =
         [request.start, request.goal].map(|end| Cell::containing(world.frame().to_grid(end.position)));
     let successors = |&cell: &Cell| {

@@ -54,7 +54,7 @@ pub fn print(site: &Site) -> Result<()> {
 
 /// Plans between random places at least a third of the map's width apart.
 fn trips(planner: &mut Planner) -> Result<Vec<Plan>> {
-    let (frame, mut rng, mut trips) = (*planner.world().frame(), Rng::with_seed(1), Vec::new());
+    let (frame, mut rng, mut trips) = (*planner.map().frame(), Rng::with_seed(1), Vec::new());
     let least = (f64::from(frame.width()) * frame.resolution() / 3.0).max(12.0);
     for _ in 0..1000 * TRIPS {
         let (start, goal) = (open_place(planner, &mut rng)?, open_place(planner, &mut rng)?);

@@ -29,7 +29,7 @@ pub fn print(suite: &Suite) -> Result<()> {
         let (mut field, mut extraction) = (Vec::new(), Vec::new());
         let mut prepare = || -> Result<Planner> {
             let mut planner = Planner::new(Arc::clone(&case.grid), config.clone())?;
-            let laps = planner.world().stage_times().iter().filter(|lap| lap.0 == "field");
+            let laps = planner.map().stage_times().iter().filter(|lap| lap.0 == "field");
             field.extend(laps.map(|lap| 1e3 * lap.1.as_secs_f64()));
             timed(&mut extraction, || planner.prepare_roads());
             Ok(planner)

@@ -71,7 +71,7 @@ pub fn campus(width: i32, height: i32) -> Result<OccupancyGrid> {
 
 /// A random place where the robot can stand.
 pub fn open_place(planner: &Planner, rng: &mut Rng) -> Result<Point> {
-    let (world, frame) = (planner.world(), planner.world().frame());
+    let (world, frame) = (planner.map(), planner.map().frame());
     let mut cells = (0..1_000_000).map(|_| Cell::new(rng.i32(0..frame.width()), rng.i32(0..frame.height())));
     let cell = cells.find(|&cell| world.is_passable(cell)).context("the map has no room for the robot")?;
     Ok(frame.to_world(cell.centre()))

@@ -21,20 +21,20 @@ pub use setup::SetupError;
 use crate::certify::{Plan, certify};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Point};
-use crate::map::{OccupancyGrid, World};
+use crate::map::{OccupancyGrid, PreparedMap};
 use crate::model::{Budget, Cancel, Failure, Path, Pose, Request, Stopwatch};
 use crate::motion::Steering;
-use crate::route::endpoints::Journey;
+use crate::route::endpoints::ResolvedRequest;
 use crate::route::roads::Roads;
 use crate::search::Search;
-use crate::shape::{Course, Shaper};
+use crate::shape::{ReferencePath, Shaper};
 use router::Router;
 
 /// A map prepared for one robot, and the working memory to plan on it.
 #[derive(Clone, Debug)]
 pub struct Planner {
     config: Config,
-    pub(crate) world: World,
+    pub(crate) map: PreparedMap,
     search: Search,
     roads: Roads,
     clock: Stopwatch,
@@ -77,9 +77,9 @@ impl Planner {
 
     /// Runs `work` with the unknown cells under the robot at `pose` counted as free, for that long only.
     pub(crate) fn standing_at<T>(&mut self, pose: Pose, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.world.stand_at(pose, &self.config);
+        self.map.stand_at(pose, &self.config);
         let outcome = work(self);
-        self.world.set_underfoot(Vec::new());
+        self.map.set_cleared_by_body(Vec::new());
         outcome
     }
 
@@ -92,25 +92,25 @@ impl Planner {
     ) -> Result<Plan, Failure> {
         self.clock = Stopwatch::start();
         self.check_prepared()?;
-        let Self { world, config, search, roads, clock, .. } = self;
-        let router = Router::new(world, config, search, roads, budget)?;
+        let Self { map, config, search, roads, clock, .. } = self;
+        let router = Router::new(map, config, search, roads, budget)?;
 
         let steering =
-            config.is_steered().then(|| Steering::new(world, request, config, budget)).transpose()?;
-        let journey =
-            Journey::new(world, steering.as_ref().map_or(request, Steering::as_round), config, budget)?;
+            config.is_steered().then(|| Steering::new(map, request, config, budget)).transpose()?;
+        let resolved =
+            ResolvedRequest::new(map, steering.as_ref().map_or(request, Steering::as_round), config, budget)?;
         clock.lap("ends");
 
-        let courses = router.courses(&journey, previous, clock)?;
+        let courses = router.courses(&resolved, previous, clock)?;
         if let Some(trace) = trace {
-            *trace = Trace::of(world, &courses);
+            *trace = Trace::of(map, &courses);
         }
         budget.check()?;
 
-        let mut shaper = Shaper::new(world, config, &journey, &courses, budget, clock);
+        let mut shaper = Shaper::new(map, config, &resolved, &courses, budget, clock);
         let key_points = shaper.compress();
         match steering {
-            Some(steering) => roads.lawful(world, shaper.steer_and_certify(&key_points, &steering, request)?),
+            Some(steering) => roads.lawful(map, shaper.steer_and_certify(&key_points, &steering, request)?),
             None => shaper.smooth_and_certify(&key_points),
         }
     }
@@ -120,7 +120,7 @@ impl Planner {
     /// Unknown cells count even under its start; [`still_safe`](Self::still_safe) allows for those.
     pub fn certify(&self, path: Path) -> Result<Plan, Failure> {
         self.check_prepared()?;
-        certify(&self.world, path, &self.config)
+        certify(&self.map, path, &self.config)
     }
 
     /// How long each stage of the last plan took, in order.
@@ -135,19 +135,19 @@ impl Planner {
 
     /// The static map.
     pub fn grid(&self) -> &Arc<OccupancyGrid> {
-        &self.world.layers.grid
+        &self.map.layers().grid
     }
 
     /// The prepared map.
-    pub fn world(&self) -> &World {
-        &self.world
+    pub fn map(&self) -> &PreparedMap {
+        &self.map
     }
 }
 
 impl Trace {
-    fn of(world: &World, courses: &[Course]) -> Self {
-        let in_metres = |line: fn(&Course) -> &Vec<GridPoint>| {
-            courses.iter().flat_map(line).map(|&point| world.frame().to_world(point)).collect()
+    fn of(map: &PreparedMap, courses: &[ReferencePath]) -> Self {
+        let in_metres = |line: fn(&ReferencePath) -> &Vec<GridPoint>| {
+            courses.iter().flat_map(line).map(|&point| map.frame().to_world(point)).collect()
         };
         Self { route: in_metres(|course| &course.route), relaxed: in_metres(|course| &course.line) }
     }

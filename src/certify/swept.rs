@@ -3,7 +3,7 @@
 
 use super::ROUNDING;
 use crate::geometry::{GridPose, Point};
-use crate::map::{BitGrid, FINEST_SWEEP, World};
+use crate::map::{BitGrid, FINEST_SWEEP, PreparedMap};
 use crate::model::Failure;
 
 /// The least room is found to within this many cells.
@@ -12,43 +12,42 @@ const PRECISION: f64 = 0.2;
 /// The least room of the body along `poses`, if it is to be `measured`, and the length of their way out.
 /// A way out is bound as a round robot's is.
 pub fn check(
-    world: &World,
+    map: &PreparedMap,
     poses: impl Iterator<Item = (Point, f64)>,
     margin: f64,
     measured: bool,
 ) -> Result<(f64, f64), Failure> {
-    let (body, needed) = (&world.body, world.cells(margin + ROUNDING));
+    let (body, needed) = (map.body(), map.cells(margin + ROUNDING));
     // Room at the very limit cannot be proved between samples, so being out takes a hair more.
-    let out = needed + world.cells(FINEST_SWEEP);
-    let refuse =
-        |at, room: f64| Failure::Uncertified { at, room: world.metres(room.max(0.0)), needed: margin };
+    let out = needed + map.cells(FINEST_SWEEP);
+    let refuse = |at, room: f64| Failure::Uncertified { at, room: map.metres(room.max(0.0)), needed: margin };
     let on_grid = |(at, yaw): (Point, f64)| {
-        let stance = world.frame().to_grid_pose(at, yaw);
-        let is_near = stance.point.coords.norm() < 1e7 && stance.heading.is_finite();
-        if is_near { Ok((at, stance)) } else { Err(refuse(at, 0.0)) }
+        let pose = map.frame().to_grid_pose(at, yaw);
+        let is_near = pose.point.coords.norm() < 1e7 && pose.heading.is_finite();
+        if is_near { Ok((at, pose)) } else { Err(refuse(at, 0.0)) }
     };
-    let mut stances = poses.map(on_grid);
-    let (start, first) = stances.next().ok_or(refuse(Point::default(), 0.0))??;
+    let mut grid_poses = poses.map(on_grid);
+    let (start, first) = grid_poses.next().ok_or(refuse(Point::default(), 0.0))??;
 
     let (mut from, mut least, mut escape_length) = (first, f64::INFINITY, 0.0);
-    if !body.fits(world, first, out) {
-        let way_out = WayOut::from(world, first, out);
+    if !body.fits(map, first, out) {
+        let way_out = WayOut::from(map, first, out);
         least = way_out.floors[1];
-        while !body.fits(world, from, out) {
-            let (at, to) = stances.next().ok_or(refuse(start, least))??;
+        while !body.fits(map, from, out) {
+            let (at, to) = grid_poses.next().ok_or(refuse(start, least))??;
             least = least.min(way_out.room_between(from, to).ok_or(refuse(at, 0.0))?);
-            escape_length += world.metres(from.point.distance(to.point)).max(ROUNDING);
+            escape_length += map.metres(from.point.distance(to.point)).max(ROUNDING);
             from = to;
         }
     }
 
     // Room beyond the least so far changes nothing, so it is not measured.
     let of_interest = |least: f64| if measured { least.max(needed) + 1.0 } else { needed + 1.0 };
-    let mut from = (from, body.rim_room(world, from, needed, of_interest(least)));
+    let mut from = (from, body.outline_clearance(map, from, needed, of_interest(least)));
     least = least.min(from.1);
-    for stance in stances {
-        let ((at, to), plenty) = (stance?, of_interest(least));
-        let room = |stance| body.rim_room(world, stance, needed, plenty);
+    for pose in grid_poses {
+        let ((at, to), plenty) = (pose?, of_interest(least));
+        let room = |pose| body.outline_clearance(map, pose, needed, plenty);
         let to = (to, room(to));
         let mut bound = body.sweep_between([from, to], needed, room);
         if bound < needed {
@@ -60,23 +59,23 @@ pub fn check(
         }
         (least, from) = (least.min(bound), to);
     }
-    Ok((world.metres(least), escape_length))
+    Ok((map.metres(least), escape_length))
 }
 
 /// The rule for a body that stands too close: it never gets closer than it stands.
 pub struct WayOut<'a> {
-    world: &'a World,
+    map: &'a PreparedMap,
     /// Its room from the walls alone, and from all that is blocked, up to what it needs.
     floors: [f64; 2],
 }
 
 impl<'a> WayOut<'a> {
-    pub fn from(world: &'a World, start: GridPose, needed: f64) -> Self {
-        Self { world, floors: Self::layers(world).map(|bits| world.body.exact_room(bits, start, needed)) }
+    pub fn from(map: &'a PreparedMap, start: GridPose, needed: f64) -> Self {
+        Self { map, floors: Self::layers(map).map(|bits| map.body().exact_clearance(bits, start, needed)) }
     }
 
-    fn layers(world: &World) -> [&BitGrid; 2] {
-        [&world.walls, &world.obstacles.blocked]
+    fn layers(map: &PreparedMap) -> [&BitGrid; 2] {
+        [map.walls(), &map.obstacles().blocked]
     }
 
     /// The body's room from the walls and then from all that is blocked, by which starts are ranked.
@@ -89,18 +88,17 @@ impl<'a> WayOut<'a> {
     /// No sample is closer than the start, and they lie so close that nothing between them can be
     /// more than a tenth of a millimetre closer.
     pub fn room_between(&self, a: GridPose, b: GridPose) -> Option<f64> {
-        let (world, body) = (self.world, &self.world.body);
-        let (rounding, unproved) = (world.cells(ROUNDING), world.cells(FINEST_SWEEP));
+        let (map, body) = (self.map, self.map.body());
+        let (rounding, unproved) = (map.cells(ROUNDING), map.cells(FINEST_SWEEP));
         let travel = body.travel(a.point.distance(b.point), a.turn_to(b));
         let least = |bits: &BitGrid, floor: f64| {
-            let exact = |stance| body.exact_room(bits, stance, floor + travel.min(4.0));
-            let room =
-                |stance| Some(exact(stance)).filter(|&room| room >= floor - rounding).unwrap_or(f64::MIN);
+            let exact = |pose| body.exact_clearance(bits, pose, floor + travel.min(4.0));
+            let room = |pose| Some(exact(pose)).filter(|&room| room >= floor - rounding).unwrap_or(f64::MIN);
             let wanted = floor - rounding - unproved / 2.0;
             let bound = body.sweep_between([(a, room(a)), (b, room(b))], wanted, room);
             (bound >= wanted && bound > 0.0).then_some(bound)
         };
-        let ([walls, blocked], [from_walls, from_all]) = (Self::layers(world), self.floors);
+        let ([walls, blocked], [from_walls, from_all]) = (Self::layers(map), self.floors);
         least(walls, from_walls)?;
         // Inside a zone there is no room to lose.
         if from_all == 0.0 { Some(0.0) } else { least(blocked, from_all) }

@@ -39,7 +39,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let (roadmap, is_drawn) = (planner.roadmap().clone(), !config.roadmap.file.is_empty());
 
     let name = args.site.map.file_stem().unwrap_or_default().to_string_lossy();
-    let text = roadmap.to_geojson(&name, planner.world().frame(), &config);
+    let text = roadmap.to_geojson(&name, planner.map().frame(), &config);
     match &args.output {
         Some(file) => crate::io::text::write(file, &text).with_context(|| file.display().to_string())?,
         None => out.write_all(text.as_bytes())?,

@@ -1,7 +1,7 @@
 //! The robot's body on the grid, and its distance from obstacles as it stands and as it moves.
 
 use super::obstacles::{MOST_SHORTFALL, Obstacles};
-use super::{Area, BitGrid, Cell, Frame, Probe, World};
+use super::{Area, BitGrid, Cell, Frame, PreparedMap, Probe};
 use crate::geometry::{Aabb, GridPoint, GridPose, Point, Segment, polygon};
 use crate::model::Footprint;
 
@@ -47,16 +47,16 @@ impl Body {
     }
 
     /// The point of the body that needs the room for which the map is inflated.
-    pub fn hub(&self, stance: GridPose) -> GridPoint {
-        if self.hub == GridPoint::ORIGIN { stance.point } else { stance.isometry() * self.hub }
+    pub fn hub(&self, pose: GridPose) -> GridPoint {
+        if self.hub == GridPoint::ORIGIN { pose.point } else { pose.isometry() * self.hub }
     }
 
     /// A lower bound on the room about the outline. It is under `needed` only if the room is, and
     /// beyond `plenty` it may be loose.
     ///
-    /// It misses an obstacle that is wholly inside, which no motion from a free stance can bring about.
-    pub fn rim_room(&self, world: &World, stance: GridPose, needed: f64, plenty: f64) -> f64 {
-        let (obstacles, place, exact_below) = (&world.obstacles, stance.isometry(), needed + NEAR);
+    /// It misses an obstacle that is wholly inside, which no motion from a free pose can bring about.
+    pub fn outline_clearance(&self, map: &PreparedMap, pose: GridPose, needed: f64, plenty: f64) -> f64 {
+        let (obstacles, place, exact_below) = (&map.obstacles, pose.isometry(), needed + NEAR);
         let about_cover = obstacles.probe(place * self.cover_centre).bound() - self.cover_radius;
         if about_cover >= plenty.max(exact_below) {
             return about_cover;
@@ -74,38 +74,38 @@ impl Body {
     }
 
     /// Whether the whole body keeps `needed` at `stance`.
-    pub fn fits(&self, world: &World, stance: GridPose, needed: f64) -> bool {
+    pub fn fits(&self, map: &PreparedMap, pose: GridPose, needed: f64) -> bool {
         // Anything inside would be nearer the outline than the cover's radius.
-        let room = self.rim_room(world, stance, needed, needed);
-        room >= needed && (room > self.cover_radius || !self.holds(&world.obstacles.blocked, stance))
+        let room = self.outline_clearance(map, pose, needed, needed);
+        room >= needed && (room > self.cover_radius || !self.holds(&map.obstacles.blocked, pose))
     }
 
     /// The distance from the whole body to the nearest square of `bits`, or `limit` if that is less.
-    pub fn exact_room(&self, bits: &BitGrid, stance: GridPose, limit: f64) -> f64 {
-        let corners = self.placed(stance);
+    pub fn exact_clearance(&self, bits: &BitGrid, pose: GridPose, limit: f64) -> f64 {
+        let corners = self.placed(pose);
         let pieces = polygon::edges(&corners).flat_map(|edge| {
             let parts = (edge.step().norm() / PIECE).ceil().max(1.0);
             let at = move |part: u32| edge.at(f64::from(part) / parts);
             (0..parts as u32).map(move |part| Segment::new(at(part), at(part + 1)))
         });
         let room = pieces.fold(limit, |least, piece| bits.distance_to_segment(piece.start, piece.end, least));
-        if room > 0.0 && self.holds(bits, stance) { 0.0 } else { room }
+        if room > 0.0 && self.holds(bits, pose) { 0.0 } else { room }
     }
 
     /// Whether the body is over any part of `cell`.
-    pub fn covers(&self, stance: GridPose, cell: Cell) -> bool {
-        cell.square().is_near_polygon(&self.placed(stance), 0.0)
+    pub fn covers(&self, pose: GridPose, cell: Cell) -> bool {
+        cell.square().is_near_polygon(&self.placed(pose), 0.0)
     }
 
     /// The corners at `stance`.
-    pub(super) fn placed(&self, stance: GridPose) -> Vec<GridPoint> {
-        let place = stance.isometry();
+    pub(super) fn placed(&self, pose: GridPose) -> Vec<GridPoint> {
+        let place = pose.isometry();
         self.corners.iter().map(|&corner| place * corner).collect()
     }
 
     /// Whether the centre of any cell of `bits` is inside the outline.
-    fn holds(&self, bits: &BitGrid, stance: GridPose) -> bool {
-        let corners = self.placed(stance);
+    fn holds(&self, bits: &BitGrid, pose: GridPose) -> bool {
+        let corners = self.placed(pose);
         let Some(area) = Area::bounding(corners.iter().copied().map(Cell::containing)) else {
             return false;
         };
@@ -173,7 +173,7 @@ fn edge_room(obstacles: &Obstacles, a: Probe, b: Probe, least: f64, needed: f64)
         return 0.0;
     }
     if a.point.distance_squared(b.point) <= 4.0 {
-        return obstacles.least_room(a, b, exact_below, least.max(exact_below)).min(least);
+        return obstacles.least_clearance(a, b, exact_below, least.max(exact_below)).min(least);
     }
     let middle = obstacles.probe(a.point.midpoint(b.point));
     let first = edge_room(obstacles, a, middle, least, needed);

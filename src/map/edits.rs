@@ -5,17 +5,17 @@ use std::mem::replace;
 use std::sync::Arc;
 
 use super::journal::Journal;
-use super::live::Live;
+use super::obstacle_layer::ObstacleLayer;
+use super::prepared::Inflation;
 use super::raster::Raster;
-use super::world::Needs;
-use super::{Area, Body, Cell, Closure, GridError, OccupancyGrid, World};
+use super::{Area, Body, Cell, Closure, GridError, OccupancyGrid, PreparedMap};
 use crate::config::Config;
 use crate::model::{Footprint, Pose};
 
-impl World {
-    pub(crate) fn set_needs(&mut self, needs: Needs) {
-        if needs != self.needs {
-            *self = Self::new(self.layers.clone(), needs, self.footprint.take());
+impl PreparedMap {
+    pub(crate) fn set_inflation(&mut self, inflation: Inflation) {
+        if inflation != self.inflation {
+            *self = Self::new(self.layers.clone(), inflation, self.footprint.take());
         }
     }
 
@@ -28,9 +28,9 @@ impl World {
     }
 
     /// Replaces the static map. `needs` must be for its resolution.
-    pub(crate) fn set_map(&mut self, grid: Arc<OccupancyGrid>, needs: Needs) {
+    pub(crate) fn set_map(&mut self, grid: Arc<OccupancyGrid>, inflation: Inflation) {
         if grid.frame() != self.frame() {
-            *self = Self::new(self.layers.moved_to(grid), needs, self.footprint.take());
+            *self = Self::new(self.layers.moved_to(grid), inflation, self.footprint.take());
             return;
         }
         let changed = self.layers.grid.differences(&grid);
@@ -63,17 +63,19 @@ impl World {
     }
 
     fn has_passing_obstacles(&self) -> bool {
-        self.layers.live.has_marks() || !self.layers.closures.is_empty() || !self.layers.underfoot.is_empty()
+        self.layers.obstacle_layer.has_marks()
+            || !self.layers.closures.is_empty()
+            || !self.layers.cleared_by_body.is_empty()
     }
 
     /// The world as the static map and the keep-out mask alone make it.
     pub(crate) fn without_passing_obstacles(&self) -> Cow<'_, Self> {
         let mut bare = Cow::Borrowed(self);
-        if self.has_passing_obstacles() || self.layers.live.cleared.is_used() {
-            let world = bare.to_mut();
-            world.clear_live();
-            world.set_closures(&[]);
-            world.set_underfoot(Vec::new());
+        if self.has_passing_obstacles() || self.layers.obstacle_layer.cleared.is_used() {
+            let map = bare.to_mut();
+            map.clear_obstacle_layer();
+            map.set_closures(&[]);
+            map.set_cleared_by_body(Vec::new());
         }
         bare
     }
@@ -86,16 +88,24 @@ impl World {
         }
     }
 
+    pub(crate) fn set_speed_mask(&mut self, mask: Option<super::SpeedMask>) {
+        if mask != self.layers.speed_mask {
+            self.layers.speed_mask = mask;
+            self.layers.speed_masks_seen += 1;
+        }
+    }
+
     pub(crate) fn set_closures(&mut self, closures: &[Closure]) {
         self.layers.closures = closures.to_vec();
         self.replace_zones(1, self.layers.closure_raster());
     }
 
     fn replace_zones(&mut self, index: usize, raster: Raster) -> Vec<Area> {
-        let (was_flat, old) = (self.toll().is_flat(), replace(&mut self.layers.zones[index], raster));
-        if was_flat && !self.toll().is_flat() && !self.needs.wants_corridors() {
+        let (was_flat, old) =
+            (self.traversal_cost().is_flat(), replace(&mut self.layers.zones[index], raster));
+        if was_flat && !self.traversal_cost().is_flat() && !self.inflation.wants_abstract_graph() {
             // The coarse graph is kept up only while travel has a price.
-            *self = Self::new(self.layers.clone(), self.needs, self.footprint.take());
+            *self = Self::new(self.layers.clone(), self.inflation, self.footprint.take());
             return Vec::new();
         }
         let changed = old.differences(&self.layers.zones[index]);
@@ -107,17 +117,20 @@ impl World {
     }
 
     /// Changes what scans have seen.
-    pub(crate) fn edit_live<T>(&mut self, edit: impl FnOnce(&mut Live, &OccupancyGrid) -> T) -> T {
-        let result = edit(&mut self.layers.live, &self.layers.grid);
-        let changed = self.layers.live.take_changes();
+    pub(crate) fn edit_obstacle_layer<T>(
+        &mut self,
+        edit: impl FnOnce(&mut ObstacleLayer, &OccupancyGrid) -> T,
+    ) -> T {
+        let result = edit(&mut self.layers.obstacle_layer, &self.layers.grid);
+        let changed = self.layers.obstacle_layer.take_changes();
         self.refresh(&changed);
         result
     }
 
     /// Forgets all that scans have seen.
-    pub(crate) fn clear_live(&mut self) {
-        let fresh = Live::empty(self.frame());
-        let old = replace(&mut self.layers.live, fresh);
+    pub(crate) fn clear_obstacle_layer(&mut self) {
+        let fresh = ObstacleLayer::empty(self.frame());
+        let old = replace(&mut self.layers.obstacle_layer, fresh);
         let tiles = self.obstacles.blocked.tiling().tiles();
         let used = tiles.filter(|&tile| old.marked.tile(tile).or(old.cleared.tile(tile)).is_some());
         self.refresh(&used.map(|tile| tile.area()).collect::<Vec<_>>());
@@ -125,29 +138,32 @@ impl World {
 
     /// Counts the unknown cells under the robot at `pose` as free, and no others.
     pub(crate) fn stand_at(&mut self, pose: Pose, config: &Config) {
-        let stance = self.frame().to_grid_pose(pose.position, pose.yaw.unwrap_or_default());
+        let grid_pose = self.frame().to_grid_pose(pose.position, pose.yaw.unwrap_or_default());
         let radius = self.cells(match (&self.footprint, pose.yaw) {
             (Some(footprint), Some(_)) => footprint.outer_radius(),
             // Without a heading, only this much is sure to be under it.
             (Some(footprint), None) => (-footprint.distance_to(Default::default())).max(0.0),
             (None, _) => config.robot.radius,
         });
-        let may_touch = self.optimist().is_some() && self.obstacles.blocked.covers(stance.point);
+        let may_touch = self.through_unknown().is_some() && self.obstacles.blocked.covers(grid_pose.point);
         let is_apart =
-            self.layers.underfoot.is_empty() && self.obstacles.probe(stance.point).bound() > radius;
-        let mut underfoot =
-            if may_touch && !is_apart { self.layers.unknown_under(stance.point, radius) } else { Vec::new() };
+            self.layers.cleared_by_body.is_empty() && self.obstacles.probe(grid_pose.point).bound() > radius;
+        let mut cleared_by_body = if may_touch && !is_apart {
+            self.layers.unknown_under(grid_pose.point, radius)
+        } else {
+            Vec::new()
+        };
         if self.footprint.is_some() {
-            underfoot.retain(|&cell| self.body.covers(stance, cell));
+            cleared_by_body.retain(|&cell| self.body.covers(grid_pose, cell));
         }
-        self.set_underfoot(underfoot);
+        self.set_cleared_by_body(cleared_by_body);
     }
 
-    pub(crate) fn set_underfoot(&mut self, underfoot: Vec<Cell>) {
-        if underfoot != self.layers.underfoot {
-            let before = replace(&mut self.layers.underfoot, underfoot);
+    pub(crate) fn set_cleared_by_body(&mut self, cleared_by_body: Vec<Cell>) {
+        if cleared_by_body != self.layers.cleared_by_body {
+            let before = replace(&mut self.layers.cleared_by_body, cleared_by_body);
             let changed =
-                [&before, &self.layers.underfoot].map(|cells| Area::bounding(cells.iter().copied()));
+                [&before, &self.layers.cleared_by_body].map(|cells| Area::bounding(cells.iter().copied()));
             self.refresh(&changed.into_iter().flatten().collect::<Vec<_>>());
         }
     }

@@ -1,6 +1,6 @@
 //! What carries over from one copy of a prepared map to a later copy of the same map.
 
-use super::World;
+use super::PreparedMap;
 use super::journal::Journal;
 
 /// Where a copy began.
@@ -19,7 +19,7 @@ pub(crate) struct History {
     fork: Fork,
 }
 
-impl World {
+impl PreparedMap {
     /// Makes this fresh copy a later version of an `earlier` one, even if that was edited, so that
     /// what rests on the earlier one's versions is repaired and not made again.
     pub(crate) fn continue_from(&mut self, earlier: Option<History>) -> Fork {

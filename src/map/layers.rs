@@ -4,10 +4,10 @@ use std::array::from_fn;
 use std::sync::Arc;
 
 use super::bits::pack;
-use super::live::Live;
+use super::obstacle_layer::ObstacleLayer;
+use super::prepared::Inflation;
 use super::raster::{KEEP_OUT, Raster};
 use super::tile::{Area, Tile, TileBits};
-use super::world::Needs;
 use super::{Cell, Closure, Frame, OccupancyGrid, SpeedMask};
 use crate::geometry::GridPoint;
 
@@ -16,8 +16,8 @@ use crate::geometry::GridPoint;
 pub struct Layers {
     pub grid: Arc<OccupancyGrid>,
     /// Unknown cells that the robot stands on, which count as free.
-    pub underfoot: Vec<Cell>,
-    pub live: Live,
+    pub cleared_by_body: Vec<Cell>,
+    pub obstacle_layer: ObstacleLayer,
     pub keepout: Option<Arc<OccupancyGrid>>,
     pub closures: Vec<Closure>,
     /// The keep-out mask and the closures, on the grid's cells.
@@ -30,8 +30,8 @@ pub struct Layers {
 impl Layers {
     pub fn new(grid: Arc<OccupancyGrid>) -> Self {
         Self {
-            underfoot: Vec::new(),
-            live: Live::empty(grid.frame()),
+            cleared_by_body: Vec::new(),
+            obstacle_layer: ObstacleLayer::empty(grid.frame()),
             keepout: None,
             closures: Vec::new(),
             zones: from_fn(|_| Raster::empty(*grid.frame())),
@@ -43,8 +43,8 @@ impl Layers {
 
     /// The same layers over a grid of another geometry.
     pub fn moved_to(&self, grid: Arc<OccupancyGrid>) -> Self {
-        let live = self.live.moved(self.frame(), grid.frame());
-        let mut moved = Self { grid, live, underfoot: Vec::new(), ..self.clone() };
+        let obstacle_layer = self.obstacle_layer.moved(self.frame(), grid.frame());
+        let mut moved = Self { grid, obstacle_layer, cleared_by_body: Vec::new(), ..self.clone() };
         moved.draw_zones();
         moved
     }
@@ -83,22 +83,22 @@ impl Layers {
     }
 
     /// The cells of `tile` that hold, or may hold, something solid.
-    pub fn walls(&self, tile: Tile, needs: &Needs) -> TileBits {
-        let threshold = needs.occupied_threshold;
+    pub fn walls(&self, tile: Tile, inflation: &Inflation) -> TileBits {
+        let threshold = inflation.occupied_threshold;
         let occupied = || self.cells_where(tile, |value| value >= threshold);
         // Unknown is negative, which as a byte is above any threshold.
         let or_unknown = || self.cells_where(tile, |value| value as u8 >= threshold as u8);
-        let mut bits = if needs.allow_unknown { occupied() } else { or_unknown() };
+        let mut bits = if inflation.allow_unknown { occupied() } else { or_unknown() };
 
-        let mut known_empty = self.live.cleared.tile(tile).copied().unwrap_or([0; 64]);
-        for cell in self.underfoot.iter().filter(|&&cell| Tile::containing(cell) == tile) {
+        let mut known_empty = self.obstacle_layer.cleared.tile(tile).copied().unwrap_or([0; 64]);
+        for cell in self.cleared_by_body.iter().filter(|&&cell| Tile::containing(cell) == tile) {
             known_empty[(cell.y & 63) as usize] |= 1 << (cell.x & 63);
         }
         if known_empty != [0; 64] {
             let occupied = occupied();
             bits = from_fn(|row| bits[row] & !known_empty[row] | occupied[row]);
         }
-        self.live.marked.tile(tile).map_or(bits, |marked| from_fn(|row| bits[row] | marked[row]))
+        self.obstacle_layer.marked.tile(tile).map_or(bits, |marked| from_fn(|row| bits[row] | marked[row]))
     }
 
     /// `walls`, and the cells of `tile` that zones forbid.

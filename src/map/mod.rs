@@ -1,10 +1,11 @@
 //! The map: occupancy grids, and the clearance that is prepared from them.
 
+pub(crate) mod abstract_graph;
 pub(crate) mod bits;
 mod body;
 mod closure;
 mod components;
-pub(crate) mod corridors;
+mod cost;
 mod doors;
 mod edits;
 mod exact;
@@ -15,31 +16,30 @@ mod grid;
 mod history;
 mod journal;
 mod layers;
-mod live;
 mod mask;
+mod obstacle_layer;
 mod obstacles;
+mod prepared;
 mod raster;
 mod scan;
 mod slow_zones;
 mod speed_mask;
 pub(crate) mod tile;
-mod toll;
 mod unknown;
-mod world;
 
 pub use closure::{Closure, ClosureError, ClosureFile, ClosureFileError, ClosureFileProblem, Closures};
 pub use file::{MapFileError, MapFileProblem, Scenario};
 pub use frame::{Cell, Frame, MAX_CELLS, MAX_SIDE};
 pub use grid::{GridError, OccupancyGrid};
 pub use mask::Mask;
+pub use prepared::PreparedMap;
 pub use scan::{Scan, ScanFault};
 pub(crate) use slow_zones::SlowZones;
 pub use speed_mask::SpeedMask;
-pub use world::World;
 
 pub(crate) use {
-    bits::BitGrid, body::Body, body::FINEST_SWEEP, components::Component, field::MAX_REACH, layers::Layers,
-    live::Mark, obstacles::MOST_SHORTFALL, obstacles::Probe, raster::KEEP_OUT, scan::Echo, tile::Area,
-    toll::Toll, world::Needs,
+    bits::BitGrid, body::Body, body::FINEST_SWEEP, components::Component, cost::TraversalCost,
+    field::MAX_REACH, layers::Layers, obstacle_layer::MarkedCell, obstacles::MOST_SHORTFALL,
+    obstacles::Probe, prepared::Inflation, raster::KEEP_OUT, scan::Echo, tile::Area,
 };
-pub(crate) use {history::History, live::Expired};
+pub(crate) use {history::History, obstacle_layer::Expired};

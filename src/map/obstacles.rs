@@ -101,7 +101,7 @@ impl Obstacles {
     }
 
     /// A lower bound on the clearance of a segment, up to `most`; exact if it is under `exact_below`.
-    pub fn least_room(&self, a: Probe, b: Probe, exact_below: f64, most: f64) -> f64 {
+    pub fn least_clearance(&self, a: Probe, b: Probe, exact_below: f64, most: f64) -> f64 {
         if !self.blocked.covers(a.point) || !self.blocked.covers(b.point) {
             return 0.0;
         }
@@ -112,7 +112,12 @@ impl Obstacles {
             self.blocked.distance_to_segment(a.point, b.point, exact_below + 1.0)
         } else {
             let middle = self.probe(a.point.midpoint(b.point));
-            self.least_room(a, middle, exact_below, most).min(self.least_room(middle, b, exact_below, most))
+            self.least_clearance(a, middle, exact_below, most).min(self.least_clearance(
+                middle,
+                b,
+                exact_below,
+                most,
+            ))
         }
     }
 }

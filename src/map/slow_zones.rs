@@ -41,16 +41,16 @@ impl<'a> SlowZones<'a> {
         let within = self.radius + slack / frame.resolution() + travel / parts / 2.0;
         let limits = (0..parts as u32).map(|part| {
             let share = (f64::from(part) + 0.5) / parts;
-            let stance =
+            let pose =
                 GridPose { point: from.point.lerp(to.point, share), heading: from.heading + turn * share };
-            self.last = self.lowest_near(stance, within);
+            self.last = self.lowest_near(pose, within);
             self.last
         });
         limits.fold(f64::INFINITY, f64::min)
     }
 
-    fn lowest_near(&self, stance: GridPose, within: f64) -> f64 {
-        let (grid, corners) = (&self.mask.grid, self.body.placed(stance));
+    fn lowest_near(&self, pose: GridPose, within: f64) -> f64 {
+        let (grid, corners) = (&self.mask.grid, self.body.placed(pose));
         let bounds = Aabb::bounding(&corners).grown(within);
         let [min, max] = [bounds.min, bounds.max].map(Cell::containing);
         let [left, right] = [min.x, max.x + 1].map(|x| x.clamp(0, grid.frame().width()));

@@ -5,12 +5,12 @@ use super::bits::{BitGrid, pack};
 use super::components::{Component, Components};
 use super::field::{Field, raw_threshold};
 use super::layers::Layers;
+use super::prepared::Inflation;
 use super::tile::Area;
-use super::world::Needs;
 
 /// Connectivity with unknown cells taken as free. No path is ever planned on it.
 #[derive(Clone, Debug)]
-pub struct Optimist {
+pub struct ConnectivityThroughUnknown {
     blocked: BitGrid,
     /// Measures, but stores nothing.
     gauge: Field,
@@ -18,18 +18,18 @@ pub struct Optimist {
     components: Components,
 }
 
-impl Optimist {
+impl ConnectivityThroughUnknown {
     pub fn unmeasured(full: &BitGrid, radius: f64) -> Self {
         let gauge = Field::unmeasured(full, radius as i32 + 2);
         Self { blocked: full.clone(), gauge, shut: full.clone(), components: Components::none(full) }
     }
 
-    pub fn refresh(&mut self, layers: &Layers, needs: &Needs, areas: &[Area]) {
-        let (tiling, hopeful) = (self.blocked.tiling(), Needs { allow_unknown: true, ..*needs });
+    pub fn refresh(&mut self, layers: &Layers, inflation: &Inflation, areas: &[Area]) {
+        let (tiling, hopeful) = (self.blocked.tiling(), Inflation { allow_unknown: true, ..*inflation });
         let blocked = |tile| layers.with_zones(tile, layers.walls(tile, &hopeful));
         let changed = self.blocked.update(&tiling.near(areas, 0), blocked);
 
-        let (tiles, fits) = (tiling.near(&changed, self.gauge.reach()), raw_threshold(needs.radius));
+        let (tiles, fits) = (tiling.near(&changed, self.gauge.reach()), raw_threshold(inflation.radius));
         let shut = self.gauge.measure(&self.blocked, &tiles, |patch| {
             patch.each_ref().map(|row| pack(row, |value| value < fits))
         });

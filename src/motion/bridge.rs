@@ -66,7 +66,7 @@ pub fn bridge(
 }
 
 fn reversed(way: Way) -> Way {
-    let start = way.moves.iter().fold(way.start, |stance, next| next.after(stance));
+    let start = way.moves.iter().fold(way.start, |pose, next| next.after(pose));
     let moves = way.moves.into_iter().rev().map(Move::undone).collect();
     Way { from: way.to, start, moves, to: way.from, cost: way.cost }
 }

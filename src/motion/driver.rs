@@ -3,7 +3,7 @@
 use super::moves::{Link, Move};
 use crate::config::Config;
 use crate::geometry::{GridPoint, GridPose};
-use crate::map::{Cell, Toll, World};
+use crate::map::{Cell, PreparedMap, TraversalCost};
 
 /// Metres kept beyond the promise, for what sampling and smoothing may cut off.
 const GUARD: f64 = 2e-3;
@@ -25,16 +25,16 @@ const STRIDE: f64 = 0.3;
 /// A stance, and a lower bound on the body's room there.
 #[derive(Clone, Copy, Debug)]
 pub struct Spot {
-    pub stance: GridPose,
+    pub pose: GridPose,
     pub room: f64,
 }
 
 #[derive(Clone, Copy)]
 pub struct Driver<'a> {
-    pub world: &'a World,
+    pub map: &'a PreparedMap,
     pub config: &'a Config,
-    pub toll: Toll<'a>,
-    /// The room that every stance must have.
+    pub traversal_cost: TraversalCost<'a>,
+    /// The room that every pose must have.
     pub needed: f64,
     /// Of the tightest arc.
     pub radius: f64,
@@ -43,13 +43,20 @@ pub struct Driver<'a> {
 }
 
 impl<'a> Driver<'a> {
-    pub fn new(world: &'a World, config: &'a Config) -> Self {
-        let needed = world.cells(config.required_clearance() + GUARD);
-        let radius = match world.cells(config.robot.min_turning_radius) {
-            0.0 => world.cells(ARC_RADIUS.0).min(ARC_RADIUS.1 * (world.body.reach + needed).max(4.0)),
+    pub fn new(map: &'a PreparedMap, config: &'a Config) -> Self {
+        let needed = map.cells(config.required_clearance() + GUARD);
+        let radius = match map.cells(config.robot.min_turning_radius) {
+            0.0 => map.cells(ARC_RADIUS.0).min(ARC_RADIUS.1 * (map.body().reach + needed).max(4.0)),
             least => RADIUS_GUARD * least,
         };
-        Self { world, config, toll: world.toll(), needed, radius: radius.max(LEAST_RADIUS), sense: 1.0 }
+        Self {
+            map,
+            config,
+            traversal_cost: map.traversal_cost(),
+            needed,
+            radius: radius.max(LEAST_RADIUS),
+            sense: 1.0,
+        }
     }
 
     pub fn can_spin(&self) -> bool {
@@ -63,16 +70,16 @@ impl<'a> Driver<'a> {
 
     /// The least length of a manoeuvre, by which the rest of the steering is scaled.
     pub fn lead(&self) -> f64 {
-        (self.world.body.reach + self.radius).max(self.world.cells(1.0))
+        (self.map.body().reach + self.radius).max(self.map.cells(1.0))
     }
 
-    pub fn fits(&self, stance: GridPose) -> bool {
-        self.world.body.fits(self.world, stance, self.needed)
+    pub fn fits(&self, pose: GridPose) -> bool {
+        self.map.body().fits(self.map, pose, self.needed)
     }
 
-    pub fn spot(&self, stance: GridPose) -> Spot {
-        let plenty = self.needed + self.world.cells(CLOSENESS.0);
-        Spot { stance, room: self.world.body.rim_room(self.world, stance, self.needed, plenty) }
+    pub fn spot(&self, pose: GridPose) -> Spot {
+        let plenty = self.needed + self.map.cells(CLOSENESS.0);
+        Spot { pose, room: self.map.body().outline_clearance(self.map, pose, self.needed, plenty) }
     }
 
     /// Every exact way from `from` to a place, with arcs of `radius`, whatever may stand in it.
@@ -90,7 +97,7 @@ impl<'a> Driver<'a> {
 
     /// What it costs to go over from `last` to `next`. A robot that stands counts as spinning.
     pub fn change(&self, last: Move, next: Move) -> f64 {
-        self.world.cells(match next.is_spin() {
+        self.map.cells(match next.is_spin() {
             true if !last.is_spin() && next.turn != 0.0 => SPINNING.0,
             false if last.length * next.length < 0.0 => self.config.search.direction_change_cost,
             _ => 0.0,
@@ -102,7 +109,7 @@ impl<'a> Driver<'a> {
         let is_reversing = next.length * self.sense < 0.0;
         let pace = if is_reversing { 1.0 + self.config.search.reverse_cost } else { 1.0 };
         let turning = if next.is_spin() {
-            self.world.cells(SPINNING.1) * next.turn.abs()
+            self.map.cells(SPINNING.1) * next.turn.abs()
         } else {
             BENDING * (self.radius * next.turn).powi(2) / next.length.abs()
         };
@@ -117,19 +124,19 @@ impl<'a> Driver<'a> {
 
     /// Where `moves` lead and what tight places and zones add to their cost, if they are safe.
     pub fn drive(&self, mut from: Spot, moves: impl IntoIterator<Item = Move>) -> Option<(Spot, f64)> {
-        let (world, body, mut surcharge) = (self.world, &self.world.body, 0.0);
+        let (map, body, mut surcharge) = (self.map, self.map.body(), 0.0);
         for whole in moves {
-            let parts = (body.travel(whole.length, whole.turn) / world.cells(STRIDE)).ceil().max(1.0);
+            let parts = (body.travel(whole.length, whole.turn) / map.cells(STRIDE)).ceil().max(1.0);
             let part = whole.part(1.0 / parts);
             let travel = body.travel(part.length, part.turn);
             for _ in 0..parts as u32 {
-                let to = self.spot(part.after(from.stance));
-                let room = |share| self.spot(part.part(share).after(from.stance)).room;
+                let to = self.spot(part.after(from.pose));
+                let room = |share| self.spot(part.part(share).after(from.pose)).room;
                 if body.sweep(&room, [(0.0, from.room), (1.0, to.room)], travel, self.needed) < self.needed {
                     return None;
                 }
-                let missing = (1.0 - world.metres(to.room - self.needed) / CLOSENESS.0).max(0.0);
-                surcharge += (self.toll_at(to.stance) - 1.0) * part.length.abs()
+                let missing = (1.0 - map.metres(to.room - self.needed) / CLOSENESS.0).max(0.0);
+                surcharge += (self.toll_at(to.pose) - 1.0) * part.length.abs()
                     + CLOSENESS.1 * missing * missing * travel;
                 from = to;
             }
@@ -137,18 +144,18 @@ impl<'a> Driver<'a> {
         Some((from, surcharge))
     }
 
-    pub fn toll_at(&self, stance: GridPose) -> f64 {
-        self.toll.at(Cell::containing(self.world.body.hub(stance))).into()
+    pub fn toll_at(&self, pose: GridPose) -> f64 {
+        self.traversal_cost.at(Cell::containing(self.map.body().hub(pose))).into()
     }
 
-    /// For each step of `stances`, whether the robot can take it as it will be published.
-    pub fn judge(&self, stances: &[GridPose]) -> impl Iterator<Item = bool> {
-        let (world, body) = (self.world, &self.world.body);
+    /// For each step of `poses`, whether the robot can take it as it will be published.
+    pub fn judge(&self, poses: &[GridPose]) -> impl Iterator<Item = bool> {
+        let (map, body) = (self.map, self.map.body());
         // Half the guard is for the sampling that has been done by now.
-        let needed = self.needed - world.cells(GUARD / 2.0);
-        let room = move |stance| body.rim_room(world, stance, needed, needed + 2.0);
-        let least_radius = world.cells(self.config.robot.min_turning_radius) * 1.002;
-        let mut spots = stances.iter().map(move |&stance| (stance, room(stance)));
+        let needed = self.needed - map.cells(GUARD / 2.0);
+        let room = move |pose| body.outline_clearance(map, pose, needed, needed + 2.0);
+        let least_radius = map.cells(self.config.robot.min_turning_radius) * 1.002;
+        let mut spots = poses.iter().map(move |&pose| (pose, room(pose)));
         let first = spots.next();
         spots.scan(first, move |last, to| {
             let from = last.replace(to)?;

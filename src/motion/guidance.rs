@@ -6,8 +6,8 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use crate::geometry::GridPoint;
-use crate::map::corridors::Stop;
-use crate::map::{Cell, World};
+use crate::map::abstract_graph::Stop;
+use crate::map::{Cell, PreparedMap};
 use crate::route::endpoints::attachments;
 
 /// What the grid knows about a place.
@@ -30,7 +30,7 @@ struct Entry {
 
 /// A* backwards over the corridor graph, which resumes whenever a node is not settled yet.
 pub struct Guidance<'a> {
-    world: &'a World,
+    map: &'a PreparedMap,
     /// The search heads for this point, near which most questions come.
     focus: GridPoint,
     /// The clearance at which the body can turn round.
@@ -42,18 +42,21 @@ pub struct Guidance<'a> {
 impl<'a> Guidance<'a> {
     /// `targets` are points with what it costs to go on from each.
     pub fn new(
-        world: &'a World,
+        map: &'a PreparedMap,
         targets: impl Iterator<Item = (GridPoint, f64)>,
         focus: GridPoint,
         wide: f64,
     ) -> Self {
-        let mut guidance =
-            Self { world, focus, wide, open: BinaryHeap::new(), entries: FxHashMap::default() };
+        let mut guidance = Self { map, focus, wide, open: BinaryHeap::new(), entries: FxHashMap::default() };
         for (point, cost) in targets {
-            let cell = attachments(world, point).next().map(|(stop, _)| stop.cell);
-            if let Some(stop) = cell.and_then(|cell| world.corridors.stop_of(cell)) {
-                let toll = f64::from(world.toll().at(stop.cell));
-                guidance.offer(stop, cost + toll * point.distance(stop.cell.centre()), (point, cost));
+            let cell = attachments(map, point).next().map(|(stop, _)| stop.cell);
+            if let Some(stop) = cell.and_then(|cell| map.abstract_graph().stop_of(cell)) {
+                let traversal_cost = f64::from(map.traversal_cost().at(stop.cell));
+                guidance.offer(
+                    stop,
+                    cost + traversal_cost * point.distance(stop.cell.centre()),
+                    (point, cost),
+                );
             }
         }
         guidance
@@ -61,21 +64,22 @@ impl<'a> Guidance<'a> {
 
     /// `None` at the very edge of where the robot fits, and where no target can be reached.
     pub fn at(&mut self, point: GridPoint) -> Option<Outlook> {
-        let stop = self.world.corridors.stop_of(Cell::containing(point))?;
+        let stop = self.map.abstract_graph().stop_of(Cell::containing(point))?;
         loop {
             if let Some(&Entry { cost, next, is_narrow: Some(is_narrow) }) = self.entries.get(&stop.cell) {
-                let toll = ((cost - next.1) / next.0.distance(stop.cell.centre()).max(1e-9)).max(1.0);
-                return Some(Outlook { cost: next.1 + toll * next.0.distance(point), is_narrow });
+                let traversal_cost =
+                    ((cost - next.1) / next.0.distance(stop.cell.centre()).max(1e-9)).max(1.0);
+                return Some(Outlook { cost: next.1 + traversal_cost * next.0.distance(point), is_narrow });
             }
             self.settle_next()?;
         }
     }
 
     fn settle_next(&mut self) -> Option<()> {
-        let (world, Reverse((_, cell, piece))) = (self.world, self.open.pop()?);
-        let (links, entry) = (world.corridors.links(Stop { cell, piece }), self.entries.get_mut(&cell)?);
+        let (map, Reverse((_, cell, piece))) = (self.map, self.open.pop()?);
+        let (links, entry) = (map.abstract_graph().links(Stop { cell, piece }), self.entries.get_mut(&cell)?);
         if entry.is_narrow.is_none() {
-            let is_tight = |cell| world.obstacles.field.at(cell) < self.wide;
+            let is_tight = |cell| map.obstacles().field.at(cell) < self.wide;
             entry.is_narrow =
                 Some(is_tight(cell) && links.iter().all(|link| is_tight(link.target(cell).cell)));
             let cost = entry.cost;

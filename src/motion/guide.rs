@@ -1,4 +1,4 @@
-//! A leg of the ordinary pipeline's path, as the stances of a body that follows it, and which of its
+//! A leg of the ordinary pipeline's path, as the poses of a body that follows it, and which of its
 //! steps the body can take.
 
 use super::driver::Driver;
@@ -35,53 +35,53 @@ impl Ports {
 }
 
 pub struct Guide {
-    pub stances: Vec<GridPose>,
-    /// For each stance but the last, whether the step from it is safe and not too sharp.
+    pub poses: Vec<GridPose>,
+    /// For each pose but the last, whether the step from it is safe and not too sharp.
     pub is_sound: Vec<bool>,
 }
 
 impl Guide {
-    /// The stances along `samples`, from and to the ports if the samples are.
+    /// The poses along `samples`, from and to the ports if the samples are.
     pub fn new(driver: &Driver, samples: &[Sample], from: &Port, to: &Port) -> Self {
         let chord = |index: usize| samples[index + 1].point - samples[index].point;
-        let (last, mut stances) = (samples.len() - 1, Vec::with_capacity(samples.len() + 4));
+        let (last, mut poses) = (samples.len() - 1, Vec::with_capacity(samples.len() + 4));
         let mut heading =
             if last > 0 { chord(0).heading() } else { from.heading.or(to.heading).unwrap_or(0.0) };
-        stances.push(GridPose { point: samples[0].point, heading });
+        poses.push(GridPose { point: samples[0].point, heading });
         for (index, sample) in samples.iter().enumerate().skip(1) {
             let (before, after) = (chord(index - 1), chord(index.min(last - 1)));
             let turn = before.perp(&after).atan2(before.dot(&after));
             let arriving = GridPose { point: sample.point, heading };
             if turn.abs() > if sample.is_corner { SPOT_TURN } else { KINK } {
-                stances.extend([arriving].into_iter().chain(spin(arriving, turn)));
+                poses.extend([arriving].into_iter().chain(spin(arriving, turn)));
             } else {
                 let share = before.norm() / (before.norm() + after.norm());
-                stances.push(GridPose { heading: heading + share * turn, ..arriving });
+                poses.push(GridPose { heading: heading + share * turn, ..arriving });
             }
             heading += turn;
         }
         for port in [to, from] {
-            end_at(&mut stances, port);
-            stances.reverse();
+            end_at(&mut poses, port);
+            poses.reverse();
         }
         let is_searched_whole = driver.config.search.algorithm == Algorithm::Hybrid;
         let is_sound =
-            if is_searched_whole { vec![false; stances.len() - 1] } else { driver.judge(&stances).collect() };
-        Self { stances, is_sound }
+            if is_searched_whole { vec![false; poses.len() - 1] } else { driver.judge(&poses).collect() };
+        Self { poses, is_sound }
     }
 
-    /// Ports at which to join the guide after the stance at `first`.
+    /// Ports at which to join the guide after the pose at `first`.
     pub fn ports_after(&self, driver: &Driver, first: usize) -> Ports {
         // A port needs sound guide on both sides, or the search would stop in the middle of the trouble.
         let settled =
-            (PORT_SPACING.0 * driver.lead() / driver.world.cells(driver.config.spacing())) as usize + 1;
+            (PORT_SPACING.0 * driver.lead() / driver.map.cells(driver.config.spacing())) as usize + 1;
         let is_usable = |index: usize| {
             let about = self
                 .is_sound
                 .get(index.saturating_sub(settled).max(first)..(index + settled).min(self.is_sound.len()));
             index > first + 1 && about.is_some_and(|steps| steps.iter().all(|&is_sound| is_sound))
         };
-        ports(driver, &self.stances, first..self.stances.len(), is_usable)
+        ports(driver, &self.poses, first..self.poses.len(), is_usable)
     }
 }
 
@@ -92,35 +92,35 @@ pub fn ports_back_along(driver: &Driver, path: &[GridPose]) -> Ports {
 
 fn ports(
     driver: &Driver,
-    stances: &[GridPose],
+    poses: &[GridPose],
     indices: impl Iterator<Item = usize>,
     is_usable: impl Fn(usize) -> bool,
 ) -> Ports {
     let (mut ports, mut gap, mut cost) = (Vec::new(), PORT_SPACING.0 * driver.lead(), PRICED * driver.lead());
     let (mut distance, mut due, mut last) = (0.0, 0.0, None::<GridPose>);
     for index in indices {
-        let stance = stances[index];
-        let step = last.replace(stance).map_or(0.0, |last| last.point.distance(stance.point));
+        let pose = poses[index];
+        let step = last.replace(pose).map_or(0.0, |last| last.point.distance(pose.point));
         distance += step;
         if !ports.is_empty() && cost > 0.0 {
-            cost = (cost - step * driver.toll_at(stance)).max(0.0);
+            cost = (cost - step * driver.toll_at(pose)).max(0.0);
         }
         let is_driven_forwards =
-            |pair: &[GridPose]| (pair[1].point - pair[0].point).dot(&stance.facing()) > 0.0;
-        let about = stances.get(index.wrapping_sub(1)..=index + 1).unwrap_or_default();
+            |pair: &[GridPose]| (pair[1].point - pair[0].point).dot(&pose.facing()) > 0.0;
+        let about = poses.get(index.wrapping_sub(1)..=index + 1).unwrap_or_default();
         let is_passed = || !about.is_empty() && about.windows(2).all(is_driven_forwards);
-        if due <= distance && is_usable(index) && is_passed() && driver.fits(stance) {
-            ports.push((index, Port { cost, distance, ..Port::passed(driver, stance) }));
+        if due <= distance && is_usable(index) && is_passed() && driver.fits(pose) {
+            ports.push((index, Port { cost, distance, ..Port::passed(driver, pose) }));
             (due, gap) = (distance + gap, gap * PORT_SPACING.1);
         }
     }
     Ports { along: ports, far_end: (cost, distance) }
 }
 
-/// Makes `stances` end in the port's heading, if they end at its point.
-fn end_at(stances: &mut Vec<GridPose>, port: &Port) {
-    let is_alone = stances.len() == 1;
-    let Some(last) = stances.last_mut().filter(|last| last.point.distance(port.point) < 2.0 * SAME_POINT)
+/// Makes `poses` end in the port's heading, if they end at its point.
+fn end_at(poses: &mut Vec<GridPose>, port: &Port) {
+    let is_alone = poses.len() == 1;
+    let Some(last) = poses.last_mut().filter(|last| last.point.distance(port.point) < 2.0 * SAME_POINT)
     else {
         return;
     };
@@ -130,6 +130,6 @@ fn end_at(stances: &mut Vec<GridPose>, port: &Port) {
         last.heading += turn;
     } else {
         let last = *last;
-        stances.extend(spin(last, turn));
+        poses.extend(spin(last, turn));
     }
 }

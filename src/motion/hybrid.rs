@@ -78,11 +78,11 @@ impl<'a> Hybrid<'a> {
         trouble: GridPoint,
         coarsest: u8,
     ) -> Self {
-        let world = driver.world;
+        let map = driver.map;
         let ends = targets.iter().map(|port| (port.hub, port.cost));
-        let guidance = Guidance::new(world, ends, trouble, world.body.reach + driver.needed);
+        let guidance = Guidance::new(map, ends, trouble, map.body().reach + driver.needed);
         // The tightest arc must turn by a bin of heading in one move, or it would lose to the straight.
-        let unit = (FINEST_BIN.0 * world.needs.radius)
+        let unit = (FINEST_BIN.0 * map.inflation().radius)
             .max(FINEST_BIN.1)
             .max(driver.radius * TAU / f64::from(HEADINGS) / STEP);
         let (nodes, open, bins) = Default::default();
@@ -106,9 +106,9 @@ impl<'a> Hybrid<'a> {
             let outlook =
                 Outlook { cost: costs.fold(f64::INFINITY, f64::min).max(port.distance), is_narrow: true };
             search.expected = search.expected.min(port.cost + outlook.cost);
-            for stance in port.stances(&driver) {
-                let (spot, last) = (driver.spot(stance), port.motion(&driver));
-                let bin = search.bin(stance, last, search.level(spot, outlook));
+            for pose in port.poses(&driver) {
+                let (spot, last) = (driver.spot(pose), port.motion(&driver));
+                let bin = search.bin(pose, last, search.level(spot, outlook));
                 search.push(Node {
                     spot,
                     cost: port.cost,
@@ -148,12 +148,12 @@ impl<'a> Hybrid<'a> {
             .filter(|next| !(last.runs_into(*next) && next.is_spin() && next.turn * last.turn < 0.0))
         {
             let (cost, bin) =
-                (cost + self.driver.effort(last, next), self.bin(next.after(spot.stance), next, level));
+                (cost + self.driver.effort(last, next), self.bin(next.after(spot.pose), next, level));
             let is_cheaper =
                 |search: &Self, cost: f64| search.bins.get(&bin).is_none_or(|&least| cost < least);
             let driven = is_cheaper(self, cost).then(|| self.driver.drive(spot, [next])).flatten();
             if let Some((spot, surcharge)) = driven.filter(|driven| is_cheaper(self, cost + driven.1)) {
-                let hub = self.driver.world.body.hub(spot.stance);
+                let hub = self.driver.map.body().hub(spot.pose);
                 let outlook =
                     self.guidance.at(hub).unwrap_or(Outlook { cost: outlook.cost + self.unit, ..outlook });
                 self.push(Node {
@@ -179,7 +179,7 @@ impl<'a> Hybrid<'a> {
 
     fn level(&self, spot: Spot, outlook: Outlook) -> u8 {
         let spare = (spot.room - self.driver.needed) / self.unit;
-        let is_near = spot.stance.point.distance(self.trouble) < NEAR_TROUBLE * self.driver.lead();
+        let is_near = spot.pose.point.distance(self.trouble) < NEAR_TROUBLE * self.driver.lead();
         match outlook.is_narrow || is_near || self.coarsest < 2 {
             true if spare < 1.5 => 0,
             true if spare < 4.0 => 1,
@@ -215,10 +215,10 @@ impl<'a> Hybrid<'a> {
         let (driver, node) = (&self.driver, &self.nodes[index as usize]);
         let mut links: Vec<(f64, Link, usize)> = Vec::new();
         for (to, port) in self.targets.iter().enumerate() {
-            let (gap, so_far) = (port.point.distance(node.spot.stance.point), node.cost + port.cost);
+            let (gap, so_far) = (port.point.distance(node.spot.pose.point), node.cost + port.cost);
             if gap < FINISH.1 * driver.lead() && so_far + gap < bound {
                 let cost = |link: Link| so_far + driver.efforts(node.last, link.moves(), port.motion(driver));
-                let all = driver.links(node.spot.stance, (port.point, port.heading), driver.radius);
+                let all = driver.links(node.spot.pose, (port.point, port.heading), driver.radius);
                 links.extend(all.map(|link| (cost(link), link, to)).filter(|link| link.0 < bound));
             }
         }
@@ -228,7 +228,7 @@ impl<'a> Hybrid<'a> {
             if let Some(cost) = driven.map(|driven| cost + driven.1).filter(|&cost| cost < bound) {
                 let back = std::iter::successors(Some(node), |node| Some(&self.nodes[node.parent? as usize]));
                 let mut trail: Vec<&Node> = back.collect();
-                let start = trail.pop().map_or(node.spot.stance, |first| first.spot.stance);
+                let start = trail.pop().map_or(node.spot.pose, |first| first.spot.pose);
                 let moves = trail.iter().rev().map(|node| node.last).chain(link.moves()).collect();
                 (bound, self.best) = (cost, Some(Way { from: node.port as usize, start, moves, to, cost }));
             }

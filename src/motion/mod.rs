@@ -16,7 +16,7 @@ mod way_out;
 
 use crate::config::Config;
 use crate::geometry::GridPose;
-use crate::map::{Cell, World};
+use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request};
 use crate::route::endpoints::{Stop, attachments, targets};
 use crate::shape::Sample;
@@ -30,9 +30,9 @@ use way_out::{Departure, departures};
 /// A goal that the body fits at but cannot get to moves to where it has these many metres to spare.
 const SPARE_ROOMS: [f64; 2] = [0.08, 0.3];
 
-/// The stances of a whole journey.
+/// The poses of a whole journey.
 pub struct Steered {
-    pub stances: Vec<GridPose>,
+    pub poses: Vec<GridPose>,
     /// The index at which each via point is passed.
     pub via: Vec<usize>,
 }
@@ -51,12 +51,12 @@ pub struct Steering<'a> {
 impl<'a> Steering<'a> {
     /// Finds the ends for the body.
     pub fn new(
-        world: &'a World,
+        map: &'a PreparedMap,
         request: &Request,
         config: &'a Config,
         budget: &'a Budget,
     ) -> Result<Self, Failure> {
-        let (driver, targets) = (Driver::new(world, config), targets(world, request)?);
+        let (driver, targets) = (Driver::new(map, config), targets(map, request)?);
         let mut departures = departures(&driver, request, budget)?;
         // A way out may lead only to a pocket, so each gets a try.
         loop {
@@ -75,9 +75,9 @@ impl<'a> Steering<'a> {
         targets: &[(End, Pose)],
         request: &Request,
     ) -> Result<Self, Failure> {
-        let (world, config, first) = (driver.world, driver.config, departures[0].port);
+        let (map, config, first) = (driver.map, driver.config, departures[0].port);
         let origin =
-            attachments(world, first.hub).next().map_or(Cell::containing(first.hub), |found| found.0.cell);
+            attachments(map, first.hub).next().map_or(Cell::containing(first.hub), |found| found.0.cell);
         let arrivals = targets.iter().map(|&(end, asked)| {
             budget.check()?;
             let arrival = Arrival { end, asked, tolerance: request.tolerance(asked.position, config) };
@@ -88,9 +88,9 @@ impl<'a> Steering<'a> {
 
         // Where the base has too little room for the round robot, the hub stands in for it.
         let stand_in = |port: &Port| {
-            let is_in_sight = world.is_clear(port.point, port.hub);
-            let position = world.frame().to_world(if is_in_sight { port.point } else { port.hub });
-            Pose { position, yaw: port.heading.map(|heading| heading + world.frame().yaw()) }
+            let is_in_sight = map.is_clear(port.point, port.hub);
+            let position = map.frame().to_world(if is_in_sight { port.point } else { port.hub });
+            Pose { position, yaw: port.heading.map(|heading| heading + map.frame().yaw()) }
         };
         let mut stops: Vec<Pose> = arrivals.iter().map(|(_, port)| stand_in(port)).collect();
         let mut round = Request::new(stand_in(&first), stops.pop().unwrap_or_default());
@@ -101,7 +101,7 @@ impl<'a> Steering<'a> {
     fn is_joined(&self) -> bool {
         self.arrivals
             .iter()
-            .all(|(_, port)| Stop::joined_to(self.driver.world, port.hub, self.origin).is_some())
+            .all(|(_, port)| Stop::joined_to(self.driver.map, port.hub, self.origin).is_some())
     }
 
     /// The request for a round robot as wide as the body.
@@ -109,19 +109,19 @@ impl<'a> Steering<'a> {
         &self.round
     }
 
-    /// Safe stances along `legs`, which are the round robot's path from each stop to the next.
+    /// Safe poses along `legs`, which are the round robot's path from each stop to the next.
     pub fn follow<'s>(&self, legs: impl Iterator<Item = &'s [Sample]>) -> Result<Steered, Failure> {
         let (mut steered, mut departures) =
-            (Steered { stances: Vec::new(), via: Vec::new() }, self.departures.clone());
+            (Steered { poses: Vec::new(), via: Vec::new() }, self.departures.clone());
         for (samples, (arrival, port)) in legs.zip(&self.arrivals) {
             self.budget.check()?;
             let guide = Guide::new(&self.driver, samples, &departures[0].port, port);
-            let stances = self.mend(&guide, &departures, arrival, *port)?;
-            let passed = Port::passed(&self.driver, stances[stances.len() - 1]);
+            let poses = self.mend(&guide, &departures, arrival, *port)?;
+            let passed = Port::passed(&self.driver, poses[poses.len() - 1]);
             departures = vec![Departure { port: passed, way_out: Vec::new() }];
-            steered.stances.pop();
-            steered.stances.extend(stances);
-            steered.via.push(steered.stances.len() - 1);
+            steered.poses.pop();
+            steered.poses.extend(poses);
+            steered.via.push(steered.poses.len() - 1);
         }
         steered.via.pop();
         Ok(steered)
@@ -135,23 +135,23 @@ impl<'a> Steering<'a> {
         arrival: &Arrival,
         mut goal: Port,
     ) -> Result<Vec<GridPose>, Failure> {
-        let (driver, first) = (&self.driver, guide.stances[0]);
+        let (driver, first) = (&self.driver, guide.poses[0]);
         let mut moved = SPARE_ROOMS
             .iter()
-            .filter_map(|&spare| arrival.port(driver, driver.world.cells(spare), self.origin));
-        // The departure taken, the stances since, and the guide's stance with which those end.
+            .filter_map(|&spare| arrival.port(driver, driver.map.cells(spare), self.origin));
+        // The departure taken, the poses since, and the guide's pose with which those end.
         let (mut taken, mut path, mut reached) = (0, Vec::new(), 0);
         path.extend(Some(first).filter(|&first| departures[0].port.takes(first) && driver.fits(first)));
         loop {
             if !path.is_empty() {
                 let sound = guide.is_sound[reached..].iter().take_while(|&&is_sound| is_sound).count();
-                path.extend(&guide.stances[reached + 1..=reached + sound]);
+                path.extend(&guide.poses[reached + 1..=reached + sound]);
                 reached += sound;
-                if reached == guide.is_sound.len() && goal.takes(guide.stances[reached]) {
+                if reached == guide.is_sound.len() && goal.takes(guide.poses[reached]) {
                     break;
                 }
             }
-            let trouble = guide.stances[reached].point;
+            let trouble = guide.poses[reached].point;
             let (behind, ahead) = (ports_back_along(driver, &path), guide.ports_after(driver, reached));
             let (sources, targets) =
                 (behind.and(departures.iter().map(|start| start.port)), ahead.and([goal]));
@@ -161,7 +161,7 @@ impl<'a> Steering<'a> {
                 Err(trapped) => {
                     let is_new = |port: &Port| port.point != goal.point;
                     let other = (trapped == Trapped::Targets).then(|| moved.find(is_new)).flatten();
-                    goal = other.ok_or_else(|| self.refusal(arrival.end, guide.stances[reached]))?;
+                    goal = other.ok_or_else(|| self.refusal(arrival.end, guide.poses[reached]))?;
                     continue;
                 }
             };
@@ -187,7 +187,7 @@ impl<'a> Steering<'a> {
 
     fn refusal(&self, end: End, at: GridPose) -> Failure {
         let robot = &self.driver.config.robot;
-        let at = self.driver.world.frame().to_world(at.point);
+        let at = self.driver.map.frame().to_world(at.point);
         Failure::NoRoomToSteer { end, at, radius: robot.min_turning_radius, can_reverse: robot.allow_reverse }
     }
 }

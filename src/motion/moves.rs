@@ -41,9 +41,9 @@ impl Move {
     }
 
     /// Where it leads from `stance`.
-    pub fn after(self, stance: GridPose) -> GridPose {
-        let chord = chord_of_arc(stance.heading, self.length, self.turn);
-        GridPose { point: stance.point + chord, heading: stance.heading + self.turn }
+    pub fn after(self, pose: GridPose) -> GridPose {
+        let chord = chord_of_arc(pose.heading, self.length, self.turn);
+        GridPose { point: pose.point + chord, heading: pose.heading + self.turn }
     }
 
     /// Whether `next` follows without a stop.
@@ -52,7 +52,7 @@ impl Move {
     }
 }
 
-/// An exact way between two stances, of which some moves may be nothing.
+/// An exact way between two poses, of which some moves may be nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Link([Move; 3]);
 

@@ -1,4 +1,4 @@
-//! From a search's moves to stances: shortened, eased so that steering never jumps, and evenly spaced.
+//! From a search's moves to poses: shortened, eased so that steering never jumps, and evenly spaced.
 
 use super::driver::{Driver, Spot};
 use super::moves::{Link, Move};
@@ -16,7 +16,7 @@ const EASINGS: [f64; 2] = [0.4, 0.15];
 /// `moves` with every run of them that one cheaper link can replace replaced. `ends` are the motions
 /// before and after them.
 pub fn shorten(driver: &Driver, start: GridPose, moves: &[Move], ends: [Move; 2]) -> Vec<Move> {
-    // Each stance on the way, and the cost up to it.
+    // Each pose on the way, and the cost up to it.
     let mut stops = vec![(driver.spot(start), 0.0)];
     for (&next, &last) in moves.iter().zip([ends[0]].iter().chain(moves)) {
         let (from, cost) = stops[stops.len() - 1];
@@ -30,7 +30,7 @@ pub fn shorten(driver: &Driver, start: GridPose, moves: &[Move], ends: [Move; 2]
         let shortcut = spans.take_while(|&span| span > 1).find_map(|span| {
             let (end, next) = (first + span, moves.get(first + span).copied().unwrap_or(ends[1]));
             let cost = stops[end].1 - stops[first].1 + driver.change(moves[end - 1], next);
-            Some((end, cheapest_link(driver, stops[first].0, stops[end].0.stance, [last, next], cost)?))
+            Some((end, cheapest_link(driver, stops[first].0, stops[end].0.pose, [last, next], cost)?))
         });
         match shortcut {
             Some((_, link)) => shortened.extend(link.moves()),
@@ -50,7 +50,7 @@ fn cheapest_link(
 ) -> Option<Link> {
     let mut best = None;
     for radius in RADII.map(|times| times * driver.radius) {
-        let links = driver.links(from.stance, (to.point, Some(to.heading)), radius);
+        let links = driver.links(from.pose, (to.point, Some(to.heading)), radius);
         let priced = links.map(|link| (driver.efforts(last, link.moves(), next), link));
         if let Some((effort, link)) = priced.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|link| link.0 < bound)
             && let Some((_, surcharge)) = driver.drive(from, link.moves())
@@ -62,56 +62,56 @@ fn cheapest_link(
     best
 }
 
-/// `start` and the stances along `moves`, with one at every stop.
+/// `start` and the poses along `moves`, with one at every stop.
 pub fn sample(driver: &Driver, start: GridPose, moves: &[Move]) -> Vec<GridPose> {
-    let mut stances = vec![start];
+    let mut poses = vec![start];
     for run in moves.chunk_by(|last, next| last.runs_into(*next)) {
-        let from = stances[stances.len() - 1];
+        let from = poses[poses.len() - 1];
         if run[0].is_spin() {
-            stances.extend(spin(from, run.iter().map(|part| part.turn).sum()));
+            poses.extend(spin(from, run.iter().map(|part| part.turn).sum()));
         } else {
             let (even, step) = evenly(driver, from, run);
             let widths = EASINGS.iter().map(|radii| (radii * driver.radius / step.abs()) as usize);
             let mut choices = widths.filter_map(|width| eased(&even, step, width)).chain([even.clone()]);
             if let Some(safe) = choices.find(|choice| driver.judge(choice).all(|is_sound| is_sound)) {
-                stances.extend(&safe[1..]);
+                poses.extend(&safe[1..]);
                 continue;
             }
             // A step across a change of steering strays from the moves, and here there is no room for that.
             for &part in run {
-                stances.extend(evenly(driver, stances[stances.len() - 1], &[part]).0.into_iter().skip(1));
+                poses.extend(evenly(driver, poses[poses.len() - 1], &[part]).0.into_iter().skip(1));
             }
         }
     }
-    stances
+    poses
 }
 
-/// The stances after `from` of a turn on the spot.
+/// The poses after `from` of a turn on the spot.
 pub fn spin(from: GridPose, turn: f64) -> impl Iterator<Item = GridPose> {
     let parts = ((turn.abs() - 1e-9) / SPIN_PART).ceil();
     (1..=parts as u32)
         .map(move |part| GridPose { heading: from.heading + turn * f64::from(part) / parts, ..from })
 }
 
-/// Evenly spaced stances along a run that has no stop, both ends included, and their signed spacing.
+/// Evenly spaced poses along a run that has no stop, both ends included, and their signed spacing.
 fn evenly(driver: &Driver, mut from: GridPose, run: &[Move]) -> (Vec<GridPose>, f64) {
-    let world = driver.world;
+    let map = driver.map;
     let tightest = run.iter().map(|part| (part.length / part.turn).abs()).fold(f64::INFINITY, f64::min);
     // A little under the spacing, since easing stretches a step by a hair.
-    let longest = (0.98 * world.cells(driver.config.spacing()))
-        .min((8.0 * world.cells(CHORD.0) * tightest).sqrt())
+    let longest = (0.98 * map.cells(driver.config.spacing()))
+        .min((8.0 * map.cells(CHORD.0) * tightest).sqrt())
         .min(CHORD.1 * tightest);
     let length: f64 = run.iter().map(|part| part.length.abs()).sum();
     let count = (length / longest).ceil().max(1.0);
-    let (step, mut stances, mut passed) = (length / count, Vec::new(), 0.0);
+    let (step, mut poses, mut passed) = (length / count, Vec::new(), 0.0);
     for part in run {
-        while (stances.len() as f64) < count && step * stances.len() as f64 <= passed + part.length.abs() {
-            stances.push(part.part((step * stances.len() as f64 - passed) / part.length.abs()).after(from));
+        while (poses.len() as f64) < count && step * poses.len() as f64 <= passed + part.length.abs() {
+            poses.push(part.part((step * poses.len() as f64 - passed) / part.length.abs()).after(from));
         }
         (from, passed) = (part.after(from), passed + part.length.abs());
     }
-    stances.push(from);
-    (stances, step.copysign(run[0].length))
+    poses.push(from);
+    (poses, step.copysign(run[0].length))
 }
 
 /// The same run with its headings averaged over `width` steps to either side.
@@ -127,21 +127,21 @@ fn eased(exact: &[GridPose], step: f64, width: usize) -> Option<Vec<GridPose>> {
         _ if index > end => 2.0 * exact[last].heading - exact[(2 * end - index) as usize].heading,
         _ => exact[index as usize].heading,
     };
-    let mut stances = vec![exact[0]];
+    let mut poses = vec![exact[0]];
     for index in 1..=end {
         let weighted = (-width..=width).map(|offset| (width - offset.abs()) as f64 * heading(index + offset));
-        let from = stances[stances.len() - 1];
-        stances.push(
+        let from = poses[poses.len() - 1];
+        poses.push(
             Move { length: step, turn: weighted.sum::<f64>() / (width * width) as f64 - from.heading }
                 .after(from),
         );
     }
-    let miss: Vector = exact[last].point - stances[last].point;
-    for (index, stance) in stances.iter_mut().enumerate() {
+    let miss: Vector = exact[last].point - poses[last].point;
+    for (index, pose) in poses.iter_mut().enumerate() {
         let share = index as f64 / last as f64;
-        stance.point += miss * share * share * (3.0 - 2.0 * share);
-        stance.heading += stance.facing().perp(&miss) * 6.0 * share * (1.0 - share) / (step * last as f64);
+        pose.point += miss * share * share * (3.0 - 2.0 * share);
+        pose.heading += pose.facing().perp(&miss) * 6.0 * share * (1.0 - share) / (step * last as f64);
     }
-    stances[last] = exact[last];
-    Some(stances)
+    poses[last] = exact[last];
+    Some(poses)
 }

@@ -26,40 +26,40 @@ pub struct Port {
 
 impl Port {
     /// A place at which the robot stands as `stance` says, or in any heading unless `is_fixed`.
-    pub fn standing(driver: &Driver, stance: GridPose, is_fixed: bool) -> Self {
-        let (heading, hub) = (is_fixed.then_some(stance.heading), driver.world.body.hub(stance));
-        Self { point: stance.point, heading, hub, cost: 0.0, distance: 0.0, is_passed: false }
+    pub fn standing(driver: &Driver, pose: GridPose, is_fixed: bool) -> Self {
+        let (heading, hub) = (is_fixed.then_some(pose.heading), driver.map.body().hub(pose));
+        Self { point: pose.point, heading, hub, cost: 0.0, distance: 0.0, is_passed: false }
     }
 
-    pub fn passed(driver: &Driver, stance: GridPose) -> Self {
-        Self { is_passed: true, ..Self::standing(driver, stance, true) }
+    pub fn passed(driver: &Driver, pose: GridPose) -> Self {
+        Self { is_passed: true, ..Self::standing(driver, pose, true) }
     }
 
     /// Whether a robot at `stance` is at this port.
-    pub fn takes(&self, stance: GridPose) -> bool {
-        let is_facing = |heading| stance.turn_to(GridPose { heading, ..stance }).abs() < 1e-9;
-        stance.point == self.point && self.heading.is_none_or(is_facing)
+    pub fn takes(&self, pose: GridPose) -> bool {
+        let is_facing = |heading| pose.turn_to(GridPose { heading, ..pose }).abs() < 1e-9;
+        pose.point == self.point && self.heading.is_none_or(is_facing)
     }
 
     /// `stance`, which is at this port but for rounding, without that.
-    pub fn exactly(&self, stance: GridPose) -> GridPose {
-        GridPose { point: self.point, heading: self.heading.unwrap_or(stance.heading) }
+    pub fn exactly(&self, pose: GridPose) -> GridPose {
+        GridPose { point: self.point, heading: self.heading.unwrap_or(pose.heading) }
     }
 
     /// Rids `path`, which ends at this port, of its rounding. A last turn on the spot stays on one spot.
     pub fn end(&self, path: &mut [GridPose]) {
         let [.., last] = path else { return };
         let rounded = std::mem::replace(last, self.exactly(*last)).point;
-        let on_the_spot = path.iter_mut().rev().skip(1).take_while(|stance| stance.point == rounded);
-        on_the_spot.for_each(|stance| stance.point = self.point);
+        let on_the_spot = path.iter_mut().rev().skip(1).take_while(|pose| pose.point == rounded);
+        on_the_spot.for_each(|pose| pose.point = self.point);
     }
 
     /// Stances in which the body fits there; fewer do where any would.
-    pub fn stances(&self, driver: &Driver) -> impl Iterator<Item = GridPose> {
-        let world = driver.world;
-        let is_roomy = world.obstacles.probe(self.point).bound() >= world.body.reach + driver.needed;
-        let stances = stances_at(self.point, self.heading).step_by(if is_roomy { 4 } else { 1 });
-        stances.filter(|&stance| self.heading.is_some() || driver.fits(stance))
+    pub fn poses(&self, driver: &Driver) -> impl Iterator<Item = GridPose> {
+        let map = driver.map;
+        let is_roomy = map.obstacles().probe(self.point).bound() >= map.body().reach + driver.needed;
+        let poses = poses_at(self.point, self.heading).step_by(if is_roomy { 4 } else { 1 });
+        poses.filter(|&pose| self.heading.is_some() || driver.fits(pose))
     }
 
     /// How the robot is moving there.
@@ -68,8 +68,8 @@ impl Port {
     }
 }
 
-/// The stance at `point` with `heading` or, without one, a stance for each of [`HEADINGS`].
-pub fn stances_at(point: GridPoint, heading: Option<f64>) -> impl Iterator<Item = GridPose> {
+/// The pose at `point` with `heading` or, without one, a pose for each of [`HEADINGS`].
+pub fn poses_at(point: GridPoint, heading: Option<f64>) -> impl Iterator<Item = GridPose> {
     let headings = (0..if heading.is_some() { 1 } else { HEADINGS }).map(f64::from);
     headings
         .map(move |notch| GridPose { point, heading: heading.unwrap_or(notch * TAU / f64::from(HEADINGS)) })

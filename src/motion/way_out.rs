@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::driver::Driver;
 use super::moves::Move;
 use super::polish::sample;
-use super::port::{Port, stances_at};
+use super::port::{Port, poses_at};
 use crate::certify::{WayOut, leads_out_safely};
 use crate::geometry::{GridPoint, GridPose};
 use crate::model::{Budget, Failure, Request};
@@ -25,39 +25,39 @@ const OFF_TRAIL: f64 = 0.3;
 #[derive(Clone, Debug)]
 pub struct Departure {
     pub port: Port,
-    /// The stances before the port: a way out, a run-out, or none.
+    /// The poses before the port: a way out, a run-out, or none.
     pub way_out: Vec<GridPose>,
 }
 
 /// At least one departure, the cheapest first.
 pub fn departures(driver: &Driver, request: &Request, budget: &Budget) -> Result<Vec<Departure>, Failure> {
-    let (world, start) = (driver.world, request.start);
-    let heading = start.yaw.map(|yaw| yaw - world.frame().yaw());
-    let stances = || stances_at(world.frame().to_grid(start.position), heading);
-    if let Some(stance) = stances().find(|&stance| driver.fits(stance)) {
-        let port = Port::standing(driver, stance, heading.is_some());
-        let rolling = heading.and_then(|_| run_out(driver, stance, world.cells(request.run_out)));
+    let (map, start) = (driver.map, request.start);
+    let heading = start.yaw.map(|yaw| yaw - map.frame().yaw());
+    let poses = || poses_at(map.frame().to_grid(start.position), heading);
+    if let Some(pose) = poses().find(|&pose| driver.fits(pose)) {
+        let port = Port::standing(driver, pose, heading.is_some());
+        let rolling = heading.and_then(|_| run_out(driver, pose, map.cells(request.run_out)));
         // A run-out may lead into a trap, so setting off from here stays as a dear last resort.
-        let cost = rolling.as_ref().map_or(0.0, |_| 10.0 * world.cells(request.run_out));
+        let cost = rolling.as_ref().map_or(0.0, |_| 10.0 * map.cells(request.run_out));
         return Ok(rolling
             .into_iter()
             .chain([Departure { port: Port { cost, ..port }, way_out: Vec::new() }])
             .collect());
     }
     // Without a heading, the robot is taken to stand as well as it can, one way or the other.
-    let floors = |stance| WayOut::from(world, stance, driver.needed).floors();
-    let best = stances().max_by_key(|&stance| floors(stance).map(f64::to_bits));
+    let floors = |pose| WayOut::from(map, pose, driver.needed).floors();
+    let best = poses().max_by_key(|&pose| floors(pose).map(f64::to_bits));
     let about =
         best.filter(|_| heading.is_none()).map(|best| GridPose { heading: best.heading + PI, ..best });
-    let trail: Vec<_> = request.trail.iter().map(|&point| world.frame().to_grid(point)).collect();
+    let trail: Vec<_> = request.trail.iter().map(|&point| map.frame().to_grid(point)).collect();
     let mut found = Vec::new();
-    for stance in best.into_iter().chain(about) {
-        found.extend(ways_out(driver, stance, &trail, budget)?);
+    for pose in best.into_iter().chain(about) {
+        found.extend(ways_out(driver, pose, &trail, budget)?);
     }
     found.sort_by(|a, b| a.port.cost.total_cmp(&b.port.cost));
     if found.is_empty() {
-        let room = best.map_or(0.0, |best| world.metres(floors(best)[1]));
-        return Err(stuck(world, start.position, room, driver.config));
+        let room = best.map_or(0.0, |best| map.metres(floors(best)[1]));
+        return Err(stuck(map, start.position, room, driver.config));
     }
     Ok(found)
 }
@@ -66,7 +66,7 @@ pub fn departures(driver: &Driver, request: &Request, budget: &Budget) -> Result
 fn run_out(driver: &Driver, start: GridPose, length: f64) -> Option<Departure> {
     let straight = Move::straight(length);
     let end =
-        Some(straight.after(start)).filter(|end| length > 0.0 && driver.world.walls.covers(end.point))?;
+        Some(straight.after(start)).filter(|end| length > 0.0 && driver.map.walls().covers(end.point))?;
     driver.drive(driver.spot(start), [straight])?;
     let mut way_out = sample(driver, start, &[straight]);
     way_out.pop();
@@ -74,7 +74,7 @@ fn run_out(driver: &Driver, start: GridPose, length: f64) -> Option<Departure> {
 }
 
 struct Reached {
-    stance: GridPose,
+    pose: GridPose,
     /// The move that led here, and from which index.
     last: Move,
     parent: usize,
@@ -88,52 +88,48 @@ fn ways_out(
     trail: &[GridPoint],
     budget: &Budget,
 ) -> Result<Vec<Departure>, Failure> {
-    let (world, rule) = (driver.world, WayOut::from(driver.world, start, driver.needed));
-    let (step, notch) = (world.cells(STEP.0), TAU / STEP.1);
-    let (reach, hard) = (world.cells(driver.config.start.escape_distance), step / driver.radius);
+    let (map, rule) = (driver.map, WayOut::from(driver.map, start, driver.needed));
+    let (step, notch) = (map.cells(STEP.0), TAU / STEP.1);
+    let (reach, hard) = (map.cells(driver.config.start.escape_distance), step / driver.radius);
     let arcs =
         |sign| [0.0, hard, -hard, hard / 4.0, -hard / 4.0].map(|turn| Move { length: sign * step, turn });
     let spins = [notch, -notch].map(Move::spin).into_iter().filter(|_| driver.can_spin());
     let moves: Vec<Move> = driver.signs().flat_map(arcs).chain(spins).collect();
 
-    let mut reached = vec![Reached { stance: start, last: Move::default(), parent: 0, travel: 0.0 }];
+    let mut reached = vec![Reached { pose: start, last: Move::default(), parent: 0, travel: 0.0 }];
     let (mut open, mut seen) = (BinaryHeap::from([Reverse((0, 0))]), FxHashSet::default());
     let mut found: Vec<Departure> = Vec::new();
     while let Some(Reverse((cost, index))) = open.pop().filter(|_| found.len() < ENOUGH.0) {
         budget.check()?;
-        let (cost, stance) = (f64::from_bits(cost), reached[index].stance);
-        if found.first().is_some_and(|first| cost > first.port.cost + world.cells(ENOUGH.1)) {
+        let (cost, pose) = (f64::from_bits(cost), reached[index].pose);
+        if found.first().is_some_and(|first| cost > first.port.cost + map.cells(ENOUGH.1)) {
             break;
         }
-        let bin = [
-            stance.point.x / step * 1.5,
-            stance.point.y / step * 1.5,
-            stance.heading.rem_euclid(TAU) / notch,
-        ];
+        let bin =
+            [pose.point.x / step * 1.5, pose.point.y / step * 1.5, pose.heading.rem_euclid(TAU) / notch];
         if !seen.insert(bin.map(|value| value.round() as i32)) {
             continue;
         }
-        if driver.fits(stance) {
+        if driver.fits(pose) {
             let back = std::iter::successors(Some(index), |&index| Some(reached[index].parent));
             let mut moves: Vec<Move> =
                 back.take_while(|&index| index > 0).map(|index| reached[index].last).collect();
             moves.reverse();
             let mut way_out = sample(driver, start, &moves);
-            if let (true, Some(end)) = (leads_out_safely(world, &way_out, driver.config), way_out.pop()) {
+            if let (true, Some(end)) = (leads_out_safely(map, &way_out, driver.config), way_out.pop()) {
                 found.push(Departure { port: Port { cost, ..Port::standing(driver, end, true) }, way_out });
             }
             continue;
         }
         for &next in &moves {
-            let (to, from) = (next.after(stance), &reached[index]);
+            let (to, from) = (next.after(pose), &reached[index]);
             let travel = from.travel + next.length.abs();
-            if travel <= reach && rule.room_between(stance, to).is_some() {
-                let is_astray =
-                    trail.iter().all(|&passed| passed.distance(to.point) > world.cells(OFF_TRAIL));
+            if travel <= reach && rule.room_between(pose, to).is_some() {
+                let is_astray = trail.iter().all(|&passed| passed.distance(to.point) > map.cells(OFF_TRAIL));
                 let effort = driver.effort(from.last, next);
                 let effort = if is_astray && !trail.is_empty() { 4.0 * effort } else { effort };
                 open.push(Reverse(((cost + effort).to_bits(), reached.len())));
-                reached.push(Reached { stance: to, last: next, parent: index, travel });
+                reached.push(Reached { pose: to, last: next, parent: index, travel });
             }
         }
     }

@@ -5,43 +5,42 @@
 use std::sync::Arc;
 
 use super::Planner;
-use crate::map::{Cell, Closure, GridError, Needs, OccupancyGrid, Scan, SpeedMask};
+use crate::map::{Cell, Closure, GridError, Inflation, OccupancyGrid, Scan, SpeedMask};
 
 impl Planner {
     /// Replaces the static map and keeps the other layers. With the same geometry, only what differs is
     /// prepared again. On error nothing changes.
     pub fn set_map(&mut self, grid: Arc<OccupancyGrid>) -> Result<(), GridError> {
-        let needs = Needs::new(&self.config, grid.frame().resolution())?;
-        self.world.set_map(grid, needs);
+        let inflation = Inflation::new(&self.config, grid.frame().resolution())?;
+        self.map.set_map(grid, inflation);
         Ok(())
     }
 
     /// Overwrites a rectangle of the static map with row-major `data`. On error nothing changes.
     pub fn patch_map(&mut self, corner: Cell, width: u32, height: u32, data: &[i8]) -> Result<(), GridError> {
-        self.world.patch_map(corner, width, height, data)
+        self.map.patch_map(corner, width, height, data)
     }
 
     /// Sets the keep-out mask, of any geometry: 100 forbids a cell, and 1 to 99 make it costly.
     pub fn set_keepout(&mut self, mask: Option<Arc<OccupancyGrid>>) {
-        self.world.set_keepout(mask);
+        self.map.set_keepout(mask);
     }
 
     /// Sets the slow zones.
     pub fn set_speed_mask(&mut self, mask: Option<SpeedMask>) {
-        if mask != self.world.layers.speed_mask {
-            self.world.layers.speed_mask = mask;
-            self.world.layers.speed_masks_seen += 1;
-        }
+        self.map.set_speed_mask(mask);
     }
 
     /// Replaces all closures. Their expiry is the caller's business.
     pub fn set_closures(&mut self, closures: &[Closure]) {
-        self.world.set_closures(closures);
+        self.map.set_closures(closures);
     }
 
     /// Marks what `scan` hits and clears what it sees through. `now` is in seconds, on any clock.
     pub fn observe(&mut self, scan: &Scan, now: f64) {
-        self.world.edit_live(|live, grid| live.observe(grid, scan, &self.config, now));
+        self.map.edit_obstacle_layer(|obstacle_layer, grid| {
+            obstacle_layer.observe(grid, scan, &self.config, now)
+        });
     }
 
     /// Forgets obstacles that no scan has shown for `scan.lifetime`.
@@ -49,21 +48,21 @@ impl Planner {
         self.take_expired(now);
     }
 
-    pub(crate) fn take_expired(&mut self, now: f64) -> Vec<crate::map::Mark> {
+    pub(crate) fn take_expired(&mut self, now: f64) -> Vec<crate::map::MarkedCell> {
         let oldest = now - self.config.scan.lifetime;
-        self.world.edit_live(|live, _| {
-            live.rewind_to(now);
-            live.take(|seen| seen <= oldest)
+        self.map.edit_obstacle_layer(|obstacle_layer, _| {
+            obstacle_layer.rewind_to(now);
+            obstacle_layer.take(|seen| seen <= oldest)
         })
     }
 
     /// Whether any obstacle from a scan is remembered.
     pub fn has_obstacles(&self) -> bool {
-        self.world.layers.live.has_marks()
+        self.map.layers().obstacle_layer.has_marks()
     }
 
     /// Forgets all that scans have shown.
     pub fn clear_obstacles(&mut self) {
-        self.world.clear_live();
+        self.map.clear_obstacle_layer();
     }
 }

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Planner;
-use crate::map::{Needs, World};
+use crate::map::{Inflation, PreparedMap};
 use crate::model::Failure;
 use crate::search::Search;
 
@@ -43,11 +43,12 @@ impl Planner {
 
     /// Keeps only what the planner was given, and nothing that it made of that.
     fn start_afresh(&mut self) {
-        let mut layers = self.world.layers.clone();
-        layers.underfoot.clear();
+        let mut layers = self.map.layers().clone();
+        layers.cleared_by_body.clear();
         layers.draw_zones();
-        let needs = Needs::new(&self.config, layers.frame().resolution()).unwrap_or(self.world.needs);
-        self.world = World::new(layers, needs, self.config.robot.footprint.clone());
+        let inflation =
+            Inflation::new(&self.config, layers.frame().resolution()).unwrap_or(*self.map.inflation());
+        self.map = PreparedMap::new(layers, inflation, self.config.robot.footprint.clone());
         self.search = Search::default();
     }
 }

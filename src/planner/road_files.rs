@@ -52,7 +52,7 @@ impl Planner {
     /// What a person should know about the `files` in force, such as each edge that is left out.
     pub fn notes_on(&mut self, files: &RoadFiles) -> Vec<String> {
         let mut notes: Vec<_> =
-            files.graph.iter().flat_map(|graph| graph.notes(self.world.frame(), &self.config)).collect();
+            files.graph.iter().flat_map(|graph| graph.notes(self.map.frame(), &self.config)).collect();
         notes.extend(self.rejections().iter().map(|rejection| format!("{rejection}, so it is left out")));
         notes
     }

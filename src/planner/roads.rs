@@ -2,16 +2,16 @@
 
 use super::Planner;
 use crate::config::Algorithm;
-use crate::map::{Closure, MAX_REACH, Needs};
-use crate::route::roads::{Mismatch, Places, Rejection, Roadmap, barrier};
+use crate::map::{Closure, Inflation, MAX_REACH};
+use crate::route::roads::{Mismatch, Places, Rejection, RoadNetwork, barrier};
 use crate::search::Options;
 
 impl Planner {
     /// The road network for the static map and the keep-out mask as they are now.
-    pub fn roadmap(&mut self) -> &Roadmap {
-        self.world.set_needs(Needs { has_roads: true, reach: MAX_REACH, ..self.world.needs });
+    pub fn roadmap(&mut self) -> &RoadNetwork {
+        self.map.set_inflation(Inflation { has_roads: true, reach: MAX_REACH, ..*self.map.inflation() });
         // Only a search past its limit of nodes can fail, and the next plan then says so.
-        drop(self.roads.catch_up(&self.world, &mut self.search, &self.config, &Options::unhurried()));
+        drop(self.roads.catch_up(&self.map, &mut self.search, &self.config, &Options::unhurried()));
         &self.roads.roadmap
     }
 
@@ -25,7 +25,7 @@ impl Planner {
     /// Plans on a user's own network, whose lanes are then kept to; `None` goes back to extraction.
     ///
     /// Each edge needs its ids, `speed_limit` and `penalty`; the rest is measured.
-    pub fn set_roadmap(&mut self, drawn: Option<Roadmap>) {
+    pub fn set_roadmap(&mut self, drawn: Option<RoadNetwork>) {
         if drawn != self.roads.drawn {
             let places = std::mem::take(&mut self.roads.places);
             self.roads = Default::default();
@@ -56,7 +56,7 @@ impl Planner {
     /// Proves that the network joins exactly what the grid joins, tiny regions apart.
     pub fn check_roadmap(&mut self) -> Result<(), Mismatch> {
         self.roadmap();
-        self.roads.check(&self.world)
+        self.roads.check(&self.map)
     }
 
     /// A closure that shuts the road with this id, at the middle of its length.
@@ -68,7 +68,7 @@ impl Planner {
     /// A closure that shuts the edge with this id, both ways.
     pub fn closure_of_edge(&mut self, id: u32) -> Option<Closure> {
         self.roadmap();
-        let polygon = barrier(&self.world, &self.roads, id)?;
+        let polygon = barrier(&self.map, &self.roads, id)?;
         Some(Closure { name: format!("edge {id}"), polygon, cost: None, expires: None })
     }
 }

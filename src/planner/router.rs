@@ -1,15 +1,15 @@
 //! The way from each stop to the next: along the roads, or on the grid and then moved out to comfort.
 
 use crate::config::{Algorithm, Config};
-use crate::map::World;
+use crate::map::PreparedMap;
 use crate::model::{Budget, Failure, Path, Stopwatch};
-use crate::route::endpoints::Journey;
+use crate::route::endpoints::ResolvedRequest;
 use crate::route::roads::{Roads, Trip};
 use crate::search::{Options, Search};
-use crate::shape::{Course, Room, relax};
+use crate::shape::{ReferencePath, Room, relax};
 
 pub struct Router<'a> {
-    world: &'a World,
+    map: &'a PreparedMap,
     config: &'a Config,
     search: &'a mut Search,
     /// `None` unless the plan follows them.
@@ -20,7 +20,7 @@ pub struct Router<'a> {
 impl<'a> Router<'a> {
     /// Brings the roads up to date if they are needed.
     pub fn new(
-        world: &'a World,
+        map: &'a PreparedMap,
         config: &'a Config,
         search: &'a mut Search,
         roads: &'a mut Roads,
@@ -29,31 +29,31 @@ impl<'a> Router<'a> {
         let options = Options::within(&config.search, budget.clone());
         let uses_roads = config.search.algorithm == Algorithm::Roadmap;
         if uses_roads {
-            roads.catch_up(world, search, config, &options)?;
+            roads.catch_up(map, search, config, &options)?;
         }
-        Ok(Self { world, config, search, roads: uses_roads.then_some(roads), options })
+        Ok(Self { map, config, search, roads: uses_roads.then_some(roads), options })
     }
 
     /// A course for each leg, which keeps to `previous` where it can.
     pub fn courses(
         self,
-        journey: &Journey,
+        resolved: &ResolvedRequest,
         previous: Option<&Path>,
         clock: &mut Stopwatch,
-    ) -> Result<Vec<Course>, Failure> {
-        let (Self { world, config, search, roads, ref options }, legs) = (self, journey.stops.windows(2));
+    ) -> Result<Vec<ReferencePath>, Failure> {
+        let (Self { map, config, search, roads, ref options }, legs) = (self, resolved.stops.windows(2));
         if let Some(roads) = roads {
-            let mut trip = Trip { world, roads, search, options, config, previous };
+            let mut trip = Trip { map, roads, search, options, config, previous };
             let courses = legs.map(|leg| trip.course(leg[0], leg[1])).collect();
             clock.lap("roads");
             return courses;
         }
         let routes = match previous {
-            Some(previous) => search.retrace(world, &journey.stops, previous, options)?,
-            None => legs.map(|leg| search.leg(world, leg[0], leg[1], options)).collect::<Result<_, _>>()?,
+            Some(previous) => search.retrace(map, &resolved.stops, previous, options)?,
+            None => legs.map(|leg| search.leg(map, leg[0], leg[1], options)).collect::<Result<_, _>>()?,
         };
         clock.lap("route");
-        let relaxed = |route| options.budget.check().map(|()| relax(&Room::new(world), route));
+        let relaxed = |route| options.budget.check().map(|()| relax(&Room::new(map), route));
         let courses = routes.into_iter().map(relaxed).collect();
         clock.lap("relax");
         courses

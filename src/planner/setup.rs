@@ -7,8 +7,8 @@ use super::road_files::{RoadFileError, RoadFiles, load_graph, load_places};
 use super::{Planner, Stopwatch};
 use crate::config::{Config, ConfigError, MapConfig};
 use crate::map::{
-    Closure, ClosureFileError, Closures, GridError, Layers, MapFileError, Needs, OccupancyGrid, SpeedMask,
-    World,
+    Closure, ClosureFileError, Closures, GridError, Inflation, Layers, MapFileError, OccupancyGrid,
+    PreparedMap, SpeedMask,
 };
 
 /// Why a planner cannot work with a [`Config`].
@@ -46,14 +46,14 @@ impl Planner {
         closures: &[Closure],
     ) -> Result<Self, SetupError> {
         config.validate()?;
-        let needs = Needs::new(&config, grid.frame().resolution())?;
+        let inflation = Inflation::new(&config, grid.frame().resolution())?;
         let mut layers = Layers::new(grid);
         layers.keepout = load_keepout(&config.map)?;
         layers.speed_mask = load_speed_mask(&config.map)?;
         layers.closures = closures.to_vec();
         layers.draw_zones();
         let mut planner = Self {
-            world: World::new(layers, needs, config.robot.footprint.clone()),
+            map: PreparedMap::new(layers, inflation, config.robot.footprint.clone()),
             config,
             search: Default::default(),
             roads: Default::default(),
@@ -70,7 +70,7 @@ impl Planner {
     /// layer, and a name that is taken away empties the layer.
     pub fn set_config(&mut self, config: Config) -> Result<(), SetupError> {
         config.validate()?;
-        let needs = Needs::new(&config, self.world.frame().resolution())?;
+        let inflation = Inflation::new(&config, self.map.frame().resolution())?;
         let (old, new) = (&self.config, &config);
         let keepout = (old.map.keepout_file != new.map.keepout_file).then(|| load_keepout(&new.map));
         let speed_mask =
@@ -83,8 +83,8 @@ impl Planner {
         let (places, graph) = (places.transpose()?, graph.transpose()?);
 
         self.outdate_roads_unless_like(&config);
-        self.world.set_needs(needs);
-        self.world.set_footprint(config.robot.footprint.clone());
+        self.map.set_inflation(inflation);
+        self.map.set_footprint(config.robot.footprint.clone());
         if let Some(mask) = keepout {
             self.set_keepout(mask);
         }

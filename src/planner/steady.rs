@@ -36,9 +36,10 @@ impl Planner {
 
     /// The length in metres, weighted as the search weighs it.
     fn cost(&self, waypoints: &[Waypoint]) -> f64 {
-        let (toll, frame) = (self.world.toll(), self.world.frame());
-        let price =
-            |waypoint: &Waypoint| f64::from(toll.at(Cell::containing(frame.to_grid(waypoint.position))));
+        let (traversal_cost, frame) = (self.map.traversal_cost(), self.map.frame());
+        let price = |waypoint: &Waypoint| {
+            f64::from(traversal_cost.at(Cell::containing(frame.to_grid(waypoint.position))))
+        };
         waypoints.windows(2).map(|pair| (pair[1].distance - pair[0].distance) * price(&pair[1])).sum()
     }
 

@@ -52,21 +52,21 @@ impl Workspace {
 
     /// Does `work` on `clone`, and then gives the clone up.
     pub fn run<T>(&mut self, mut clone: Planner, work: impl FnOnce(&mut Planner) -> T) -> Result<T, Panic> {
-        let fork = clone.world.continue_from(self.history.take());
+        let fork = clone.map.continue_from(self.history.take());
         clone.search = take(&mut self.search);
         let outcome = clone.guarded(|planner| {
             planner.inherit(take(&mut self.roads));
             self.share_roads(planner);
             work(planner)
         });
-        let Planner { world, search, roads, config, .. } = clone;
+        let Planner { map, search, roads, config, .. } = clone;
         (self.search, self.roads) = (search, KeptRoads { roads, config });
-        self.history = Some(world.into_history(fork));
+        self.history = Some(map.into_history(fork));
         outcome
     }
 
     fn share_roads(&self, planner: &mut Planner) {
-        let version = planner.world.static_version();
+        let version = planner.map.static_version();
         if planner.config.search.algorithm != Algorithm::Roadmap || planner.roads.made_for == version {
             return;
         }
@@ -90,15 +90,21 @@ impl Planner {
 
     /// Does `work`, and says what it did to the scanned obstacles.
     pub fn noting_expiry<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Expiry) {
-        let before = self.world.layers.live.clone();
+        let before = self.map.layers().obstacle_layer.clone();
         let outcome = work(self);
-        (outcome, Expiry { frame: *self.world.frame(), marks: self.world.layers.live.expired_since(&before) })
+        (
+            outcome,
+            Expiry {
+                frame: *self.map.frame(),
+                marks: self.map.layers().obstacle_layer.expired_since(&before),
+            },
+        )
     }
 
     /// Does the same here, to the obstacles that no scan has touched since the clone was taken.
     pub fn apply_expiry(&mut self, expiry: &Expiry) {
-        if expiry.frame == *self.world.frame() {
-            self.world.edit_live(|live, _| live.expire(&expiry.marks));
+        if expiry.frame == *self.map.frame() {
+            self.map.edit_obstacle_layer(|obstacle_layer, _| obstacle_layer.expire(&expiry.marks));
         }
     }
 }
@@ -121,14 +127,14 @@ mod tests {
     }
 
     fn mark(planner: &mut Planner, cell: Cell, seen: f64) {
-        planner.world.edit_live(|live, _| live.restore(&[(cell, seen)]));
+        planner.map.edit_obstacle_layer(|obstacle_layer, _| obstacle_layer.restore(&[(cell, seen)]));
     }
 
     #[test]
     fn dstar_lite_repairs_its_tree_from_clone_to_clone() {
-        let search = |Planner { search, world, config, .. }: &mut Planner| {
+        let search = |Planner { search, map, config, .. }: &mut Planner| {
             let options = Options::new(&config.search);
-            search.find_in(world, Cell::new(20, 20), Cell::new(380, 20), &options).unwrap().unwrap()
+            search.find_in(map, Cell::new(20, 20), Cell::new(380, 20), &options).unwrap().unwrap()
         };
         let (mut original, mut workspace) = (planner(Algorithm::DStarLite), Workspace::default());
         let edited_search = |clone: &mut Planner| {
@@ -158,9 +164,9 @@ mod tests {
         let (mut original, cells) = (planner(Algorithm::Jps), [Cell::new(50, 50), Cell::new(100, 50)]);
         cells.iter().for_each(|&cell| mark(&mut original, cell, 0.0));
         let ((), expiry) = original.clone().noting_expiry(|clone| clone.expire_obstacles(1e4));
-        assert_eq!(cells.map(|cell| original.world.is_passable(cell)), [false, false]);
+        assert_eq!(cells.map(|cell| original.map.is_passable(cell)), [false, false]);
         mark(&mut original, cells[0], 1e4);
         original.apply_expiry(&expiry);
-        assert_eq!(cells.map(|cell| original.world.is_passable(cell)), [false, true]);
+        assert_eq!(cells.map(|cell| original.map.is_passable(cell)), [false, true]);
     }
 }

@@ -163,8 +163,8 @@ impl Engine {
 
     fn version(&self) -> Version {
         Version {
-            map: self.planner.world().version(),
-            rules: self.rules + self.planner.world().layers.speed_masks_seen,
+            map: self.planner.map().version(),
+            rules: self.rules + self.planner.map().layers().speed_masks_seen,
         }
     }
 
@@ -172,7 +172,7 @@ impl Engine {
     fn enforce_closures(&mut self) -> Option<Closures> {
         self.closures.drop_expired();
         let closures = self.closures.closures();
-        (closures.list() != self.planner.world().layers.closures).then(|| {
+        (closures.list() != self.planner.map().layers().closures).then(|| {
             enforce(&mut self.planner, |planner| planner.set_closures(closures.list()));
             closures.clone()
         })

@@ -84,8 +84,8 @@ impl Answerer {
 }
 
 fn refusal(planner: &Planner, failure: Failure, limit: f64) -> Refusal {
-    let world = planner.world();
-    let is_blocked = |at| world.cell_clearance(Cell::containing(world.frame().to_grid(at))) == 0.0;
+    let map = planner.map();
+    let is_blocked = |at| map.cell_clearance(Cell::containing(map.frame().to_grid(at))) == 0.0;
     match failure {
         Failure::GoalOccupied { at, tolerance: 0.0, .. } if is_blocked(at) => Refusal::GoalInWall(failure),
         Failure::Timeout { .. } => Failure::Timeout { limit }.into(),

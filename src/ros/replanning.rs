@@ -36,7 +36,7 @@ impl Review {
                 planner.noting_expiry(|planner| mission.update(planner, robot, now, &cancel));
             // A scan may meanwhile have shown again what expired here, and left the original's version as it was.
             if !expiry.is_empty() {
-                made_on.map = planner.world().version();
+                made_on.map = planner.map().version();
             }
             (update, expiry)
         });

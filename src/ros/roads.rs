@@ -10,7 +10,7 @@ use super::markers::{TEXT_HEIGHT, blank, label, raised, replacing_all};
 use crate::config::Algorithm;
 use crate::geometry::Point;
 use crate::planner::{Planner, RoadFiles};
-use crate::route::roads::{NodeKind, Places, Rejection, Roadmap};
+use crate::route::roads::{NodeKind, Places, Rejection, RoadNetwork};
 
 const ROAD: ColorRGBA = ColorRGBA { r: 0.15, g: 0.39, b: 0.92, a: 1.0 };
 const ONE_WAY: ColorRGBA = ColorRGBA { r: 0.09, g: 0.64, b: 0.29, a: 1.0 };
@@ -22,7 +22,7 @@ const BARB_LENGTH: f64 = 0.25;
 /// What there is to show. The network is empty unless plans use it.
 #[derive(Clone, Default, PartialEq)]
 pub struct RoadView {
-    pub roadmap: Roadmap,
+    pub roadmap: RoadNetwork,
     pub rejections: Vec<Rejection>,
     pub places: Places,
     /// What the log should say.
@@ -33,7 +33,7 @@ impl RoadView {
     pub fn new(planner: &mut Planner, files: &RoadFiles) -> Self {
         let is_used = planner.config().search.algorithm == Algorithm::Roadmap;
         Self {
-            roadmap: if is_used { planner.roadmap().clone() } else { Roadmap::default() },
+            roadmap: if is_used { planner.roadmap().clone() } else { RoadNetwork::default() },
             rejections: planner.rejections().to_vec(),
             places: planner.places().clone(),
             notes: planner.notes_on(files),

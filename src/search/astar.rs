@@ -2,20 +2,22 @@
 
 use super::frontier::{Graph, Visit};
 use super::octile::{CellKeys, DIAGONAL, Heuristic, STEPS, STRAIGHT};
-use crate::map::{Cell, Mask, Toll};
+use crate::map::{Cell, Mask, TraversalCost};
 
 pub struct Steps<'a> {
     pub mask: &'a Mask,
-    pub toll: Option<Toll<'a>>,
+    pub traversal_cost: Option<TraversalCost<'a>>,
     pub heuristic: Heuristic,
     pub keys: CellKeys,
 }
 
 /// The cost of a step between neighbours, the same both ways.
 #[inline]
-pub fn step_cost(toll: Option<&Toll>, from: Cell, to: Cell) -> u64 {
+pub fn step_cost(traversal_cost: Option<&TraversalCost>, from: Cell, to: Cell) -> u64 {
     let length = if from.x != to.x && from.y != to.y { DIAGONAL } else { STRAIGHT };
-    toll.map_or(length, |toll| (length as f32 * (toll.at(from) + toll.at(to)) / 2.0) as u64)
+    traversal_cost.map_or(length, |traversal_cost| {
+        (length as f32 * (traversal_cost.at(from) + traversal_cost.at(to)) / 2.0) as u64
+    })
 }
 
 impl Graph for Steps<'_> {
@@ -38,7 +40,7 @@ impl Graph for Steps<'_> {
                 reach(Visit {
                     cell,
                     tag: 0,
-                    cost: from.cost + step_cost(self.toll.as_ref(), from.cell, cell),
+                    cost: from.cost + step_cost(self.traversal_cost.as_ref(), from.cell, cell),
                 });
             }
         }

@@ -3,14 +3,14 @@
 use super::frontier::{Graph, Visit};
 use super::octile::{Heuristic, STRAIGHT};
 use crate::map::Cell;
-use crate::map::corridors::{Corridors, Stop, block_index};
+use crate::map::abstract_graph::{AbstractGraph, Stop, block_index};
 use crate::map::tile::{Tile, Tiling};
 
 /// A checkerboard block has this many pieces.
 const MOST_PIECES: usize = 32;
 
 pub struct Hops<'a> {
-    pub corridors: &'a Corridors,
+    pub abstract_graph: &'a AbstractGraph,
     pub tiling: Tiling,
     pub heuristic: Heuristic,
 }
@@ -34,7 +34,7 @@ impl Graph for Hops<'_> {
 
     #[inline]
     fn expand(&self, from: Visit, reach: &mut impl FnMut(Visit)) {
-        for link in self.corridors.links(Stop { cell: from.cell, piece: from.tag }) {
+        for link in self.abstract_graph.links(Stop { cell: from.cell, piece: from.tag }) {
             let Stop { cell, piece } = link.target(from.cell);
             reach(Visit {
                 cell,

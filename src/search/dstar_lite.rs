@@ -8,7 +8,7 @@ use super::Route;
 use super::astar::step_cost;
 use super::frontier::MAX_NODES;
 use super::octile::{CellKeys, STEPS, octile};
-use crate::map::{Area, Cell, Mask, Toll};
+use crate::map::{Area, Cell, Mask, TraversalCost};
 use crate::model::{Budget, Failure};
 
 const PAGE: usize = 64;
@@ -19,7 +19,7 @@ const NO_WAY: u64 = u64::MAX / 2;
 #[derive(Clone, Copy)]
 pub struct Terrain<'a> {
     pub mask: &'a Mask,
-    pub toll: Option<Toll<'a>>,
+    pub traversal_cost: Option<TraversalCost<'a>>,
 }
 
 impl Terrain<'_> {
@@ -29,7 +29,7 @@ impl Terrain<'_> {
     }
 
     fn cost(&self, from: Cell, to: Cell) -> u64 {
-        step_cost(self.toll.as_ref(), from, to)
+        step_cost(self.traversal_cost.as_ref(), from, to)
     }
 }
 

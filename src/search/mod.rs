@@ -12,7 +12,7 @@ mod retrace;
 
 use crate::config::{Algorithm, SearchConfig};
 pub use crate::map::Mask;
-use crate::map::{Cell, Toll, World};
+use crate::map::{Cell, PreparedMap, TraversalCost};
 use crate::model::{Budget, Cancel, Failure};
 
 use dstar_lite::{Terrain, Tree};
@@ -123,35 +123,36 @@ impl Search {
     /// While the goal stays, D* Lite repairs its last search instead of starting again.
     pub fn find_in(
         &mut self,
-        world: &World,
+        map: &PreparedMap,
         from: Cell,
         to: Cell,
         options: &Options,
     ) -> Result<Option<Route>, Failure> {
-        let (mask, toll) = (&world.mask, Some(world.toll()).filter(|toll| !toll.is_flat()));
+        let (mask, traversal_cost) =
+            (map.mask(), Some(map.traversal_cost()).filter(|traversal_cost| !traversal_cost.is_flat()));
         if options.algorithm != Algorithm::DStarLite {
             self.tree = None;
-            return self.find_cheapest(mask, toll, from, to, options);
+            return self.find_cheapest(mask, traversal_cost, from, to, options);
         }
         if !mask.is_free(from) || !mask.is_free(to) {
             return Ok(None);
         }
         let kept = self.tree.take().filter(|(tree, _)| tree.serves(to));
-        let kept = kept.and_then(|(tree, seen)| Some((tree, world.changes_since(seen)?)));
+        let kept = kept.and_then(|(tree, seen)| Some((tree, map.changes_since(seen)?)));
         let (mut tree, changes) = kept.unwrap_or_else(|| (Tree::new(mask, to), &[]));
-        let terrain = Terrain { mask, toll };
+        let terrain = Terrain { mask, traversal_cost };
         for &area in changes {
             options.budget.check()?;
             tree.repair(&terrain, area);
         }
-        self.tree.insert((tree, world.version())).0.route(&terrain, from, &options.budget)
+        self.tree.insert((tree, map.version())).0.route(&terrain, from, &options.budget)
     }
 
     /// A search from nothing, in which algorithms that know costs pay `toll`.
     fn find_cheapest(
         &mut self,
         mask: &Mask,
-        toll: Option<Toll>,
+        traversal_cost: Option<TraversalCost>,
         from: Cell,
         to: Cell,
         options: &Options,
@@ -165,10 +166,15 @@ impl Search {
             Algorithm::Jps | Algorithm::Roadmap | Algorithm::Hybrid => {
                 jps::search(&mut self.frontier, &jps::Jumps { mask, heuristic, keys }, start, budget)
             }
-            Algorithm::AStar | Algorithm::Dijkstra => {
-                self.frontier.search(&astar::Steps { mask, toll, heuristic, keys }, start, to, budget)
+            Algorithm::AStar | Algorithm::Dijkstra => self.frontier.search(
+                &astar::Steps { mask, traversal_cost, heuristic, keys },
+                start,
+                to,
+                budget,
+            ),
+            Algorithm::DStarLite => {
+                return Tree::new(mask, to).route(&Terrain { mask, traversal_cost }, from, budget);
             }
-            Algorithm::DStarLite => return Tree::new(mask, to).route(&Terrain { mask, toll }, from, budget),
         }?;
         Ok(found.map(|(nodes, cost)| Route::through(&nodes, cost, self.frontier.expansions)))
     }
@@ -176,17 +182,17 @@ impl Search {
     /// Cells about a block apart along the cheapest corridor, from near `from` to near `to`.
     pub(crate) fn find_corridor(
         &mut self,
-        world: &World,
+        map: &PreparedMap,
         from: Cell,
         to: Cell,
         options: &Options,
     ) -> Result<Option<Vec<Cell>>, Failure> {
-        let corridors = &world.corridors;
-        let (Some(first), Some(last)) = (corridors.stop_of(from), corridors.stop_of(to)) else {
+        let abstract_graph = map.abstract_graph();
+        let (Some(first), Some(last)) = (abstract_graph.stop_of(from), abstract_graph.stop_of(to)) else {
             return Ok(None);
         };
         let heuristic = Heuristic::new(last.cell, options.weight);
-        let graph = corridor::Hops { corridors, tiling: world.mask.rows.tiling(), heuristic };
+        let graph = corridor::Hops { abstract_graph, tiling: map.mask().rows.tiling(), heuristic };
         let start = Visit { cell: first.cell, tag: first.piece, cost: 0 };
         Ok(self.frontier.search(&graph, start, last.cell, &options.budget)?.map(|(cells, _)| cells))
     }

@@ -2,7 +2,7 @@
 
 use super::{Options, Search};
 use crate::geometry::{GridPoint, Polyline};
-use crate::map::{Cell, World};
+use crate::map::{Cell, PreparedMap};
 use crate::model::{Failure, Path};
 use crate::route::endpoints::Stop;
 
@@ -17,18 +17,18 @@ impl Search {
     /// For each leg between `stops`, a safe line along `previous`, or a fresh one where that is shut.
     pub(crate) fn retrace(
         &mut self,
-        world: &World,
+        map: &PreparedMap,
         stops: &[Stop],
         previous: &Path,
         options: &Options,
     ) -> Result<Vec<Vec<GridPoint>>, Failure> {
-        let points = previous.waypoints.iter().map(|at| world.frame().to_grid(at.position));
-        let on_map: Vec<_> = points.filter(|&point| world.walls.covers(point)).collect();
+        let points = previous.waypoints.iter().map(|at| map.frame().to_grid(at.position));
+        let on_map: Vec<_> = points.filter(|&point| map.walls().covers(point)).collect();
         if on_map.is_empty() {
-            return stops.windows(2).map(|leg| self.leg(world, leg[0], leg[1], options)).collect();
+            return stops.windows(2).map(|leg| self.leg(map, leg[0], leg[1], options)).collect();
         }
         let old = Polyline::new(on_map);
-        let (component, mut end) = (world.component(stops[0].cell), old.points.len());
+        let (component, mut end) = (map.component(stops[0].cell), old.points.len());
         // From the goal backwards, since the robot may have passed some via points by now.
         let mut nearest = stops.iter().rev().map(|stop| {
             let gap = |index: &usize| old.points[*index].distance_squared(stop.point).to_bits();
@@ -39,16 +39,16 @@ impl Search {
 
         let mut lines = Vec::new();
         for (leg, from) in stops.windows(2).rev().zip(nearest) {
-            let run_in = world.cells(RUN_IN);
+            let run_in = map.cells(RUN_IN);
             let along = (0..)
                 .map(|step| from + run_in + STRIDE * f64::from(step))
                 .take_while(|at| at + run_in < until);
             let cells = along.map(|at| Cell::containing(old.at(at)));
-            let guide: Vec<Cell> = cells.filter(|&cell| world.component(cell) == component).collect();
-            let line = Polyline::new(self.thread(world, leg[0], &guide, leg[1], options)?);
+            let guide: Vec<Cell> = cells.filter(|&cell| map.component(cell) == component).collect();
+            let line = Polyline::new(self.thread(map, leg[0], &guide, leg[1], options)?);
             // Moving each point to its cell's centre adds a little length too.
-            let is_same_route = line.length() <= 1.02 * (until - from) + world.cells(MOST_MENDING);
-            lines.push(if is_same_route { line.points } else { self.leg(world, leg[0], leg[1], options)? });
+            let is_same_route = line.length() <= 1.02 * (until - from) + map.cells(MOST_MENDING);
+            lines.push(if is_same_route { line.points } else { self.leg(map, leg[0], leg[1], options)? });
             until = from;
         }
         lines.reverse();

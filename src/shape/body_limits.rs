@@ -6,7 +6,7 @@ use super::envelope::{Envelope, room_between};
 use super::speed::{Bend, Limit, passage_speed};
 use crate::config::Config;
 use crate::geometry::{Planar, Vector, wrapped};
-use crate::map::{SlowZones, World};
+use crate::map::{PreparedMap, SlowZones};
 use crate::model::{Footprint, Gear, Waypoint};
 
 /// A round robot's step of up to this many metres is as narrow as its ends, to within millimetres.
@@ -14,7 +14,7 @@ const SHORT_STEP: f64 = 0.2;
 
 /// The limits at each waypoint, given those `posted` there by roads. A step's limit holds at both its ends.
 pub fn body_limits(
-    world: &World,
+    map: &PreparedMap,
     waypoints: &[Waypoint],
     bends: &[Bend],
     posted: &[f64],
@@ -23,17 +23,17 @@ pub fn body_limits(
     let (robot, footprint) = (&config.robot, config.robot.footprint.as_ref());
     let on_road = |speed: &f64| Limit { speed: speed.max(robot.min_speed), yaw_rate: robot.max_yaw_rate };
     let mut limits: Vec<Limit> = posted.iter().map(on_road).collect();
-    let mut zones = world.layers.speed_mask.as_ref().map(|mask| SlowZones::new(mask, robot));
+    let mut zones = map.layers().speed_mask.as_ref().map(|mask| SlowZones::new(mask, robot));
     let is_narrow_between = footprint.is_some() || config.spacing() > SHORT_STEP;
     if zones.is_none() && !is_narrow_between {
         return limits;
     }
 
-    let reach = world.metres(world.body.reach);
+    let reach = map.metres(map.body().reach);
     for (index, (from, to)) in waypoints.iter().zip(&waypoints[1..]).enumerate() {
         let is_spin = config.is_steered() && bends[index].spin > 0.0;
         let of_step = [
-            if is_narrow_between { narrow_limit(world, from, to, is_spin, config) } else { f64::INFINITY },
+            if is_narrow_between { narrow_limit(map, from, to, is_spin, config) } else { f64::INFINITY },
             zones.as_mut().map_or(f64::INFINITY, |zones| zones.lowest_limit(from, to, 0.0)),
             if from.direction == Gear::Reverse && !is_spin { robot.max_reverse_speed } else { f64::INFINITY },
         ];
@@ -50,13 +50,13 @@ pub fn body_limits(
 }
 
 /// The speed that the narrowest place of a step allows.
-fn narrow_limit(world: &World, from: &Waypoint, to: &Waypoint, is_spin: bool, config: &Config) -> f64 {
-    let (required, reach) = (config.required_clearance(), world.metres(world.body.reach));
+fn narrow_limit(map: &PreparedMap, from: &Waypoint, to: &Waypoint, is_spin: bool, config: &Config) -> f64 {
+    let (required, reach) = (config.required_clearance(), map.metres(map.body().reach));
     let (length, turn) = (to.distance - from.distance, wrapped(to.yaw - from.yaw).abs());
     let mut room = room_between(from.clearance.min(to.clearance), length + reach * turn, reach, turn);
     let roomy = required + config.path.narrow_margin;
     if room < roomy && (is_spin || length > SHORT_STEP) {
-        room = room.max(Envelope::between(world, from, to).least_room(world, required, 2.0 * roomy));
+        room = room.max(Envelope::between(map, from, to).least_clearance(map, required, 2.0 * roomy));
     }
     passage_speed(room - required, config)
 }

@@ -121,7 +121,7 @@ impl<'a> Compression<'a> {
             |kept: Kept| matches!(kept.key.source, Source::Turn | Source::Approach | Source::Junction);
         let (first, second) = (turn(a, b, c), turn(b, c, d));
         let won = four[1].key.won.min(four[2].key.won);
-        let widest = if room.world.metres(won) >= ROOMY_BEND { WIDEST_CORNER } else { BEND };
+        let widest = if room.map.metres(won) >= ROOMY_BEND { WIDEST_CORNER } else { BEND };
         if is_protected(four[1])
             || is_protected(four[2])
             || first * second <= 0.0

@@ -1,13 +1,13 @@
 //! The room of a body that may face any of a range of headings anywhere on a segment.
 
 use crate::geometry::{GridPoint, GridPose};
-use crate::map::{FINEST_SWEEP, World};
+use crate::map::{FINEST_SWEEP, PreparedMap};
 use crate::model::Waypoint;
 
 /// The least room is found to within this share of what there is to spare.
 const PRECISION: f64 = 1.0 / 16.0;
 
-/// Every stance with its base between `from` and `to`, and its heading between `low` and `high`.
+/// Every pose with its base between `from` and `to`, and its heading between `low` and `high`.
 #[derive(Clone, Copy, Debug)]
 pub struct Envelope {
     from: GridPoint,
@@ -18,8 +18,8 @@ pub struct Envelope {
 
 impl Envelope {
     /// From one waypoint to another, the shorter way round.
-    pub fn between(world: &World, from: &Waypoint, to: &Waypoint) -> Self {
-        let [from, to] = [from, to].map(|at| world.frame().to_grid_pose(at.position, at.yaw));
+    pub fn between(map: &PreparedMap, from: &Waypoint, to: &Waypoint) -> Self {
+        let [from, to] = [from, to].map(|at| map.frame().to_grid_pose(at.position, at.yaw));
         let last = from.heading + from.turn_to(to);
         Self { from: from.point, to: to.point, low: from.heading.min(last), high: from.heading.max(last) }
     }
@@ -30,20 +30,20 @@ impl Envelope {
     }
 
     /// A lower bound on the body's room in metres, up to `plenty`. It is loose where it is under `needed`.
-    pub fn least_room(self, world: &World, needed: f64, plenty: f64) -> f64 {
-        let (needed, plenty) = (world.cells(needed), world.cells(plenty));
-        let room = |stance| world.body.rim_room(world, stance, needed, plenty).min(plenty);
-        world.metres(self.least(world, &room, needed))
+    pub fn least_clearance(self, map: &PreparedMap, needed: f64, plenty: f64) -> f64 {
+        let (needed, plenty) = (map.cells(needed), map.cells(plenty));
+        let room = |pose| map.body().outline_clearance(map, pose, needed, plenty).min(plenty);
+        map.metres(self.least(map, &room, needed))
     }
 
     /// The same for any measure of `room`, in cells. The envelope is halved until the bound is close.
-    pub fn least(self, world: &World, room: &impl Fn(GridPose) -> f64, needed: f64) -> f64 {
+    pub fn least(self, map: &PreparedMap, room: &impl Fn(GridPose) -> f64, needed: f64) -> f64 {
         let Self { from, to, low, high } = self;
         let corners = [from, to].map(|point| [low, high].map(|heading| room(GridPose { point, heading })));
         let at_corners = corners.into_iter().flatten().fold(f64::INFINITY, f64::min);
-        let (length, swing) = (from.distance(to), world.body.reach * (high - low));
-        let bound = room_between(at_corners, length.hypot(swing), world.body.reach, high - low);
-        let tolerance = (PRECISION * (at_corners - needed)).max(world.cells(FINEST_SWEEP / 2.0));
+        let (length, swing) = (from.distance(to), map.body().reach * (high - low));
+        let bound = room_between(at_corners, length.hypot(swing), map.body().reach, high - low);
+        let tolerance = (PRECISION * (at_corners - needed)).max(map.cells(FINEST_SWEEP / 2.0));
         if at_corners <= needed || bound >= at_corners - tolerance {
             return bound;
         }
@@ -53,11 +53,11 @@ impl Envelope {
         } else {
             [Self { high: heading, ..self }, Self { low: heading, ..self }]
         };
-        first.least(world, room, needed).min(second.least(world, room, needed))
+        first.least(map, room, needed).min(second.least(map, room, needed))
     }
 }
 
-/// A lower bound on the room between stances that have `at_ends`, where no part of the body goes farther
+/// A lower bound on the room between poses that have `at_ends`, where no part of the body goes farther
 /// than `travel`. Along each part's chord d²(p) − |p|² is concave, and its arc bulges from that chord.
 pub fn room_between(at_ends: f64, travel: f64, reach: f64, turn: f64) -> f64 {
     let on_chord = (at_ends * at_ends - travel * travel / 4.0).max(0.0).sqrt();

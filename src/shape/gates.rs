@@ -43,7 +43,7 @@ pub fn gates(room: &Room, route: &Polyline) -> Vec<Gate> {
 }
 
 fn sections(room: &Room, route: &Polyline) -> Vec<Section> {
-    let (window, widest) = (room.world.cells(FACING_WINDOW).max(2.0), room.world.cells(WIDEST).max(8.0));
+    let (window, widest) = (room.map.cells(FACING_WINDOW).max(2.0), room.map.cells(WIDEST).max(8.0));
     let mut sections: Vec<Section> = Vec::new();
     let mut along = 0.0;
     loop {
@@ -71,7 +71,7 @@ fn spacing(room: &Room, clearance: f64) -> f64 {
     let dip = room.slack(clearance) / 2.0;
     let step = (8.0 * clearance * dip).sqrt().max(0.7) + (clearance - room.aim).max(0.0) / 2.0;
     // The field does not show the corners of costly zones.
-    if room.toll.has_zones() { step.min(3.0) } else { step }
+    if room.traversal_cost.has_zones() { step.min(3.0) } else { step }
 }
 
 /// The least, over all pinches nearby, of √(pinch² + (`RECOVERY` × distance)²).
@@ -103,7 +103,7 @@ impl Section {
     }
 
     fn keep_out_of_dearer_zones(&mut self, room: &Room) {
-        if room.toll.has_zones() {
+        if room.traversal_cost.has_zones() {
             let grade = room.grade(self.origin);
             let [right, left] = [self.span.0, self.span.1].map(|limit| {
                 let mut offsets = (1..=limit.abs() as u32).map(|cells| f64::from(cells).copysign(limit));
@@ -157,7 +157,7 @@ impl Section {
             self.peak = (level + ((left - right) / 2.0).min(1.1)).max(room.at(self.point(self.crest)));
         }
         if self.peak < room.radius + 0.6 {
-            let exact = |offset| room.world.obstacles.room(self.point(offset), f64::INFINITY);
+            let exact = |offset| room.map.obstacles().room(self.point(offset), f64::INFINITY);
             let mut best = (self.crest, exact(self.crest));
             for stride in [0.4, 0.2, 0.1, 0.05, 0.025] {
                 for offset in [best.0 - stride, best.0 + stride].map(|offset| self.within_span(offset)) {

@@ -40,7 +40,7 @@ impl Aligner<'_> {
         };
         let (length, turning) = effort(leg);
         let (metres, share, radians) = DOCKING_BUDGET;
-        let spare = self.room.world.cells(metres).min(share * length);
+        let spare = self.room.map.cells(metres).min(share * length);
         let is_cheap = |docked: &Leg| {
             let (new_length, new_turning) = effort(docked);
             self.turning_radius > 0.0 || (new_length <= length + spare && new_turning <= turning + radians)
@@ -89,7 +89,7 @@ impl Aligner<'_> {
         let line = Polyline::through(leg);
         let angle = last_heading(leg).turn_to(heading).abs();
         let is_aligned = angle < ALIGNED && (leg[leg.len() - 2].pinned || straight == 0.0);
-        let lead = self.room.world.cells(LEAD).max(self.turning_radius * (0.5 + 1.5 * angle));
+        let lead = self.room.map.cells(LEAD).max(self.turning_radius * (0.5 + 1.5 * angle));
         let shapes = SIZES.into_iter().flat_map(|size| [5.0, 2.5, 1.5].map(|early| (size, early)));
         let bent = shapes.filter_map(move |(size, early)| {
             let (straight, reach) = (straight * size, (straight + lead) * size);

@@ -6,7 +6,7 @@ use super::room::Room;
 use crate::config::Config;
 use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Vector};
 use crate::model::Source;
-use crate::route::endpoints::{Journey, leads_out};
+use crate::route::endpoints::{ResolvedRequest, leads_out};
 
 /// A way out joins the path up to this many metres along it, so that it is no sideways hop.
 const MERGE_DISTANCES: [f64; 4] = [1.5, 1.0, 0.6, 0.3];
@@ -18,13 +18,13 @@ pub fn leg(line: &[GridPoint], corners: Vec<Key>) -> Leg {
 }
 
 /// Lines the legs up with each other and with the journey's headings.
-pub fn align(room: &Room, legs: &mut Vec<Leg>, journey: &Journey, config: &Config) {
+pub fn align(room: &Room, legs: &mut Vec<Leg>, resolved: &ResolvedRequest, config: &Config) {
     legs.retain(|leg| Polyline::through(leg).length() >= SAME_POINT);
-    let aligner = Aligner { room, turning_radius: room.world.cells(config.robot.min_turning_radius) };
-    let heading = |yaw: f64| Vector::from_heading(yaw - room.world.frame().yaw());
-    if let (Some(first), Some(yaw)) = (legs.first_mut(), journey.start.yaw)
+    let aligner = Aligner { room, turning_radius: room.map.cells(config.robot.min_turning_radius) };
+    let heading = |yaw: f64| Vector::from_heading(yaw - room.map.frame().yaw());
+    if let (Some(first), Some(yaw)) = (legs.first_mut(), resolved.start.yaw)
         && aligner.turning_radius > 0.0
-        && journey.way_out.is_empty()
+        && resolved.way_out.is_empty()
     {
         aligner.set_off(first, heading(yaw));
     }
@@ -32,25 +32,25 @@ pub fn align(room: &Room, legs: &mut Vec<Leg>, journey: &Journey, config: &Confi
         let (earlier, later) = legs.split_at_mut(index);
         aligner.pass_through(&mut earlier[index - 1], &mut later[0]);
     }
-    if let (Some(last), Some(yaw)) = (legs.last_mut(), journey.goal.yaw) {
-        aligner.dock(last, heading(yaw), room.world.cells(config.goal.docking_distance));
+    if let (Some(last), Some(yaw)) = (legs.last_mut(), resolved.goal.yaw) {
+        aligner.dock(last, heading(yaw), room.map.cells(config.goal.docking_distance));
     }
 }
 
 /// One chain from the start to the goal: the way out, if there is one, and then the legs.
-pub fn chain(journey: &Journey, legs: Vec<Leg>) -> Vec<Key> {
-    let way_out = journey.way_out.iter().chain([&journey.stops[0].point]);
+pub fn chain(resolved: &ResolvedRequest, legs: Vec<Leg>) -> Vec<Key> {
+    let way_out = resolved.way_out.iter().chain([&resolved.stops[0].point]);
     let mut keys: Vec<Key> = way_out.map(|&point| Key::pin(point, Source::Escape)).collect();
     for key in legs.into_iter().flatten() {
         if key.point.distance(keys[keys.len() - 1].point) >= SAME_POINT {
             keys.push(key);
         }
     }
-    let goal = Key::pin(journey.stops[journey.stops.len() - 1].point, Source::Goal);
+    let goal = Key::pin(resolved.stops[resolved.stops.len() - 1].point, Source::Goal);
     if keys.len() > 1 {
         keys.pop();
     }
-    let goes_nowhere = keys[0].point == goal.point || journey.start.position == journey.goal.position;
+    let goes_nowhere = keys[0].point == goal.point || resolved.start.position == resolved.goal.position;
     keys.extend((keys.len() > 1 || !goes_nowhere).then_some(goal));
     keys[0].source = Source::Start;
     keys
@@ -69,15 +69,15 @@ pub fn merge_way_out(room: &Room, keys: &mut Vec<Key>, exit: usize) {
     let Some(from) = exit.checked_sub(1).map(|index| keys[index].point) else { return };
     let Some(next_pin) = keys[exit + 1..].iter().position(|key| key.pinned) else { return };
     let line = Polyline::through(&keys[exit..=exit + 1 + next_pin]);
-    let distances = MERGE_DISTANCES.map(|metres| room.world.cells(metres).min(line.length() / 2.0));
-    let Some(along) = distances.into_iter().find(|&along| leads_out(room.world, from, line.at(along))) else {
+    let distances = MERGE_DISTANCES.map(|metres| room.map.cells(metres).min(line.length() / 2.0));
+    let Some(along) = distances.into_iter().find(|&along| leads_out(room.map, from, line.at(along))) else {
         return;
     };
 
     // The corner is rounded only from where the robot is out.
     let merge = line.at(along);
     let mut steps = (1..8).map(|eighth| from.lerp(merge, f64::from(eighth) / 8.0));
-    let Some(out) = steps.find(|&point| room.world.is_clear(point, merge)) else { return };
+    let Some(out) = steps.find(|&point| room.map.is_clear(point, merge)) else { return };
     let slanted = [Key::pin(out, Source::Escape), Key::corner(merge, Source::Escape, room.won(merge))];
     keys.splice(exit..=exit + line.index_at(along + SAME_POINT).min(next_pin), slanted);
 }

@@ -2,13 +2,13 @@
 
 mod body_limits;
 mod compress;
-mod course;
 mod curve;
 mod envelope;
 mod gates;
 mod headings;
 mod key;
 mod keys;
+mod reference_path;
 mod relax;
 mod resample;
 mod room;
@@ -26,5 +26,6 @@ pub(crate) use resample::Sample;
 pub(crate) use shaper::Shaper;
 pub(crate) use waypoints::SPOT_TURN;
 pub(crate) use {
-    course::Course, course::Passage, relax::relax, room::Room, speed::passage_speed, straighten::straighten,
+    reference_path::Passage, reference_path::ReferencePath, relax::relax, room::Room, speed::passage_speed,
+    straighten::straighten,
 };

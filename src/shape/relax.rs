@@ -1,7 +1,7 @@
 //! Moves a route out to comfort, or to the middle where there is none, and pulls it taut there.
 
-use super::course::Course;
 use super::gates::{Gate, gates};
+use super::reference_path::ReferencePath;
 use super::room::Room;
 use super::straighten::straighten;
 use crate::geometry::{GridPoint, Polyline, without_repeats};
@@ -15,19 +15,20 @@ const SETTLED: f64 = 0.15;
 ///
 /// Every pass ends on a safe line. One that cannot is dropped, and if that is the first, the course
 /// has fallen back to the route merely straightened.
-pub fn relax(room: &Room, route: Vec<GridPoint>) -> Course {
+pub fn relax(room: &Room, route: Vec<GridPoint>) -> ReferencePath {
     let relaxed = relaxed(room, &route);
-    Course {
+    ReferencePath {
         route,
         fell_back: relaxed.is_err(),
         line: relaxed.unwrap_or_else(|line| line),
-        ..Course::default()
+        ..ReferencePath::default()
     }
 }
 
 fn relaxed(room: &Room, route: &[GridPoint]) -> Result<Vec<GridPoint>, Vec<GridPoint>> {
     let mut line = Polyline::new(straighten(room, route));
-    if line.points.len() == 2 && (line.length() < 1.0 || room.least(&line.points) >= room.world.needs.comfort)
+    if line.points.len() == 2
+        && (line.length() < 1.0 || room.least(&line.points) >= room.map.inflation().comfort)
     {
         return Ok(line.points);
     }
@@ -38,7 +39,7 @@ fn relaxed(room: &Room, route: &[GridPoint]) -> Result<Vec<GridPoint>, Vec<GridP
             return if pass == 0 { Err(line.points) } else { Ok(line.points) };
         };
         let relaxed = Polyline::new(without_repeats(points));
-        let is_settled = farthest_move(&line, &relaxed) < room.world.cells(SETTLED);
+        let is_settled = farthest_move(&line, &relaxed) < room.map.cells(SETTLED);
         line = relaxed;
         if is_settled {
             break;
@@ -84,7 +85,7 @@ fn made_safe(room: &Room, route: &Polyline, gates: &[Gate], corners: &[Corner]) 
     let mut ahead: Vec<Corner> = corners[1..].iter().rev().copied().collect();
     while let Some(&next) = ahead.last() {
         let ((from, a), (to, b)) = (reached, next);
-        if !room.world.is_clear(a, b) {
+        if !room.map.is_clear(a, b) {
             let on_chord = |index: usize| {
                 a.lerp(b, (gates[index].along - gates[from].along) / (gates[to].along - gates[from].along))
             };
@@ -108,7 +109,7 @@ fn way_round(
     (first, a): (&Gate, GridPoint),
     (second, b): (&Gate, GridPoint),
 ) -> Option<Vec<GridPoint>> {
-    if let Some(nudge) = room.world.fit().join(a, b) {
+    if let Some(nudge) = room.map.fit().join(a, b) {
         return Some(vec![nudge]);
     }
     let mut points = vec![a, route.at(first.along)];

@@ -2,9 +2,9 @@
 
 use super::body_limits::body_limits;
 use super::compress::compress;
-use super::course::{Course, spans, steps};
 use super::key::Key;
 use super::keys::{align, chain, leg, merge_way_out, round_run_out};
+use super::reference_path::{ReferencePath, spans, steps};
 use super::resample::Sample;
 use super::room::Room;
 use super::smooth::{smooth, unsmoothed};
@@ -14,10 +14,10 @@ use super::waypoints::{turn_in, waypoints};
 use crate::certify::{Plan, certify};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Polyline, SAME_POINT};
-use crate::map::World;
+use crate::map::PreparedMap;
 use crate::model::{Budget, Failure, KeyPoint, Path, Request, Source, Stage, Stopwatch, Waypoint};
 use crate::motion::Steering;
-use crate::route::endpoints::Journey;
+use crate::route::endpoints::ResolvedRequest;
 
 /// The most waypoints in a plan: 100 km at the default spacing, in about 350 MB.
 const MAX_WAYPOINTS: usize = 2_000_000;
@@ -25,8 +25,8 @@ const MAX_WAYPOINTS: usize = 2_000_000;
 pub struct Shaper<'a> {
     room: Room<'a>,
     config: &'a Config,
-    journey: &'a Journey,
-    courses: &'a [Course],
+    resolved: &'a ResolvedRequest,
+    courses: &'a [ReferencePath],
     fallbacks: Vec<Stage>,
     budget: &'a Budget,
     clock: &'a mut Stopwatch,
@@ -34,10 +34,10 @@ pub struct Shaper<'a> {
 
 impl<'a> Shaper<'a> {
     pub fn new(
-        world: &'a World,
+        map: &'a PreparedMap,
         config: &'a Config,
-        journey: &'a Journey,
-        courses: &'a [Course],
+        resolved: &'a ResolvedRequest,
+        courses: &'a [ReferencePath],
         budget: &'a Budget,
         clock: &'a mut Stopwatch,
     ) -> Self {
@@ -46,9 +46,9 @@ impl<'a> Shaper<'a> {
             courses.iter().any(|course| course.fell_back).then_some(Stage::Relax),
         ];
         Self {
-            room: Room::new(world),
+            room: Room::new(map),
             config,
-            journey,
+            resolved,
             courses,
             budget,
             clock,
@@ -58,17 +58,17 @@ impl<'a> Shaper<'a> {
 
     /// Reduces the legs to one chain of key points, lined up with the headings asked for.
     pub fn compress(&mut self) -> Vec<Key> {
-        let (room, journey) = (&self.room, self.journey);
-        let tolerance = room.world.cells(self.config.path.tolerance);
+        let (room, resolved) = (&self.room, self.resolved);
+        let tolerance = room.map.cells(self.config.path.tolerance);
         let legs = self.courses.iter().map(|course| {
-            let (line, junctions) = course.line_with_junctions(room.world);
+            let (line, junctions) = course.line_with_junctions(room.map);
             leg(&line, compress(room, &line, &junctions, tolerance))
         });
         let mut legs = legs.collect();
-        align(room, &mut legs, journey, self.config);
-        let (mut keys, exit) = (chain(journey, legs), journey.way_out.len());
+        align(room, &mut legs, resolved, self.config);
+        let (mut keys, exit) = (chain(resolved, legs), resolved.way_out.len());
         if room.is_clear(&Polyline::through(&keys[exit..]).points) {
-            if journey.is_run_out {
+            if resolved.is_run_out {
                 round_run_out(room, &mut keys, exit);
             } else {
                 merge_way_out(room, &mut keys, exit);
@@ -77,11 +77,10 @@ impl<'a> Shaper<'a> {
         }
         self.fallbacks.push(Stage::Compress);
         let as_found = |&point: &GridPoint| Key::corner(point, Source::Search, room.won(point));
-        let legs = self
-            .courses
-            .iter()
-            .map(|Course { line, .. }| leg(line, line[1..line.len() - 1].iter().map(as_found).collect()));
-        chain(journey, legs.collect())
+        let legs = self.courses.iter().map(|ReferencePath { line, .. }| {
+            leg(line, line[1..line.len() - 1].iter().map(as_found).collect())
+        });
+        chain(resolved, legs.collect())
     }
 
     /// Rounds the corners, sets the limits, and gives the certifier the last word.
@@ -104,21 +103,21 @@ impl<'a> Shaper<'a> {
         steering: &Steering,
         request: &Request,
     ) -> Result<Plan, Failure> {
-        let (world, config) = (self.room.world, self.config);
+        let (map, config) = (self.room.map, self.config);
         let guide = self.sample(keys, config.path.smooth || config.robot.min_turning_radius > 0.0)?;
         let ends = [vec![0], self.via_indices(&guide), vec![guide.len() - 1]].concat();
         let steered = steering.follow(ends.windows(2).map(|leg| &guide[leg[0]..=leg[1]]))?;
         self.finish("steer")?;
-        let (path, bends) = steered::path(world, &steered, keys, request, config);
+        let (path, bends) = steered::path(map, &steered, keys, request, config);
         let on_grid =
-            |at: &Waypoint| Sample::corner(world.frame().to_grid(at.position), world.cells(at.distance));
+            |at: &Waypoint| Sample::corner(map.frame().to_grid(at.position), map.cells(at.distance));
         let samples: Vec<_> = path.waypoints.iter().map(on_grid).collect();
         self.limit_and_certify(path, &bends, &samples, &steered.via)
     }
 
     fn sample(&mut self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {
         self.finish("compress")?;
-        let spacing = self.room.world.cells(self.config.spacing());
+        let spacing = self.room.map.cells(self.config.spacing());
         if Polyline::through(keys).length() / spacing > MAX_WAYPOINTS as f64 {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
         }
@@ -138,7 +137,7 @@ impl<'a> Shaper<'a> {
     }
 
     fn via_indices(&self, samples: &[Sample]) -> Vec<usize> {
-        let (stops, mut index) = (&self.journey.stops, 0);
+        let (stops, mut index) = (&self.resolved.stops, 0);
         let indices = stops[1..stops.len() - 1].iter().map(|via| {
             index += samples[index..]
                 .iter()
@@ -150,23 +149,23 @@ impl<'a> Shaper<'a> {
     }
 
     fn certify_round(&mut self, keys: &[Key], samples: &[Sample]) -> Result<Plan, Failure> {
-        let (world, journey) = (self.room.world, self.journey);
+        let (map, resolved) = (self.room.map, self.resolved);
         let (mut waypoints, mut bends) =
-            waypoints(world, samples, [journey.start, journey.goal], self.config);
-        if let Some(yaw) = journey.start.yaw {
+            waypoints(map, samples, [resolved.start, resolved.goal], self.config);
+        if let Some(yaw) = resolved.start.yaw {
             turn_in(&mut waypoints, &mut bends, yaw);
         }
         let to_world = |&Key { point, source, .. }: &Key| {
             let position = match source {
-                Source::Start => journey.start.position,
-                Source::Goal => journey.goal.position,
-                _ => world.frame().to_world(point),
+                Source::Start => resolved.start.position,
+                Source::Goal => resolved.goal.position,
+                _ => map.frame().to_world(point),
             };
             KeyPoint { position, source, yaw: None, direction: None }
         };
         let path = Path {
-            goal_offset: journey.goal_offset,
-            via_offset: journey.via_offset,
+            goal_offset: resolved.goal_offset,
+            via_offset: resolved.via_offset,
             key_points: keys.iter().map(to_world).collect(),
             waypoints,
             ..Path::default()
@@ -182,25 +181,25 @@ impl<'a> Shaper<'a> {
         samples: &[Sample],
         via: &[usize],
     ) -> Result<Plan, Failure> {
-        let (world, config, waypoints) = (self.room.world, self.config, &mut path.waypoints);
+        let (map, config, waypoints) = (self.room.map, self.config, &mut path.waypoints);
         let passages: Vec<_> = self.courses.iter().flat_map(|course| &course.passages).collect();
-        let spans = spans(world, &passages, samples);
+        let spans = spans(map, &passages, samples);
         let mut posted = vec![f64::INFINITY; waypoints.len()];
         for (passage, span) in passages.iter().zip(&spans) {
             posted[span.start..=span.end]
                 .iter_mut()
                 .for_each(|limit| *limit = limit.min(passage.speed_limit));
         }
-        let limits = body_limits(world, waypoints, bends, &posted, config);
+        let limits = body_limits(map, waypoints, bends, &posted, config);
         limit_speeds(waypoints, bends, &limits, config);
         path.duration = time(waypoints, bends, &limits, config);
         path.length = waypoints[0].remaining;
         path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
         if !self.fallbacks.contains(&Stage::Roadmap) {
-            path.steps = steps(world, &passages, &spans, samples, waypoints);
+            path.steps = steps(map, &passages, &spans, samples, waypoints);
         }
         path.fallbacks.clone_from(&self.fallbacks);
         self.finish("limits")?;
-        certify(world, path, config).inspect(|_| self.clock.lap("certify"))
+        certify(map, path, config).inspect(|_| self.clock.lap("certify"))
     }
 }

@@ -29,7 +29,7 @@ pub fn smooth(room: &Room, keys: &[Key], config: &Config) -> Vec<Sample> {
     (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0]));
     (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0, -0.2, 0.2, -0.4, 0.4, -0.6, 0.6]));
 
-    let spacing = room.world.cells(config.spacing());
+    let spacing = room.map.cells(config.spacing());
     let mut samples = resample(&smoother.curve, spacing);
     for _ in 0..MOST_ROUNDS {
         let offenders = smoother.mend(&mut samples, spacing);
@@ -59,7 +59,7 @@ struct Smoother<'a> {
 
 impl<'a> Smoother<'a> {
     fn new(room: &'a Room<'a>, keys: &'a [Key], config: &Config) -> Self {
-        let (robot, cells) = (&config.robot, |metres| room.world.cells(metres));
+        let (robot, cells) = (&config.robot, |metres| room.map.cells(metres));
         let at_full_speed =
             (robot.max_speed.powi(2) / robot.max_lateral_accel).max(robot.max_speed / robot.max_yaw_rate);
         // A route along centre lines meets its corners squarely, where a grid route has already swung wide.
@@ -100,7 +100,7 @@ impl<'a> Smoother<'a> {
 
     fn narrow(&mut self, index: usize, share: f64) {
         let width = self.curve.blends[index].width * share;
-        self.curve.blends[index].width = if width < self.room.world.cells(NARROWEST) { 0.0 } else { width };
+        self.curve.blends[index].width = if width < self.room.map.cells(NARROWEST) { 0.0 } else { width };
         self.keep_blends_off(index);
     }
 
@@ -123,11 +123,11 @@ impl<'a> Smoother<'a> {
         let along = blend.at + share * blend.width;
         let (point, on_chain) = (self.curve.at(along).point, self.curve.chain.at(along));
         let (clearance, wanted) = (room.at(point), room.floor(room.floor(self.keys[index].won)));
-        if point.distance(on_chain) > room.world.cells(ZONE_CUT) && room.grade(point) > room.grade(on_chain) {
+        if point.distance(on_chain) > room.map.cells(ZONE_CUT) && room.grade(point) > room.grade(on_chain) {
             return self.curve.strongest(along, along);
         }
         // Being clear of the far side of a wall is no good.
-        let is_same_side = point.distance(on_chain) <= clearance || room.world.is_clear(point, on_chain);
+        let is_same_side = point.distance(on_chain) <= clearance || room.map.is_clear(point, on_chain);
         if is_same_side && clearance >= wanted.max(room.radius) {
             return None;
         }
@@ -137,7 +137,7 @@ impl<'a> Smoother<'a> {
         if strongest.width * SHRINK < strongest.width_for(self.tight) {
             wanted = room.radius + (wanted - room.radius) * self.kept_when_tight;
         }
-        let is_safe = || room.world.obstacles.room(point, room.radius) >= room.radius;
+        let is_safe = || room.map.obstacles().room(point, room.radius) >= room.radius;
         (!(is_same_side && (clearance >= wanted || wanted <= room.radius) && is_safe())).then_some(offender)
     }
 
@@ -148,7 +148,7 @@ impl<'a> Smoother<'a> {
         let mut index = 1;
         while let Some(&to) = samples.get(index) {
             let from = samples[index - 1];
-            let is_unsafe = !self.room.world.is_clear(from.point, to.point);
+            let is_unsafe = !self.room.map.is_clear(from.point, to.point);
             let offender = is_unsafe.then(|| self.curve.strongest(from.along, to.along)).flatten();
             let is_too_long = from.point.distance_squared(to.point) > spacing * spacing;
             if is_too_long || (offender.is_some() && to.along - from.along > SHORT_CHORD) {

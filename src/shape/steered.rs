@@ -1,4 +1,4 @@
-//! The waypoints of a body whose stances have been chosen.
+//! The waypoints of a body whose poses have been chosen.
 
 mod keys;
 
@@ -7,7 +7,7 @@ use super::speed::Bend;
 use super::waypoints::{SPOT_TURN, TURN_IN_LIMIT, bend_the_start, free_width};
 use crate::config::Config;
 use crate::geometry::{GridPose, Planar, SAME_POINT, Vector, wrapped};
-use crate::map::World;
+use crate::map::PreparedMap;
 use crate::model::{Gear, Path, Pose, Request, SPIN_GAP, Source, Waypoint};
 use crate::motion::Steered;
 
@@ -16,30 +16,29 @@ const UNMOVED: f64 = 1e-6;
 
 /// The path without speeds or times, and the bend at each waypoint. `guide` is the round robot's key points.
 pub fn path(
-    world: &World,
+    map: &PreparedMap,
     steered: &Steered,
     guide: &[Key],
     request: &Request,
     config: &Config,
 ) -> (Path, Vec<Bend>) {
-    let (mut stances, last) = (steered.stances.clone(), steered.stances.len() - 1);
-    let is_spin = part_spins(world, &mut stances);
-    let (mut waypoints, bends) = waypoints(world, &stances, &is_spin, config);
+    let (mut poses, last) = (steered.poses.clone(), steered.poses.len() - 1);
+    let is_spin = part_spins(map, &mut poses);
+    let (mut waypoints, bends) = waypoints(map, &poses, &is_spin, config);
     let goal_offset = put_at(&mut waypoints[last], request.goal);
     waypoints[0].position = request.start.position;
     put_at(&mut waypoints[0], request.start);
     let via = steered.via.iter().zip(&request.via);
     let via_offsets =
-        via.map(|(&index, asked)| world.frame().to_world(steered.stances[index].point).distance(*asked));
+        via.map(|(&index, asked)| map.frame().to_world(steered.poses[index].point).distance(*asked));
     let via_offset = via_offsets.filter(|&offset| offset > UNMOVED).fold(0.0, f64::max);
 
-    let nearest = |key: &Key| {
-        (0..=last).min_by_key(|&index| stances[index].point.distance_squared(key.point).to_bits())
-    };
+    let nearest =
+        |key: &Key| (0..=last).min_by_key(|&index| poses[index].point.distance_squared(key.point).to_bits());
     let junctions = guide.iter().filter(|key| key.source == Source::Junction).filter_map(nearest);
     let protected = junctions.map(|index| (index, Source::Junction));
     let protected: Vec<_> = protected.chain(steered.via.iter().map(|&index| (index, Source::Via))).collect();
-    let key_points = keys::key_points(world, &stances, &waypoints, &protected, config);
+    let key_points = keys::key_points(map, &poses, &waypoints, &protected, config);
     (Path { goal_offset, via_offset, key_points, waypoints, ..Path::default() }, bends)
 }
 
@@ -52,18 +51,18 @@ fn put_at(waypoint: &mut Waypoint, asked: Pose) -> f64 {
     waypoint.position.distance(asked.position)
 }
 
-/// Moves the stances of each turn on the spot a hair apart along the path. Says which steps are such turns.
-fn part_spins(world: &World, stances: &mut [GridPose]) -> Vec<bool> {
+/// Moves the poses of each turn on the spot a hair apart along the path. Says which steps are such turns.
+fn part_spins(map: &PreparedMap, poses: &mut [GridPose]) -> Vec<bool> {
     let is_same_place = |a: &GridPose, b: &GridPose| a.point.distance(b.point) < SAME_POINT;
-    let is_spin: Vec<bool> = stances.windows(2).map(|pair| is_same_place(&pair[0], &pair[1])).collect();
+    let is_spin: Vec<bool> = poses.windows(2).map(|pair| is_same_place(&pair[0], &pair[1])).collect();
     let mut first = 0;
-    for count in stances.to_vec().chunk_by(is_same_place).map(<[GridPose]>::len) {
+    for count in poses.to_vec().chunk_by(is_same_place).map(<[GridPose]>::len) {
         // Backwards along the step before, but the start must stay where it is.
         let (fixed, towards) = if first > 0 { (first + count - 1, first - 1) } else { (0, count) };
-        let step = stances.get(towards).map_or(Vector::zeros(), |other| other.point - stances[fixed].point);
-        let share = (world.cells(SPIN_GAP) / step.norm()).min(0.3 / count as f64);
-        for (index, stance) in stances.iter_mut().enumerate().skip(first).take(count) {
-            stance.point += step * share * index.abs_diff(fixed) as f64;
+        let step = poses.get(towards).map_or(Vector::zeros(), |other| other.point - poses[fixed].point);
+        let share = (map.cells(SPIN_GAP) / step.norm()).min(0.3 / count as f64);
+        for (index, pose) in poses.iter_mut().enumerate().skip(first).take(count) {
+            pose.point += step * share * index.abs_diff(fixed) as f64;
         }
         first += count;
     }
@@ -72,50 +71,49 @@ fn part_spins(world: &World, stances: &mut [GridPose]) -> Vec<bool> {
 
 /// Waypoints without speeds or times, and the bend at each.
 fn waypoints(
-    world: &World,
-    stances: &[GridPose],
+    map: &PreparedMap,
+    poses: &[GridPose],
     is_spin: &[bool],
     config: &Config,
 ) -> (Vec<Waypoint>, Vec<Bend>) {
-    let (frame, body, needed) = (world.frame(), &world.body, world.cells(config.required_clearance()));
-    let steps: Vec<(f64, f64)> = stances
+    let (frame, body, needed) = (map.frame(), map.body(), map.cells(config.required_clearance()));
+    let steps: Vec<(f64, f64)> = poses
         .windows(2)
-        .map(|pair| (world.metres(pair[0].point.distance(pair[1].point)), pair[0].turn_to(pair[1])))
+        .map(|pair| (map.metres(pair[0].point.distance(pair[1].point)), pair[0].turn_to(pair[1])))
         .collect();
     let curvature = |index: usize| match steps.get(index) {
         Some((length, turn)) if !is_spin[index] => turn / length,
         _ => 0.0,
     };
-    let (mut waypoints, mut bends) = (Vec::with_capacity(stances.len()), Vec::with_capacity(stances.len()));
-    let (mut distance, mut gear, widest) = (0.0, Gear::Forward, world.cells(config.path.max_free_width));
+    let (mut waypoints, mut bends) = (Vec::with_capacity(poses.len()), Vec::with_capacity(poses.len()));
+    let (mut distance, mut gear, widest) = (0.0, Gear::Forward, map.cells(config.path.max_free_width));
     let mut is_out = false;
-    for (index, &stance) in stances.iter().enumerate() {
+    for (index, &pose) in poses.iter().enumerate() {
         let before = index.wrapping_sub(1);
         distance += steps.get(before).map_or(0.0, |step| step.0);
         if let Some(next) = (index..steps.len()).find(|&step| !is_spin[step]) {
-            let is_backing =
-                (stances[next + 1].point - stances[next].point).dot(&stances[next].facing()) < 0.0;
+            let is_backing = (poses[next + 1].point - poses[next].point).dot(&poses[next].facing()) < 0.0;
             gear = if is_backing { Gear::Reverse } else { Gear::Forward };
         }
         // Until the body is out, something may be wholly inside its outline.
-        is_out = is_out || body.fits(world, stance, needed);
-        let room = match body.rim_room(world, stance, needed, f64::INFINITY) {
+        is_out = is_out || body.fits(map, pose, needed);
+        let room = match body.outline_clearance(map, pose, needed, f64::INFINITY) {
             room if is_out && room >= needed => room,
-            _ => body.exact_room(&world.obstacles.blocked, stance, needed),
+            _ => body.exact_clearance(&map.obstacles().blocked, pose, needed),
         };
-        let (centre, left) = (world.obstacles.probe(stance.point), stance.facing().left());
+        let (centre, left) = (map.obstacles().probe(pose.point), pose.facing().left());
         let [free_left, free_right] = [left, -left].map(|side| {
-            world.metres(
-                free_width(world, centre, side, widest, body.reach + needed).max(room - needed).min(widest),
+            map.metres(
+                free_width(map, centre, side, widest, body.reach + needed).max(room - needed).min(widest),
             )
         });
         let turn_in_place = is_spin.get(before) == Some(&true);
         waypoints.push(Waypoint {
-            position: frame.to_world(stance.point),
-            yaw: wrapped(stance.heading + frame.yaw()),
+            position: frame.to_world(pose.point),
+            yaw: wrapped(pose.heading + frame.yaw()),
             distance,
             curvature: curvature(before).midpoint(curvature(index)),
-            clearance: world.metres(room),
+            clearance: map.metres(room),
             free_left,
             free_right,
             turn_in_place,
@@ -123,11 +121,11 @@ fn waypoints(
             ..Waypoint::default()
         });
         let spin = if is_spin.get(index) == Some(&true) { steps[index].1.abs() } else { 0.0 };
-        bends.push(Bend { curvature: sharpest(stances, is_spin, index) / frame.resolution(), spin });
+        bends.push(Bend { curvature: sharpest(poses, is_spin, index) / frame.resolution(), spin });
     }
     waypoints.iter_mut().for_each(|waypoint| waypoint.remaining = distance - waypoint.distance);
     if is_spin.starts_with(&[true, false]) {
-        let is_roomy = world.obstacles.probe(stances[0].point).bound() >= body.reach + needed;
+        let is_roomy = map.obstacles().probe(poses[0].point).bound() >= body.reach + needed;
         let turn = bends[0].spin;
         if turn <= if is_roomy { TURN_IN_LIMIT } else { SPOT_TURN } {
             // A moving robot need not stop for this.
@@ -138,13 +136,12 @@ fn waypoints(
     (waypoints, bends)
 }
 
-/// The greatest curvature beside the stance at `index`, in 1/cell: of the headings, or of the chords.
-fn sharpest(stances: &[GridPose], is_spin: &[bool], index: usize) -> f64 {
+/// The greatest curvature beside the pose at `index`, in 1/cell: of the headings, or of the chords.
+fn sharpest(poses: &[GridPose], is_spin: &[bool], index: usize) -> f64 {
     let steps = (index.saturating_sub(1)..(index + 1).min(is_spin.len())).filter(|&step| !is_spin[step]);
     let curvatures = steps.map(|step| {
-        let chord = stances[step + 1].point - stances[step].point;
-        let (turn, off_chord) =
-            (stances[step].turn_to(stances[step + 1]), stances[index].facing().perp(&chord));
+        let chord = poses[step + 1].point - poses[step].point;
+        let (turn, off_chord) = (poses[step].turn_to(poses[step + 1]), poses[index].facing().perp(&chord));
         turn.abs().max(2.0 * off_chord.abs() / chord.norm()) / chord.norm()
     });
     curvatures.fold(0.0, f64::max)

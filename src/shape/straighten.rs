@@ -32,10 +32,10 @@ fn pull(room: &Room, route: &[GridPoint]) -> Vec<GridPoint> {
             // A point that moves by less than its spare room needs no probe.
             wanted <= room.radius
                 || beside.distance_squared(points[between]) <= (rooms[between] - wanted).powi(2)
-                || room.world.obstacles.probe(beside).squared >= wanted.powi(2)
+                || room.map.obstacles().probe(beside).squared >= wanted.powi(2)
         };
         (from + 1..to).all(keeps_room)
-            && room.world.is_clear(points[from], points[to])
+            && room.map.is_clear(points[from], points[to])
             && !room.is_chord_dearer(&points[from..=to])
     };
 

@@ -3,14 +3,14 @@
 //! Sound stages hardly ever fail, so these tests mislead them: the map is prepared for another robot than
 //! the one that the certifier checks.
 
-use super::{Course, Room, Shaper, relax};
+use super::{ReferencePath, Room, Shaper, relax};
 use crate::certify::Plan;
 use crate::config::Config;
 use crate::geometry::{GridPoint, Point};
 use crate::map::{Cell, Frame, OccupancyGrid};
 use crate::model::{Budget, Cancel, Pose, Source, Stage, Stopwatch};
 use crate::planner::Planner;
-use crate::route::endpoints::{Journey, Stop};
+use crate::route::endpoints::{ResolvedRequest, Stop};
 
 /// The centre line of the corridor, which is 0.5 m from its walls.
 const CORNERS: [Point; 3] = [Point::new(1.0, 0.5), Point::new(5.5, 0.5), Point::new(5.5, 5.0)];
@@ -29,15 +29,15 @@ fn corridor(radius: f64) -> Planner {
 }
 
 fn centre_line(planner: &Planner) -> Vec<GridPoint> {
-    CORNERS.map(|corner| planner.world().frame().to_grid(corner)).into()
+    CORNERS.map(|corner| planner.map().frame().to_grid(corner)).into()
 }
 
 /// Shapes `course`, and certifies it for a robot of 0.49 m.
-fn shape(planner: &Planner, course: Course) -> Plan {
+fn shape(planner: &Planner, course: ReferencePath) -> Plan {
     let [start, _, goal] = CORNERS.map(|position| Pose { position, yaw: None });
-    let ends = [start, goal].map(|end| planner.world().frame().to_grid(end.position));
+    let ends = [start, goal].map(|end| planner.map().frame().to_grid(end.position));
     let stops = ends.map(|point| Stop { point, cell: Cell::containing(point) }).into();
-    let journey = Journey {
+    let resolved = ResolvedRequest {
         start,
         goal,
         way_out: Vec::new(),
@@ -48,13 +48,13 @@ fn shape(planner: &Planner, course: Course) -> Plan {
     };
     let (config, courses, budget) = (robot(0.49), [course], Budget::new(600.0, Cancel::default()));
     let mut clock = Stopwatch::start();
-    let mut shaper = Shaper::new(planner.world(), &config, &journey, &courses, &budget, &mut clock);
+    let mut shaper = Shaper::new(planner.map(), &config, &resolved, &courses, &budget, &mut clock);
     let keys = shaper.compress();
     shaper.smooth_and_certify(&keys).unwrap()
 }
 
 fn along_the_centre_line(planner: &Planner) -> Plan {
-    shape(planner, Course { line: centre_line(planner), ..Course::default() })
+    shape(planner, ReferencePath { line: centre_line(planner), ..ReferencePath::default() })
 }
 
 fn assert_keeps_to_the_centre_line(plan: &Plan) {
@@ -68,14 +68,14 @@ fn assert_keeps_to_the_centre_line(plan: &Plan) {
 #[test]
 fn on_the_right_map_no_stage_falls_back() {
     let planner = corridor(0.49);
-    let plan = shape(&planner, relax(&Room::new(planner.world()), centre_line(&planner)));
+    let plan = shape(&planner, relax(&Room::new(planner.map()), centre_line(&planner)));
     assert!(plan.fallbacks.is_empty() && plan.length < 8.9);
 }
 
 #[test]
 fn relaxing_that_finds_no_safe_line_leaves_the_route() {
     let misled = corridor(0.6);
-    let course = relax(&Room::new(misled.world()), centre_line(&misled));
+    let course = relax(&Room::new(misled.map()), centre_line(&misled));
     let plan = shape(&misled, course.clone());
     assert_eq!(plan.fallbacks[0], Stage::Relax);
     assert_keeps_to_the_centre_line(&plan);

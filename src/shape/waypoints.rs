@@ -6,7 +6,7 @@ use super::resample::Sample;
 use super::speed::Bend;
 use crate::config::Config;
 use crate::geometry::{Planar, Vector, wrapped};
-use crate::map::{MOST_SHORTFALL, Probe, World};
+use crate::map::{MOST_SHORTFALL, PreparedMap, Probe};
 use crate::model::{Pose, Waypoint};
 
 /// A sharp corner of more than this many radians is a turn on the spot.
@@ -18,16 +18,16 @@ pub const TURN_IN_LIMIT: f64 = PI / 3.0;
 
 /// Waypoints without speeds or times, from exactly `start` to exactly `goal`, and the bend at each.
 pub fn waypoints(
-    world: &World,
+    map: &PreparedMap,
     samples: &[Sample],
     [start, goal]: [Pose; 2],
     config: &Config,
 ) -> (Vec<Waypoint>, Vec<Bend>) {
-    let (frame, last) = (world.frame(), samples.len() - 1);
+    let (frame, last) = (map.frame(), samples.len() - 1);
     let chords = chords(samples, frame.yaw());
     let standing =
         Chord { length: 0.0, direction: Vector::zeros(), heading: start.yaw.or(goal.yaw).unwrap_or(0.0) };
-    let widest = world.cells(config.path.max_free_width);
+    let widest = map.cells(config.path.max_free_width);
     let (mut waypoints, mut bends) = (Vec::with_capacity(last + 1), Vec::with_capacity(last + 1));
     let mut distance = 0.0;
     for (index, sample) in samples.iter().enumerate() {
@@ -35,21 +35,21 @@ pub fn waypoints(
         let after = chords.get(index).unwrap_or(before);
         let turn = wrapped(after.heading - before.heading);
         let turn_in_place = sample.is_corner && turn.abs() > SPOT_TURN;
-        distance += if index > 0 { world.metres(before.length) } else { 0.0 };
+        distance += if index > 0 { map.metres(before.length) } else { 0.0 };
 
-        let here = world.obstacles.probe(sample.point);
+        let here = map.obstacles().probe(sample.point);
         let facing = if turn_in_place { after.direction } else { before.direction + after.direction };
         let left = facing.left() / facing.norm().max(f64::MIN_POSITIVE);
         let [free_left, free_right] =
-            [left, -left].map(|side| world.metres(free_width(world, here, side, widest, world.needs.radius)));
-        let is_tight = here.bound() < world.needs.radius.max(MOST_SHORTFALL);
+            [left, -left].map(|side| map.metres(free_width(map, here, side, widest, map.inflation().radius)));
+        let is_tight = here.bound() < map.inflation().radius.max(MOST_SHORTFALL);
         waypoints.push(Waypoint {
             position: frame.to_world(sample.point),
             yaw: wrapped(if turn_in_place { after.heading } else { before.heading + turn / 2.0 }),
             distance,
             curvature: sample.curvature / frame.resolution(),
-            clearance: world.metres(if is_tight {
-                world.obstacles.room(sample.point, f64::INFINITY)
+            clearance: map.metres(if is_tight {
+                map.obstacles().room(sample.point, f64::INFINITY)
             } else {
                 here.bound()
             }),
@@ -114,16 +114,16 @@ fn chords(samples: &[Sample], grid_yaw: f64) -> Vec<Chord> {
 }
 
 /// A lower bound on how far a circle of `radius` can slide from `from` towards `side`, up to `widest`.
-pub fn free_width(world: &World, from: Probe, side: Vector, widest: f64, radius: f64) -> f64 {
+pub fn free_width(map: &PreparedMap, from: Probe, side: Vector, widest: f64, radius: f64) -> f64 {
     const CLOSE_ENOUGH: f64 = 0.2;
-    let beside = |offset: f64| world.obstacles.probe(from.point + side * offset);
+    let beside = |offset: f64| map.obstacles().probe(from.point + side * offset);
     let mut width = from.bound() - radius;
     if width >= widest || from.bound_to(beside(widest)) >= radius * radius {
         return widest;
     }
     if width < CLOSE_ENOUGH {
         // Steps of the spare room would get nowhere from the margin's edge, even towards the open.
-        width = if world.obstacles.keeps(from.point, beside(1.0).point, radius) {
+        width = if map.obstacles().keeps(from.point, beside(1.0).point, radius) {
             1.0
         } else {
             return width.max(0.0);

@@ -9,7 +9,7 @@ use crate::promise::random_config;
 use crate::scene::{FREE, Scene, UNKNOWN, WALL, closure, config, for_seeds, request, scan};
 
 fn assert_same(edited: &mut Planner, rebuilt: &mut Planner, scene: &Scene, rng: &mut Rng) {
-    let (ours, theirs) = (edited.world(), rebuilt.world());
+    let (ours, theirs) = (edited.map(), rebuilt.map());
     let landmarks = [(); 3].map(|()| Cell::containing(scene.frame.to_grid(scene.random_point(rng))));
     for cell in scene.cells() {
         assert_eq!(ours.cell_clearance(cell), theirs.cell_clearance(cell), "{cell:?}");
@@ -81,7 +81,7 @@ fn random_edits_give_what_a_rebuild_gives() {
 fn an_unchanged_map_changes_nothing_and_a_bad_patch_is_refused() {
     let scene = Scene::hall(4.0, 4.0);
     let mut planner = scene.planner(&Config::default());
-    let version = planner.world().version();
+    let version = planner.map().version();
     planner.set_map(scene.grid()).unwrap();
     planner.set_map(scene.clone().rect(30, [1.0, 1.0, 2.0, 2.0]).grid()).unwrap();
     for (corner, size) in [(Cell::new(79, 0), 2), (Cell::new(-1, 0), 2), (Cell::new(1, 1), u32::MAX)] {
@@ -94,7 +94,7 @@ fn an_unchanged_map_changes_nothing_and_a_bad_patch_is_refused() {
         planner.patch_map(Cell::new(0, 0), 2, 2, &[WALL; 3]),
         Err(GridError::DataLength { .. })
     ));
-    assert_eq!(planner.world().version(), version);
+    assert_eq!(planner.map().version(), version);
 }
 
 #[test]
@@ -136,14 +136,14 @@ fn bad_readings_neither_mark_nor_clear() {
     let mut planner = map.planner(&Config::default());
     let seen = scan(&map.walls(&[[4.0, 1.7, 4.05, 2.3]]), sensor);
     planner.observe(&seen, 0.0);
-    let version = planner.world().version();
+    let version = planner.map().version();
     for range in [f32::NAN, f32::NEG_INFINITY, 0.0, -1.0, 0.01, 9.0] {
         planner.observe(&Scan { ranges: vec![range; 360], ..seen.clone() }, 0.0);
     }
     for x in [f64::NAN, 1e300, -1e12] {
         planner.observe(&Scan { sensor: nalgebra::Isometry3::translation(x, 2.0, 0.0), ..seen.clone() }, 0.0);
     }
-    assert_eq!(planner.world().version(), version);
+    assert_eq!(planner.map().version(), version);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! D* Lite's repaired searches against searches from nothing.
 
-use clearway::map::{Cell, Closure, World};
+use clearway::map::{Cell, Closure, PreparedMap};
 use clearway::search::{Options, Route, Search};
 use clearway::{Cancel, Failure, Planner};
 use fastrand::Rng;
@@ -12,12 +12,12 @@ fn options(algorithm: &str) -> Options {
     Options::new(&config(&format!("search.algorithm={algorithm} search.time_limit=600")).search)
 }
 
-fn afresh(algorithm: &str, world: &World, from: Cell, to: Cell) -> Option<Route> {
+fn afresh(algorithm: &str, world: &PreparedMap, from: Cell, to: Cell) -> Option<Route> {
     Search::default().find_in(world, from, to, &options(algorithm)).unwrap()
 }
 
 fn fill(planner: &mut Planner, corner: Cell, (width, height): (i32, i32), value: i8) {
-    let frame = planner.world().frame();
+    let frame = planner.map().frame();
     let (width, height) = (width.min(frame.width() - corner.x), height.min(frame.height() - corner.y));
     planner.patch_map(corner, width as u32, height as u32, &vec![value; (width * height) as usize]).unwrap();
 }
@@ -28,13 +28,13 @@ fn the_cost_equals_dijkstras_after_each_edit() {
         let scene = Scene::random(rng, 200);
         let mut planner = scene.planner(&random_config(rng));
         let anywhere = |rng: &mut Rng| Cell::containing(scene.frame.to_grid(scene.random_point(rng)));
-        let passable = |world: &World, rng: &mut Rng| {
+        let passable = |world: &PreparedMap, rng: &mut Rng| {
             (0..50).map(|_| anywhere(rng)).find(|&cell| world.is_passable(cell)).unwrap_or_default()
         };
-        let (mut from, mut to) = (passable(planner.world(), rng), passable(planner.world(), rng));
+        let (mut from, mut to) = (passable(planner.map(), rng), passable(planner.map(), rng));
         let mut search = Search::default();
         for _ in 0..15 {
-            let world = planner.world();
+            let world = planner.map();
             let route = search.find_in(world, from, to, &options("dstar_lite")).unwrap();
             let cost = |route: &Option<Route>| route.as_ref().map(|route| route.cost);
             assert_eq!(cost(&route), cost(&afresh("dijkstra", world, from, to)));
@@ -74,13 +74,13 @@ fn hall_with_a_wall() -> Planner {
 fn driving_on_takes_no_search_and_a_change_near_the_robot_less_than_a_new_one() {
     let ((from, to), mut planner, mut search) = (ENDS, hall_with_a_wall(), Search::default());
     let mut find = |planner: &Planner, from| {
-        search.find_in(planner.world(), from, to, &options("dstar_lite")).unwrap().unwrap()
+        search.find_in(planner.map(), from, to, &options("dstar_lite")).unwrap().unwrap()
     };
     let first = find(&planner, from);
     assert_eq!(find(&planner, first.corners[1]).expansions, 0);
 
     fill(&mut planner, from.offset(30, -40), (4, 50), WALL);
-    let (repaired, fresh) = (find(&planner, from), afresh("dstar_lite", planner.world(), from, to).unwrap());
+    let (repaired, fresh) = (find(&planner, from), afresh("dstar_lite", planner.map(), from, to).unwrap());
     assert!(repaired.cost > first.cost);
     assert!(repaired.expansions < fresh.expansions / 2, "{} of {}", repaired.expansions, fresh.expansions);
 }
@@ -91,9 +91,9 @@ fn an_interrupted_search_resumes_and_another_map_starts_afresh() {
     let cancel = Cancel::default();
     cancel.cancel();
     let cancelled = Options::cancellable(&config("search.algorithm=dstar_lite").search, cancel);
-    assert_eq!(search.find_in(planner.world(), from, to, &cancelled), Err(Failure::Cancelled));
+    assert_eq!(search.find_in(planner.map(), from, to, &cancelled), Err(Failure::Cancelled));
     for planner in [planner, Scene::hall(40.0, 12.0).planner(&config(""))] {
-        let route = search.find_in(planner.world(), from, to, &options("dstar_lite")).unwrap().unwrap();
-        assert_eq!(route.cost, afresh("dijkstra", planner.world(), from, to).unwrap().cost);
+        let route = search.find_in(planner.map(), from, to, &options("dstar_lite")).unwrap().unwrap();
+        assert_eq!(route.cost, afresh("dijkstra", planner.map(), from, to).unwrap().cost);
     }
 }

@@ -14,7 +14,7 @@ fn the_field_equals_brute_force() {
         let reach = 63.5 * scene.frame.resolution();
         for cell in scene.cells() {
             let expected = clearance(&scene, scene.frame.to_world(cell.centre()), reach);
-            assert!((planner.world().cell_clearance(cell).min(reach) - expected).abs() < 1e-8, "{cell:?}");
+            assert!((planner.map().cell_clearance(cell).min(reach) - expected).abs() < 1e-8, "{cell:?}");
         }
     });
 }
@@ -25,7 +25,7 @@ fn the_field_reaches_across_tiles_and_then_saturates() {
     let planner = scene.planner(&config("robot.radius=4"));
     for cell in scene.cells().step_by(331) {
         let expected = clearance(&scene, scene.frame.to_world(cell.centre()), 127.5 * 0.05);
-        assert!((planner.world().cell_clearance(cell) - expected).abs() < 1e-8, "{cell:?}");
+        assert!((planner.map().cell_clearance(cell) - expected).abs() < 1e-8, "{cell:?}");
     }
 }
 
@@ -36,7 +36,7 @@ fn a_cell_is_passable_if_its_centre_fits_and_never_if_no_part_does() {
         let planner = scene.planner(&config(&format!("robot.radius={radius} robot.safety_margin=0")));
         for cell in scene.cells() {
             let room = clearance(&scene, scene.frame.to_world(cell.centre()), radius + 0.01);
-            let is_passable = planner.world().is_passable(cell);
+            let is_passable = planner.map().is_passable(cell);
             assert!(is_passable || room < radius + 1e-6);
             assert!(!is_passable || (room > 0.0 && room > radius - 0.71 * scene.frame.resolution()));
         }

@@ -1,6 +1,6 @@
 //! Routes on a network that a user drew.
 
-use clearway::route::roads::{Edge, Node, NodeKind, Rejection, Roadmap};
+use clearway::route::roads::{Edge, Node, NodeKind, Rejection, RoadNetwork};
 use clearway::{Failure, Planner, Point, Pose, Request, Stage};
 
 use crate::oracle::audit;
@@ -8,25 +8,25 @@ use crate::roads::{EAST, WEST, block, goes_north, roads};
 use crate::scene::{Scene, between, closure, for_seeds, request, scan};
 
 /// Node ids are indices. The edge from node 1 to node 2 has the id 102, and is a road of its own.
-fn drawn(points: &[(f64, f64)], one_way: &[(u32, u32)], two_way: &[(u32, u32)]) -> Roadmap {
+fn drawn(points: &[(f64, f64)], one_way: &[(u32, u32)], two_way: &[(u32, u32)]) -> RoadNetwork {
     let node = |(id, &(x, y))| Node { id, position: Point::new(x, y), kind: NodeKind::End, name: None };
     let edge = |(from, to): (u32, u32)| {
         let road = 100 * from.min(to) + from.max(to);
         Edge { id: 100 * from + to, from, to, road, speed_limit: f64::INFINITY, ..Edge::default() }
     };
     let ways = one_way.iter().copied().chain(two_way.iter().flat_map(|&(a, b)| [(a, b), (b, a)]));
-    Roadmap { nodes: (0..).zip(points).map(node).collect(), edges: ways.map(edge).collect() }
+    RoadNetwork { nodes: (0..).zip(points).map(node).collect(), edges: ways.map(edge).collect() }
 }
 
 const CORNERS: [(f64, f64); 8] =
     [WEST, (8.0, 6.0), (8.0, 2.0), (32.0, 2.0), (32.0, 6.0), EAST, (32.0, 13.0), (8.0, 13.0)];
 
 /// The block, to be driven round anticlockwise.
-fn roundabout() -> Roadmap {
+fn roundabout() -> RoadNetwork {
     drawn(&CORNERS, &[(1, 2), (2, 3), (3, 4), (4, 6), (6, 7), (7, 1)], &[(0, 1), (4, 5)])
 }
 
-fn planner_on(scene: &Scene, roadmap: Roadmap) -> Planner {
+fn planner_on(scene: &Scene, roadmap: RoadNetwork) -> Planner {
     let mut planner = scene.planner(&roads(""));
     planner.set_roadmap(Some(roadmap));
     planner

@@ -205,13 +205,13 @@ fn obstacles_that_shut_a_way_outlive_their_time_and_others_do_not() {
         planner.observe(&scan(&truth, sensor), 0.0);
     }
     let corner = clearway::map::Cell::new(220, 222);
-    assert_eq!(planner.world().cell_clearance(corner), 0.0);
+    assert_eq!(planner.map().cell_clearance(corner), 0.0);
     let mut mission = Mission::new(Pose::at(11.0, 1.0), Vec::new());
     assert!(planned(update(&mut mission, &mut planner, (1.0, 1.0), 0.0)).length > 20.0);
     for second in 1..60 {
         assert_eq!(update(&mut mission, &mut planner, (1.0, 1.0), second.into()), Update::Unchanged);
     }
-    assert!(planner.world().cell_clearance(corner) > 0.5);
+    assert!(planner.map().cell_clearance(corner) > 0.5);
     planner.expire_obstacles(63.0);
     assert!(!planner.has_obstacles());
 }

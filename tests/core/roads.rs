@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use clearway::map::Cell;
-use clearway::route::roads::{NodeKind, Place, Places, Roadmap};
+use clearway::route::roads::{NodeKind, Place, Places, RoadNetwork};
 use clearway::{Config, Direction, Failure, Plan, Planner, Point, Pose, Request, Source};
 
 use crate::oracle::{audit, promised_clearance, sampled_clearance};
@@ -34,7 +34,7 @@ pub fn goes_north(plan: &Plan) -> bool {
     plan.waypoints.iter().any(|at| at.position.y > 11.0)
 }
 
-fn count(roadmap: &Roadmap, kind: NodeKind) -> usize {
+fn count(roadmap: &RoadNetwork, kind: NodeKind) -> usize {
     roadmap.nodes.iter().filter(|node| node.kind == kind).count()
 }
 

@@ -23,7 +23,7 @@ fn a_wall_of_any_occupied_value_explains_hits_and_stops_rays() {
         planner.observe(&longer(&seen, -0.02), 0.0);
         assert!(planner.plan(&request((1.0, 0.85), (7.0, 0.85))).is_ok(), "{wall}");
         planner.observe(&longer(&seen, 1.0), 0.0);
-        assert_eq!(planner.world().cell_clearance(behind), 0.0, "{wall}");
+        assert_eq!(planner.map().cell_clearance(behind), 0.0, "{wall}");
     }
 }
 
@@ -58,5 +58,5 @@ fn a_pitched_lidar_marks_obstacles_but_neither_the_floor_nor_the_ceiling() {
     seen.ranges[0] = 1.24;
     planner.observe(&seen, 0.0);
     let below_the_hit = Cell::new(((20.0 + 1.24 * pitch.cos()) / 0.05) as i32, 400);
-    assert_eq!(planner.world().cell_clearance(below_the_hit), 0.0);
+    assert_eq!(planner.map().cell_clearance(below_the_hit), 0.0);
 }

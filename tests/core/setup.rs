@@ -136,14 +136,14 @@ fn a_missing_file_is_named_and_changes_nothing() {
     for parameter in
         ["map.keepout_file", "map.speed_mask_file", "map.closures_file", "map.places_file", "roadmap.file"]
     {
-        let (mut config, version) = (naming(&folder, parameter, "gone"), planner.world().version());
+        let (mut config, version) = (naming(&folder, parameter, "gone"), planner.map().version());
         config.robot.radius = 0.4;
         let errors = [
             Planner::new(hall().grid(), config.clone()).unwrap_err(),
             planner.set_config(config).unwrap_err(),
         ];
         assert!(errors.iter().all(|error| error.to_string().contains("gone")), "{errors:?}");
-        assert_eq!((planner.config(), planner.world().version()), (&Config::default(), version));
+        assert_eq!((planner.config(), planner.map().version()), (&Config::default(), version));
     }
 }
 

@@ -86,7 +86,7 @@ pub fn body_clearance(scene: &Scene, config: &Config, stance: Stance, limit: f64
     least * scene.frame.resolution()
 }
 
-/// The least clearance at stances between which no corner moves more than an eighth of a cell.
+/// The least clearance at poses between which no corner moves more than an eighth of a cell.
 pub fn swept_clearance(
     scene: &Scene,
     config: &Config,

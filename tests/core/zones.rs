@@ -36,9 +36,7 @@ fn an_aligned_mask_equals_the_same_walls() {
         masked.set_keepout(Some(walls.grid()));
         let built = walls.planner(&Config::default());
         assert!(
-            walls
-                .cells()
-                .all(|cell| masked.world().cell_clearance(cell) == built.world().cell_clearance(cell))
+            walls.cells().all(|cell| masked.map().cell_clearance(cell) == built.map().cell_clearance(cell))
         );
     });
 }

@@ -17,7 +17,7 @@ use kurbo::{Line, Vec2};
 const WALL_WEIGHT: f64 = 0.5;
 
 pub fn draw(scene: &mut Scene, view: &View, planner: &Planner, with_inflation: bool) {
-    let (grid, world) = (planner.grid(), planner.world());
+    let (grid, world) = (planner.grid(), planner.map());
     let MapConfig { occupied_threshold, allow_unknown, .. } = planner.config().map;
     let colour = |cell| match grid.get(cell) {
         // Beyond the edge differs from unknown only for a robot that may enter the unknown.

@@ -8,7 +8,7 @@ use super::style::{self, GOAL, INK, LABEL, WHITE};
 use super::view::View;
 use super::{LEFT, MARGIN, RIGHT, WIDTH, backdrop, marks, zones};
 use crate::planner::Planner;
-use crate::route::roads::{NodeKind, Rejection, Roadmap};
+use crate::route::roads::{NodeKind, Rejection, RoadNetwork};
 use kurbo::{Circle, Line, Point, Rect, Size, Vec2};
 
 const ROAD: Pen = Pen::new([37, 99, 235], 1.8);
@@ -18,7 +18,7 @@ const ROAD_LABEL: Font = Font { size: 9.0, colour: ROAD.colour };
 const JUNCTION_LABEL: Font = Font { size: 9.0, colour: INK };
 
 /// The network in one line.
-pub fn summary(roadmap: &Roadmap) -> String {
+pub fn summary(roadmap: &RoadNetwork) -> String {
     let count = |kind| roadmap.nodes.iter().filter(|node| node.kind == kind).count();
     let roads: HashSet<u32> = roadmap.edges.iter().map(|edge| edge.road).collect();
     let [junctions, ends, places] = [NodeKind::Junction, NodeKind::End, NodeKind::Place].map(count);
@@ -58,7 +58,7 @@ pub fn draw_network(planner: &mut Planner) -> Scene {
 }
 
 /// Draws the edges and junctions, and says whether any edge is one-way.
-fn draw_roads(scene: &mut Scene, view: &View, roadmap: &Roadmap) -> bool {
+fn draw_roads(scene: &mut Scene, view: &View, roadmap: &RoadNetwork) -> bool {
     let (ways, mut has_one_way): (HashSet<_>, _) =
         (roadmap.edges.iter().map(|edge| (edge.from, edge.to)).collect(), false);
     scene.layer("roads");
@@ -84,7 +84,7 @@ fn draw_roads(scene: &mut Scene, view: &View, roadmap: &Roadmap) -> bool {
 }
 
 /// Places first, then roads, then junctions. What would overlap is left off.
-fn draw_names(scene: &mut Scene, view: &View, roadmap: &Roadmap, planner: &Planner) {
+fn draw_names(scene: &mut Scene, view: &View, roadmap: &RoadNetwork, planner: &Planner) {
     let mut labels: Vec<(String, Point, Font)> = Vec::new();
     scene.layer("places");
     for place in planner.places().list() {

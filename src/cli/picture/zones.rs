@@ -14,12 +14,12 @@ const TINTS: (f64, f64) = (0.2, 0.65);
 const MOST_LETTERS: usize = 24;
 
 pub fn is_shut(planner: &Planner, cell: Cell) -> bool {
-    planner.world().layers.zones.iter().any(|zones| zones.at(cell) == KEEP_OUT)
+    planner.map().layers().zones.iter().any(|zones| zones.at(cell) == KEEP_OUT)
 }
 
 /// The colour of an open `cell`, which outside all zones is `ground`.
 pub fn paint(planner: &Planner, cell: Cell, mut ground: Colour) -> Colour {
-    let (layers, top_speed) = (&planner.world().layers, planner.config().robot.max_speed);
+    let (layers, top_speed) = (planner.map().layers(), planner.config().robot.max_speed);
     if let Some(cost @ 1..) = layers.zones.iter().map(|zones| zones.at(cell)).max() {
         ground = tint(ground, COSTLY, f64::from(cost) / f64::from(KEEP_OUT));
     }
@@ -38,7 +38,7 @@ fn tint(ground: Colour, colour: Colour, severity: f64) -> Colour {
 
 /// The legend's entries for the kinds of zone that are in use.
 pub fn key(planner: &Planner) -> impl Iterator<Item = (Symbol, String)> {
-    let layers = &planner.world().layers;
+    let layers = planner.map().layers();
     let has_shut = layers.keepout.is_some() || layers.closures.iter().any(|closure| closure.cost.is_none());
     let kinds = [
         (has_shut, SHUT, "shut"),
@@ -51,7 +51,7 @@ pub fn key(planner: &Planner) -> impl Iterator<Item = (Symbol, String)> {
 /// Writes each closure's name in the middle of what shows of it.
 pub fn name_closures(scene: &mut Scene, view: &View, planner: &Planner) {
     scene.layer("closures");
-    for closure in &planner.world().layers.closures {
+    for closure in &planner.map().layers().closures {
         let corners = closure.polygon.iter().map(|&corner| view.to_scene(corner));
         let bounds = corners.map(|at| Rect::from_points(at, at)).reduce(|all, next| all.union(next));
         if let Some(bounds) = bounds.filter(|bounds| bounds.overlaps(view.panel)) {

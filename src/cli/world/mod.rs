@@ -119,7 +119,7 @@ fn middle(grid: Arc<OccupancyGrid>, mut config: Config) -> Result<Pose> {
     let from_middle = |cell: &Cell| {
         i64::from(cell.x - frame.width() / 2).pow(2) + i64::from(cell.y - frame.height() / 2).pow(2)
     };
-    let nearest = cells.filter(|&cell| planner.world().is_passable(cell)).min_by_key(from_middle);
+    let nearest = cells.filter(|&cell| planner.map().is_passable(cell)).min_by_key(from_middle);
     let position =
         frame.to_world(nearest.context("the robot fits nowhere on this map with room to turn")?.centre());
     Ok(Pose { position, yaw: None })

@@ -6,7 +6,7 @@ use std::iter;
 
 use super::{Stop, attachments};
 use crate::geometry::{GridPoint, Polyline, Vector};
-use crate::map::{BitGrid, Component, World};
+use crate::map::{BitGrid, Component, PreparedMap};
 
 /// Clearance is compared at steps of this many cells.
 const CHECK_STEP: f64 = 0.5;
@@ -17,14 +17,14 @@ const FINEST_STEP: f64 = 0.025;
 
 /// Whether clearance never falls from `a` to `b`, except where it is more than the robot needs.
 /// Inside a zone there is no clearance to lose, so the walls by themselves count too.
-pub fn leads_out(world: &World, a: GridPoint, b: GridPoint) -> bool {
-    let radius = world.needs.radius;
+pub fn leads_out(map: &PreparedMap, a: GridPoint, b: GridPoint) -> bool {
+    let radius = map.inflation().radius;
     let parts = (a.distance(b) / CHECK_STEP).ceil().max(1.0);
     (0..parts as u32).all(|part| {
         let [from, to] = [part, part + 1].map(|end| a.lerp(b, f64::from(end) / parts));
         let holds =
             |bits: &BitGrid, room| room == 0.0 || bits.distance_to_segment(from, to, room) >= room - ROUNDING;
-        let (walls, blocked) = (&world.walls, &world.obstacles.blocked);
+        let (walls, blocked) = (map.walls(), &map.obstacles().blocked);
         let from_walls = walls.distance_to_point(from, radius);
         from_walls > 0.0
             && holds(walls, from_walls)
@@ -37,18 +37,18 @@ pub fn leads_out(world: &World, a: GridPoint, b: GridPoint) -> bool {
 ///
 /// From inside a zone the way goes back along `trail`, newest point first, if that gets out in time.
 pub fn exits(
-    world: &World,
+    map: &PreparedMap,
     start: GridPoint,
     trail: impl Iterator<Item = GridPoint>,
     reach: f64,
 ) -> impl Iterator<Item = (Vec<GridPoint>, Stop)> {
-    let back = Polyline::new(way_back(world, start, trail, reach).unwrap_or(vec![start]));
-    let mut flood = Flood::new(world, &back.points, reach - back.length());
+    let back = Polyline::new(way_back(map, start, trail, reach).unwrap_or(vec![start]));
+    let mut flood = Flood::new(map, &back.points, reach - back.length());
     let (mut found, mut exit) = (Vec::new(), None);
     iter::from_fn(move || {
         loop {
             let is_new = |(_, component): &(Stop, Component)| !found.contains(component);
-            if let Some((stop, component)) = exit.and_then(|exit| attachments(world, exit).find(is_new)) {
+            if let Some((stop, component)) = exit.and_then(|exit| attachments(map, exit).find(is_new)) {
                 found.push(component);
                 return Some((flood.way_to_last(), stop));
             }
@@ -59,16 +59,16 @@ pub fn exits(
 
 /// `start` and as much of `trail` as leads out of the zone that it is in.
 fn way_back(
-    world: &World,
+    map: &PreparedMap,
     start: GridPoint,
     mut trail: impl Iterator<Item = GridPoint>,
     reach: f64,
 ) -> Option<Vec<GridPoint>> {
     let (mut way, mut travel) = (vec![start], 0.0);
-    while let Some(&last) = way.last().filter(|&&last| world.obstacles.room(last, 1.0) == 0.0) {
+    while let Some(&last) = way.last().filter(|&&last| map.obstacles().room(last, 1.0) == 0.0) {
         let next = trail.find(|next| next.distance(last) > CHECK_STEP)?;
         travel += last.distance(next);
-        way.push((travel + world.needs.radius <= reach && leads_out(world, last, next)).then_some(next)?);
+        way.push((travel + map.inflation().radius <= reach && leads_out(map, last, next)).then_some(next)?);
     }
     Some(way)
 }
@@ -78,7 +78,7 @@ type Step = (u64, (i32, i32), Option<usize>);
 
 /// Dijkstra's algorithm on a lattice about the start, over the steps that lead out.
 struct Flood<'a> {
-    world: &'a World,
+    map: &'a PreparedMap,
     start: GridPoint,
     step: f64,
     reach: f64,
@@ -89,26 +89,26 @@ struct Flood<'a> {
 
 impl<'a> Flood<'a> {
     /// A flood from the end of `way`.
-    fn new(world: &'a World, way: &[GridPoint], reach: f64) -> Self {
+    fn new(map: &'a PreparedMap, way: &[GridPoint], reach: f64) -> Self {
         let last = way.len() - 1;
         let reached =
             way[..last].iter().enumerate().map(|(index, &point)| (point, index.checked_sub(1))).collect();
         let (step, open) =
-            (world.cells(FINEST_STEP).max(0.5), [Reverse((0, (0, 0), last.checked_sub(1)))].into());
-        Self { world, start: way[last], step, reach, open, seen: HashSet::new(), reached }
+            (map.cells(FINEST_STEP).max(0.5), [Reverse((0, (0, 0), last.checked_sub(1)))].into());
+        Self { map, start: way[last], step, reach, open, seen: HashSet::new(), reached }
     }
 
     /// The next point from which the robot can join the grid.
     fn next_exit(&mut self) -> Option<GridPoint> {
         while let Some(Reverse((travel, (x, y), parent))) = self.open.pop() {
             let point = self.start + Vector::new(x.into(), y.into()) * self.step;
-            let is_allowed = |parent: usize| leads_out(self.world, self.reached[parent].0, point);
+            let is_allowed = |parent: usize| leads_out(self.map, self.reached[parent].0, point);
             if self.seen.contains(&(x, y)) || !parent.is_none_or(is_allowed) {
                 continue;
             }
             self.seen.insert((x, y));
             self.reached.push((point, parent));
-            if attachments(self.world, point).next().is_some() {
+            if attachments(self.map, point).next().is_some() {
                 return Some(point);
             }
             let knight_moves = (-2..=2).flat_map(|dx| (-2..=2).map(move |dy| (dx, dy)));
@@ -134,7 +134,7 @@ impl<'a> Flood<'a> {
         let mut way = Vec::new();
         while let Some(from) = ahead.pop() {
             way.push(from);
-            if let Some(farthest) = ahead.iter().position(|&to| leads_out(self.world, from, to)) {
+            if let Some(farthest) = ahead.iter().position(|&to| leads_out(self.map, from, to)) {
                 ahead.truncate(farthest + 1);
             }
         }

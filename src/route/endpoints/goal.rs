@@ -3,55 +3,62 @@
 use super::{Stop, attachments, is_only_unknown, room_at};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Planar, Point};
-use crate::map::{Area, Cell, Component, World};
+use crate::map::{Area, Cell, Component, PreparedMap};
 use crate::model::{End, Failure};
 
 /// Where the robot will stop for `asked`, coming from the cell `from`, within `metres` of it.
 pub fn reach(
-    world: &World,
+    map: &PreparedMap,
     end: End,
     asked: Point,
     from: Cell,
     metres: f64,
     config: &Config,
 ) -> Result<(Stop, Point), Failure> {
-    let point = world.frame().to_grid(asked);
-    if let Some(stop) = Stop::joined_to(world, point, from) {
+    let point = map.frame().to_grid(asked);
+    if let Some(stop) = Stop::joined_to(map, point, from) {
         return Ok((stop, asked));
     }
-    let tolerance = world.cells(metres);
-    let nearest = |accepts: &dyn Fn(Component) -> bool| nearest_stop(world, point, tolerance, accepts);
+    let tolerance = map.cells(metres);
+    let nearest = |accepts: &dyn Fn(Component) -> bool| nearest_stop(map, point, tolerance, accepts);
     // A goal with room of its own is not moved through a door that is too narrow.
-    let own = attachments(world, point).next().map(|(stop, _)| stop);
+    let own = attachments(map, point).next().map(|(stop, _)| stop);
     if own.is_none()
-        && let Some(stop) = nearest(&|found| Some(found) == world.component(from))
+        && let Some(stop) = nearest(&|found| Some(found) == map.component(from))
     {
-        return Ok((stop, if stop.point == point { asked } else { world.frame().to_world(stop.point) }));
+        return Ok((stop, if stop.point == point { asked } else { map.frame().to_world(stop.point) }));
     }
 
     let needed = config.inflation_radius();
     let is_through_unknown = |cell| {
-        let optimist = world.optimist();
-        optimist
-            .is_some_and(|map| map.component(cell).is_some_and(|found| map.component(from) == Some(found)))
+        let through_unknown = map.through_unknown();
+        through_unknown
+            .is_some_and(|it| it.component(cell).is_some_and(|found| it.component(from) == Some(found)))
     };
     Err(match own.or_else(|| nearest(&|_| true)) {
         Some(stop) if is_through_unknown(stop.cell) => Failure::OnlyThroughUnknown { end, at: asked },
-        None if room_at(world, asked) <= needed => {
-            occupied(world, end, asked, room_at(world, asked), metres, config)
+        None if room_at(map, asked) <= needed => {
+            occupied(map, end, asked, room_at(map, asked), metres, config)
         }
         _ => Failure::NoPath { end, at: asked, width: 2.0 * needed },
     })
 }
 
 /// Why an end with this `room` cannot be used or moved.
-pub fn occupied(world: &World, end: End, at: Point, room: f64, tolerance: f64, config: &Config) -> Failure {
-    if is_only_unknown(world, at) {
+pub fn occupied(
+    map: &PreparedMap,
+    end: End,
+    at: Point,
+    room: f64,
+    tolerance: f64,
+    config: &Config,
+) -> Failure {
+    if is_only_unknown(map, at) {
         return Failure::InUnknown { end, at };
     }
-    let [from_walls, from_all] = [&world.walls, &world.obstacles.blocked]
-        .map(|bits| bits.distance_to_point(world.frame().to_grid(at), world.needs.radius));
-    if from_all < from_walls && from_walls == world.needs.radius {
+    let [from_walls, from_all] = [map.walls(), &map.obstacles().blocked]
+        .map(|bits| bits.distance_to_point(map.frame().to_grid(at), map.inflation().radius));
+    if from_all < from_walls && from_walls == map.inflation().radius {
         return Failure::InZone { end, at };
     }
     Failure::GoalOccupied { end, at, room, needed: config.required_clearance(), tolerance }
@@ -59,7 +66,7 @@ pub fn occupied(world: &World, end: End, at: Point, room: f64, tolerance: f64, c
 
 /// The nearest safe point within `tolerance` of `asked` that is not across another obstacle.
 fn nearest_stop(
-    world: &World,
+    map: &PreparedMap,
     asked: GridPoint,
     tolerance: f64,
     accepts: &dyn Fn(Component) -> bool,
@@ -67,12 +74,10 @@ fn nearest_stop(
     // The margin's edge can lie this many cells short of the nearest anchor.
     const SLIDE: f64 = 2.0;
     let near = Area::around(Cell::containing(asked), (tolerance + SLIDE) as i32 + 1);
-    let cells = near.within(world.frame().width(), world.frame().height()).cells();
-    let is_on_edge = |cell: Cell| Area::around(cell, 1).cells().any(|next| !world.is_passable(next));
+    let cells = near.within(map.frame().width(), map.frame().height()).cells();
+    let is_on_edge = |cell: Cell| Area::around(cell, 1).cells().any(|next| !map.is_passable(next));
     let mut candidates: Vec<(f64, Cell)> = cells
-        .filter(|&cell| {
-            world.is_passable(cell) && is_on_edge(cell) && world.component(cell).is_some_and(accepts)
-        })
+        .filter(|&cell| map.is_passable(cell) && is_on_edge(cell) && map.component(cell).is_some_and(accepts))
         .map(|cell| (cell.centre().distance(asked), cell))
         .collect();
     candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -82,13 +87,13 @@ fn nearest_stop(
         if distance > within + SLIDE {
             break;
         }
-        let Some(anchor) = world.fit().anchor(cell) else { continue };
+        let Some(anchor) = map.fit().anchor(cell) else { continue };
         // The nearest point lies between two anchors' lines, so slide from beside the anchor too.
         let sideways = (asked - anchor).normalize().left();
         for from in [0.0, -0.25, 0.25, -0.5, 0.5].map(|offset| anchor + sideways * offset) {
-            let point = slide(world, from, asked);
+            let point = slide(map, from, asked);
             let is_nearer = point.distance(asked) <= within;
-            if is_nearer && world.is_clear(anchor, point) && !crosses_an_obstacle(world, asked, point) {
+            if is_nearer && map.is_clear(anchor, point) && !crosses_an_obstacle(map, asked, point) {
                 (best, within) = (Some(Stop { point, cell }), point.distance(asked));
             }
         }
@@ -97,12 +102,13 @@ fn nearest_stop(
 }
 
 /// The point as far from `anchor` towards `asked` as the robot can drive.
-fn slide(world: &World, anchor: GridPoint, asked: GridPoint) -> GridPoint {
-    if world.is_clear(anchor, asked) {
+fn slide(map: &PreparedMap, anchor: GridPoint, asked: GridPoint) -> GridPoint {
+    if map.is_clear(anchor, asked) {
         return asked;
     }
     // A hair of extra room, so that the path to it is not a matter of rounding.
-    let keeps = |share| world.obstacles.keeps(anchor, anchor.lerp(asked, share), world.needs.radius + 0.01);
+    let keeps =
+        |share| map.obstacles().keeps(anchor, anchor.lerp(asked, share), map.inflation().radius + 0.01);
     let (mut safe, mut too_far) = (0.0, 1.0);
     while (too_far - safe) * anchor.distance(asked) > 0.01 {
         let share = f64::midpoint(safe, too_far);
@@ -112,8 +118,8 @@ fn slide(world: &World, anchor: GridPoint, asked: GridPoint) -> GridPoint {
 }
 
 /// Whether the line touches a blocked square once it has left the obstacle that it starts in.
-pub fn crosses_an_obstacle(world: &World, from: GridPoint, to: GridPoint) -> bool {
-    let blocked = &world.obstacles.blocked;
+pub fn crosses_an_obstacle(map: &PreparedMap, from: GridPoint, to: GridPoint) -> bool {
+    let blocked = &map.obstacles().blocked;
     let parts = (from.distance(to) * 4.0).ceil().max(1.0);
     let points = (0..=parts as u32).map(|part| from.lerp(to, f64::from(part) / parts));
     let outside: Vec<_> = points.skip_while(|&point| blocked.distance_to_point(point, 1.0) == 0.0).collect();

@@ -8,7 +8,7 @@ pub use goal::{crosses_an_obstacle, occupied};
 
 use crate::config::Config;
 use crate::geometry::{GridPoint, Point};
-use crate::map::{Area, Cell, Component, World};
+use crate::map::{Area, Cell, Component, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request};
 
 /// A safe point, and a free cell whose anchor it sees.
@@ -20,19 +20,19 @@ pub struct Stop {
 
 impl Stop {
     /// The stop on the anchor of a free `cell`.
-    pub fn on(world: &World, cell: Cell) -> Self {
-        Self { point: world.fit().anchor(cell).unwrap_or(cell.centre()), cell }
+    pub fn on(map: &PreparedMap, cell: Cell) -> Self {
+        Self { point: map.fit().anchor(cell).unwrap_or(cell.centre()), cell }
     }
 
     /// The stop on `point`, if that is safe and a route joins it to `other`.
-    pub fn joined_to(world: &World, point: GridPoint, other: Cell) -> Option<Self> {
-        attachments(world, point).map(|(stop, _)| stop).find(|stop| world.connects(stop.cell, other))
+    pub fn joined_to(map: &PreparedMap, point: GridPoint, other: Cell) -> Option<Self> {
+        attachments(map, point).map(|(stop, _)| stop).find(|stop| map.connects(stop.cell, other))
     }
 }
 
 /// A request that is known to have an answer.
 #[derive(Clone, Debug)]
-pub struct Journey {
+pub struct ResolvedRequest {
     pub start: Pose,
     /// The goal, moved if it had to be.
     pub goal: Pose,
@@ -46,20 +46,25 @@ pub struct Journey {
     pub via_offset: f64,
 }
 
-impl Journey {
-    pub fn new(world: &World, request: &Request, config: &Config, budget: &Budget) -> Result<Self, Failure> {
-        let (targets, start) = (targets(world, request)?, world.frame().to_grid(request.start.position));
+impl ResolvedRequest {
+    pub fn new(
+        map: &PreparedMap,
+        request: &Request,
+        config: &Config,
+        budget: &Budget,
+    ) -> Result<Self, Failure> {
+        let (targets, start) = (targets(map, request)?, map.frame().to_grid(request.start.position));
 
         // An exit may lead only to a pocket, so each component that the start can reach gets a try.
-        let trail = request.trail.iter().map(|&point| world.frame().to_grid(point));
-        let exits = escape::exits(world, start, trail, world.cells(config.start.escape_distance));
-        let (run_out, mut first_failure) = (run_out(world, request), None);
+        let trail = request.trail.iter().map(|&point| map.frame().to_grid(point));
+        let exits = escape::exits(map, start, trail, map.cells(config.start.escape_distance));
+        let (run_out, mut first_failure) = (run_out(map, request), None);
         let ways = run_out.into_iter().map(|way| (way, true)).chain(exits.map(|way| (way, false)));
         for ((way_out, exit), is_run_out) in ways {
             let reach = |&(end, pose): &(End, Pose)| {
                 budget.check()?;
                 goal::reach(
-                    world,
+                    map,
                     end,
                     pose.position,
                     exit.cell,
@@ -76,7 +81,7 @@ impl Journey {
             };
         }
         let at = request.start.position;
-        Err(first_failure.unwrap_or_else(|| stuck(world, at, room_at(world, at), config)))
+        Err(first_failure.unwrap_or_else(|| stuck(map, at, room_at(map, at), config)))
     }
 
     fn through(request: &Request, way_out: Vec<GridPoint>, exit: Stop, reached: Vec<(Stop, Point)>) -> Self {
@@ -95,57 +100,58 @@ impl Journey {
 }
 
 /// The start and the point up to which a run-out stays quite straight, and then its end.
-fn run_out(world: &World, request: &Request) -> Option<(Vec<GridPoint>, Stop)> {
+fn run_out(map: &PreparedMap, request: &Request) -> Option<(Vec<GridPoint>, Stop)> {
     const STRAIGHT_SHARE: f64 = 0.45;
-    let start = world
+    let start = map
         .frame()
         .to_grid_pose(request.start.position, request.start.yaw.filter(|_| request.run_out > 0.0)?);
-    let end = start.point + start.facing() * world.cells(request.run_out);
-    let is_clear = world.walls.covers(end) && world.is_clear(start.point, end);
-    let (stop, _) = is_clear.then(|| attachments(world, end).next())??;
+    let end = start.point + start.facing() * map.cells(request.run_out);
+    let is_clear = map.walls().covers(end) && map.is_clear(start.point, end);
+    let (stop, _) = is_clear.then(|| attachments(map, end).next())??;
     Some((vec![start.point, start.point.lerp(end, STRAIGHT_SHARE)], stop))
 }
 
 /// The via points and the goal, once they and the start are known to be on the map.
-pub fn targets(world: &World, request: &Request) -> Result<Vec<(End, Pose)>, Failure> {
-    on_map(world, End::Start, request.start)?;
+pub fn targets(map: &PreparedMap, request: &Request) -> Result<Vec<(End, Pose)>, Failure> {
+    on_map(map, End::Start, request.start)?;
     let via = request.via.iter().enumerate().map(|(index, via)| (End::Via(index), Pose::at(via.x, via.y)));
     via.chain([(End::Goal, request.goal)])
-        .map(|(end, pose)| on_map(world, end, pose).map(|()| (end, pose)))
+        .map(|(end, pose)| on_map(map, end, pose).map(|()| (end, pose)))
         .collect()
 }
 
-fn on_map(world: &World, end: End, pose: Pose) -> Result<(), Failure> {
+fn on_map(map: &PreparedMap, end: End, pose: Pose) -> Result<(), Failure> {
     let at = pose.position;
     if !(at.x.is_finite() && at.y.is_finite() && pose.yaw.is_none_or(f64::is_finite)) {
         return Err(Failure::NotFinite { end });
     }
-    let point = world.frame().to_grid(at);
-    let is_inside = point.is_finite() && world.frame().contains(Cell::containing(point));
+    let point = map.frame().to_grid(at);
+    let is_inside = point.is_finite() && map.frame().contains(Cell::containing(point));
     if is_inside { Ok(()) } else { Err(Failure::OutsideMap { end, at }) }
 }
 
 /// Why a start with this `room` has no way out.
-pub fn stuck(world: &World, at: Point, room: f64, config: &Config) -> Failure {
-    if is_only_unknown(world, at) {
+pub fn stuck(map: &PreparedMap, at: Point, room: f64, config: &Config) -> Failure {
+    if is_only_unknown(map, at) {
         return Failure::InUnknown { end: End::Start, at };
     }
     let (needed, reach) = (config.required_clearance(), config.start.escape_distance);
     Failure::StartOccupied { at, room, needed, reach }
 }
 
-fn room_at(world: &World, at: Point) -> f64 {
-    world.metres(world.obstacles.room(world.frame().to_grid(at), f64::INFINITY))
+fn room_at(map: &PreparedMap, at: Point) -> f64 {
+    map.metres(map.obstacles().room(map.frame().to_grid(at), f64::INFINITY))
 }
 
 /// Whether the robot would fit at `at` if unknown space were free, and does not now.
-fn is_only_unknown(world: &World, at: Point) -> bool {
-    let cell = Cell::containing(world.frame().to_grid(at));
-    !world.is_passable(cell) && world.optimist().is_some_and(|optimist| optimist.component(cell).is_some())
+fn is_only_unknown(map: &PreparedMap, at: Point) -> bool {
+    let cell = Cell::containing(map.frame().to_grid(at));
+    !map.is_passable(cell)
+        && map.through_unknown().is_some_and(|through_unknown| through_unknown.component(cell).is_some())
 }
 
 /// The free cells about `point` whose anchors it sees, its own first.
-pub fn attachments(world: &World, point: GridPoint) -> impl Iterator<Item = (Stop, Component)> {
+pub fn attachments(map: &PreparedMap, point: GridPoint) -> impl Iterator<Item = (Stop, Component)> {
     let home = Cell::containing(point);
     let ring = move |reach: i32| {
         Area::around(home, reach)
@@ -153,7 +159,7 @@ pub fn attachments(world: &World, point: GridPoint) -> impl Iterator<Item = (Sto
             .filter(move |cell| (cell.x - home.x).abs().max((cell.y - home.y).abs()) == reach)
     };
     (0..=2).flat_map(ring).filter_map(move |cell| {
-        let component = world.component(cell)?;
-        world.is_clear(point, world.fit().anchor(cell)?).then_some((Stop { point, cell }, component))
+        let component = map.component(cell)?;
+        map.is_clear(point, map.fit().anchor(cell)?).then_some((Stop { point, cell }, component))
     })
 }

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Edge, Node, NodeKind, Place, Roadmap};
+use super::{Edge, Node, NodeKind, Place, RoadNetwork};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Point, Segment, turn};
-use crate::map::World;
+use crate::map::PreparedMap;
 use crate::shape::passage_speed;
 
 /// A corner of more than this many radians is a turn.
@@ -20,19 +20,19 @@ pub struct Counters {
 
 /// The network along `lines`. What `before` had in the same place keeps its id.
 pub fn assemble(
-    world: &World,
+    map: &PreparedMap,
     lines: &[Vec<GridPoint>],
-    before: &Roadmap,
+    before: &RoadNetwork,
     counters: &mut Counters,
     config: &Config,
-) -> Roadmap {
+) -> RoadNetwork {
     let key = |point: Point| (point.x.to_bits(), point.y.to_bits());
     let old_nodes: HashMap<_, _> = before.nodes.iter().map(|node| (key(node.position), node.id)).collect();
     let old_edges: HashMap<_, _> = before.edges.iter().map(|edge| ((edge.from, edge.to), edge)).collect();
     let (mut roadmap, mut node_ids, mut joined, mut roads) =
-        (Roadmap::default(), HashMap::new(), HashSet::new(), HashSet::new());
+        (RoadNetwork::default(), HashMap::new(), HashSet::new(), HashSet::new());
     let mut id_of = |point: GridPoint, counters: &mut Counters| {
-        let position = world.frame().to_world(point);
+        let position = map.frame().to_world(point);
         *node_ids.entry(key(position)).or_insert_with(|| {
             let id = old_nodes.get(&key(position)).copied().unwrap_or_else(|| next(&mut counters.feature));
             roadmap.nodes.push(Node { id, position, kind: NodeKind::End, name: None });
@@ -51,7 +51,7 @@ pub fn assemble(
             ids.windows(2).filter_map(|pair| old_edges.get(&(pair[0], pair[1])).map(|edge| edge.road));
         let road = old_roads.find(|&road| roads.insert(road)).unwrap_or_else(|| next(&mut counters.road));
         for (pair, ends) in ids.windows(2).zip(line.windows(2)) {
-            let measured = measure(world, ends[0], ends[1], config);
+            let measured = measure(map, ends[0], ends[1], config);
             for (from, to) in [(pair[0], pair[1]), (pair[1], pair[0])]
                 .into_iter()
                 .filter(|&way| way.0 != way.1 && joined.insert(way))
@@ -72,15 +72,19 @@ fn next(counter: &mut u32) -> u32 {
 }
 
 /// An edge with the figures of the segment from `a` to `b`, and no ids.
-pub fn measure(world: &World, a: GridPoint, b: GridPoint, config: &Config) -> Edge {
-    let (obstacles, parts) = (&world.obstacles, (a.distance(b) / 4.0).ceil().max(1.0));
+pub fn measure(map: &PreparedMap, a: GridPoint, b: GridPoint, config: &Config) -> Edge {
+    let (obstacles, parts) = (map.obstacles(), (a.distance(b) / 4.0).ceil().max(1.0));
     let rooms = (0..=parts as u32).map(|part| obstacles.probe(a.lerp(b, f64::from(part) / parts)).bound());
-    let least =
-        obstacles.least_room(obstacles.probe(a), obstacles.probe(b), world.needs.radius, f64::INFINITY);
-    let mean = world.metres((rooms.sum::<f64>() / (parts + 1.0)).max(least));
+    let least = obstacles.least_clearance(
+        obstacles.probe(a),
+        obstacles.probe(b),
+        map.inflation().radius,
+        f64::INFINITY,
+    );
+    let mean = map.metres((rooms.sum::<f64>() / (parts + 1.0)).max(least));
     Edge {
-        length: world.metres(a.distance(b)),
-        least_width: 2.0 * world.metres(least),
+        length: map.metres(a.distance(b)),
+        least_width: 2.0 * map.metres(least),
         mean_width: 2.0 * mean,
         speed_limit: passage_speed(mean - config.inflation_radius(), config),
         ..Edge::default()
@@ -88,7 +92,7 @@ pub fn measure(world: &World, a: GridPoint, b: GridPoint, config: &Config) -> Ed
 }
 
 /// Gives each node that is no place its kind, from the nodes that it is joined to.
-pub fn classify(roadmap: &mut Roadmap) {
+pub fn classify(roadmap: &mut RoadNetwork) {
     let positions: HashMap<u32, Point> = roadmap.nodes.iter().map(|node| (node.id, node.position)).collect();
     let neighbours = roadmap.neighbours();
     for node in roadmap.nodes.iter_mut().filter(|node| node.kind != NodeKind::Place) {
@@ -103,7 +107,7 @@ pub fn classify(roadmap: &mut Roadmap) {
 
 /// Splits the line of the same component that is nearest to `place`, and gives the point of the split.
 pub fn branch_off(
-    world: &World,
+    map: &PreparedMap,
     lines: &mut Vec<Vec<GridPoint>>,
     place: GridPoint,
     is_joined: impl Fn(GridPoint) -> bool,
@@ -119,13 +123,13 @@ pub fn branch_off(
         let (a, b) = ends(segment);
         let on_line = Segment::new(a, b).nearest(place);
         // Nodes keep about a metre apart.
-        [a, b].into_iter().find(|end| end.distance(on_line) < world.cells(1.0)).unwrap_or(on_line)
+        [a, b].into_iter().find(|end| end.distance(on_line) < map.cells(1.0)).unwrap_or(on_line)
     };
     let mut nearest: Vec<_> = segments.collect();
     nearest.sort_by_cached_key(|&segment| {
         Segment::new(ends(segment).0, ends(segment).1).distance_squared(place).to_bits()
     });
-    let in_sight = nearest.iter().take(16).find(|&&segment| world.is_clear(place, foot(segment)));
+    let in_sight = nearest.iter().take(16).find(|&&segment| map.is_clear(place, foot(segment)));
     let (road, index) = *in_sight.or_else(|| nearest.iter().find(|&&segment| is_joined(foot(segment))))?;
 
     let point = foot((road, index));
@@ -138,7 +142,7 @@ pub fn branch_off(
 }
 
 /// Names the nodes that stand on `places`.
-pub fn name_places(roadmap: &mut Roadmap, places: &[Place]) {
+pub fn name_places(roadmap: &mut RoadNetwork, places: &[Place]) {
     for place in places {
         if let Some(node) =
             roadmap.nodes.iter_mut().find(|node| node.position.distance(place.pose.position) < 1e-6)

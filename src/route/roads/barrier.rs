@@ -2,23 +2,23 @@
 
 use super::Roads;
 use crate::geometry::{GridPoint, Planar, Point, Segment, Vector};
-use crate::map::{Cell, MAX_REACH, World};
+use crate::map::{Cell, MAX_REACH, PreparedMap};
 
 /// A thin bar across the middle of the edge with this id. It reaches the wall on each side, but stops
 /// short of the other lanes that a user drew.
-pub fn barrier(world: &World, roads: &Roads, id: u32) -> Option<Vec<Point>> {
-    let in_cells = |(edge, ends): (_, [Point; 2])| (edge, ends.map(|end| world.frame().to_grid(end)));
+pub fn barrier(map: &PreparedMap, roads: &Roads, id: u32) -> Option<Vec<Point>> {
+    let in_cells = |(edge, ends): (_, [Point; 2])| (edge, ends.map(|end| map.frame().to_grid(end)));
     let lines: Vec<(&super::Edge, [GridPoint; 2])> = roads.roadmap.lines().map(in_cells).collect();
     let &(edge, [a, b]) = lines.iter().find(|(edge, _)| edge.id == id)?;
     let is_on_another_lane = |point: GridPoint| {
         let mut others = lines.iter().filter(|(other, _)| roads.is_drawn() && other.road != edge.road);
         others.any(|(_, [a, b])| {
-            Segment::new(*a, *b).distance_squared(point) < (world.needs.radius + 4.0).powi(2)
+            Segment::new(*a, *b).distance_squared(point) < (map.inflation().radius + 4.0).powi(2)
         })
     };
     let is_wall = |point| {
-        let value = world.layers.grid.get(Cell::containing(point));
-        value.is_none_or(|value| value >= world.needs.occupied_threshold)
+        let value = map.layers().grid.get(Cell::containing(point));
+        value.is_none_or(|value| value >= map.inflation().occupied_threshold)
     };
     let (middle, along) = (a.midpoint(b), Vector::from_heading((b - a).heading()));
     let [left, right] = [along.left(), -along.left()].map(|side| {
@@ -27,9 +27,5 @@ pub fn barrier(world: &World, roads: &Roads, id: u32) -> Option<Vec<Point>> {
             .find(|&cells| is_wall(at(cells)) || is_on_another_lane(at(cells)))
             .unwrap_or(2 * MAX_REACH))
     });
-    Some(
-        [left - along, left + along, right + along, right - along]
-            .map(|at| world.frame().to_world(at))
-            .into(),
-    )
+    Some([left - along, left + along, right + along, right - along].map(|at| map.frame().to_world(at)).into())
 }

@@ -1,7 +1,7 @@
 //! A road's chain of cells as a few straight, safe edges along its middle.
 
 use crate::geometry::{GridPoint, Planar, Segment, douglas_peucker};
-use crate::map::{Cell, World};
+use crate::map::{Cell, PreparedMap};
 use crate::model::Failure;
 use crate::route::endpoints::Stop;
 use crate::search::{Options, Search};
@@ -13,28 +13,28 @@ const TO_THE_RIDGE: i32 = 6;
 
 /// The corners of the road along `cells`, from the anchor of the first to that of the last.
 pub fn fit(
-    world: &World,
+    map: &PreparedMap,
     search: &mut Search,
     cells: &[Cell],
     options: &Options,
 ) -> Result<Vec<GridPoint>, Failure> {
     if let [only] = *cells {
-        return Ok(vec![Stop::on(world, only).point]);
+        return Ok(vec![Stop::on(map, only).point]);
     }
-    let guide: Vec<Cell> = cells.windows(3).map(|three| on_ridge(world, three)).collect();
-    let [from, to] = [cells[0], cells[cells.len() - 1]].map(|cell| Stop::on(world, cell));
-    Ok(simplified(world, &search.thread(world, from, &guide, to, options)?))
+    let guide: Vec<Cell> = cells.windows(3).map(|three| on_ridge(map, three)).collect();
+    let [from, to] = [cells[0], cells[cells.len() - 1]].map(|cell| Stop::on(map, cell));
+    Ok(simplified(map, &search.thread(map, from, &guide, to, options)?))
 }
 
 /// The roomiest cell near the middle one of `three`, across the line through the other two.
-fn on_ridge(world: &World, three: &[Cell]) -> Cell {
-    let (field, across) = (&world.obstacles.field, (three[2].centre() - three[0].centre()).left());
+fn on_ridge(map: &PreparedMap, three: &[Cell]) -> Cell {
+    let (field, across) = (&map.obstacles().field, (three[2].centre() - three[0].centre()).left());
     let step = across / across.norm().max(1.0);
     let mut best = three[1];
     for side in [step, -step] {
         let cells =
             (1..=TO_THE_RIDGE).map(|offset| Cell::containing(three[1].centre() + side * f64::from(offset)));
-        let joined = cells.take_while(|&cell| world.connects(cell, three[1]));
+        let joined = cells.take_while(|&cell| map.connects(cell, three[1]));
         best = joined.fold(best, |best, cell| if field.raw(cell) > field.raw(best) { cell } else { best });
     }
     best
@@ -42,11 +42,11 @@ fn on_ridge(world: &World, three: &[Cell]) -> Cell {
 
 /// Douglas-Peucker, in which a chord must also be safe. It may stray farther where that costs little of
 /// the least room thereabouts, since the middle bulges into every gap between bollards.
-fn simplified(world: &World, line: &[GridPoint]) -> Vec<GridPoint> {
-    let room_at = |point: GridPoint| world.obstacles.probe(point).bound();
+fn simplified(map: &PreparedMap, line: &[GridPoint]) -> Vec<GridPoint> {
+    let room_at = |point: GridPoint| map.obstacles().probe(point).bound();
     let rooms: Vec<f64> = line.iter().map(|&point| room_at(point)).collect();
     let tolerance = |&room: &f64| {
-        (TOLERANCE.1 * room).max(world.cells(TOLERANCE.0)).min((room - world.needs.radius).max(1.0) / 2.0)
+        (TOLERANCE.1 * room).max(map.cells(TOLERANCE.0)).min((room - map.inflation().radius).max(1.0) / 2.0)
     };
     let tolerances: Vec<f64> = rooms.iter().map(tolerance).collect();
     let is_harmless = |index: usize, foot: GridPoint| {
@@ -61,7 +61,7 @@ fn simplified(world: &World, line: &[GridPoint]) -> Vec<GridPoint> {
         |chord, index: usize| foot(chord, index).distance_squared(line[index]) / tolerances[index].powi(2);
     let objection = |chord @ [from, to]: [usize; 2], worst| {
         let fits = |index| excess(chord, index) <= 1.0 || is_harmless(index, foot(chord, index));
-        (!(fits(worst) && (from + 1..to).all(fits) && world.is_clear(line[from], line[to]))).then_some(())
+        (!(fits(worst) && (from + 1..to).all(fits) && map.is_clear(line[from], line[to]))).then_some(())
     };
     let last = line.len() - 1;
     let corners = douglas_peucker([0, last], excess, objection).into_iter().map(|(index, ())| index);

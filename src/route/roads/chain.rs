@@ -7,7 +7,7 @@ use crate::map::Cell;
 pub struct Chain {
     pub cells: Vec<Cell>,
     pub length: f64,
-    pub least_room: u16,
+    pub least_clearance: u16,
     /// Cells of the centre lines that were dropped in its favour.
     pub stands_for: Vec<Cell>,
 }
@@ -29,7 +29,7 @@ impl Chain {
             cells: first.cells,
             stands_for: [first.stands_for, second.stands_for].concat(),
             length: first.length + second.length,
-            least_room: first.least_room.min(second.least_room),
+            least_clearance: first.least_clearance.min(second.least_clearance),
         }
     }
 }

@@ -9,7 +9,7 @@ use petgraph::visit::EdgeRef;
 
 use super::chain::Chain;
 use super::skeleton::Skeleton;
-use crate::map::{Cell, World};
+use crate::map::{Cell, PreparedMap};
 
 /// Nodes less than this many metres apart are one, and a dead end must be this much longer than the
 /// road that it leaves is wide.
@@ -24,8 +24,8 @@ const COVER: f64 = 1.5;
 
 /// The centre lines between junctions and ends, each starting at its lesser end, in a fixed order.
 /// A region with no road is a line of one cell.
-pub fn roads(world: &World, skeleton: &Skeleton) -> Vec<Vec<Cell>> {
-    let mut net = Net::trace(world, skeleton);
+pub fn roads(map: &PreparedMap, skeleton: &Skeleton) -> Vec<Vec<Cell>> {
+    let mut net = Net::trace(map, skeleton);
     while net.drop_small_rings() | net.drop_spurs() {}
     net.merge_near_junctions();
     net.drop_small_rings();
@@ -42,19 +42,19 @@ pub fn roads(world: &World, skeleton: &Skeleton) -> Vec<Vec<Cell>> {
 }
 
 struct Net<'a> {
-    world: &'a World,
+    map: &'a PreparedMap,
     graph: StableUnGraph<Cell, Chain>,
     near: f64,
 }
 
 impl<'a> Net<'a> {
-    fn trace(world: &'a World, skeleton: &Skeleton) -> Self {
-        let (mut graph, stops, field) = (StableUnGraph::default(), &skeleton.stops, &world.obstacles.field);
+    fn trace(map: &'a PreparedMap, skeleton: &Skeleton) -> Self {
+        let (mut graph, stops, field) = (StableUnGraph::default(), &skeleton.stops, &map.obstacles().field);
         let nodes: Vec<NodeIndex> = stops.iter().map(|stop| graph.add_node(stop.cell)).collect();
         for (&stop, &node) in stops.iter().zip(&nodes) {
-            for next in world.corridors.neighbours(stop).filter(|next| next.cell > stop.cell) {
+            for next in map.abstract_graph().neighbours(stop).filter(|next| next.cell > stop.cell) {
                 if let Ok(index) = stops.binary_search_by_key(&next.cell, |other| other.cell) {
-                    let (length, least_room) = (
+                    let (length, least_clearance) = (
                         stop.cell.centre().distance(next.cell.centre()),
                         field.raw(stop.cell).min(field.raw(next.cell)),
                     );
@@ -64,14 +64,14 @@ impl<'a> Net<'a> {
                         Chain {
                             cells: vec![stop.cell, next.cell],
                             length,
-                            least_room,
+                            least_clearance,
                             stands_for: Vec::new(),
                         },
                     );
                 }
             }
         }
-        let mut net = Self { world, graph, near: world.cells(NEAR).max(16.0) };
+        let mut net = Self { map, graph, near: map.cells(NEAR).max(16.0) };
         nodes.into_iter().for_each(|node| net.dissolve(node));
         net
     }
@@ -135,7 +135,7 @@ impl<'a> Net<'a> {
 
     /// The one of `heirs` whose room comes nearest to `cell`, if that is near enough.
     fn heir_of(&self, cell: Cell, heirs: &[EdgeIndex]) -> Option<EdgeIndex> {
-        let (field, cover) = (&self.world.obstacles.field, self.world.cells(COVER).max(self.near));
+        let (field, cover) = (&self.map.obstacles().field, self.map.cells(COVER).max(self.near));
         let is_about = |other: &&Cell| {
             (other.x - cell.x).abs().max((other.y - cell.y).abs()) < field.reach() + cover as i32
         };
@@ -150,7 +150,7 @@ impl<'a> Net<'a> {
         let edges = self.edges_by(|chain| Reverse((chain.length * 16.0) as u64));
         self.remove(edges, |net, edge, [a, b]| {
             let Chain { length, cells, .. } = &net.graph[edge];
-            let allowed = (HARMLESS_DETOUR * length + net.near).min(net.world.cells(SMALL_RING) - length);
+            let allowed = (HARMLESS_DETOUR * length + net.near).min(net.map.cells(SMALL_RING) - length);
             Some((net.way_round(edge, a, b, allowed)?, cells.iter().skip(1).step_by(2).copied().collect()))
         })
     }
@@ -164,7 +164,7 @@ impl<'a> Net<'a> {
         within: f64,
     ) -> Option<Vec<EdgeIndex>> {
         let (mut open, mut reached) = (BinaryHeap::from([Reverse((0, from, None))]), HashMap::new());
-        let least_room = self.graph[avoided].least_room / 4 * 3;
+        let least_clearance = self.graph[avoided].least_clearance / 4 * 3;
         while !reached.contains_key(&to) {
             let Reverse((bits, node, by)) = open.pop().filter(|entry| f64::from_bits(entry.0.0) <= within)?;
             if let Entry::Vacant(entry) = reached.entry(node) {
@@ -172,7 +172,7 @@ impl<'a> Net<'a> {
                 let onward = self
                     .graph
                     .edges(node)
-                    .filter(|edge| edge.id() != avoided && edge.weight().least_room >= least_room);
+                    .filter(|edge| edge.id() != avoided && edge.weight().least_clearance >= least_clearance);
                 open.extend(onward.map(|edge| {
                     let length = f64::from_bits(bits) + edge.weight().length;
                     Reverse((length.to_bits(), edge.target(), Some((node, edge.id()))))
@@ -195,7 +195,7 @@ impl<'a> Net<'a> {
     }
 
     fn room(&self, node: NodeIndex) -> f64 {
-        self.world.obstacles.field.at(self.graph[node])
+        self.map.obstacles().field.at(self.graph[node])
     }
 
     /// Of two junctions that are near each other, the roomier takes over the other's roads.

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use petgraph::unionfind::UnionFind;
 
-use super::Roadmap;
+use super::RoadNetwork;
 use super::network::Network;
 use crate::geometry::{GridPoint, Point};
-use crate::map::corridors::BLOCK;
-use crate::map::{Component, World};
+use crate::map::abstract_graph::BLOCK;
+use crate::map::{Component, PreparedMap};
 use crate::route::endpoints::attachments;
 
 /// A region in which the robot's centre has less than about this many square metres gets no road.
@@ -27,12 +27,12 @@ pub enum Mismatch {
 }
 
 /// Each component that is large enough for a road, with a point in it.
-pub fn regions(world: &World) -> HashMap<Component, GridPoint> {
-    let needed = (world.cells(world.cells(TINY)) / f64::from(BLOCK * BLOCK)).max(2.0) as usize;
+pub fn regions(map: &PreparedMap) -> HashMap<Component, GridPoint> {
+    let needed = (map.cells(map.cells(TINY)) / f64::from(BLOCK * BLOCK)).max(2.0) as usize;
     let mut sizes = HashMap::new();
-    for tile in world.walls.tiling().tiles() {
+    for tile in map.walls().tiling().tiles() {
         let mut stops: Vec<_> =
-            world.corridors.stops_in(tile).map(|stop| (world.component(stop.cell), stop.cell)).collect();
+            map.abstract_graph().stops_in(tile).map(|stop| (map.component(stop.cell), stop.cell)).collect();
         stops.sort_by_key(|stop| stop.0);
         for same in stops.chunk_by(|a, b| a.0 == b.0) {
             sizes.entry(same[0].0).or_insert((0, same[0].1)).0 += same.len();
@@ -43,24 +43,24 @@ pub fn regions(world: &World) -> HashMap<Component, GridPoint> {
 }
 
 /// Safe edges cannot join what no route joins, so it remains to show that each region is in one piece.
-pub fn check(world: &World, roadmap: &Roadmap) -> Result<(), Mismatch> {
-    let (network, in_metres) = (Network::new(world, roadmap), |point| world.frame().to_world(point));
+pub fn check(map: &PreparedMap, roadmap: &RoadNetwork) -> Result<(), Mismatch> {
+    let (network, in_metres) = (Network::new(map, roadmap), |point| map.frame().to_world(point));
     let mut pieces = UnionFind::new(network.points.len());
     for (index, link) in network.links.iter().enumerate() {
         let (a, b) = network.ends(index);
-        if !world.obstacles.keeps(a, b, world.needs.radius - world.cells(1e-7)) {
+        if !map.obstacles().keeps(a, b, map.inflation().radius - map.cells(1e-7)) {
             return Err(Mismatch::Unsafe(in_metres(a), in_metres(b)));
         }
         pieces.union(link.from, link.to);
     }
     let mut first_nodes = HashMap::new();
     for (node, &point) in network.points.iter().enumerate() {
-        let Some((_, component)) = attachments(world, point).next() else { continue };
+        let Some((_, component)) = attachments(map, point).next() else { continue };
         let first = *first_nodes.entry(component).or_insert(node);
         if !pieces.equiv(first, node) {
             return Err(Mismatch::Split(in_metres(network.points[first]), in_metres(point)));
         }
     }
-    let missing = regions(world).into_iter().find(|(component, _)| !first_nodes.contains_key(component));
+    let missing = regions(map).into_iter().find(|(component, _)| !first_nodes.contains_key(component));
     missing.map_or(Ok(()), |(_, point)| Err(Mismatch::Missing(in_metres(point))))
 }

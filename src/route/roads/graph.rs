@@ -8,14 +8,14 @@ use crate::geometry::Point;
 
 /// Nodes joined by straight, one-way edges. A two-way road has an edge each way.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Roadmap {
+pub struct RoadNetwork {
     /// No two have the same id.
     pub nodes: Vec<Node>,
     /// No two have the same id.
     pub edges: Vec<Edge>,
 }
 
-impl Roadmap {
+impl RoadNetwork {
     /// Each edge whose nodes exist, with where it begins and ends.
     pub fn lines(&self) -> impl Iterator<Item = (&Edge, [Point; 2])> {
         let positions: HashMap<u32, Point> = self.nodes.iter().map(|node| (node.id, node.position)).collect();

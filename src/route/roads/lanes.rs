@@ -1,8 +1,8 @@
 //! Which lanes of a user's network a line planned on the grid runs along, and in which direction.
 
-use super::{Edge, Roadmap};
+use super::{Edge, RoadNetwork};
 use crate::geometry::{Aabb, GridPoint, Polyline, Segment, Vector};
-use crate::map::{Cell, World};
+use crate::map::{Cell, PreparedMap};
 use crate::model::Failure;
 use crate::shape::Passage;
 
@@ -29,21 +29,21 @@ struct Lane {
 }
 
 impl Lanes {
-    pub fn new(world: &World, roadmap: &Roadmap) -> Self {
+    pub fn new(map: &PreparedMap, roadmap: &RoadNetwork) -> Self {
         let lanes = roadmap.lines().filter(|(_, [from, to])| from != to).map(|(edge, ends)| {
-            let [from, to] = ends.map(|end| world.frame().to_grid(end));
+            let [from, to] = ends.map(|end| map.frame().to_grid(end));
             Lane { from, to, edge: edge.clone() }
         });
         Self(lanes.collect())
     }
 
     /// The lanes that `line` runs along, unless it would drive one the wrong way.
-    pub fn along(&self, world: &World, line: &[GridPoint]) -> Result<Vec<Passage>, Failure> {
+    pub fn along(&self, map: &PreparedMap, line: &[GridPoint]) -> Result<Vec<Passage>, Failure> {
         if self.0.is_empty() {
             return Ok(Vec::new());
         }
         let (mut passages, mut last, mut against) = (Vec::<Passage>::new(), None, 0.0);
-        let (line, stride, reach) = (Polyline::new(line.to_vec()), world.cells(STRIDE), world.cells(REACH));
+        let (line, stride, reach) = (Polyline::new(line.to_vec()), map.cells(STRIDE), map.cells(REACH));
         let mut near: Vec<&Lane> = Vec::new();
         for step in 0..(line.length() / stride).ceil() as u32 {
             let [from, to] = [step, step + 1].map(|step| line.at(f64::from(step) * stride));
@@ -52,12 +52,12 @@ impl Lanes {
                 near =
                     self.0.iter().filter(|lane| about.overlaps(Aabb::spanning(lane.from, lane.to))).collect();
             }
-            let lane = nearest(world, &near, from.midpoint(to), (to - from).normalize());
+            let lane = nearest(map, &near, from.midpoint(to), (to - from).normalize());
             match lane {
                 Some((lane, cosine)) if cosine < -ALONG => {
-                    against += world.metres(from.distance(to));
+                    against += map.metres(from.distance(to));
                     if against > MANOEUVRE + 1e-6 {
-                        return Err(Failure::WrongWay { at: world.frame().to_world(to), edge: lane.edge.id });
+                        return Err(Failure::WrongWay { at: map.frame().to_world(to), edge: lane.edge.id });
                     }
                 }
                 Some((lane, _)) => match passages.last_mut().filter(|_| last == Some(lane.edge.id)) {
@@ -74,17 +74,17 @@ impl Lanes {
 
 /// The lane at `point` that best suits `heading`, with the cosine between them, unless that crosses it.
 fn nearest<'a>(
-    world: &World,
+    map: &PreparedMap,
     lanes: &[&'a Lane],
     point: GridPoint,
     heading: Vector,
 ) -> Option<(&'a Lane, f64)> {
     let mut feet: Vec<_> =
         lanes.iter().map(|&lane| (Segment::new(lane.from, lane.to).nearest(point), lane)).collect();
-    feet.retain(|(foot, _)| foot.distance(point) <= world.cells(REACH));
+    feet.retain(|(foot, _)| foot.distance(point) <= map.cells(REACH));
     feet.sort_by_key(|(foot, _)| foot.distance_squared(point).to_bits());
-    let mut in_sight = feet.into_iter().filter(|&(foot, _)| sees(world, point, foot)).peekable();
-    let within = in_sight.peek()?.0.distance(point) + world.cells(AS_NEAR);
+    let mut in_sight = feet.into_iter().filter(|&(foot, _)| sees(map, point, foot)).peekable();
+    let within = in_sight.peek()?.0.distance(point) + map.cells(AS_NEAR);
     let (foot, lane, cosine) = in_sight
         .take_while(|(foot, _)| foot.distance(point) <= within)
         .map(|(foot, lane)| (foot, lane, (lane.to - lane.from).normalize().dot(&heading)))
@@ -94,8 +94,8 @@ fn nearest<'a>(
 }
 
 /// Whether no wall of the map lies between. What scans show hides no lane.
-fn sees(world: &World, from: GridPoint, to: GridPoint) -> bool {
-    let (parts, threshold) = ((2.0 * from.distance(to)).ceil(), world.needs.occupied_threshold);
+fn sees(map: &PreparedMap, from: GridPoint, to: GridPoint) -> bool {
+    let (parts, threshold) = ((2.0 * from.distance(to)).ceil(), map.inflation().occupied_threshold);
     let mut cells = (0..parts as u32).map(|part| Cell::containing(from.lerp(to, f64::from(part) / parts)));
-    cells.all(|cell| world.layers.grid.get(cell).is_some_and(|value| value < threshold))
+    cells.all(|cell| map.layers().grid.get(cell).is_some_and(|value| value < threshold))
 }

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use super::way_round::{WAY_ROUND, way_round};
-use super::{Edge, Roadmap};
+use super::{Edge, RoadNetwork};
 use crate::config::Config;
 use crate::geometry::{Aabb, GridPoint};
-use crate::map::{Area, Cell, KEEP_OUT, World};
+use crate::map::{Area, Cell, KEEP_OUT, PreparedMap};
 use crate::model::Failure;
 use crate::search::{Options, Search};
 
@@ -47,7 +47,7 @@ pub struct Ramp {
 
 impl Network {
     /// Every edge of `roadmap` must join two of its nodes.
-    pub fn new(world: &World, roadmap: &Roadmap) -> Self {
+    pub fn new(map: &PreparedMap, roadmap: &RoadNetwork) -> Self {
         let index: HashMap<u32, usize> =
             roadmap.nodes.iter().enumerate().map(|(index, node)| (node.id, index)).collect();
         let link = |edge: &Edge| Link {
@@ -59,7 +59,7 @@ impl Network {
         let links: Vec<Link> = roadmap.edges.iter().map(link).collect();
         let mut leaving = vec![Vec::new(); roadmap.nodes.len()];
         links.iter().enumerate().for_each(|(index, link)| leaving[link.from].push(index));
-        let points = roadmap.nodes.iter().map(|node| world.frame().to_grid(node.position)).collect();
+        let points = roadmap.nodes.iter().map(|node| map.frame().to_grid(node.position)).collect();
         Self { points, links, leaving, priced: 0 }
     }
 
@@ -70,18 +70,18 @@ impl Network {
     /// Prices again the edges that the world's changes touch. A closure on one that `is_drawn` shuts it.
     pub fn catch_up(
         &mut self,
-        world: &World,
-        roadmap: &Roadmap,
+        map: &PreparedMap,
+        roadmap: &RoadNetwork,
         is_drawn: bool,
         search: &mut Search,
         config: &Config,
         options: &Options,
     ) -> Result<(), Failure> {
-        let changes = world.changes_since(self.priced);
+        let changes = map.changes_since(self.priced);
         for index in (0..self.links.len()).take_while(|_| changes != Some(&[])) {
             let ((a, b), edge) = (self.ends(index), &roadmap.edges[index]);
             let is_clear = self.links[index].line == [a, b];
-            let reach = if is_clear { 1.0 } else { world.cells(WAY_ROUND) };
+            let reach = if is_clear { 1.0 } else { map.cells(WAY_ROUND) };
             let touches = |area: &Area| {
                 Aabb::spanning(area.min.centre(), area.max.centre())
                     .grown(reach)
@@ -90,23 +90,23 @@ impl Network {
             if changes.is_some_and(|areas| !areas.iter().any(touches)) {
                 continue;
             }
-            let is_closed = || cells_along(a, b, 1.0).any(|cell| world.layers.zones[1].at(cell) == KEEP_OUT);
-            let line = if world.is_clear(a, b) {
+            let is_closed = || cells_along(a, b, 1.0).any(|cell| map.layers().zones[1].at(cell) == KEEP_OUT);
+            let line = if map.is_clear(a, b) {
                 vec![a, b]
             } else if is_drawn && is_closed() {
                 Vec::new()
             } else {
                 options.budget.check()?;
-                way_round(world, search, [a, b], &self.links[index].line, options)?.unwrap_or_default()
+                way_round(map, search, [a, b], &self.links[index].line, options)?.unwrap_or_default()
             };
             let narrowness = 2.0 * config.inflation_radius() / edge.mean_width.max(1e-9);
             let slowness = (config.robot.max_speed / edge.speed_limit).max(1.0).sqrt();
-            let travel = toll_along(world, &line);
-            let cost = travel * (1.0 + config.roadmap.narrow_cost * narrowness) * slowness
-                + world.cells(edge.penalty);
+            let travel = toll_along(map, &line);
+            let cost =
+                travel * (1.0 + config.roadmap.narrow_cost * narrowness) * slowness + map.cells(edge.penalty);
             self.links[index] = Link { cost, line, ..self.links[index] };
         }
-        self.priced = world.version();
+        self.priced = map.version();
         Ok(())
     }
 
@@ -175,12 +175,14 @@ impl Network {
 }
 
 /// What it costs to drive along `line`, in cells; infinite if there is no line.
-fn toll_along(world: &World, line: &[GridPoint]) -> f64 {
-    let toll = world.toll();
+fn toll_along(map: &PreparedMap, line: &[GridPoint]) -> f64 {
+    let traversal_cost = map.traversal_cost();
     let costs = line.windows(2).map(|pair| {
-        let tolls = cells_along(pair[0], pair[1], STRIDE).map(|cell| f64::from(toll.for_narrowness(cell)));
+        let tolls =
+            cells_along(pair[0], pair[1], STRIDE).map(|cell| f64::from(traversal_cost.for_narrowness(cell)));
         let count = tolls.len() as f64;
-        pair[0].distance(pair[1]) * (1.0 + tolls.sum::<f64>() / count) + toll.for_zones(pair[0], pair[1])
+        pair[0].distance(pair[1]) * (1.0 + tolls.sum::<f64>() / count)
+            + traversal_cost.for_zones(pair[0], pair[1])
     });
     if line.is_empty() { f64::INFINITY } else { costs.sum() }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::map::MAX_REACH;
-use crate::map::corridors::{BLOCK, Corridors, Numbering, Stop};
+use crate::map::abstract_graph::{AbstractGraph, BLOCK, Numbering, Stop};
 
 /// Among the bits of a block's 3 × 3 neighbourhood, those of the blocks that share a side with it.
 const FOUR_SIDES: u16 = 0b0_1010_1010;
@@ -13,9 +13,9 @@ const FOUR_SIDES: u16 = 0b0_1010_1010;
 pub type Measured = (Stop, f64);
 
 /// Those of `loose` that have to stay, given that all of `fixed` do and no other node does.
-pub fn peel(corridors: &Corridors, loose: &[Measured], fixed: &[Stop]) -> Vec<Stop> {
-    let numbering = corridors.numbering();
-    let mut peeler = Peeler::new(corridors, &numbering, loose, fixed);
+pub fn peel(abstract_graph: &AbstractGraph, loose: &[Measured], fixed: &[Stop]) -> Vec<Stop> {
+    let numbering = abstract_graph.numbering();
+    let mut peeler = Peeler::new(abstract_graph, &numbering, loose, fixed);
     peeler.peel(loose.iter().map(|&(stop, _)| numbering.of(stop)));
     let stops = loose.iter().map(|&(stop, _)| stop);
     stops.filter(|&stop| peeler.nodes[numbering.of(stop)].state != State::Gone).collect()
@@ -58,14 +58,19 @@ struct Peeler {
 }
 
 impl Peeler {
-    fn new(corridors: &Corridors, numbering: &Numbering, loose: &[Measured], fixed: &[Stop]) -> Self {
+    fn new(
+        abstract_graph: &AbstractGraph,
+        numbering: &Numbering,
+        loose: &[Measured],
+        fixed: &[Stop],
+    ) -> Self {
         let mut nodes = vec![Node::default(); numbering.count()];
         let mut links = Vec::with_capacity(8 * (loose.len() + fixed.len()));
         let loose = loose.iter().map(|&(stop, room)| (stop, room as u8, State::Waiting));
         for (stop, level, state) in loose.chain(fixed.iter().map(|&stop| (stop, 0, State::Fixed))) {
             let (first, block) =
                 (links.len() as u32, [stop.cell.x, stop.cell.y].map(|at| (at / BLOCK) as u8));
-            links.extend(corridors.neighbours(stop).map(|next| numbering.of(next) as u32));
+            links.extend(abstract_graph.neighbours(stop).map(|next| numbering.of(next) as u32));
             nodes[numbering.of(stop)] =
                 Node { links: first..links.len() as u32, block, level, state, place: 0 };
         }

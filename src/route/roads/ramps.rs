@@ -25,7 +25,7 @@ impl Trip<'_> {
 
     /// The open edges near `stop` that it sees or, if it sees none, the nearest that it can reach.
     pub(super) fn ramps(&mut self, stop: Stop, way: Way) -> Result<Vec<Ramp>, Failure> {
-        let (world, roads, price) = (self.world, self.roads, self.off_road_price());
+        let (map, roads, price) = (self.map, self.roads, self.off_road_price());
         let gap = |link: usize| {
             let (a, b) = roads.network.ends(link);
             Segment::new(a, b).distance_squared(stop.point).to_bits()
@@ -41,18 +41,17 @@ impl Trip<'_> {
 
         let ramps = nearest.iter().map(|&(_, link)| foot(link, &links[link].line, stop.point));
         let lawful = |ramp: Ramp, line: &[GridPoint]| {
-            let is_lawful = roads.lanes.along(world, line).is_ok();
+            let is_lawful = roads.lanes.along(map, line).is_ok();
             is_lawful.then(|| Ramp { cost: price * Polyline::new(line.to_vec()).length(), ..ramp })
         };
-        let in_sight = ramps.clone().filter(|ramp| world.is_clear(stop.point, ramp.point));
+        let in_sight = ramps.clone().filter(|ramp| map.is_clear(stop.point, ramp.point));
         let mut found: Vec<Ramp> =
             in_sight.filter_map(|ramp| lawful(ramp, &way.order(stop.point, ramp.point))).collect();
         if found.is_empty() {
-            let joined =
-                ramps.filter_map(|ramp| Some((ramp, Stop::joined_to(world, ramp.point, stop.cell)?)));
+            let joined = ramps.filter_map(|ramp| Some((ramp, Stop::joined_to(map, ramp.point, stop.cell)?)));
             for (ramp, on_edge) in joined.take(TRIED.1) {
                 let [from, to] = way.order(stop, on_edge);
-                found.extend(lawful(ramp, &self.search.leg(world, from, to, self.options)?));
+                found.extend(lawful(ramp, &self.search.leg(map, from, to, self.options)?));
             }
         }
         Ok(found)

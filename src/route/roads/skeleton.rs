@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::peel::{Measured, peel};
-use crate::map::corridors::{BLOCK, Stop};
+use crate::map::abstract_graph::{BLOCK, Stop};
 use crate::map::tile::{Tile, Tiled};
-use crate::map::{Area, World};
+use crate::map::{Area, PreparedMap};
 
 /// A node is on a ridge if clearance rises less steeply than this towards every neighbour.
 const RIDGE_SLOPE: f64 = 0.35;
@@ -20,30 +20,30 @@ pub struct Skeleton {
 
 impl Skeleton {
     /// Peels afresh within `tiles`, and keeps what it had elsewhere.
-    pub fn redraw(&mut self, world: &World, tiles: &[Tile]) {
-        let mut is_redrawn = Tiled::filled(world.walls.tiling(), false);
+    pub fn redraw(&mut self, map: &PreparedMap, tiles: &[Tile]) {
+        let mut is_redrawn = Tiled::filled(map.walls().tiling(), false);
         tiles.iter().for_each(|&tile| is_redrawn[tile] = true);
         self.stops.retain(|stop| is_redrawn.get(Tile::containing(stop.cell)) == Some(&false));
         let measure = |&tile: &Tile| {
-            let measured = |stop: Stop| (stop, world.obstacles.field.at(stop.cell));
-            let stops: Vec<Measured> = world.corridors.stops_in(tile).map(measured).collect();
-            (anchors(world, &stops), stops)
+            let measured = |stop: Stop| (stop, map.obstacles().field.at(stop.cell));
+            let stops: Vec<Measured> = map.abstract_graph().stops_in(tile).map(measured).collect();
+            (anchors(map, &stops), stops)
         };
         let (anchors, fresh): (Vec<_>, Vec<_>) = tiles.par_iter().map(measure).unzip();
         let fixed: Vec<Stop> = self.stops.iter().copied().chain(anchors.into_iter().flatten()).collect();
-        self.stops.extend(peel(&world.corridors, &fresh.concat(), &fixed));
+        self.stops.extend(peel(map.abstract_graph(), &fresh.concat(), &fixed));
         self.stops.sort_unstable_by_key(|stop| stop.cell);
     }
 }
 
 /// The tiles in which the centre lines may move after a change in `areas`.
-pub fn affected(world: &World, areas: &[Area]) -> Vec<Tile> {
-    world.walls.tiling().near(areas, world.needs.reach + ANCHOR_SPACING)
+pub fn affected(map: &PreparedMap, areas: &[Area]) -> Vec<Tile> {
+    map.walls().tiling().near(areas, map.inflation().reach + ANCHOR_SPACING)
 }
 
 /// The roomiest ridge node in each quarter of the tile that holds `stops`.
-fn anchors(world: &World, stops: &[Measured]) -> Vec<Stop> {
-    let field = &world.obstacles.field;
+fn anchors(map: &PreparedMap, stops: &[Measured]) -> Vec<Stop> {
+    let field = &map.obstacles().field;
     let mut best = [None::<(f64, Stop)>; 4];
     for &(stop, room) in stops {
         let is_below = |next: Stop| {
@@ -54,7 +54,7 @@ fn anchors(world: &World, stops: &[Measured]) -> Vec<Stop> {
         // Where the field has saturated it shows no ridge.
         if held.is_none_or(|held| room > held.0)
             && room < f64::from(field.reach() - 1)
-            && !world.corridors.neighbours(stop).any(is_below)
+            && !map.abstract_graph().neighbours(stop).any(is_below)
         {
             *held = Some((room, stop));
         }

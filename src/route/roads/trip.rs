@@ -8,11 +8,11 @@ use super::ramps::Way;
 use super::{NodeKind, Roads};
 use crate::config::Config;
 use crate::geometry::{Polyline, without_repeats};
-use crate::map::World;
+use crate::map::PreparedMap;
 use crate::model::{Failure, Path};
 use crate::route::endpoints::Stop;
 use crate::search::{Options, Search};
-use crate::shape::{Course, Passage, Room, relax, straighten};
+use crate::shape::{Passage, ReferencePath, Room, relax, straighten};
 
 /// A network that a user drew is joined at a slant, this many metres along.
 const RUN_IN: f64 = 1.0;
@@ -20,7 +20,7 @@ const RUN_IN: f64 = 1.0;
 const STRAYING: f64 = 3.0;
 
 pub struct Trip<'a> {
-    pub world: &'a World,
+    pub map: &'a PreparedMap,
     pub roads: &'a Roads,
     pub search: &'a mut Search,
     pub options: &'a Options,
@@ -31,15 +31,15 @@ pub struct Trip<'a> {
 
 impl Trip<'_> {
     /// The way between two stops of one component: on the grid alone where the roads offer none.
-    pub fn course(&mut self, from: Stop, to: Stop) -> Result<Course, Failure> {
+    pub fn course(&mut self, from: Stop, to: Stop) -> Result<ReferencePath, Failure> {
         self.options.budget.check()?;
         let (entries, exits) = (self.ramps(from, Way::On)?, self.ramps(to, Way::Off)?);
         let mut course = match self.route(entries, exits, to) {
             Some((entry, links, exit)) => self.along(from, entry, &links, exit, to)?,
-            None => Course { is_off_road: self.roads.is_drawn(), ..self.on_grid(from, to)? },
+            None => ReferencePath { is_off_road: self.roads.is_drawn(), ..self.on_grid(from, to)? },
         };
         if let Some(last) = course.passages.last_mut() {
-            let place = self.roads.places.at(self.world.frame().to_world(to.point));
+            let place = self.roads.places.at(self.map.frame().to_world(to.point));
             last.end_name = place.map(|place| place.name.clone());
         }
         Ok(course)
@@ -66,15 +66,15 @@ impl Trip<'_> {
         links: &[usize],
         exit: Ramp,
         to: Stop,
-    ) -> Result<Course, Failure> {
-        let (world, is_drawn) = (self.world, self.roads.is_drawn());
+    ) -> Result<ReferencePath, Failure> {
+        let (map, is_drawn) = (self.map, self.roads.is_drawn());
         let (centre, mut passages) = self.centre_line(entry, links, exit);
         // The ways onto and off a road are held to its limit too.
         let last = passages.len() - 1;
         (passages[0].from, passages[last].to) = (from.point, to.point);
-        let local = world.cells(if is_drawn { RUN_IN } else { self.config.roadmap.local_distance });
+        let local = map.cells(if is_drawn { RUN_IN } else { self.config.roadmap.local_distance });
         let to_and_fro = from.point.distance(entry.point) + exit.point.distance(to.point);
-        let next_door = to_and_fro.max(world.cells(MANOEUVRE));
+        let next_door = to_and_fro.max(map.cells(MANOEUVRE));
         if is_drawn
             && from.point.distance(to.point) <= next_door
             && let Ok(direct) = self.on_grid(from, to)
@@ -85,9 +85,9 @@ impl Trip<'_> {
         let is_short = !is_drawn && centre.length() <= 2.0 * local;
         let local = local.min(centre.length() / 2.0);
         let [on, off] =
-            [local, centre.length() - local].map(|along| Stop::joined_to(world, centre.at(along), from.cell));
+            [local, centre.length() - local].map(|along| Stop::joined_to(map, centre.at(along), from.cell));
         let (false, Some(on), Some(off)) = (is_short, on, off) else {
-            return Ok(Course { passages, ..self.on_grid(from, to)? });
+            return Ok(ReferencePath { passages, ..self.on_grid(from, to)? });
         };
 
         let (first, last) = (self.slip_road(from, entry, on)?, self.slip_road(off, exit, to)?);
@@ -95,22 +95,28 @@ impl Trip<'_> {
         let route = without_repeats([&first.route[..], &middle, &last.route].concat());
         let line = without_repeats([first.line, middle, last.line].concat());
         // The middle of a hall is no place to go, but the lanes that a user drew are to be kept.
-        let line = if is_drawn { line } else { straighten(&Room::new(world), &line) };
-        Ok(Course { route, line, passages, fell_back: first.fell_back || last.fell_back, is_off_road: false })
+        let line = if is_drawn { line } else { straighten(&Room::new(map), &line) };
+        Ok(ReferencePath {
+            route,
+            line,
+            passages,
+            fell_back: first.fell_back || last.fell_back,
+            is_off_road: false,
+        })
     }
 
     /// The way between a stop and the network: by way of `ramp` itself, if cutting across is unlawful.
-    fn slip_road(&mut self, from: Stop, ramp: Ramp, to: Stop) -> Result<Course, Failure> {
-        match (self.on_grid(from, to), Stop::joined_to(self.world, ramp.point, from.cell)) {
+    fn slip_road(&mut self, from: Stop, ramp: Ramp, to: Stop) -> Result<ReferencePath, Failure> {
+        match (self.on_grid(from, to), Stop::joined_to(self.map, ramp.point, from.cell)) {
             (Err(Failure::WrongWay { .. }), Some(foot)) => {
                 let (first, second) = (self.on_grid(from, foot)?, self.on_grid(foot, to)?);
                 let (route, line) =
                     ([first.route, second.route].concat(), [first.line, second.line].concat());
-                Ok(Course {
+                Ok(ReferencePath {
                     route,
                     line,
                     fell_back: first.fell_back || second.fell_back,
-                    ..Course::default()
+                    ..ReferencePath::default()
                 })
             }
             (outcome, _) => outcome,
@@ -118,14 +124,14 @@ impl Trip<'_> {
     }
 
     /// A way that knows no roads, and so is refused if it drives a one-way lane the wrong way.
-    fn on_grid(&mut self, from: Stop, to: Stop) -> Result<Course, Failure> {
-        let (world, options) = (self.world, self.options);
+    fn on_grid(&mut self, from: Stop, to: Stop) -> Result<ReferencePath, Failure> {
+        let (map, options) = (self.map, self.options);
         let route = match self.previous {
-            Some(previous) => self.search.retrace(world, &[from, to], previous, options)?.concat(),
-            None => self.search.leg(world, from, to, options)?,
+            Some(previous) => self.search.retrace(map, &[from, to], previous, options)?.concat(),
+            None => self.search.leg(map, from, to, options)?,
         };
-        let course = relax(&Room::new(world), route);
-        Ok(Course { passages: self.roads.lanes.along(world, &course.line)?, ..course })
+        let course = relax(&Room::new(map), route);
+        Ok(ReferencePath { passages: self.roads.lanes.along(map, &course.line)?, ..course })
     }
 
     /// The safe line along `links` from `entry` to `exit`, and what it passes.

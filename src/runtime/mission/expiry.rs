@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use crate::certify::Plan;
-use crate::map::{Area, Cell, Mark};
+use crate::map::{Area, Cell, MarkedCell};
 use crate::model::{Budget, Failure, Request, Waypoint};
 use crate::planner::Planner;
 
@@ -40,20 +40,20 @@ pub fn expire(
         if held.is_empty() {
             return;
         }
-        let held: Vec<Mark> = held.iter().map(|&(cell, _)| (cell, renewed)).collect();
-        planner.world.edit_live(|live, _| live.restore(&held));
+        let held: Vec<MarkedCell> = held.iter().map(|&(cell, _)| (cell, renewed)).collect();
+        planner.map.edit_obstacle_layer(|obstacle_layer, _| obstacle_layer.restore(&held));
     }
 }
 
 /// Takes out of `marks` those that `plan` runs into, with all that they form a barrier with.
-fn take_barriers(planner: &Planner, plan: &Plan, marks: &mut Vec<Mark>) -> Vec<Mark> {
-    let world = planner.world();
+fn take_barriers(planner: &Planner, plan: &Plan, marks: &mut Vec<MarkedCell>) -> Vec<MarkedCell> {
+    let map = planner.map();
     // Marks in neighbouring buckets may leave no gap for the robot.
-    let side = (2.0 * world.needs.radius + world.cells(planner.config().path.spacing)) as i32 + 2;
+    let side = (2.0 * map.inflation().radius + map.cells(planner.config().path.spacing)) as i32 + 2;
     let bucket = |cell: Cell| Cell::new(cell.x.div_euclid(side), cell.y.div_euclid(side));
     let mut apart: HashSet<Cell> = marks.iter().map(|mark| bucket(mark.0)).collect();
     let cells =
-        plan.waypoints.iter().map(|waypoint| Cell::containing(world.frame().to_grid(waypoint.position)));
+        plan.waypoints.iter().map(|waypoint| Cell::containing(map.frame().to_grid(waypoint.position)));
     let mut open: Vec<Cell> = cells.map(bucket).collect();
     open.dedup();
     while let Some(reached) = open.pop() {

@@ -124,7 +124,7 @@ impl Mission {
             return Update::Arrived { goal_offset };
         }
         // Before any planning, which may be slow.
-        let has_changed = self.checked != planner.world().version() || planner.check_prepared().is_err();
+        let has_changed = self.checked != planner.map().version() || planner.check_prepared().is_err();
         if has_changed && self.current().is_some_and(|(plan, at)| !planner.is_safe_from(plan, at.index())) {
             (self.is_withdrawn, self.wants_new_plan) = (true, true);
             return Update::Withdrawn;
@@ -137,7 +137,7 @@ impl Mission {
             expiry::expire(planner, &self.request, rest, now, &budget.share(EXPIRY_SHARE));
         }
 
-        let has_changed = self.checked != planner.world().version();
+        let has_changed = self.checked != planner.map().version();
         let must_replan = self.wants_new_plan
             || match self.current() {
                 Some((plan, progress)) => self.is_spoilt(planner, plan, progress, has_changed),
@@ -145,12 +145,12 @@ impl Mission {
             };
         let update = if must_replan {
             self.replan(planner, now, budget)
-        } else if is_review_due && self.compared != planner.world().version() {
+        } else if is_review_due && self.compared != planner.map().version() {
             self.take_a_better_route(planner, budget)
         } else {
             Update::Unchanged
         };
-        self.checked = planner.world().version();
+        self.checked = planner.map().version();
         update
     }
 
@@ -182,7 +182,7 @@ impl Mission {
     }
 
     fn is_spoilt(&self, planner: &mut Planner, plan: &Plan, progress: &Progress, has_changed: bool) -> bool {
-        let (config, masks) = (planner.config(), planner.world().layers.speed_masks_seen);
+        let (config, masks) = (planner.config(), planner.map().layers().speed_masks_seen);
         self.rules.as_ref().is_none_or(|rules| (&rules.0, rules.1) != (config, masks))
             || progress.off_path() > config.replan.max_deviation
             || (has_changed && planner.at_start_of(plan, |planner| has_narrowed(planner, plan, progress)))
@@ -198,7 +198,7 @@ impl Mission {
             Ok(plan) => return self.adopt(planner, plan, budget),
             Err(failure) => failure,
         };
-        let is_transient = planner.has_obstacles() || !planner.world().layers.closures.is_empty();
+        let is_transient = planner.has_obstacles() || !planner.map().layers().closures.is_empty();
         let may_open =
             matches!(failure.status(), Status::NoPath | Status::GoalOccupied | Status::StartOccupied);
         let was_blocked = self.blocked_since.is_some();
@@ -215,7 +215,7 @@ impl Mission {
 
     fn take_a_better_route(&mut self, planner: &mut Planner, budget: &Budget) -> Update {
         let fresh = planner.plan_within(&self.request, budget);
-        self.compared = planner.world().version();
+        self.compared = planner.map().version();
         let (Ok(fresh), Some((plan, progress))) = (fresh, self.current()) else { return Update::Unchanged };
         if planner.is_clearly_better(&fresh.waypoints, &plan.waypoints[progress.index()..]) {
             self.adopt(planner, fresh, budget)
@@ -235,8 +235,8 @@ impl Mission {
             let limit = progress.speed_limit(old, planner.config().node.reaction_time);
             plan = self.momentum.allow_for(planner, &self.request, plan, limit, budget);
         }
-        self.rules = Some((planner.config().clone(), planner.world().layers.speed_masks_seen));
-        (self.is_withdrawn, self.blocked_since, self.compared) = (false, None, planner.world().version());
+        self.rules = Some((planner.config().clone(), planner.map().layers().speed_masks_seen));
+        (self.is_withdrawn, self.blocked_since, self.compared) = (false, None, planner.map().version());
         self.last = Some((plan.clone(), Progress::new(&plan)));
         Update::Planned(plan)
     }
@@ -244,11 +244,11 @@ impl Mission {
 
 /// Whether something has come so near the rest of a safe plan that its limits and free widths mislead.
 fn has_narrowed(planner: &Planner, plan: &Plan, progress: &Progress) -> bool {
-    let (world, config) = (planner.world(), planner.config());
+    let (map, config) = (planner.map(), planner.config());
     let narrow = config.required_clearance() + config.path.narrow_margin;
     plan.waypoints[progress.index()..].iter().any(|waypoint| {
-        let stance = world.frame().to_grid_pose(waypoint.position, waypoint.yaw);
-        let room = world.metres(world.body.rim_room(world, stance, 0.0, world.cells(narrow)));
+        let pose = map.frame().to_grid_pose(waypoint.position, waypoint.yaw);
+        let room = map.metres(map.body().outline_clearance(map, pose, 0.0, map.cells(narrow)));
         room < narrow.min(waypoint.clearance) - LOST_ROOM
     })
 }

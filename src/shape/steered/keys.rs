@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use super::SPIN_GAP;
 use crate::config::Config;
 use crate::geometry::{GridPose, Planar, Segment, douglas_peucker, wrapped};
-use crate::map::World;
+use crate::map::PreparedMap;
 use crate::model::{KeyPoint, Source, Waypoint};
 
 /// Between two key points, the body faces at most this many radians off the line that joins them.
@@ -14,16 +14,16 @@ const OFF_LINE: f64 = 0.12;
 /// The waypoints that give the path its shape: `protected` ones, every stop, and enough others that
 /// the body keeps its room from one to the next.
 pub fn key_points(
-    world: &World,
-    stances: &[GridPose],
+    map: &PreparedMap,
+    poses: &[GridPose],
     waypoints: &[Waypoint],
     protected: &[(usize, Source)],
     config: &Config,
 ) -> Vec<KeyPoint> {
-    let (body, last) = (&world.body, stances.len() - 1);
-    let needed = world.cells(config.required_clearance() + 5e-4);
-    let mut sources: Vec<Option<Source>> = vec![None; stances.len()];
-    let way_out = stances.iter().take_while(|&&stance| !body.fits(world, stance, needed)).count();
+    let (body, last) = (map.body(), poses.len() - 1);
+    let needed = map.cells(config.required_clearance() + 5e-4);
+    let mut sources: Vec<Option<Source>> = vec![None; poses.len()];
+    let way_out = poses.iter().take_while(|&&pose| !body.fits(map, pose, needed)).count();
     for (index, pair) in waypoints.windows(2).enumerate() {
         if pair[1].turn_in_place || (index == 0 && pair[1].distance < 2.0 * SPIN_GAP) {
             sources[index..=index + 1].fill(Some(Source::Turn));
@@ -36,17 +36,17 @@ pub fn key_points(
         sources[index] = Some(source);
     }
 
-    let room = |stance| body.rim_room(world, stance, needed, needed + 8.0);
+    let room = |pose| body.outline_clearance(map, pose, needed, needed + 8.0);
     let offset = |[from, to]: [usize; 2], index: usize| {
-        Segment::new(stances[from].point, stances[to].point).distance_squared(stances[index].point)
+        Segment::new(poses[from].point, poses[to].point).distance_squared(poses[index].point)
     };
     let objection = |chord @ [from, to]: [usize; 2], farthest| {
-        let (a, b) = (stances[from], stances[to]);
+        let (a, b) = (poses[from], poses[to]);
         let line = (b.point - a.point).heading();
-        let is_along = |stance: &GridPose| wrapped(2.0 * (stance.heading - line)).abs() / 2.0 <= OFF_LINE;
-        if !stances[from..=to].iter().all(is_along) || a.turn_to(b).abs() > PI / 2.0 {
+        let is_along = |pose: &GridPose| wrapped(2.0 * (pose.heading - line)).abs() / 2.0 <= OFF_LINE;
+        if !poses[from..=to].iter().all(is_along) || a.turn_to(b).abs() > PI / 2.0 {
             Some(Source::Bend)
-        } else if offset(chord, farthest).sqrt() > world.cells(config.path.tolerance) {
+        } else if offset(chord, farthest).sqrt() > map.cells(config.path.tolerance) {
             Some(Source::Tolerance)
         } else {
             (body.sweep_between([(a, room(a)), (b, room(b))], needed, room) < needed)

@@ -8,7 +8,7 @@ use std::f64::consts::{FRAC_PI_4, PI};
 use crate::certify::{Plan, WayOut};
 use crate::config::Config;
 use crate::geometry::wrapped;
-use crate::map::{FINEST_SWEEP, SlowZones, World};
+use crate::map::{FINEST_SWEEP, PreparedMap, SlowZones};
 use crate::model::{Gear, Waypoint};
 use crate::planner::Planner;
 use crate::shape::{Envelope, passage_speed};
@@ -43,7 +43,7 @@ pub struct Edge {
 
 /// Makes the edges for one plan, in order.
 pub struct Edges<'a> {
-    world: &'a World,
+    map: &'a PreparedMap,
     config: &'a Config,
     plan: &'a Plan,
     zones: Option<SlowZones<'a>>,
@@ -54,9 +54,9 @@ pub struct Edges<'a> {
 
 impl<'a> Edges<'a> {
     pub fn new(planner: &'a Planner, plan: &'a Plan) -> Self {
-        let (world, config) = (planner.world(), planner.config());
-        let zones = world.layers.speed_mask.as_ref().map(|mask| SlowZones::new(mask, &config.robot));
-        Self { world, config, plan, zones, reach: world.metres(world.body.reach), list: Vec::new() }
+        let (map, config) = (planner.map(), planner.config());
+        let zones = map.layers().speed_mask.as_ref().map(|mask| SlowZones::new(mask, &config.robot));
+        Self { map, config, plan, zones, reach: map.metres(map.body().reach), list: Vec::new() }
     }
 
     /// Adds a certified straight of a round robot.
@@ -139,8 +139,8 @@ impl<'a> Edges<'a> {
             return 0.0;
         }
         let plenty = required + self.config.path.narrow_margin + MOST_DEVIATION / DEVIATION_SHARE;
-        let envelope = Envelope::between(self.world, &from, &to).widened(beyond);
-        (envelope.least_room(self.world, required, plenty) - required).max(0.0)
+        let envelope = Envelope::between(self.map, &from, &to).widened(beyond);
+        (envelope.least_clearance(self.map, required, plenty) - required).max(0.0)
     }
 
     fn is_on_way_out(&self, at: Waypoint) -> bool {
@@ -152,16 +152,16 @@ impl<'a> Edges<'a> {
         if !self.is_on_way_out(from) {
             return false;
         }
-        let (world, start) = (self.world, self.plan.waypoints[0]);
-        let start = world.frame().to_grid_pose(start.position, start.yaw);
+        let (map, start) = (self.map, self.plan.waypoints[0]);
+        let start = map.frame().to_grid_pose(start.position, start.yaw);
         let [from_walls, from_all] =
-            WayOut::from(world, start, world.cells(self.config.required_clearance())).floors();
-        let envelope = Envelope::between(world, &from, &to).widened(beyond);
+            WayOut::from(map, start, map.cells(self.config.required_clearance())).floors();
+        let envelope = Envelope::between(map, &from, &to).widened(beyond);
         let keeps = |bits, floor: f64| {
-            envelope.least(world, &|stance| world.body.exact_room(bits, stance, floor + 2.0), floor) > floor
+            envelope.least(map, &|pose| map.body().exact_clearance(bits, pose, floor + 2.0), floor) > floor
         };
         // Inside a zone there is no room to lose.
-        keeps(&world.walls, from_walls) && (from_all == 0.0 || keeps(&world.obstacles.blocked, from_all))
+        keeps(map.walls(), from_walls) && (from_all == 0.0 || keeps(&map.obstacles().blocked, from_all))
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 pub use read::{GraphFile, GraphProblem};
 
-use super::Roadmap;
+use super::RoadNetwork;
 use crate::config::Config;
 use crate::map::Frame;
 
@@ -44,7 +44,7 @@ impl std::fmt::Display for BuiltFor {
     }
 }
 
-impl Roadmap {
+impl RoadNetwork {
     /// The text of a graph file for the map called `map`, with a line for each feature.
     pub fn to_geojson(&self, map: &str, frame: &Frame, config: &Config) -> String {
         let feature = |mut properties: Value, kind: &str, coordinates: Value| {

@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::geometry::Point;
 use crate::io::text;
 use crate::map::Frame;
-use crate::route::roads::{Edge, Node, NodeKind, Roadmap};
+use crate::route::roads::{Edge, Node, NodeKind, RoadNetwork};
 
 const MAX_MEGABYTES: u64 = 20;
 
@@ -21,7 +21,7 @@ const MAX_MEGABYTES: u64 = 20;
 #[derive(Clone, Debug, PartialEq)]
 pub struct GraphFile {
     /// Its nodes and edges.
-    pub roadmap: Roadmap,
+    pub roadmap: RoadNetwork,
     notes: Vec<String>,
     built_for: Option<BuiltFor>,
 }
@@ -72,7 +72,7 @@ impl GraphFile {
         {
             return Err(GraphProblem::Version(other));
         }
-        let (mut roadmap, mut roads, mut notes) = (Roadmap::default(), Vec::new(), Vec::new());
+        let (mut roadmap, mut roads, mut notes) = (RoadNetwork::default(), Vec::new(), Vec::new());
         let (mut node_ids, mut bent) = (HashSet::new(), Vec::new());
         for (number, feature) in (1..).zip(contents.features) {
             let feature = Feature { number, ..feature };

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use petgraph::unionfind::UnionFind;
 
-use crate::route::roads::Roadmap;
+use crate::route::roads::RoadNetwork;
 
 /// Gives each edge its `given` road, or else one from junction to junction. A name covers its whole road.
-pub fn number_roads(roadmap: &mut Roadmap, given: &[Option<u32>]) {
+pub fn number_roads(roadmap: &mut RoadNetwork, given: &[Option<u32>]) {
     let (neighbours, mut same) = (roadmap.neighbours(), UnionFind::new(roadmap.edges.len()));
     let mut first_at = HashMap::new();
     for (index, edge) in roadmap.edges.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::resample::Sample;
 use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Segment};
-use crate::map::World;
+use crate::map::PreparedMap;
 use crate::model::{Direction, Step, Waypoint};
 use crate::route::roads::Edge;
 
@@ -14,7 +14,7 @@ const AT_JUNCTION: f64 = 2.0;
 const TURN_WINDOW: f64 = 4.0;
 
 #[derive(Clone, Debug, Default)]
-pub struct Course {
+pub struct ReferencePath {
     /// As the search found it.
     pub route: Vec<GridPoint>,
     /// Moved out to comfort and pulled taut. It is safe, and has at least two points.
@@ -47,9 +47,9 @@ impl Passage {
     }
 }
 
-impl Course {
+impl ReferencePath {
     /// The line with a point for each junction that it passes, and the indices of those points.
-    pub fn line_with_junctions(&self, world: &World) -> (Vec<GridPoint>, Vec<usize>) {
+    pub fn line_with_junctions(&self, map: &PreparedMap) -> (Vec<GridPoint>, Vec<usize>) {
         let (mut line, mut indices, mut first) = (self.line.clone(), Vec::new(), 0);
         for junction in
             self.passages.iter().filter(|passage| passage.junction.is_some()).map(|passage| passage.to)
@@ -61,7 +61,7 @@ impl Course {
                 break;
             };
             let point = foot(index);
-            if !passes(world, point, junction) {
+            if !passes(map, point, junction) {
                 continue;
             }
             let nearer = if point.distance(line[index]) <= point.distance(line[index + 1]) {
@@ -70,7 +70,7 @@ impl Course {
                 index + 1
             };
             let reach =
-                if nearer == 0 || nearer + 1 == line.len() { SAME_POINT } else { world.cells(AT_JUNCTION) };
+                if nearer == 0 || nearer + 1 == line.len() { SAME_POINT } else { map.cells(AT_JUNCTION) };
             first = if point.distance(line[nearer]) <= reach {
                 nearer
             } else {
@@ -84,17 +84,16 @@ impl Course {
 }
 
 /// Whether `point` is in the open space about `junction`.
-fn passes(world: &World, point: GridPoint, junction: GridPoint) -> bool {
-    point.distance(junction) <= 1.5 * world.obstacles.probe(junction).bound()
+fn passes(map: &PreparedMap, point: GridPoint, junction: GridPoint) -> bool {
+    point.distance(junction) <= 1.5 * map.obstacles().probe(junction).bound()
 }
 
 /// For each passage, the samples that run along it.
-pub fn spans(world: &World, passages: &[&Passage], samples: &[Sample]) -> Vec<Range<usize>> {
+pub fn spans(map: &PreparedMap, passages: &[&Passage], samples: &[Sample]) -> Vec<Range<usize>> {
     let mut reached = 0;
     let mut nearest = |point: GridPoint, travel: f64| {
-        let within = samples[reached].along
-            + 1.5 * (travel + samples[reached].point.distance(point))
-            + world.cells(2.0);
+        let within =
+            samples[reached].along + 1.5 * (travel + samples[reached].point.distance(point)) + map.cells(2.0);
         let ahead = (reached..samples.len()).take_while(|&index| samples[index].along <= within);
         reached = ahead
             .min_by_key(|&index| samples[index].point.distance_squared(point).to_bits())
@@ -109,7 +108,7 @@ pub fn spans(world: &World, passages: &[&Passage], samples: &[Sample]) -> Vec<Ra
 
 /// A step for each road, which ends at a junction or where the road changes.
 pub fn steps(
-    world: &World,
+    map: &PreparedMap,
     passages: &[&Passage],
     spans: &[Range<usize>],
     samples: &[Sample],
@@ -126,7 +125,7 @@ pub fn steps(
     for (index, (passage, span)) in passages.iter().zip(spans).enumerate() {
         let next = passages.get(index + 1);
         let until = if next.is_some() { line.distances[span.end] } else { line.length() };
-        let junction = passage.junction.filter(|_| passes(world, line.points[span.end], passage.to));
+        let junction = passage.junction.filter(|_| passes(map, line.points[span.end], passage.to));
         if next.is_some_and(|next| {
             until == since
                 || (junction.is_none() && (next.road == passage.road || passage.junction.is_some()))

@@ -2,13 +2,13 @@
 
 use super::Cell;
 use super::field::{Field, raw_threshold};
+use super::prepared::Inflation;
 use super::raster::{KEEP_OUT, Raster};
-use super::world::Needs;
 use crate::geometry::GridPoint;
 
 /// The price of travel: 1, plus a surcharge for missing comfort, plus one for a costly zone.
 #[derive(Clone, Copy)]
-pub struct Toll<'a> {
+pub struct TraversalCost<'a> {
     field: &'a Field,
     comfort: f32,
     comfortable: u16,
@@ -20,9 +20,9 @@ pub struct Toll<'a> {
     zone_rate: f32,
 }
 
-impl<'a> Toll<'a> {
-    pub fn new(field: &'a Field, zones: &'a [Raster; 2], needs: &Needs) -> Self {
-        let Needs { radius, comfort, surcharge, zone_surcharge, .. } = *needs;
+impl<'a> TraversalCost<'a> {
+    pub fn new(field: &'a Field, zones: &'a [Raster; 2], inflation: &Inflation) -> Self {
+        let Inflation { radius, comfort, surcharge, zone_surcharge, .. } = *inflation;
         let rate = if comfort > radius { surcharge / (comfort - radius).max(1.0).powi(2) } else { 0.0 };
         Self {
             field,

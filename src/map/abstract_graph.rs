@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use super::Cell;
 use super::bits::{BitGrid, ones};
+use super::cost::TraversalCost;
 use super::tile::{TILE, Tile, Tiled};
-use super::toll::Toll;
 
 /// The side of a block, in cells.
 pub const BLOCK: i32 = 8;
@@ -21,7 +21,7 @@ const RIGHT_COLUMN: u64 = LEFT_COLUMN << 7;
 
 /// The graph, stored tile by tile.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Corridors {
+pub struct AbstractGraph {
     /// For each tile, a layer with the first piece of every block, then one with the second, and so on.
     nodes: Tiled<Arc<[Node]>>,
     links: Tiled<Arc<Links>>,
@@ -34,7 +34,7 @@ struct Node {
     /// The bit of the cell that stands for the piece.
     seat: u8,
     /// What narrowness adds to the toll there.
-    toll: f32,
+    traversal_cost: f32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,7 +85,7 @@ impl Link {
     }
 }
 
-impl Corridors {
+impl AbstractGraph {
     /// The graph of a grid in which everything is shut.
     pub fn none(shut: &BitGrid) -> Self {
         let tiling = shut.tiling();
@@ -93,10 +93,10 @@ impl Corridors {
     }
 
     /// Recomputes `tiles`, which must hold all within two blocks of a change to `shut` or the toll.
-    pub fn refresh(&mut self, shut: &BitGrid, toll: &Toll, tiles: &[Tile]) {
+    pub fn refresh(&mut self, shut: &BitGrid, traversal_cost: &TraversalCost, tiles: &[Tile]) {
         let work = || tiles.par_iter().with_min_len(8);
-        self.nodes.store(tiles, work().map(|&tile| nodes_of(shut, toll, tile).into()).collect());
-        let links = work().map(|&tile| self.links_of(toll, tile).into()).collect();
+        self.nodes.store(tiles, work().map(|&tile| nodes_of(shut, traversal_cost, tile).into()).collect());
+        let links = work().map(|&tile| self.links_of(traversal_cost, tile).into()).collect();
         self.links.store(tiles, links);
     }
 
@@ -145,7 +145,7 @@ impl Corridors {
         present.map(move |(node, piece)| (Stop { cell: cell_of_bit(corner, node.seat.into()), piece }, node))
     }
 
-    fn links_of(&self, toll: &Toll, tile: Tile) -> Links {
+    fn links_of(&self, traversal_cost: &TraversalCost, tile: Tile) -> Links {
         let nodes = &self.nodes[tile];
         let mut links =
             Links { first: Vec::with_capacity(nodes.len() + 1), all: Vec::with_capacity(8 * nodes.len()) };
@@ -159,7 +159,8 @@ impl Corridors {
                 let entered = self.entered(here, node.cells, dx, dy);
                 let reached = self.pieces(here.offset(dx * BLOCK, dy * BLOCK));
                 for (next, other) in reached.filter(|(_, other)| other.cells & entered != 0) {
-                    let cost = toll.between(here, node.toll, next.cell, other.toll);
+                    let cost =
+                        traversal_cost.between(here, node.traversal_cost, next.cell, other.traversal_cost);
                     let (dx, dy) = ((next.cell.x - here.x) as i8, (next.cell.y - here.y) as i8);
                     links.all.push(Link { dx, dy, piece: next.piece, cost });
                 }
@@ -184,7 +185,7 @@ impl Corridors {
     }
 }
 
-fn nodes_of(shut: &BitGrid, toll: &Toll, tile: Tile) -> Vec<Node> {
+fn nodes_of(shut: &BitGrid, traversal_cost: &TraversalCost, tile: Tile) -> Vec<Node> {
     let rows = shut.tile(tile).map(|word| (!word).to_le_bytes());
     let mut nodes = Vec::new();
     for block in 0..BLOCKS {
@@ -194,7 +195,7 @@ fn nodes_of(shut: &BitGrid, toll: &Toll, tile: Tile) -> Vec<Node> {
             let cells = flood(free);
             free &= !cells;
             nodes.resize(nodes.len().max(index - block + BLOCKS), Node::default());
-            nodes[index] = seated(cells, block_corner(tile, block), toll);
+            nodes[index] = seated(cells, block_corner(tile, block), traversal_cost);
             index += BLOCKS;
         }
     }
@@ -202,16 +203,16 @@ fn nodes_of(shut: &BitGrid, toll: &Toll, tile: Tile) -> Vec<Node> {
 }
 
 /// The node for a piece, on its cheapest cell, and among equals the one nearest the block's middle.
-fn seated(cells: u64, corner: Cell, toll: &Toll) -> Node {
+fn seated(cells: u64, corner: Cell, traversal_cost: &TraversalCost) -> Node {
     const MIDDLE: i32 = 3 * BLOCK + 3;
-    let rank = |bit| toll.rank(cell_of_bit(corner, bit));
+    let rank = |bit| traversal_cost.rank(cell_of_bit(corner, bit));
     let off_middle = |bit: i32| (bit % BLOCK - 3).pow(2) + (bit / BLOCK - 3).pow(2);
     let seat = if cells >> MIDDLE & 1 == 1 && rank(MIDDLE) == 0 {
         MIDDLE
     } else {
         ones(cells).min_by_key(|&bit| u64::from(rank(bit)) << 8 | off_middle(bit) as u64).unwrap_or(MIDDLE)
     };
-    Node { cells, seat: seat as u8, toll: toll.for_narrowness(cell_of_bit(corner, seat)) }
+    Node { cells, seat: seat as u8, traversal_cost: traversal_cost.for_narrowness(cell_of_bit(corner, seat)) }
 }
 
 /// The piece of `free` that holds its lowest bit.

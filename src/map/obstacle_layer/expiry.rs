@@ -1,6 +1,6 @@
 //! Marks that were dropped or renewed in a copy of the obstacle layer, to be carried back to the original.
 
-use super::Live;
+use super::ObstacleLayer;
 use crate::map::Cell;
 
 #[derive(Clone, Copy, Debug)]
@@ -10,7 +10,7 @@ pub struct Expired {
     renewed: Option<f64>,
 }
 
-impl Live {
+impl ObstacleLayer {
     pub fn expired_since(&self, before: &Self) -> Vec<Expired> {
         let marks = before.seen.iter();
         let fates =

@@ -2,18 +2,18 @@
 
 use std::time::Duration;
 
+use super::abstract_graph::{AbstractGraph, BLOCK};
 use super::bits::BitGrid;
 use super::body::Body;
 use super::components::{Component, Components};
-use super::corridors::{BLOCK, Corridors};
+use super::cost::TraversalCost;
 use super::doors::{self, Fit};
 use super::field::{Field, MAX_REACH};
 use super::journal::Journal;
 use super::layers::Layers;
 use super::obstacles::Obstacles;
 use super::tile::{Area, TILE, for_each_tile};
-use super::toll::Toll;
-use super::unknown::Optimist;
+use super::unknown::ConnectivityThroughUnknown;
 use super::{Cell, Frame, GridError, Mask};
 use crate::config::{Algorithm, Config};
 use crate::geometry::GridPoint;
@@ -26,7 +26,7 @@ const REPORTED_CLEARANCE: f64 = 2.0;
 
 /// What the prepared map depends on, besides the grid. Distances are in cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Needs {
+pub(crate) struct Inflation {
     /// The distance that planning keeps from every obstacle.
     pub radius: f64,
     /// The distance that it keeps where there is space.
@@ -43,7 +43,7 @@ pub(crate) struct Needs {
     pub occupied_threshold: i8,
 }
 
-impl Needs {
+impl Inflation {
     pub fn new(config: &Config, resolution: f64) -> Result<Self, GridError> {
         let (needed, most) = (config.inflation_radius(), f64::from(MAX_REACH - 8));
         if needed > most * resolution {
@@ -67,7 +67,7 @@ impl Needs {
         })
     }
 
-    pub fn wants_corridors(&self) -> bool {
+    pub fn wants_abstract_graph(&self) -> bool {
         self.has_roads || self.is_steered
     }
 }
@@ -83,49 +83,48 @@ fn swing(config: &Config) -> f64 {
 
 /// A map prepared for one robot.
 #[derive(Clone, Debug)]
-pub struct World {
-    pub(crate) layers: Layers,
-    pub(crate) needs: Needs,
+pub struct PreparedMap {
+    pub(super) layers: Layers,
+    pub(super) inflation: Inflation,
     pub(super) footprint: Option<Footprint>,
-    pub(crate) body: Body,
-    pub(crate) obstacles: Obstacles,
-    pub(crate) mask: Mask,
-    pub(crate) corridors: Corridors,
-    /// The blocked cells without the zones: a way out of a zone must still respect these.
-    pub(crate) walls: BitGrid,
+    pub(super) body: Body,
+    pub(super) obstacles: Obstacles,
+    pub(super) mask: Mask,
+    pub(super) abstract_graph: AbstractGraph,
+    pub(super) walls: BitGrid,
     components: Components,
-    optimist: Option<Optimist>,
+    through_unknown: Option<ConnectivityThroughUnknown>,
     clock: Stopwatch,
     pub(super) journal: Journal,
     /// The same for the static map and the keep-out mask alone.
     pub(super) static_journal: Journal,
 }
 
-impl World {
+impl PreparedMap {
     /// Starts from a map that is blocked everywhere, and takes the real one as a change.
-    pub(crate) fn new(layers: Layers, needs: Needs, footprint: Option<Footprint>) -> Self {
+    pub(crate) fn new(layers: Layers, inflation: Inflation, footprint: Option<Footprint>) -> Self {
         let (width, height) = (layers.frame().width(), layers.frame().height());
         let blocked = BitGrid::full(width, height);
-        let mut world = Self {
+        let mut map = Self {
             body: Body::new(layers.frame(), footprint.as_ref()),
             footprint,
             layers,
-            needs,
+            inflation,
             mask: Mask::shut(width, height),
-            corridors: Corridors::none(&blocked),
+            abstract_graph: AbstractGraph::none(&blocked),
             walls: blocked.clone(),
             components: Components::none(&blocked),
-            optimist: None,
+            through_unknown: None,
             clock: Stopwatch::start(),
             journal: Journal::new(),
             static_journal: Journal::new(),
-            obstacles: Obstacles { field: Field::unmeasured(&blocked, needs.reach), blocked },
+            obstacles: Obstacles { field: Field::unmeasured(&blocked, inflation.reach), blocked },
         };
-        world.refresh(&[world.area()]);
-        world.expect_unknown_in(&[world.area()]);
-        world.clock.lap("unknown");
-        world.journal = Journal::new();
-        world
+        map.refresh(&[map.area()]);
+        map.expect_unknown_in(&[map.area()]);
+        map.clock.lap("unknown");
+        map.journal = Journal::new();
+        map
     }
 
     fn area(&self) -> Area {
@@ -136,23 +135,23 @@ impl World {
     /// before changed something.
     pub(super) fn refresh(&mut self, areas: &[Area]) {
         self.clock = Stopwatch::start();
-        if let Some(optimist) = &mut self.optimist {
-            optimist.refresh(&self.layers, &self.needs, areas);
+        if let Some(through_unknown) = &mut self.through_unknown {
+            through_unknown.refresh(&self.layers, &self.inflation, areas);
         }
         let (tiling, Obstacles { blocked, field }) = (self.walls.tiling(), &mut self.obstacles);
         let tiles = tiling.near(areas, 0);
         let has_new_walls =
-            !self.walls.update(&tiles, |tile| self.layers.walls(tile, &self.needs)).is_empty();
+            !self.walls.update(&tiles, |tile| self.layers.walls(tile, &self.inflation)).is_empty();
         let changed = blocked.update(&tiles, |tile| self.layers.with_zones(tile, self.walls.tile(tile)));
         if changed.is_empty() && !has_new_walls {
             return;
         }
         self.clock.lap("layers");
-        field.refresh(blocked, &tiling.near(&changed, self.needs.reach));
+        field.refresh(blocked, &tiling.near(&changed, self.inflation.reach));
         self.clock.lap("field");
 
-        let (fit, mut masked) = (Fit::new(&self.obstacles, self.needs.radius), Vec::new());
-        let tiles = tiling.near(&changed, self.needs.radius as i32 + doors::INFLUENCE);
+        let (fit, mut masked) = (Fit::new(&self.obstacles, self.inflation.radius), Vec::new());
+        let tiles = tiling.near(&changed, self.inflation.radius as i32 + doors::INFLUENCE);
         for_each_tile(
             &tiles,
             |tile| fit.shut_cells(tile),
@@ -162,28 +161,32 @@ impl World {
         self.components.refresh(&self.mask.rows, &tiling.near(&masked, 0));
         self.clock.lap("components");
 
-        let influence = self.needs.comfort as i32 + doors::INFLUENCE;
+        let influence = self.inflation.comfort as i32 + doors::INFLUENCE;
         self.reprice(&changed.iter().map(|area| area.grown(influence)).collect::<Vec<_>>());
         self.clock.lap("corridors");
     }
 
     /// Catches up with a change of passability or toll within `areas`.
     pub(super) fn reprice(&mut self, areas: &[Area]) {
-        let toll = Toll::new(&self.obstacles.field, &self.layers.zones, &self.needs);
-        if !toll.is_flat() || self.needs.wants_corridors() {
-            self.corridors.refresh(&self.mask.rows, &toll, &self.walls.tiling().near(areas, 2 * BLOCK));
+        let traversal_cost = TraversalCost::new(&self.obstacles.field, &self.layers.zones, &self.inflation);
+        if !traversal_cost.is_flat() || self.inflation.wants_abstract_graph() {
+            self.abstract_graph.refresh(
+                &self.mask.rows,
+                &traversal_cost,
+                &self.walls.tiling().near(areas, 2 * BLOCK),
+            );
         }
         self.journal.record(areas.iter().copied());
     }
 
     /// Starts to track what unknown space would open up, once `areas` show that there is any.
     pub(super) fn expect_unknown_in(&mut self, areas: &[Area]) {
-        let is_wanted = self.optimist.is_none() && !self.needs.allow_unknown;
+        let is_wanted = self.through_unknown.is_none() && !self.inflation.allow_unknown;
         if is_wanted && areas.iter().any(|&area| self.layers.grid.has_unknown(area)) {
             let full = BitGrid::full(self.frame().width(), self.frame().height());
-            let mut optimist = Optimist::unmeasured(&full, self.needs.radius);
-            optimist.refresh(&self.layers, &self.needs, &[self.area()]);
-            self.optimist = Some(optimist);
+            let mut through_unknown = ConnectivityThroughUnknown::unmeasured(&full, self.inflation.radius);
+            through_unknown.refresh(&self.layers, &self.inflation, &[self.area()]);
+            self.through_unknown = Some(through_unknown);
         }
     }
 
@@ -215,6 +218,48 @@ impl World {
         self.component(a).is_some_and(|component| self.component(b) == Some(component))
     }
 
+    /// What makes a cell blocked or costly.
+    #[inline]
+    pub(crate) fn layers(&self) -> &Layers {
+        &self.layers
+    }
+
+    /// What it was prepared for.
+    #[inline]
+    pub(crate) fn inflation(&self) -> &Inflation {
+        &self.inflation
+    }
+
+    /// The robot on its grid.
+    #[inline]
+    pub(crate) fn body(&self) -> &Body {
+        &self.body
+    }
+
+    /// The blocked cells and their distance field.
+    #[inline]
+    pub(crate) fn obstacles(&self) -> &Obstacles {
+        &self.obstacles
+    }
+
+    /// The cells that a search may visit.
+    #[inline]
+    pub(crate) fn mask(&self) -> &Mask {
+        &self.mask
+    }
+
+    /// The coarse graph over those cells.
+    #[inline]
+    pub(crate) fn abstract_graph(&self) -> &AbstractGraph {
+        &self.abstract_graph
+    }
+
+    /// The blocked cells without the zones: a way out of a zone must still respect these.
+    #[inline]
+    pub(crate) fn walls(&self) -> &BitGrid {
+        &self.walls
+    }
+
     /// The map's size and place.
     pub fn frame(&self) -> &Frame {
         self.layers.frame()
@@ -235,21 +280,21 @@ impl World {
     }
 
     /// What the map would be like if unknown cells were free, when that is not what it is.
-    pub(crate) fn optimist(&self) -> Option<&Optimist> {
-        self.optimist.as_ref()
+    pub(crate) fn through_unknown(&self) -> Option<&ConnectivityThroughUnknown> {
+        self.through_unknown.as_ref()
     }
 
     pub(crate) fn fit(&self) -> Fit<'_> {
-        Fit::new(&self.obstacles, self.needs.radius)
+        Fit::new(&self.obstacles, self.inflation.radius)
     }
 
-    pub(crate) fn toll(&self) -> Toll<'_> {
-        Toll::new(&self.obstacles.field, &self.layers.zones, &self.needs)
+    pub(crate) fn traversal_cost(&self) -> TraversalCost<'_> {
+        TraversalCost::new(&self.obstacles.field, &self.layers.zones, &self.inflation)
     }
 
     /// Whether the robot can drive straight from `a` to `b`.
     pub(crate) fn is_clear(&self, a: GridPoint, b: GridPoint) -> bool {
-        self.obstacles.keeps(a, b, self.needs.radius)
+        self.obstacles.keeps(a, b, self.inflation.radius)
     }
 
     /// Metres as cells.

@@ -12,10 +12,10 @@ use crate::config::Config;
 use crate::geometry::{GridPoint, Vector};
 
 /// A cell where something was seen, and when, in seconds.
-pub type Mark = (Cell, f64);
+pub type MarkedCell = (Cell, f64);
 
 #[derive(Clone, Debug)]
-pub struct Live {
+pub struct ObstacleLayer {
     seen: HashMap<Cell, f64>,
     pub marked: SparseBits,
     pub cleared: SparseBits,
@@ -58,7 +58,7 @@ impl SparseBits {
     }
 }
 
-impl Live {
+impl ObstacleLayer {
     pub fn empty(frame: &Frame) -> Self {
         Self { seen: HashMap::new(), marked: SparseBits::empty(frame), cleared: SparseBits::empty(frame) }
     }
@@ -104,8 +104,8 @@ impl Live {
     }
 
     /// Removes the marks whose time is `due`, and hands them over in a fixed order.
-    pub fn take(&mut self, is_due: impl Fn(f64) -> bool) -> Vec<Mark> {
-        let mut taken: Vec<Mark> = self.seen.extract_if(|_, seen| is_due(*seen)).collect();
+    pub fn take(&mut self, is_due: impl Fn(f64) -> bool) -> Vec<MarkedCell> {
+        let mut taken: Vec<MarkedCell> = self.seen.extract_if(|_, seen| is_due(*seen)).collect();
         taken.sort_unstable_by_key(|mark| mark.0);
         for (cell, _) in &taken {
             self.marked.set(*cell, false);
@@ -113,7 +113,7 @@ impl Live {
         taken
     }
 
-    pub fn restore(&mut self, marks: &[Mark]) {
+    pub fn restore(&mut self, marks: &[MarkedCell]) {
         for &(cell, seen) in marks {
             self.seen.insert(cell, seen);
             self.marked.set(cell, true);
