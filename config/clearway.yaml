@@ -60,6 +60,7 @@
       period: 1.0              # s between looks for a better route
       patience: 30.0           # s that a goal waits for a way to open
     follow:
+      algorithm: dwa
       reaction_time: 0.2       # s from sensing until a command acts
       stop_margin: 0.03        # m from any scanned obstacle
       rear_guarded: false      # true lets it back up where no lidar sees

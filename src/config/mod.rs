@@ -31,6 +31,27 @@ choice! {
     }
 }
 
+/// Each local planner: its name in `follow.algorithm`, and its file and type in `control`.
+macro_rules! local_planners {
+    ($declare:ident) => {
+        $declare! {
+            /// The Dynamic Window Approach.
+            Dwa = "dwa" => dwa::Dwa,
+        }
+    };
+}
+pub(crate) use local_planners;
+
+macro_rules! follow_algorithm {
+    ($($(#[$doc:meta])* $variant:ident = $word:literal => $file:ident::$planner:ident,)*) => {
+        choice! {
+            /// How the follower steers along a plan.
+            FollowAlgorithm { $($(#[$doc])* $variant = $word,)* }
+        }
+    };
+}
+local_planners!(follow_algorithm);
+
 parameters! {
     /// The robot's size and what it can do.
     robot: RobotConfig {
@@ -151,6 +172,8 @@ parameters! {
     }
     /// The follower.
     follow: FollowConfig {
+        /// The local planner.
+        algorithm: FollowAlgorithm = FollowAlgorithm::Dwa;
         /// The time from sensing until a command acts. The follower brakes this much earlier.
         reaction_time: f64 = 0.2, "s", 0.0..=2.0;
         /// The room between the body and any scanned obstacle that the follower must be able to stop with.

@@ -1,7 +1,7 @@
 //! The velocities that a robot can have, and reach in one step.
 
-use super::Velocity;
 use crate::config::{Config, RobotConfig};
+use crate::perceive::Velocity;
 
 /// Seconds to stop from `velocity` without leaving its arc.
 pub fn braking_time(velocity: Velocity, robot: &RobotConfig) -> f64 {
@@ -37,4 +37,12 @@ pub fn reachable(wanted: Velocity, last: Velocity, dt: f64, config: &Config) -> 
 fn within(value: f64, [a, b]: [(f64, f64); 2]) -> Option<f64> {
     let (low, high) = (a.0.max(b.0), a.1.min(b.1));
     (value.is_finite() && low <= high).then(|| value.clamp(low, high))
+}
+
+/// The speed from which the robot can react and then brake within what is `left`, in metres or radians.
+pub fn approach_speed(left: f64, most_decel: f64, reaction: f64) -> f64 {
+    // A planned stop leaves some braking for errors.
+    const GENTLY: f64 = 0.85;
+    let (decel, lag) = (GENTLY * most_decel, GENTLY * most_decel * reaction);
+    (lag * lag + 2.0 * decel * left).sqrt() - lag
 }

@@ -1,12 +1,17 @@
-//! From what a local planner proposes to what the wheels are told.
+//! Driving a plan. The [`Follower`] cuts it into legs, a local planner proposes velocities along each,
+//! and the [`SafetyFilter`] makes the command.
 
-pub mod follow;
+mod dwa;
+mod follower;
+mod leg;
 mod limits;
+mod local_planner;
+mod path_tracker;
 mod safety_filter;
+mod stall;
 mod stopping;
 
 pub use crate::perceive::Velocity;
-pub(crate) use limits::braked;
-pub(crate) use safety_filter::STANDING;
+pub use follower::{Follower, Outcome};
 pub use safety_filter::{Command, MissingInput, SafetyFilter};
 pub use stopping::Hazard;

@@ -7,12 +7,11 @@
 use std::collections::BTreeMap;
 
 use super::limits::{braked, reachable};
-use super::stopping::StoppingCheck;
-use super::{Hazard, Velocity};
+use super::stopping::{Hazard, StoppingCheck};
 use crate::config::Config;
 use crate::geometry::Point;
 use crate::map::{Scan, ScanFault};
-use crate::perceive::LocalMap;
+use crate::perceive::{LocalMap, Velocity};
 
 /// It does not speed up while odometry is over this many m/s behind, as when the base is held.
 const MOST_LEAD: f64 = 0.25;

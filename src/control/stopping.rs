@@ -2,11 +2,10 @@
 
 use nalgebra::Isometry2;
 
-use super::Velocity;
 use super::limits::braking_time;
 use crate::config::Config;
 use crate::geometry::{Point, Vector};
-use crate::perceive::{LocalMap, MEMORY};
+use crate::perceive::{LocalMap, MEMORY, Velocity};
 
 /// A hit near the body is looked at again when it has moved this many metres.
 const FINEST: f64 = 0.004;

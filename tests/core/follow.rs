@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::f64::consts::PI;
 
-use clearway::control::follow::Outcome;
+use clearway::control::Outcome;
 use clearway::{Config, Path, Point, Pose, Progress, Request};
 
 use crate::kinematic::{DT, Ending, Robot};

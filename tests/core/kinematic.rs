@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::f64::consts::TAU;
 
-use clearway::control::follow::{Follower, Outcome};
+use clearway::control::{Follower, Outcome};
 use clearway::control::{SafetyFilter, Velocity};
 use clearway::map::{Cell, Scan};
 use clearway::{Config, Path, Point};
-use nalgebra::Isometry3;
+use nalgebra::{Isometry2, Isometry3};
 
 use crate::scene::Scene;
 use crate::sweep::angle;
@@ -109,7 +109,12 @@ impl<'a> Robot<'a> {
                 .odometry
                 .inspect(|&(stamp, velocity)| self.filter.measure(stamp, velocity, self.now, config));
             readings.scan.map(|(stamp, scan)| self.filter.observe("lidar", stamp, &scan, config));
-            let (command, outcome) = follower.step(&mut self.filter, readings.pose, self.now, config);
+            let (command, outcome) = follower.step(
+                &mut self.filter,
+                Isometry2::new(readings.pose.0.coords, readings.pose.1),
+                self.now,
+                config,
+            );
 
             let (command, last) = (command.velocity(), delayed[self.lag - 1]);
             self.assert_within_limits(command);

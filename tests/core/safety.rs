@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::f32::consts::PI as PI32;
 use std::f64::consts::{FRAC_PI_2, PI};
 
+use clearway::control::Outcome;
 use clearway::control::Velocity;
-use clearway::control::follow::Outcome;
 use clearway::map::Scan;
 use clearway::{Config, Gear, Path, Point, Pose, Request};
 use fastrand::Rng;

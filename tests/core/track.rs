@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use clearway::control::follow::Outcome;
+use clearway::control::Outcome;
 use clearway::{Config, Path, Point, Pose, Request};
 
 use crate::bodies::{aisle, dead_end, profile, trip};

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use nalgebra::Isometry2;
 use r2r::nav_msgs::msg::Odometry;
 use r2r::sensor_msgs::msg::LaserScan;
 use r2r::tf2_msgs::msg::TFMessage;
 
 use crate::config::{Config, NodeConfig};
 use crate::control::{MissingInput, SafetyFilter, Velocity};
-use crate::geometry::Point;
 use crate::ros::convert::since_epoch;
 use crate::ros::scans::Scans;
 use crate::ros::tf::{Frames, TfError};
@@ -50,8 +50,8 @@ impl Senses {
         }
     }
 
-    /// The robot's position and yaw, or which input is missing or stale.
-    pub fn pose(&self, now: Duration, config: &Config) -> Result<(Point, f64), String> {
+    /// The robot's pose, or which input is missing or stale.
+    pub fn pose(&self, now: Duration, config: &Config) -> Result<Isometry2<f64>, String> {
         let node = NodeConfig { tf_max_age: config.follow.input_timeout, ..config.node.clone() };
         let pose = self.frames.robot(&node, now).map_err(|error| match error {
             TfError::Stale { age, .. } => {
@@ -63,6 +63,6 @@ impl Senses {
             Some(fault) => format!("{missing}; {fault}"),
             None => missing.to_string(),
         })?;
-        Ok((pose.position, pose.yaw.unwrap_or_default()))
+        Ok(Isometry2::new(pose.position.coords, pose.yaw.unwrap_or_default()))
     }
 }

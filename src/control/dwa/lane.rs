@@ -2,10 +2,8 @@
 //!
 //! A dynamic window sees only a second ahead, and by itself would drive up to an obstacle and stop.
 
-use super::State;
-use super::stretch::{Station, Stretch};
-use crate::config::Config;
-use crate::geometry::Planar;
+use crate::control::leg::Station;
+use crate::control::local_planner::Situation;
 
 /// The path is looked at every this many metres, and offsets are tried at half that.
 const STEP: f64 = 0.1;
@@ -13,29 +11,29 @@ const STEP: f64 = 0.1;
 const FORESIGHT: f64 = 1.5;
 
 /// Metres to the left of the path; 0 when the path is clear, or when there is no way past.
-pub fn swerve(stretch: &Stretch, state: &State, current: f64, config: &Config) -> f64 {
+pub fn offset(situation: &Situation, current: f64) -> f64 {
+    let config = situation.config;
     let (touching, needed) = (config.robot.radius + config.follow.stop_margin, config.required_clearance());
     let wanted = needed.max(touching + STEP / 2.0);
-    let ahead =
-        (FORESIGHT + state.velocity.linear.powi(2) / (2.0 * config.robot.max_decel)).min(stretch.remaining());
+    let braking = situation.velocity.linear.powi(2) / (2.0 * config.robot.max_decel);
+    let ahead = (FORESIGHT + braking).min(situation.run.remaining());
     let stations: Vec<Station> =
-        (0..=(ahead / STEP) as u32).map(|step| stretch.station(f64::from(step) * STEP)).collect();
-    let is_clear = |station: &Station, offset: f64, room: f64| {
-        let beside = state.to_local(station.position + station.direction.left() * offset);
-        state.hits.iter().all(|&hit| (hit - beside).norm_squared() >= room * room)
+        (0..=(ahead / STEP) as u32).map(|step| situation.station(f64::from(step) * STEP)).collect();
+    let is_clear = |station: &Station, offset: f64, clearance: f64| {
+        let beside = station.beside(offset);
+        situation.hits.iter().all(|hit| hit.distance_squared(beside) >= clearance * clearance)
     };
-
     // Mapped walls are never this near the path, even with some error of localisation.
     let alarm = if current == 0.0 { touching } else { touching.midpoint(wanted) };
     let Some(first) = stations.iter().position(|station| !is_clear(station, 0.0, alarm)) else { return 0.0 };
     let passing = &stations[first..stations.len().min(first + (3.0 * wanted / STEP) as usize + 1)];
+
     let steps = (config.path.max_free_width / STEP * 2.0) as i32;
     let offsets = (-steps..=steps).map(|step| f64::from(step) * STEP / 2.0);
-    let fitting = offsets.filter(|&offset| {
-        passing
-            .iter()
-            .all(|station| station.within_free_width(offset) == offset && is_clear(station, offset, wanted))
-    });
+    let fits = |station: &Station, offset| {
+        station.within_free_width(offset) == offset && is_clear(station, offset, wanted)
+    };
+    let fitting = offsets.filter(|&offset| passing.iter().all(|station| fits(station, offset)));
     // The side once chosen is kept.
     let effort = |offset: f64| offset.abs() + 2.0 * (offset - current).abs();
     fitting.min_by(|&a, &b| effort(a).total_cmp(&effort(b))).unwrap_or(0.0)

@@ -1,0 +1,288 @@
+//! Drives a plan leg by leg: turns on the spot, runs by a local planner, and the last centimetres of each.
+
+use std::collections::VecDeque;
+
+use nalgebra::Isometry2;
+
+use super::leg::{Leg, Run};
+use super::limits::{approach_speed, braked};
+use super::local_planner::{LocalPlanner, Proposal, Situation};
+use super::path_tracker::PathTracker;
+use super::safety_filter::{Command, STANDING, SafetyFilter};
+use super::stall::{Stall, StallWatchdog};
+use super::stopping::Hazard;
+use crate::config::{Config, FollowAlgorithm, local_planners};
+use crate::geometry::{Planar, Point, wrapped};
+use crate::model::{Gear, Path, Waypoint};
+use crate::perceive::Velocity;
+
+/// Off its way by more than this many radians, a moving robot stops and turns; a standing one sooner.
+const FACING_AWAY: f64 = 1.0;
+const FACING_AWAY_STANDING: f64 = 0.35;
+/// It drives on when it is within this many radians. A body's planned turn is done only within `ALIGNED`.
+const FACING_AHEAD: f64 = 0.1;
+const ALIGNED: f64 = 0.02;
+/// A moving robot takes an optional turn of up to this many radians without stopping.
+const TURN_IN: f64 = 0.5;
+/// Within this many metres of a run's end, a round robot makes straight for it.
+const HOMING: f64 = 0.15;
+/// If it has passed the end by less than this many times `follow.goal_distance`, it does not turn back.
+const NEAR_MISS: f64 = 2.5;
+/// A body that is this many metres or radians beyond the room that its plan reports needs a new one.
+const ASTRAY_DISTANCE: f64 = 0.2;
+const ASTRAY_ANGLE: f64 = 0.6;
+
+macro_rules! constructor {
+    ($($(#[$doc:meta])* $variant:ident = $word:literal => $file:ident::$planner:ident,)*) => {
+        fn local_planner(algorithm: FollowAlgorithm) -> Box<dyn LocalPlanner> {
+            match algorithm { $(FollowAlgorithm::$variant => Box::new(super::$file::$planner::default()),)* }
+        }
+    };
+}
+local_planners!(constructor);
+
+/// How the follower is getting on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It has no plan.
+    Idle,
+    /// It is on its way.
+    Driving,
+    /// It stands at the end of the plan, facing as the plan says.
+    Arrived,
+    /// It has made no progress for `follow.patience` and the time of a half turn, or it has strayed from a
+    /// plan that it must track, and stands. This is said once.
+    WantsNewPlan,
+    /// It has made none for twice that, for this reason, and has dropped the plan.
+    Stuck(String),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Phase {
+    #[default]
+    Driving,
+    /// On a run, it has stopped to face its way.
+    Turning,
+    /// It brakes, and will then ask for a new plan.
+    Astray,
+    AwaitingPlan,
+}
+
+/// Drives one plan after another.
+#[derive(Debug, Default)]
+pub struct Follower {
+    goal: Option<Waypoint>,
+    /// What is left of the plan. The first is being driven.
+    legs: VecDeque<Leg>,
+    phase: Phase,
+    planner: Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>,
+    watchdog: StallWatchdog,
+}
+
+/// What a step knows before it has a run to steer along.
+struct Step<'a> {
+    pose: Isometry2<f64>,
+    velocity: Velocity,
+    filter: &'a SafetyFilter,
+    now: f64,
+    dt: f64,
+    config: &'a Config,
+}
+
+impl Follower {
+    /// Follows `path` from now on. An empty one means stop. Anyone may have made it, so it is checked.
+    pub fn set_plan(&mut self, path: &Path, config: &Config) -> Result<(), String> {
+        check(&path.waypoints, config).inspect_err(|_| self.clear())?;
+        if self.legs.is_empty() {
+            self.watchdog = StallWatchdog::default();
+        }
+        (self.goal, self.legs) = (path.waypoints.last().copied(), Leg::split(&path.waypoints));
+        self.phase = if self.phase == Phase::Turning { Phase::Turning } else { Phase::Driving };
+        Ok(())
+    }
+
+    /// Drops the plan, so that the robot brakes to a stop.
+    pub fn clear(&mut self) {
+        self.goal = None;
+        self.legs.clear();
+    }
+
+    /// What keeps the robot from going on, if its sensors do.
+    pub fn hazard(&self) -> Option<Hazard> {
+        self.watchdog.hazard
+    }
+
+    /// One step of control, for a robot at `pose` in the map frame.
+    pub fn step(
+        &mut self,
+        filter: &mut SafetyFilter,
+        pose: Isometry2<f64>,
+        now: f64,
+        config: &Config,
+    ) -> (Command, Outcome) {
+        let Ok(velocity) = filter.inputs(now, config) else {
+            return (filter.halt(now, config), Outcome::Driving);
+        };
+        let dt = filter.step_time(now, config);
+        let proposals = self.propose(&Step { pose, velocity, filter, now, dt, config });
+        let (command, hazard) = filter.command(&proposals, now, config);
+
+        let outcome = match self.phase {
+            _ if self.goal.is_none() => Outcome::Idle,
+            Phase::Astray if command == Command::STOP && velocity.linear.abs() < STANDING => {
+                self.phase = Phase::AwaitingPlan;
+                Outcome::WantsNewPlan
+            }
+            Phase::Driving if command == Command::STOP && self.legs.is_empty() => Outcome::Arrived,
+            _ => match self.watchdog.watch(pose * Point::ORIGIN, hazard, dt, config) {
+                None => Outcome::Driving,
+                Some(Stall::Began) => Outcome::WantsNewPlan,
+                Some(Stall::Hopeless(reason)) => {
+                    self.clear();
+                    Outcome::Stuck(reason)
+                }
+            },
+        };
+        (command, outcome)
+    }
+
+    /// The velocities that serve the plan, best first.
+    fn propose(&mut self, step: &Step) -> Vec<Velocity> {
+        let (config, position, yaw) = (step.config, step.pose * Point::ORIGIN, step.pose.rotation.angle());
+        while matches!(self.phase, Phase::Driving | Phase::Turning) {
+            let is_last = self.legs.len() == 1;
+            match self.legs.front_mut() {
+                Some(Leg::Run(run)) => {
+                    run.advance(position);
+                    if step.is_astray(run) {
+                        self.phase = Phase::Astray;
+                    } else if step.has_finished(run) {
+                        self.legs.pop_front();
+                    } else {
+                        let Proposal { bearing, velocities } = step.along(run, &mut self.planner);
+                        let must_turn = step.must_turn(bearing, self.phase);
+                        self.phase = if must_turn { Phase::Turning } else { Phase::Driving };
+                        return if must_turn { step.turn(bearing, f64::INFINITY) } else { velocities };
+                    }
+                }
+                Some(Leg::Spin(spin)) => {
+                    let (left, can_spin) = (spin.follow(yaw), config.robot.min_turning_radius == 0.0);
+                    let tolerance = match () {
+                        () if is_last => config.follow.goal_angle,
+                        () if spin.is_optional && step.filter.last().linear.abs() > STANDING => TURN_IN,
+                        () if config.heading_matters() => ALIGNED,
+                        () => FACING_AHEAD,
+                    };
+                    if left.abs() <= tolerance || (is_last && !can_spin) {
+                        self.legs.pop_front();
+                    } else if !can_spin
+                        || (config.heading_matters() && spin.spot.distance(position) > ASTRAY_DISTANCE)
+                    {
+                        self.phase = Phase::Astray;
+                    } else {
+                        return step.turn(left, spin.rate);
+                    }
+                }
+                None => {
+                    let is_off = |goal: Waypoint| {
+                        goal.position.distance(position) > config.goal.arrival_distance
+                            || wrapped(goal.yaw - yaw).abs() > config.goal.arrival_angle
+                    };
+                    self.phase = if self.goal.is_some_and(is_off) { Phase::Astray } else { Phase::Driving };
+                    break;
+                }
+            }
+        }
+        Vec::new()
+    }
+}
+
+impl Step<'_> {
+    /// A body is safe only in the poses that were planned, and within the free width beside them.
+    fn is_astray(&self, run: &Run) -> bool {
+        let here = run.station(0.0);
+        let side =
+            if here.offset_of(self.pose * Point::ORIGIN) > 0.0 { here.free_left } else { here.free_right };
+        let heading_error = self.pose.inverse_transform_vector(&(here.tangent * run.sign())).heading();
+        self.config.heading_matters()
+            && (run.progress.off_path() > side + ASTRAY_DISTANCE
+                || heading_error.abs() > ASTRAY_ANGLE + here.free_left.min(here.free_right).min(1.0))
+    }
+
+    fn has_finished(&self, run: &Run) -> bool {
+        let (end, tolerance) = (run.end().relative_to(&self.pose), self.config.follow.goal_distance);
+        if self.config.heading_matters() {
+            return run.remaining() <= tolerance.min(0.02) / 2.0;
+        }
+        let miss = if end.x > 0.0 { tolerance / 3.0 } else { NEAR_MISS * tolerance };
+        run.remaining() < HOMING && end.coords.norm() <= miss
+    }
+
+    fn along(&self, run: &Run, planner: &mut Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>) -> Proposal {
+        let Self { pose, velocity, filter, dt, config, .. } = *self;
+        // It stands before it changes direction.
+        if filter.last().linear * run.sign() < 0.0 || velocity.linear * run.sign() < -STANDING {
+            return Proposal::default();
+        }
+        let hits: Vec<Point> = filter.hits(self.now).collect();
+        let situation = Situation { run, pose, velocity, command: filter.last(), hits: &hits, dt, config };
+        let algorithm = config.follow.algorithm;
+        planner.take_if(|(made_for, _)| *made_for != algorithm);
+        let (_, planner) = planner.get_or_insert_with(|| (algorithm, local_planner(algorithm)));
+        match (config.heading_matters(), run.remaining() < HOMING) {
+            (false, true) => home(&situation),
+            (true, is_ending) if is_ending || !planner.serves_bodies() => PathTracker.propose(&situation),
+            _ => planner.propose(&situation),
+        }
+    }
+
+    fn must_turn(&self, bearing: f64, phase: Phase) -> bool {
+        let is_standing = self.velocity.linear.abs().max(self.filter.last().linear.abs()) < STANDING;
+        let allowed = match phase {
+            Phase::Turning => FACING_AHEAD,
+            _ if is_standing => FACING_AWAY_STANDING,
+            _ => FACING_AWAY,
+        };
+        self.config.robot.min_turning_radius == 0.0 && bearing.abs() > allowed
+    }
+
+    /// Stops, and then turns on the spot by `angle` radians, at no more than `most` rad/s.
+    fn turn(&self, angle: f64, most: f64) -> Vec<Velocity> {
+        let Config { robot, follow, .. } = self.config;
+        let still_rolls = self.config.heading_matters() && self.velocity.linear.abs() > STANDING;
+        if still_rolls || braked(self.filter.last(), self.dt, robot).linear.abs() > STANDING {
+            return Vec::new();
+        }
+        let rate = approach_speed(angle.abs(), robot.max_yaw_accel, follow.reaction_time);
+        vec![Velocity { linear: 0.0, angular: rate.min(most).copysign(angle) }]
+    }
+}
+
+/// Along the arc through the end of the run.
+fn home(situation: &Situation) -> Proposal {
+    let end = situation.run.end().relative_to(&situation.pose).coords;
+    let speed = situation.run.top_speed(end.norm(), situation.config);
+    Proposal {
+        bearing: end.heading(),
+        velocities: vec![situation.on_arc(speed, 2.0 * end.y / end.norm_squared())],
+    }
+}
+
+fn check(waypoints: &[Waypoint], config: &Config) -> Result<(), String> {
+    let is_sound = |at: &Waypoint| {
+        let sizes = [at.distance, at.speed_limit, at.free_left, at.free_right];
+        at.position.is_finite()
+            && at.yaw.is_finite()
+            && sizes.iter().all(|size| (0.0..f64::INFINITY).contains(size))
+    };
+    if let Some(index) = waypoints.iter().position(|at| !is_sound(at)) {
+        Err(format!("waypoint {index} has a figure that is negative or not finite"))
+    } else if !waypoints.is_sorted_by_key(|at| at.distance) {
+        Err("the waypoints' distances do not rise".into())
+    } else if !config.may_reverse() && waypoints.iter().any(|at| at.direction == Gear::Reverse) {
+        Err("it backs up, which needs robot.allow_reverse, and a footprint or a turning radius".into())
+    } else {
+        Ok(())
+    }
+}
