@@ -24,9 +24,9 @@ use crate::geometry::{GridPoint, Point};
 use crate::map::{OccupancyGrid, PreparedMap};
 use crate::model::{Budget, Cancel, Failure, Path, Pose, Request, Stopwatch};
 use crate::motion::Steering;
-use crate::route::endpoints::ResolvedRequest;
 use crate::route::roads::Roads;
 use crate::search::Search;
+use crate::search::endpoints::ResolvedRequest;
 use crate::shape::{ReferencePath, Shaper};
 use router::Router;
 
@@ -101,6 +101,16 @@ impl Planner {
             ResolvedRequest::new(map, steering.as_ref().map_or(request, Steering::as_round), config, budget)?;
         clock.lap("ends");
 
+        if let Some(steering) =
+            steering.as_ref().filter(|_| config.search.algorithm == crate::config::Algorithm::Hybrid)
+        {
+            let poses = steering.search()?;
+            return Shaper::new(map, config, &resolved, &[], budget, clock).certify_poses(
+                &poses,
+                &[],
+                request,
+            );
+        }
         let courses = router.courses(&resolved, previous, clock)?;
         if let Some(trace) = trace {
             *trace = Trace::of(map, &courses);

@@ -13,23 +13,52 @@ use std::f64::consts::TAU;
 use crate::geometry::{Planar, Point, Vector, polygon};
 use crate::model::Footprint;
 
-choice! {
-    /// How the grid is searched.
-    Algorithm {
-        /// Bit-parallel jump point search.
-        Jps = "jps",
-        /// A* with the octile heuristic.
-        AStar = "astar",
-        /// Dijkstra's algorithm.
-        Dijkstra = "dijkstra",
-        /// D* Lite, which repairs its last search after a change.
-        DStarLite = "dstar_lite",
-        /// Along a road network, with the first and last metres on the grid.
-        Roadmap = "roadmap",
-        /// Hybrid A* over the whole way, in fine steps.
-        Hybrid = "hybrid",
-    }
+/// Each route finder: its name in `search.algorithm`, its file and type in `route`, and its [`Preparation`].
+macro_rules! route_finders {
+    ($declare:ident) => {
+        $declare! {
+            /// Bit-parallel jump point search.
+            Jps = "jps" => jps::Jps [Grid],
+            /// A* with the octile heuristic.
+            AStar = "astar" => astar::AStar [Grid],
+            /// Dijkstra's algorithm.
+            Dijkstra = "dijkstra" => dijkstra::Dijkstra [Grid],
+            /// D* Lite, which repairs its last search after a change.
+            DStarLite = "dstar_lite" => dstar_lite::DStarLite [Grid],
+            /// Along a road network, with the first and last metres on the grid.
+            Roadmap = "roadmap" => along_roads::AlongRoads [RoadNetwork],
+            /// Hybrid A* over the whole way, in fine steps.
+            Hybrid = "hybrid" => hybrid::Hybrid [MotionModel],
+        }
+    };
 }
+
+/// What a route finder needs prepared.
+#[derive(Clone, Copy, PartialEq)]
+enum Preparation {
+    /// The distance field, the mask and the components, which every plan needs.
+    Grid,
+    /// A road network too.
+    RoadNetwork,
+    /// A motion model and poses at the ends, even for a round robot.
+    MotionModel,
+}
+
+macro_rules! search_algorithm {
+    ($($(#[$doc:meta])* $variant:ident = $word:literal => $file:ident::$finder:ident [$needs:ident],)*) => {
+        choice! {
+            /// How a route is found.
+            Algorithm { $($(#[$doc])* $variant = $word,)* }
+        }
+
+        impl Algorithm {
+            fn preparation(self) -> Preparation {
+                match self { $(Self::$variant => Preparation::$needs,)* }
+            }
+        }
+    };
+}
+route_finders!(search_algorithm);
 
 /// Each local planner: its name in `follow.algorithm`, and its file and type in `control`.
 macro_rules! local_planners {
@@ -315,7 +344,12 @@ impl Config {
 
     /// Whether plans are made with the heading-aware search.
     pub fn is_steered(&self) -> bool {
-        self.heading_matters() || self.search.algorithm == Algorithm::Hybrid
+        self.heading_matters() || self.search.algorithm.preparation() == Preparation::MotionModel
+    }
+
+    /// Whether plans follow a road network.
+    pub fn uses_roads(&self) -> bool {
+        self.search.algorithm.preparation() == Preparation::RoadNetwork
     }
 
     /// The most metres between waypoints. Headings change evenly between them, so a steered robot needs them close.
@@ -332,7 +366,7 @@ impl Config {
                 "robot.min_speed ({min_speed} m/s) is above robot.max_speed ({max_speed} m/s)"
             )));
         }
-        if !self.roadmap.file.is_empty() && self.search.algorithm != Algorithm::Roadmap {
+        if !self.roadmap.file.is_empty() && !self.uses_roads() {
             return Err(ConfigError::Conflict(
                 "roadmap.file is set, but plans keep to it only if search.algorithm is roadmap".into(),
             ));

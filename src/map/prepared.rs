@@ -15,7 +15,7 @@ use super::obstacles::Obstacles;
 use super::tile::{Area, TILE, for_each_tile};
 use super::unknown::ConnectivityThroughUnknown;
 use super::{Cell, Frame, GridError, Mask};
-use crate::config::{Algorithm, Config};
+use crate::config::Config;
 use crate::geometry::GridPoint;
 use crate::model::{Footprint, Stopwatch};
 
@@ -53,7 +53,7 @@ impl Inflation {
         let comfort = (needed + config.path.comfort_margin).max(swing(config)) + ROUNDING_GUARD;
         let comfort = (comfort / resolution).min(most).max(radius);
         let wanted = (comfort + 8.0).max(REPORTED_CLEARANCE / resolution);
-        let has_roads = config.search.algorithm == Algorithm::Roadmap;
+        let has_roads = config.uses_roads();
         Ok(Self {
             has_roads,
             is_steered: config.is_steered(),

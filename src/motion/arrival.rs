@@ -7,7 +7,7 @@ use super::port::{Port, poses_at};
 use crate::geometry::{GridPose, Planar, Vector};
 use crate::map::{Cell, MOST_SHORTFALL};
 use crate::model::{End, Failure, Pose};
-use crate::route::endpoints::{Stop, crosses_an_obstacle, occupied};
+use crate::search::endpoints::{Stop, crosses_an_obstacle, occupied};
 
 /// Positions are tried on rings half a cell apart, and on at most this many rings.
 const RINGS: f64 = 20.0;

@@ -8,7 +8,6 @@ use super::hybrid::{Hybrid, Way};
 use super::moves::Move;
 use super::polish::shorten;
 use super::port::Port;
-use crate::config::Algorithm;
 use crate::geometry::GridPoint;
 use crate::model::{Budget, Failure};
 
@@ -30,9 +29,9 @@ pub fn bridge(
     sources: &[Port],
     targets: &[Port],
     trouble: GridPoint,
+    coarsest: u8,
     budget: &Budget,
 ) -> Result<Result<Way, Trapped>, Failure> {
-    let coarsest = if driver.config.search.algorithm == Algorithm::Hybrid { 1 } else { 2 };
     let mut forward = Hybrid::new(*driver, sources, targets, trouble, coarsest);
     let mut backward = Hybrid::new(Driver { sense: -1.0, ..*driver }, targets, sources, trouble, coarsest);
     let (mut afterthought, mut trapped) = (0.0, Trapped::Sources);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::geometry::GridPoint;
 use crate::map::abstract_graph::Stop;
 use crate::map::{Cell, PreparedMap};
-use crate::route::endpoints::attachments;
+use crate::search::endpoints::attachments;
 
 /// What the grid knows about a place.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,8 +4,7 @@
 use super::driver::Driver;
 use super::polish::spin;
 use super::port::Port;
-use crate::config::Algorithm;
-use crate::geometry::{GridPose, Planar, SAME_POINT, wrapped};
+use crate::geometry::{GridPose, Planar, SAME_POINT, without_repeats, wrapped};
 use crate::shape::{SPOT_TURN, Sample};
 
 /// A heading that is off by less than this many radians is put right while driving.
@@ -38,11 +37,25 @@ pub struct Guide {
     pub poses: Vec<GridPose>,
     /// For each pose but the last, whether the step from it is safe and not too sharp.
     pub is_sound: Vec<bool>,
+    /// The coarsest level of steps that a search beside it may take.
+    pub coarsest: u8,
 }
 
 impl Guide {
-    /// The poses along `samples`, from and to the ports if the samples are.
     pub fn new(driver: &Driver, samples: &[Sample], from: &Port, to: &Port) -> Self {
+        let poses = Self::poses(samples, from, to);
+        Self { is_sound: driver.judge(&poses).collect(), poses, coarsest: 2 }
+    }
+
+    /// Only the ends of a leg, so that all of it is searched, and in fine steps.
+    pub fn between(from: &Port, to: &Port) -> Self {
+        let ends = without_repeats(vec![from.point, to.point]).into_iter();
+        let poses = Self::poses(&ends.map(|end| Sample::corner(end, 0.0)).collect::<Vec<_>>(), from, to);
+        Self { is_sound: vec![false; poses.len() - 1], poses, coarsest: 1 }
+    }
+
+    /// The poses along `samples`, from and to the ports if the samples are.
+    fn poses(samples: &[Sample], from: &Port, to: &Port) -> Vec<GridPose> {
         let chord = |index: usize| samples[index + 1].point - samples[index].point;
         let (last, mut poses) = (samples.len() - 1, Vec::with_capacity(samples.len() + 4));
         let mut heading =
@@ -64,10 +77,7 @@ impl Guide {
             end_at(&mut poses, port);
             poses.reverse();
         }
-        let is_searched_whole = driver.config.search.algorithm == Algorithm::Hybrid;
-        let is_sound =
-            if is_searched_whole { vec![false; poses.len() - 1] } else { driver.judge(&poses).collect() };
-        Self { poses, is_sound }
+        poses
     }
 
     /// Ports at which to join the guide after the pose at `first`.

@@ -18,7 +18,7 @@ use crate::config::Config;
 use crate::geometry::GridPose;
 use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request};
-use crate::route::endpoints::{Stop, attachments, targets};
+use crate::search::endpoints::{Stop, attachments, targets};
 use crate::shape::Sample;
 use arrival::Arrival;
 use bridge::{Trapped, bridge};
@@ -111,11 +111,24 @@ impl<'a> Steering<'a> {
 
     /// Safe poses along `legs`, which are the round robot's path from each stop to the next.
     pub fn follow<'s>(&self, legs: impl Iterator<Item = &'s [Sample]>) -> Result<Steered, Failure> {
+        self.steer(legs, |samples, from, to| Guide::new(&self.driver, samples, from, to))
+    }
+
+    /// Safe poses that Hybrid A* finds with no path to follow.
+    pub fn search(&self) -> Result<Steered, Failure> {
+        self.steer(std::iter::repeat(()), |(), from, to| Guide::between(from, to))
+    }
+
+    fn steer<Leg>(
+        &self,
+        legs: impl Iterator<Item = Leg>,
+        guide: impl Fn(Leg, &Port, &Port) -> Guide,
+    ) -> Result<Steered, Failure> {
         let (mut steered, mut departures) =
             (Steered { poses: Vec::new(), via: Vec::new() }, self.departures.clone());
-        for (samples, (arrival, port)) in legs.zip(&self.arrivals) {
+        for (leg, (arrival, port)) in legs.zip(&self.arrivals) {
             self.budget.check()?;
-            let guide = Guide::new(&self.driver, samples, &departures[0].port, port);
+            let guide = guide(leg, &departures[0].port, port);
             let poses = self.mend(&guide, &departures, arrival, *port)?;
             let passed = Port::passed(&self.driver, poses[poses.len() - 1]);
             departures = vec![Departure { port: passed, way_out: Vec::new() }];
@@ -156,7 +169,7 @@ impl<'a> Steering<'a> {
             let (sources, targets) =
                 (behind.and(departures.iter().map(|start| start.port)), ahead.and([goal]));
 
-            let way = match bridge(driver, &sources, &targets, trouble, self.budget)? {
+            let way = match bridge(driver, &sources, &targets, trouble, guide.coarsest, self.budget)? {
                 Ok(way) => way,
                 Err(trapped) => {
                     let is_new = |port: &Port| port.point != goal.point;

@@ -13,7 +13,7 @@ use super::port::{Port, poses_at};
 use crate::certify::{WayOut, leads_out_safely};
 use crate::geometry::{GridPoint, GridPose};
 use crate::model::{Budget, Failure, Request};
-use crate::route::endpoints::stuck;
+use crate::search::endpoints::stuck;
 
 /// A way out is searched in moves of this many metres, and with this many headings.
 const STEP: (f64, f64) = (0.15, 24.0);

@@ -1,7 +1,6 @@
 //! The planner's road network. It is made when first needed, and kept up to date from then on.
 
 use super::Planner;
-use crate::config::Algorithm;
 use crate::map::{Closure, Inflation, MAX_REACH};
 use crate::route::roads::{Mismatch, Places, Rejection, RoadNetwork, barrier};
 use crate::search::Options;
@@ -17,7 +16,7 @@ impl Planner {
 
     /// Makes the network now, if plans will use it, so that the next plan does not have to.
     pub fn prepare_roads(&mut self) {
-        if self.config.search.algorithm == Algorithm::Roadmap {
+        if self.config.uses_roads() {
             self.roadmap();
         }
     }

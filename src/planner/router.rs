@@ -1,10 +1,10 @@
 //! The way from each stop to the next: along the roads, or on the grid and then moved out to comfort.
 
-use crate::config::{Algorithm, Config};
+use crate::config::Config;
 use crate::map::PreparedMap;
 use crate::model::{Budget, Failure, Path, Stopwatch};
-use crate::route::endpoints::ResolvedRequest;
 use crate::route::roads::{Roads, Trip};
+use crate::search::endpoints::ResolvedRequest;
 use crate::search::{Options, Search};
 use crate::shape::{ReferencePath, Room, relax};
 
@@ -27,7 +27,7 @@ impl<'a> Router<'a> {
         budget: &Budget,
     ) -> Result<Self, Failure> {
         let options = Options::within(&config.search, budget.clone());
-        let uses_roads = config.search.algorithm == Algorithm::Roadmap;
+        let uses_roads = config.uses_roads();
         if uses_roads {
             roads.catch_up(map, search, config, &options)?;
         }

@@ -4,7 +4,7 @@ use std::mem::take;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Panic, Planner};
-use crate::config::{Algorithm, Config};
+use crate::config::Config;
 use crate::map::{Expired, Frame, History};
 use crate::route::roads::Roads;
 use crate::search::Search;
@@ -67,7 +67,7 @@ impl Workspace {
 
     fn share_roads(&self, planner: &mut Planner) {
         let version = planner.map.static_version();
-        if planner.config.search.algorithm != Algorithm::Roadmap || planner.roads.made_for == version {
+        if !planner.config.uses_roads() || planner.roads.made_for == version {
             return;
         }
         let mut newest = self.newest_roads.lock().unwrap_or_else(PoisonError::into_inner);
@@ -113,6 +113,7 @@ impl Planner {
 mod tests {
     use super::*;
     use crate::Point;
+    use crate::config::Algorithm;
     use crate::map::{Cell, OccupancyGrid};
     use crate::search::Options;
 

@@ -7,7 +7,6 @@ use r2r::std_msgs::msg::ColorRGBA;
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
 use super::markers::{TEXT_HEIGHT, blank, label, raised, replacing_all};
-use crate::config::Algorithm;
 use crate::geometry::Point;
 use crate::planner::{Planner, RoadFiles};
 use crate::route::roads::{NodeKind, Places, Rejection, RoadNetwork};
@@ -31,7 +30,7 @@ pub struct RoadView {
 
 impl RoadView {
     pub fn new(planner: &mut Planner, files: &RoadFiles) -> Self {
-        let is_used = planner.config().search.algorithm == Algorithm::Roadmap;
+        let is_used = planner.config().uses_roads();
         Self {
             roadmap: if is_used { planner.roadmap().clone() } else { RoadNetwork::default() },
             rejections: planner.rejections().to_vec(),

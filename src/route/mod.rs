@@ -1,4 +1,3 @@
-//! Route finders, and the ends between which they search.
+//! Route finders.
 
-pub(crate) mod endpoints;
 pub mod roads;

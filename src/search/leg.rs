@@ -5,7 +5,7 @@ use crate::config::Algorithm;
 use crate::geometry::{GridPoint, without_repeats};
 use crate::map::{Cell, PreparedMap};
 use crate::model::Failure;
-use crate::route::endpoints::Stop;
+use crate::search::endpoints::Stop;
 
 impl Search {
     /// A safe line between two stops of one component.

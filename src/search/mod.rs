@@ -4,11 +4,15 @@ mod astar;
 
 mod corridor;
 mod dstar_lite;
+pub(crate) mod endpoints;
 mod frontier;
 mod jps;
 mod leg;
 mod octile;
+mod open_list;
 mod retrace;
+
+pub(crate) use open_list::OpenList;
 
 use crate::config::{Algorithm, SearchConfig};
 pub use crate::map::Mask;

@@ -4,7 +4,7 @@ use super::{Options, Search};
 use crate::geometry::{GridPoint, Polyline};
 use crate::map::{Cell, PreparedMap};
 use crate::model::{Failure, Path};
-use crate::route::endpoints::Stop;
+use crate::search::endpoints::Stop;
 
 /// The old path is followed by points this many cells apart.
 const STRIDE: f64 = 6.0;

@@ -6,7 +6,7 @@ use super::room::Room;
 use crate::config::Config;
 use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Vector};
 use crate::model::Source;
-use crate::route::endpoints::{ResolvedRequest, leads_out};
+use crate::search::endpoints::{ResolvedRequest, leads_out};
 
 /// A way out joins the path up to this many metres along it, so that it is no sideways hop.
 const MERGE_DISTANCES: [f64; 4] = [1.5, 1.0, 0.6, 0.3];

@@ -6,7 +6,6 @@ use super::resample::Sample;
 use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Segment};
 use crate::map::PreparedMap;
 use crate::model::{Direction, Step, Waypoint};
-use crate::route::roads::Edge;
 
 /// A corner within this many metres of where the line passes a junction is that junction's key point.
 const AT_JUNCTION: f64 = 2.0;
@@ -23,6 +22,8 @@ pub struct ReferencePath {
     pub fell_back: bool,
     /// A user's network offered no route, so this one was planned on the grid.
     pub is_off_road: bool,
+    /// It follows the centre lines of an extracted network.
+    pub is_on_centre_lines: bool,
     pub passages: Vec<Passage>,
 }
 
@@ -38,13 +39,6 @@ pub struct Passage {
     pub junction: Option<u32>,
     /// The name of that junction, or of the place at which the leg ends.
     pub end_name: Option<String>,
-}
-
-impl Passage {
-    pub fn along(edge: &Edge, from: GridPoint, to: GridPoint) -> Self {
-        let (road, road_name, speed_limit) = (edge.road, edge.name.clone(), edge.speed_limit);
-        Self { from, to, road, road_name, speed_limit, junction: None, end_name: None }
-    }
 }
 
 impl ReferencePath {

@@ -16,8 +16,8 @@ use crate::config::Config;
 use crate::geometry::{GridPoint, Polyline, SAME_POINT};
 use crate::map::PreparedMap;
 use crate::model::{Budget, Failure, KeyPoint, Path, Request, Source, Stage, Stopwatch, Waypoint};
-use crate::motion::Steering;
-use crate::route::endpoints::ResolvedRequest;
+use crate::motion::{Steered, Steering};
+use crate::search::endpoints::ResolvedRequest;
 
 /// The most waypoints in a plan: 100 km at the default spacing, in about 350 MB.
 const MAX_WAYPOINTS: usize = 2_000_000;
@@ -103,12 +103,26 @@ impl<'a> Shaper<'a> {
         steering: &Steering,
         request: &Request,
     ) -> Result<Plan, Failure> {
-        let (map, config) = (self.room.map, self.config);
+        let config = self.config;
         let guide = self.sample(keys, config.path.smooth || config.robot.min_turning_radius > 0.0)?;
         let ends = [vec![0], self.via_indices(&guide), vec![guide.len() - 1]].concat();
         let steered = steering.follow(ends.windows(2).map(|leg| &guide[leg[0]..=leg[1]]))?;
+        self.certify_poses(&steered, keys, request)
+    }
+
+    /// Sets the limits along poses that are final, and certifies them. `keys` show where the junctions are.
+    pub fn certify_poses(
+        &mut self,
+        steered: &Steered,
+        keys: &[Key],
+        request: &Request,
+    ) -> Result<Plan, Failure> {
+        let (map, config) = (self.room.map, self.config);
         self.finish("steer")?;
-        let (path, bends) = steered::path(map, &steered, keys, request, config);
+        if steered.poses.len() > MAX_WAYPOINTS {
+            return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
+        }
+        let (path, bends) = steered::path(map, steered, keys, request, config);
         let on_grid =
             |at: &Waypoint| Sample::corner(map.frame().to_grid(at.position), map.cells(at.distance));
         let samples: Vec<_> = path.waypoints.iter().map(on_grid).collect();
@@ -121,9 +135,10 @@ impl<'a> Shaper<'a> {
         if Polyline::through(keys).length() / spacing > MAX_WAYPOINTS as f64 {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
         }
+        let is_on_centre_lines = self.courses.iter().any(|course| course.is_on_centre_lines);
         let samples = match keys {
             [only] => vec![Sample::corner(only.point, 0.0)],
-            _ if is_smooth => smooth(&self.room, keys, self.config),
+            _ if is_smooth => smooth(&self.room, keys, is_on_centre_lines, self.config),
             _ => unsmoothed(keys, spacing),
         };
         self.finish("smooth")?;

@@ -4,7 +4,7 @@ use super::curve::Curve;
 use super::key::Key;
 use super::resample::{Sample, resample};
 use super::room::Room;
-use crate::config::{Algorithm, Config};
+use crate::config::Config;
 
 /// A blend starts at least this many metres wide and at most that, between them for full speed.
 const WIDTHS: (f64, f64) = (1.0, 3.0);
@@ -24,8 +24,8 @@ const REVERSAL: f64 = 1.93;
 const MOST_ROUNDS: usize = 24;
 
 /// Samples of a safe, curvature-continuous curve along two or more distinct `keys`.
-pub fn smooth(room: &Room, keys: &[Key], config: &Config) -> Vec<Sample> {
-    let mut smoother = Smoother::new(room, keys, config);
+pub fn smooth(room: &Room, keys: &[Key], is_on_centre_lines: bool, config: &Config) -> Vec<Sample> {
+    let mut smoother = Smoother::new(room, keys, is_on_centre_lines, config);
     (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0]));
     (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0, -0.2, 0.2, -0.4, 0.4, -0.6, 0.6]));
 
@@ -58,13 +58,11 @@ struct Smoother<'a> {
 }
 
 impl<'a> Smoother<'a> {
-    fn new(room: &'a Room<'a>, keys: &'a [Key], config: &Config) -> Self {
+    fn new(room: &'a Room<'a>, keys: &'a [Key], is_on_centre_lines: bool, config: &Config) -> Self {
         let (robot, cells) = (&config.robot, |metres| room.map.cells(metres));
         let at_full_speed =
             (robot.max_speed.powi(2) / robot.max_lateral_accel).max(robot.max_speed / robot.max_yaw_rate);
         // A route along centre lines meets its corners squarely, where a grid route has already swung wide.
-        let is_on_centre_lines =
-            config.search.algorithm == Algorithm::Roadmap && config.roadmap.file.is_empty();
         let (least_radius, kept) = if is_on_centre_lines {
             (config.roadmap.bend_radius, config.roadmap.bend_comfort)
         } else {

@@ -10,7 +10,7 @@ use crate::geometry::{GridPoint, Point};
 use crate::map::{Cell, Frame, OccupancyGrid};
 use crate::model::{Budget, Cancel, Pose, Source, Stage, Stopwatch};
 use crate::planner::Planner;
-use crate::route::endpoints::{ResolvedRequest, Stop};
+use crate::search::endpoints::{ResolvedRequest, Stop};
 
 /// The centre line of the corridor, which is 0.5 m from its walls.
 const CORNERS: [Point; 3] = [Point::new(1.0, 0.5), Point::new(5.5, 0.5), Point::new(5.5, 5.0)];

@@ -1,7 +1,6 @@
 //! Giving the workers their jobs, and passing on what comes of them.
 
 use super::PlannerNode;
-use crate::config::Algorithm;
 use crate::model::Request;
 use crate::ros::actions::is_shut_in;
 use crate::ros::engine::{Done, Job, Report, Situation, Step};
@@ -148,8 +147,7 @@ impl PlannerNode {
     }
 
     pub(super) fn view_roads(&mut self) {
-        let is_used =
-            self.settings.config.search.algorithm == Algorithm::Roadmap || !self.places.list().is_empty();
+        let is_used = self.settings.config.uses_roads() || !self.places.list().is_empty();
         if self.maps.missing().is_none() && (is_used || self.roads != RoadView::default()) {
             self.queue.push(Step::Ask(Inquiry::Roads).into());
         }

@@ -3,7 +3,7 @@
 use crate::geometry::{GridPoint, Planar, Segment, douglas_peucker};
 use crate::map::{Cell, PreparedMap};
 use crate::model::Failure;
-use crate::route::endpoints::Stop;
+use crate::search::endpoints::Stop;
 use crate::search::{Options, Search};
 
 /// An edge strays at most this many metres from the middle, or this share of the clearance.

@@ -9,7 +9,7 @@ use super::network::Network;
 use crate::geometry::{GridPoint, Point};
 use crate::map::abstract_graph::BLOCK;
 use crate::map::{Component, PreparedMap};
-use crate::route::endpoints::attachments;
+use crate::search::endpoints::attachments;
 
 /// A region in which the robot's centre has less than about this many square metres gets no road.
 const TINY: f64 = 1.0;

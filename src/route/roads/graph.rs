@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use crate::geometry::Point;
+use crate::geometry::{GridPoint, Point};
+use crate::shape::Passage;
 
 /// Nodes joined by straight, one-way edges. A two-way road has an edge each way.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -105,6 +106,13 @@ pub struct Edge {
     pub speed_limit: f64,
     /// Metres that a route pays extra for using it.
     pub penalty: f64,
+}
+
+impl Edge {
+    pub(super) fn passage(&self, from: GridPoint, to: GridPoint) -> Passage {
+        let (road, road_name, speed_limit) = (self.road, self.name.clone(), self.speed_limit);
+        Passage { from, to, road, road_name, speed_limit, junction: None, end_name: None }
+    }
 }
 
 /// An edge of a loaded network that was left out.

@@ -62,7 +62,7 @@ impl Lanes {
                 }
                 Some((lane, _)) => match passages.last_mut().filter(|_| last == Some(lane.edge.id)) {
                     Some(passage) => passage.to = to,
-                    None => passages.push(Passage::along(&lane.edge, from, to)),
+                    None => passages.push(lane.edge.passage(from, to)),
                 },
                 None => {}
             }

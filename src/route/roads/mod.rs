@@ -32,7 +32,7 @@ use crate::config::Config;
 use crate::geometry::GridPoint;
 use crate::map::PreparedMap;
 use crate::model::Failure;
-use crate::route::endpoints::{Stop, attachments};
+use crate::search::endpoints::{Stop, attachments};
 use crate::search::{Options, Search};
 use crate::shape::{Room, relax};
 use assemble::Counters;

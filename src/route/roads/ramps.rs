@@ -4,7 +4,7 @@ use super::Trip;
 use super::network::Ramp;
 use crate::geometry::{GridPoint, Polyline, Segment};
 use crate::model::Failure;
-use crate::route::endpoints::Stop;
+use crate::search::endpoints::Stop;
 
 /// This many of the nearest edges are tried, and if none is in sight, this many by a search.
 const TRIED: (usize, usize) = (24, 8);

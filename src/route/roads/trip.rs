@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::geometry::{Polyline, without_repeats};
 use crate::map::PreparedMap;
 use crate::model::{Failure, Path};
-use crate::route::endpoints::Stop;
+use crate::search::endpoints::Stop;
 use crate::search::{Options, Search};
 use crate::shape::{Passage, ReferencePath, Room, relax, straighten};
 
@@ -42,7 +42,7 @@ impl Trip<'_> {
             let place = self.roads.places.at(self.map.frame().to_world(to.point));
             last.end_name = place.map(|place| place.name.clone());
         }
-        Ok(course)
+        Ok(ReferencePath { is_on_centre_lines: !self.roads.is_drawn(), ..course })
     }
 
     fn route(
@@ -101,7 +101,7 @@ impl Trip<'_> {
             line,
             passages,
             fell_back: first.fell_back || last.fell_back,
-            is_off_road: false,
+            ..ReferencePath::default()
         })
     }
 
@@ -149,7 +149,7 @@ impl Trip<'_> {
             }
             points.push(if is_last { exit.point } else { link.line[link.line.len() - 1] });
 
-            let mut passage = Passage::along(&roadmap.edges[index], from, points[points.len() - 1]);
+            let mut passage = roadmap.edges[index].passage(from, points[points.len() - 1]);
             let node = &roadmap.nodes[link.to];
             if !is_last && node.kind == NodeKind::Junction {
                 (passage.junction, passage.end_name) = (Some(node.id), node.name.clone());

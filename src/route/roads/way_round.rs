@@ -3,7 +3,7 @@
 use crate::geometry::{GridPoint, Polyline};
 use crate::map::{Area, Cell, PreparedMap};
 use crate::model::Failure;
-use crate::route::endpoints::{Stop, attachments};
+use crate::search::endpoints::{Stop, attachments};
 use crate::search::{Options, Search};
 use crate::shape::{Room, relax};
 

@@ -1,12 +1,12 @@
 //! The way out for a robot that stands too close: it never gets closer on the way.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::HashSet;
 use std::iter;
 
 use super::{Stop, attachments};
 use crate::geometry::{GridPoint, Polyline, Vector};
 use crate::map::{BitGrid, Component, PreparedMap};
+use crate::search::open_list::OpenList;
 
 /// Clearance is compared at steps of this many cells.
 const CHECK_STEP: f64 = 0.5;
@@ -73,8 +73,8 @@ fn way_back(
     Some(way)
 }
 
-/// Travel so far as ordered bits, a lattice point, and the index of the reached point it comes from.
-type Step = (u64, (i32, i32), Option<usize>);
+/// A lattice point, and the index of the reached point that it comes from.
+type Step = ((i32, i32), Option<usize>);
 
 /// Dijkstra's algorithm on a lattice about the start, over the steps that lead out.
 struct Flood<'a> {
@@ -82,7 +82,7 @@ struct Flood<'a> {
     start: GridPoint,
     step: f64,
     reach: f64,
-    open: BinaryHeap<Reverse<Step>>,
+    open: OpenList<Step>,
     seen: HashSet<(i32, i32)>,
     reached: Vec<(GridPoint, Option<usize>)>,
 }
@@ -93,14 +93,14 @@ impl<'a> Flood<'a> {
         let last = way.len() - 1;
         let reached =
             way[..last].iter().enumerate().map(|(index, &point)| (point, index.checked_sub(1))).collect();
-        let (step, open) =
-            (map.cells(FINEST_STEP).max(0.5), [Reverse((0, (0, 0), last.checked_sub(1)))].into());
+        let (step, mut open) = (map.cells(FINEST_STEP).max(0.5), OpenList::default());
+        open.push(0.0, ((0, 0), last.checked_sub(1)));
         Self { map, start: way[last], step, reach, open, seen: HashSet::new(), reached }
     }
 
     /// The next point from which the robot can join the grid.
     fn next_exit(&mut self) -> Option<GridPoint> {
-        while let Some(Reverse((travel, (x, y), parent))) = self.open.pop() {
+        while let Some((travel, ((x, y), parent))) = self.open.pop() {
             let point = self.start + Vector::new(x.into(), y.into()) * self.step;
             let is_allowed = |parent: usize| leads_out(self.map, self.reached[parent].0, point);
             if self.seen.contains(&(x, y)) || !parent.is_none_or(is_allowed) {
@@ -113,13 +113,9 @@ impl<'a> Flood<'a> {
             }
             let knight_moves = (-2..=2).flat_map(|dx| (-2..=2).map(move |dy| (dx, dy)));
             for (dx, dy) in knight_moves.filter(|(dx, dy): &(i32, i32)| dx.abs() == 1 || dy.abs() == 1) {
-                let travel = f64::from_bits(travel) + self.step * f64::from(dx * dx + dy * dy).sqrt();
+                let travel = travel + self.step * f64::from(dx * dx + dy * dy).sqrt();
                 if travel <= self.reach && !self.seen.contains(&(x + dx, y + dy)) {
-                    self.open.push(Reverse((
-                        travel.to_bits(),
-                        (x + dx, y + dy),
-                        Some(self.reached.len() - 1),
-                    )));
+                    self.open.push(travel, ((x + dx, y + dy), Some(self.reached.len() - 1)));
                 }
             }
         }
