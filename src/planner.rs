@@ -105,11 +105,10 @@ impl Planner {
             steering.as_ref().filter(|_| config.search.algorithm == crate::config::Algorithm::Hybrid)
         {
             let poses = steering.search()?;
-            return Shaper::new(map, config, &resolved, &[], budget, clock).certify_poses(
-                &poses,
-                &[],
-                request,
-            );
+            let mut shaper = Shaper::new(map, config, &resolved, &[], budget, clock);
+            let draft = shaper.steered_waypoints(poses, &[], request)?;
+            let path = shaper.limit_speeds(draft)?;
+            return shaper.certify(path);
         }
         let courses = router.courses(&resolved, previous, clock)?;
         if let Some(trace) = trace {
@@ -119,9 +118,22 @@ impl Planner {
 
         let mut shaper = Shaper::new(map, config, &resolved, &courses, budget, clock);
         let key_points = shaper.compress();
-        match steering {
-            Some(steering) => roads.lawful(map, shaper.steer_and_certify(&key_points, &steering, request)?),
-            None => shaper.smooth_and_certify(&key_points),
+        let curve = shaper.smooth(&key_points)?;
+        let draft = match &steering {
+            Some(steering) => {
+                shaper.steered_waypoints(steering.follow(shaper.legs(&curve))?, &key_points, request)?
+            }
+            None => shaper.waypoints(&key_points, curve),
+        };
+        let path = shaper.limit_speeds(draft)?;
+        match shaper.certify(path) {
+            outcome if steering.is_some() => roads.lawful(map, outcome?),
+            Err(Failure::Uncertified { .. }) => {
+                let corners = shaper.fall_back_to_corners(&key_points)?;
+                let path = shaper.limit_speeds(shaper.waypoints(&key_points, corners))?;
+                shaper.certify(path)
+            }
+            outcome => outcome,
         }
     }
 

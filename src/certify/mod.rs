@@ -80,7 +80,7 @@ fn check_round(
     // A hair above the requirement, so that a bound that passes is still enough in metres.
     let enough = map.cells(required + ROUNDING / 2.0);
     let keeps_promise = |room: f64| room >= required && room > 0.0;
-    let room_at = |point| map.metres(obstacles.room(point, enough));
+    let room_at = |point| map.metres(obstacles.clearance(point, enough));
     let refuse = |at, room| Failure::Uncertified { at, room, needed: required };
 
     let start = points.next().ok_or(refuse(Point::default(), 0.0))?;

@@ -30,10 +30,10 @@ pub fn check(
     let (start, first) = grid_poses.next().ok_or(refuse(Point::default(), 0.0))??;
 
     let (mut from, mut least, mut escape_length) = (first, f64::INFINITY, 0.0);
-    if !body.fits(map, first, out) {
+    if !map.body_fits(first, out) {
         let way_out = WayOut::from(map, first, out);
         least = way_out.floors[1];
-        while !body.fits(map, from, out) {
+        while !map.body_fits(from, out) {
             let (at, to) = grid_poses.next().ok_or(refuse(start, least))??;
             least = least.min(way_out.room_between(from, to).ok_or(refuse(at, 0.0))?);
             escape_length += map.metres(from.point.distance(to.point)).max(ROUNDING);
@@ -43,11 +43,11 @@ pub fn check(
 
     // Room beyond the least so far changes nothing, so it is not measured.
     let of_interest = |least: f64| if measured { least.max(needed) + 1.0 } else { needed + 1.0 };
-    let mut from = (from, body.outline_clearance(map, from, needed, of_interest(least)));
+    let mut from = (from, map.outline_clearance(from, needed, of_interest(least)));
     least = least.min(from.1);
     for pose in grid_poses {
         let ((at, to), plenty) = (pose?, of_interest(least));
-        let room = |pose| body.outline_clearance(map, pose, needed, plenty);
+        let room = |pose| map.outline_clearance(pose, needed, plenty);
         let to = (to, room(to));
         let mut bound = body.sweep_between([from, to], needed, room);
         if bound < needed {

@@ -1,8 +1,8 @@
-//! A coarse graph, weighted by clearance, from which a search picks the corridor to take.
+//! An abstract graph, weighted by clearance, on which a search picks the corridor to take.
 //!
 //! Jump point search knows no costs, and smoothing cannot move a route to a wider door. Here each
-//! connected piece of each 8 × 8 block is a node, placed on its roomiest cell, so the graph joins
-//! exactly what the grid joins with about a sixtieth of the nodes.
+//! local component of each 8 × 8 block is a node, placed on its cell of most clearance, so the graph
+//! joins exactly what the grid joins with about a sixtieth of the nodes.
 
 use std::sync::Arc;
 
@@ -22,19 +22,19 @@ const RIGHT_COLUMN: u64 = LEFT_COLUMN << 7;
 /// The graph, stored tile by tile.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AbstractGraph {
-    /// For each tile, a layer with the first piece of every block, then one with the second, and so on.
+    /// For each tile, a layer with the first component of every block, then one with the second, and so on.
     nodes: Tiled<Arc<[Node]>>,
     links: Tiled<Arc<Links>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Node {
-    /// The piece's cells, a byte a row; none where the block has no such piece.
+    /// The component's cells, a byte a row; none where the block has no such component.
     cells: u64,
-    /// The bit of the cell that stands for the piece.
-    seat: u8,
-    /// What narrowness adds to the toll there.
-    traversal_cost: f32,
+    /// The bit of the cell that stands for the component.
+    representative: u8,
+    /// What narrowness adds to the traversal cost there.
+    penalty: f32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,16 +49,16 @@ struct Links {
 pub struct Link {
     dx: i8,
     dy: i8,
-    piece: u8,
-    /// Its length in cells, times the toll along it.
+    component: u8,
+    /// Its length in cells, times the traversal cost along it.
     pub cost: f32,
 }
 
-/// A node's identity: the cell that stands for it, and which piece of its block it is.
+/// A node's identity: the cell that stands for it, and which component of its block it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stop {
+pub struct NodeId {
     pub cell: Cell,
-    pub piece: u8,
+    pub component: u8,
 }
 
 /// A different number below `count` for each node.
@@ -73,15 +73,15 @@ impl Numbering {
     }
 
     #[inline]
-    pub fn of(&self, stop: Stop) -> usize {
-        self.first[Tile::containing(stop.cell)] + usize::from(stop.piece) * BLOCKS + block_index(stop.cell)
+    pub fn of(&self, id: NodeId) -> usize {
+        self.first[Tile::containing(id.cell)] + usize::from(id.component) * BLOCKS + block_index(id.cell)
     }
 }
 
 impl Link {
     #[inline]
-    pub fn target(self, from: Cell) -> Stop {
-        Stop { cell: from.offset(self.dx.into(), self.dy.into()), piece: self.piece }
+    pub fn target(self, from: Cell) -> NodeId {
+        NodeId { cell: from.offset(self.dx.into(), self.dy.into()), component: self.component }
     }
 }
 
@@ -92,7 +92,7 @@ impl AbstractGraph {
         Self { nodes: Tiled::filled(tiling, Arc::default()), links: Tiled::filled(tiling, Arc::default()) }
     }
 
-    /// Recomputes `tiles`, which must hold all within two blocks of a change to `shut` or the toll.
+    /// Recomputes `tiles`, which must hold all within two blocks of a change to `shut` or the traversal cost.
     pub fn refresh(&mut self, shut: &BitGrid, traversal_cost: &TraversalCost, tiles: &[Tile]) {
         let work = || tiles.par_iter().with_min_len(8);
         self.nodes.store(tiles, work().map(|&tile| nodes_of(shut, traversal_cost, tile).into()).collect());
@@ -100,29 +100,29 @@ impl AbstractGraph {
         self.links.store(tiles, links);
     }
 
-    /// The node whose piece holds `cell`.
-    pub fn stop_of(&self, cell: Cell) -> Option<Stop> {
+    /// The node whose component holds `cell`.
+    pub fn node_of(&self, cell: Cell) -> Option<NodeId> {
         let bit = 1 << ((cell.y & 7) * BLOCK + (cell.x & 7));
-        self.pieces(cell).find(|(_, node)| node.cells & bit != 0).map(|(stop, _)| stop)
+        self.components(cell).find(|(_, node)| node.cells & bit != 0).map(|(id, _)| id)
     }
 
     #[inline]
-    pub fn links(&self, stop: Stop) -> &[Link] {
-        let links = &self.links[Tile::containing(stop.cell)];
-        let index = usize::from(stop.piece) * BLOCKS + block_index(stop.cell);
+    pub fn links(&self, id: NodeId) -> &[Link] {
+        let links = &self.links[Tile::containing(id.cell)];
+        let index = usize::from(id.component) * BLOCKS + block_index(id.cell);
         &links.all[links.first[index] as usize..links.first[index + 1] as usize]
     }
 
     #[inline]
-    pub fn neighbours(&self, stop: Stop) -> impl Iterator<Item = Stop> {
-        self.links(stop).iter().map(move |link| link.target(stop.cell))
+    pub fn neighbours(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        self.links(id).iter().map(move |link| link.target(id.cell))
     }
 
-    pub fn stops_in(&self, tile: Tile) -> impl Iterator<Item = Stop> {
+    pub fn nodes_in(&self, tile: Tile) -> impl Iterator<Item = NodeId> {
         let present = self.nodes[tile].iter().enumerate().filter(|(_, node)| node.cells != 0);
-        present.map(move |(index, node)| Stop {
-            cell: cell_of_bit(block_corner(tile, index % BLOCKS), node.seat.into()),
-            piece: (index / BLOCKS) as u8,
+        present.map(move |(index, node)| NodeId {
+            cell: cell_of_bit(block_corner(tile, index % BLOCKS), node.representative.into()),
+            component: (index / BLOCKS) as u8,
         })
     }
 
@@ -137,12 +137,14 @@ impl AbstractGraph {
     }
 
     /// The nodes of the block that holds `cell`.
-    fn pieces(&self, cell: Cell) -> impl Iterator<Item = (Stop, Node)> {
+    fn components(&self, cell: Cell) -> impl Iterator<Item = (NodeId, Node)> {
         let corner = Cell::new(cell.x & !7, cell.y & !7);
         let nodes = self.nodes.get(Tile::containing(cell)).map_or(&[][..], |nodes| nodes);
         let layers = nodes.chunks_exact(BLOCKS).map(move |layer| layer[block_index(cell)]);
         let present = layers.take_while(|node| node.cells != 0).zip(0..);
-        present.map(move |(node, piece)| (Stop { cell: cell_of_bit(corner, node.seat.into()), piece }, node))
+        present.map(move |(node, component)| {
+            (NodeId { cell: cell_of_bit(corner, node.representative.into()), component }, node)
+        })
     }
 
     fn links_of(&self, traversal_cost: &TraversalCost, tile: Tile) -> Links {
@@ -154,15 +156,14 @@ impl AbstractGraph {
             if node.cells == 0 {
                 continue;
             }
-            let here = cell_of_bit(block_corner(tile, index % BLOCKS), node.seat.into());
+            let here = cell_of_bit(block_corner(tile, index % BLOCKS), node.representative.into());
             for (dx, dy) in [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)] {
                 let entered = self.entered(here, node.cells, dx, dy);
-                let reached = self.pieces(here.offset(dx * BLOCK, dy * BLOCK));
+                let reached = self.components(here.offset(dx * BLOCK, dy * BLOCK));
                 for (next, other) in reached.filter(|(_, other)| other.cells & entered != 0) {
-                    let cost =
-                        traversal_cost.between(here, node.traversal_cost, next.cell, other.traversal_cost);
+                    let cost = traversal_cost.between(here, node.penalty, next.cell, other.penalty);
                     let (dx, dy) = ((next.cell.x - here.x) as i8, (next.cell.y - here.y) as i8);
-                    links.all.push(Link { dx, dy, piece: next.piece, cost });
+                    links.all.push(Link { dx, dy, component: next.component, cost });
                 }
             }
         }
@@ -171,13 +172,13 @@ impl AbstractGraph {
         links
     }
 
-    /// The cells of the block at `dx`, `dy` that a piece leads to: diagonally, by way of a flank.
+    /// The cells of the block at `dx`, `dy` that a component leads to: diagonally, by way of a flank.
     fn entered(&self, here: Cell, cells: u64, dx: i32, dy: i32) -> u64 {
         if dx == 0 || dy == 0 {
             return facing(cells, dx, dy);
         }
         let by_flank = |(x, y)| {
-            let flanks = self.pieces(here.offset(x * BLOCK, y * BLOCK));
+            let flanks = self.components(here.offset(x * BLOCK, y * BLOCK));
             let touched = flanks.filter(|(_, flank)| flank.cells & facing(cells, x, y) != 0);
             touched.fold(0, |entered, (_, flank)| entered | facing(flank.cells, dx - x, dy - y))
         };
@@ -195,36 +196,40 @@ fn nodes_of(shut: &BitGrid, traversal_cost: &TraversalCost, tile: Tile) -> Vec<N
             let cells = flood(free);
             free &= !cells;
             nodes.resize(nodes.len().max(index - block + BLOCKS), Node::default());
-            nodes[index] = seated(cells, block_corner(tile, block), traversal_cost);
+            nodes[index] = node_for(cells, block_corner(tile, block), traversal_cost);
             index += BLOCKS;
         }
     }
     nodes
 }
 
-/// The node for a piece, on its cheapest cell, and among equals the one nearest the block's middle.
-fn seated(cells: u64, corner: Cell, traversal_cost: &TraversalCost) -> Node {
+/// The node for a component, on its cheapest cell, and among equals the one nearest the block's middle.
+fn node_for(cells: u64, corner: Cell, traversal_cost: &TraversalCost) -> Node {
     const MIDDLE: i32 = 3 * BLOCK + 3;
     let rank = |bit| traversal_cost.rank(cell_of_bit(corner, bit));
     let off_middle = |bit: i32| (bit % BLOCK - 3).pow(2) + (bit / BLOCK - 3).pow(2);
-    let seat = if cells >> MIDDLE & 1 == 1 && rank(MIDDLE) == 0 {
+    let representative = if cells >> MIDDLE & 1 == 1 && rank(MIDDLE) == 0 {
         MIDDLE
     } else {
         ones(cells).min_by_key(|&bit| u64::from(rank(bit)) << 8 | off_middle(bit) as u64).unwrap_or(MIDDLE)
     };
-    Node { cells, seat: seat as u8, traversal_cost: traversal_cost.for_narrowness(cell_of_bit(corner, seat)) }
+    Node {
+        cells,
+        representative: representative as u8,
+        penalty: traversal_cost.for_narrowness(cell_of_bit(corner, representative)),
+    }
 }
 
-/// The piece of `free` that holds its lowest bit.
+/// The component of `free` that holds its lowest bit.
 fn flood(free: u64) -> u64 {
-    let mut piece = if free == u64::MAX { free } else { 1 << free.trailing_zeros() };
+    let mut component = if free == u64::MAX { free } else { 1 << free.trailing_zeros() };
     loop {
-        let sideways = (piece & !RIGHT_COLUMN) << 1 | (piece & !LEFT_COLUMN) >> 1;
-        let grown = (piece | sideways | piece << BLOCK | piece >> BLOCK) & free;
-        if grown == piece {
-            return piece;
+        let sideways = (component & !RIGHT_COLUMN) << 1 | (component & !LEFT_COLUMN) >> 1;
+        let grown = (component | sideways | component << BLOCK | component >> BLOCK) & free;
+        if grown == component {
+            return component;
         }
-        piece = grown;
+        component = grown;
     }
 }
 

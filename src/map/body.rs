@@ -1,7 +1,7 @@
 //! The robot's body on the grid, and its distance from obstacles as it stands and as it moves.
 
 use super::obstacles::{MOST_SHORTFALL, Obstacles};
-use super::{Area, BitGrid, Cell, Frame, PreparedMap, Probe};
+use super::{Area, BitGrid, Cell, Frame, Probe};
 use crate::geometry::{Aabb, GridPoint, GridPose, Point, Segment, polygon};
 use crate::model::Footprint;
 
@@ -55,8 +55,8 @@ impl Body {
     /// beyond `plenty` it may be loose.
     ///
     /// It misses an obstacle that is wholly inside, which no motion from a free pose can bring about.
-    pub fn outline_clearance(&self, map: &PreparedMap, pose: GridPose, needed: f64, plenty: f64) -> f64 {
-        let (obstacles, place, exact_below) = (&map.obstacles, pose.isometry(), needed + NEAR);
+    pub fn outline_clearance(&self, obstacles: &Obstacles, pose: GridPose, needed: f64, plenty: f64) -> f64 {
+        let (place, exact_below) = (pose.isometry(), needed + NEAR);
         let about_cover = obstacles.probe(place * self.cover_centre).bound() - self.cover_radius;
         if about_cover >= plenty.max(exact_below) {
             return about_cover;
@@ -74,10 +74,10 @@ impl Body {
     }
 
     /// Whether the whole body keeps `needed` at `stance`.
-    pub fn fits(&self, map: &PreparedMap, pose: GridPose, needed: f64) -> bool {
+    pub fn fits(&self, obstacles: &Obstacles, pose: GridPose, needed: f64) -> bool {
         // Anything inside would be nearer the outline than the cover's radius.
-        let room = self.outline_clearance(map, pose, needed, needed);
-        room >= needed && (room > self.cover_radius || !self.holds(&map.obstacles.blocked, pose))
+        let room = self.outline_clearance(obstacles, pose, needed, needed);
+        room >= needed && (room > self.cover_radius || !self.holds(&obstacles.blocked, pose))
     }
 
     /// The distance from the whole body to the nearest square of `bits`, or `limit` if that is less.

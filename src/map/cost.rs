@@ -2,35 +2,35 @@
 
 use super::Cell;
 use super::field::{Field, raw_threshold};
-use super::prepared::Inflation;
-use super::raster::{KEEP_OUT, Raster};
+use super::inflation::Inflation;
+use super::raster::{KEEP_OUT, Zones};
 use crate::geometry::GridPoint;
 
-/// The price of travel: 1, plus a surcharge for missing comfort, plus one for a costly zone.
+/// The traversal cost: 1, plus a penalty for missing comfort, plus one for a costly zone.
 #[derive(Clone, Copy)]
 pub struct TraversalCost<'a> {
     field: &'a Field,
     comfort: f32,
     comfortable: u16,
-    /// The surcharge for each squared cell of missing comfort.
+    /// The penalty for each squared cell of missing comfort.
     rate: f32,
     /// `None` when no zone is merely costly.
-    zones: Option<&'a [Raster; 2]>,
-    /// The surcharge for each unit of a zone's value.
+    zones: Option<&'a Zones>,
+    /// The penalty for each unit of a zone's value.
     zone_rate: f32,
 }
 
 impl<'a> TraversalCost<'a> {
-    pub fn new(field: &'a Field, zones: &'a [Raster; 2], inflation: &Inflation) -> Self {
-        let Inflation { radius, comfort, surcharge, zone_surcharge, .. } = *inflation;
-        let rate = if comfort > radius { surcharge / (comfort - radius).max(1.0).powi(2) } else { 0.0 };
+    pub fn new(field: &'a Field, zones: &'a Zones, inflation: &Inflation) -> Self {
+        let Inflation { radius, comfort, narrow_penalty, zone_penalty, .. } = *inflation;
+        let rate = if comfort > radius { narrow_penalty / (comfort - radius).max(1.0).powi(2) } else { 0.0 };
         Self {
             field,
             comfort: comfort as f32,
             comfortable: raw_threshold(comfort),
             rate: rate as f32,
-            zones: (zone_surcharge > 0.0 && zones.iter().any(Raster::is_graded)).then_some(zones),
-            zone_rate: zone_surcharge as f32 / f32::from(KEEP_OUT),
+            zones: (zone_penalty > 0.0 && zones.is_graded()).then_some(zones),
+            zone_rate: zone_penalty as f32 / f32::from(KEEP_OUT),
         }
     }
 
@@ -47,7 +47,7 @@ impl<'a> TraversalCost<'a> {
     /// The value of the costly zone at `cell`; 0 outside all.
     #[inline]
     pub fn grade(&self, cell: Cell) -> u8 {
-        self.zones.map_or(0, |[mask, closures]| mask.at(cell).max(closures.at(cell)) % KEEP_OUT)
+        self.zones.map_or(0, |zones| zones.at(cell) % KEEP_OUT)
     }
 
     #[inline]
@@ -73,10 +73,10 @@ impl<'a> TraversalCost<'a> {
 
     /// The cost of the straight line between two nearby cells, given what narrowness adds at each.
     #[inline]
-    pub fn between(&self, a: Cell, toll_a: f32, b: Cell, toll_b: f32) -> f32 {
+    pub fn between(&self, a: Cell, penalty_a: f32, b: Cell, penalty_b: f32) -> f32 {
         let middle = self.for_narrowness(Cell::new((a.x + b.x) / 2, (a.y + b.y) / 2));
         let length = (((a.x - b.x).pow(2) + (a.y - b.y).pow(2)) as f32).sqrt();
-        length * (1.0 + (toll_a + 2.0 * middle + toll_b) / 4.0)
+        length * (1.0 + (penalty_a + 2.0 * middle + penalty_b) / 4.0)
             + self.for_zones(a.centre(), b.centre()) as f32
     }
 

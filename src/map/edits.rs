@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::mem::replace;
 use std::sync::Arc;
 
+use super::inflation::Inflation;
 use super::journal::Journal;
 use super::obstacle_layer::ObstacleLayer;
-use super::prepared::Inflation;
-use super::raster::Raster;
+use super::raster::{Raster, Zones};
 use super::{Area, Body, Cell, Closure, GridError, OccupancyGrid, PreparedMap};
 use crate::config::Config;
 use crate::model::{Footprint, Pose};
@@ -27,7 +27,7 @@ impl PreparedMap {
         }
     }
 
-    /// Replaces the static map. `needs` must be for its resolution.
+    /// Replaces the static map. `inflation` must be for its resolution.
     pub(crate) fn set_map(&mut self, grid: Arc<OccupancyGrid>, inflation: Inflation) {
         if grid.frame() != self.frame() {
             *self = Self::new(self.layers.moved_to(grid), inflation, self.footprint.take());
@@ -68,7 +68,7 @@ impl PreparedMap {
             || !self.layers.cleared_by_body.is_empty()
     }
 
-    /// The world as the static map and the keep-out mask alone make it.
+    /// The prepared map as the static map and the keep-out mask alone make it.
     pub(crate) fn without_passing_obstacles(&self) -> Cow<'_, Self> {
         let mut bare = Cow::Borrowed(self);
         if self.has_passing_obstacles() || self.layers.obstacle_layer.cleared.is_used() {
@@ -83,7 +83,7 @@ impl PreparedMap {
     pub(crate) fn set_keepout(&mut self, mask: Option<Arc<OccupancyGrid>>) {
         if mask != self.layers.keepout {
             self.layers.keepout = mask;
-            let changed = self.replace_zones(0, self.layers.keepout_raster());
+            let changed = self.replace_zones(|zones| &mut zones.keepout, self.layers.keepout_raster());
             self.static_journal.record(changed.into_iter());
         }
     }
@@ -97,20 +97,21 @@ impl PreparedMap {
 
     pub(crate) fn set_closures(&mut self, closures: &[Closure]) {
         self.layers.closures = closures.to_vec();
-        self.replace_zones(1, self.layers.closure_raster());
+        self.replace_zones(|zones| &mut zones.closures, self.layers.closure_raster());
     }
 
-    fn replace_zones(&mut self, index: usize, raster: Raster) -> Vec<Area> {
-        let (was_flat, old) =
-            (self.traversal_cost().is_flat(), replace(&mut self.layers.zones[index], raster));
+    fn replace_zones(&mut self, layer: fn(&mut Zones) -> &mut Raster, new: Raster) -> Vec<Area> {
+        let (was_flat, old) = (self.traversal_cost().is_flat(), layer(&mut self.layers.zones));
+        let (changed, is_graded) = (old.differences(&new), old.is_graded() || new.is_graded());
+        *old = new;
         if was_flat && !self.traversal_cost().is_flat() && !self.inflation.wants_abstract_graph() {
-            // The coarse graph is kept up only while travel has a price.
+            // The abstract graph is kept up only while travel has a price.
             *self = Self::new(self.layers.clone(), self.inflation, self.footprint.take());
             return Vec::new();
         }
-        let changed = old.differences(&self.layers.zones[index]);
+
         self.refresh(&changed);
-        if old.is_graded() || self.layers.zones[index].is_graded() {
+        if is_graded {
             self.reprice(&changed);
         }
         changed

@@ -1,13 +1,10 @@
 //! Where a grid lies in the world, and the conversions between cells and metres.
 
-use super::GridError;
-use crate::geometry::{Aabb, GridPoint, GridPose, Point};
 use nalgebra::Isometry2;
 
-/// The most cells a map may have.
-pub const MAX_CELLS: u64 = 400_000_000;
-/// The most cells along one side of a map.
-pub const MAX_SIDE: u64 = 100_000;
+use super::grid_error::{GridError, MAX_CELLS, MAX_SIDE};
+use crate::geometry::{Aabb, GridPoint, GridPose, Point};
+
 /// Beyond this many metres from zero, `f64` is too coarse to certify a path.
 const MAX_ORIGIN: f64 = 1e8;
 

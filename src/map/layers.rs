@@ -4,9 +4,9 @@ use std::array::from_fn;
 use std::sync::Arc;
 
 use super::bits::pack;
+use super::inflation::Inflation;
 use super::obstacle_layer::ObstacleLayer;
-use super::prepared::Inflation;
-use super::raster::{KEEP_OUT, Raster};
+use super::raster::{KEEP_OUT, Raster, Zones};
 use super::tile::{Area, Tile, TileBits};
 use super::{Cell, Closure, Frame, OccupancyGrid, SpeedMask};
 use crate::geometry::GridPoint;
@@ -21,7 +21,7 @@ pub struct Layers {
     pub keepout: Option<Arc<OccupancyGrid>>,
     pub closures: Vec<Closure>,
     /// The keep-out mask and the closures, on the grid's cells.
-    pub zones: [Raster; 2],
+    pub zones: Zones,
     pub speed_mask: Option<SpeedMask>,
     /// How often the speed mask has changed.
     pub speed_masks_seen: u64,
@@ -34,7 +34,7 @@ impl Layers {
             obstacle_layer: ObstacleLayer::empty(grid.frame()),
             keepout: None,
             closures: Vec::new(),
-            zones: from_fn(|_| Raster::empty(*grid.frame())),
+            zones: Zones { keepout: Raster::empty(*grid.frame()), closures: Raster::empty(*grid.frame()) },
             speed_mask: None,
             speed_masks_seen: 0,
             grid,
@@ -50,7 +50,7 @@ impl Layers {
     }
 
     pub fn draw_zones(&mut self) {
-        self.zones = [self.keepout_raster(), self.closure_raster()];
+        self.zones = Zones { keepout: self.keepout_raster(), closures: self.closure_raster() };
     }
 
     pub fn keepout_raster(&self) -> Raster {
@@ -103,7 +103,8 @@ impl Layers {
 
     /// `walls`, and the cells of `tile` that zones forbid.
     pub fn with_zones(&self, tile: Tile, mut walls: TileBits) -> TileBits {
-        self.zones.iter().for_each(|zones| zones.forbid(tile, &mut walls));
+        self.zones.keepout.forbid(tile, &mut walls);
+        self.zones.closures.forbid(tile, &mut walls);
         walls
     }
 

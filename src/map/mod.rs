@@ -13,7 +13,9 @@ mod field;
 mod file;
 mod frame;
 mod grid;
+mod grid_error;
 mod history;
+mod inflation;
 mod journal;
 mod layers;
 mod mask;
@@ -29,8 +31,9 @@ mod unknown;
 
 pub use closure::{Closure, ClosureError, ClosureFile, ClosureFileError, ClosureFileProblem, Closures};
 pub use file::{MapFileError, MapFileProblem, Scenario};
-pub use frame::{Cell, Frame, MAX_CELLS, MAX_SIDE};
-pub use grid::{GridError, OccupancyGrid};
+pub use frame::{Cell, Frame};
+pub use grid::OccupancyGrid;
+pub use grid_error::{GridError, MAX_CELLS, MAX_SIDE};
 pub use mask::Mask;
 pub use prepared::PreparedMap;
 pub use scan::{Scan, ScanFault};
@@ -39,7 +42,7 @@ pub use speed_mask::SpeedMask;
 
 pub(crate) use {
     bits::BitGrid, body::Body, body::FINEST_SWEEP, components::Component, cost::TraversalCost,
-    field::MAX_REACH, layers::Layers, obstacle_layer::MarkedCell, obstacles::MOST_SHORTFALL,
-    obstacles::Probe, prepared::Inflation, raster::KEEP_OUT, scan::Echo, tile::Area,
+    field::MAX_REACH, inflation::Inflation, layers::Layers, obstacle_layer::MarkedCell,
+    obstacles::MOST_SHORTFALL, obstacles::Probe, raster::KEEP_OUT, scan::Echo, tile::Area,
 };
 pub(crate) use {history::History, obstacle_layer::Expired};

@@ -60,7 +60,7 @@ impl Obstacles {
 
     /// A lower bound on the clearance at `point`, which is exact if it is under `exact_below`.
     #[inline]
-    pub fn room(&self, point: GridPoint, exact_below: f64) -> f64 {
+    pub fn clearance(&self, point: GridPoint, exact_below: f64) -> f64 {
         let bound = self.probe(point).bound();
         if bound >= exact_below {
             bound
@@ -82,7 +82,7 @@ impl Obstacles {
             return self.blocked.distance_to_segment(a.point, b.point, needed) >= needed;
         }
         let middle = self.probe(a.point.midpoint(b.point));
-        let plainly_fails = middle.squared < needed * needed && self.room(middle.point, needed) < needed;
+        let plainly_fails = middle.squared < needed * needed && self.clearance(middle.point, needed) < needed;
         !plainly_fails && self.keeps_between(a, middle, needed) && self.keeps_between(middle, b, needed)
     }
 

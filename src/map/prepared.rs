@@ -8,78 +8,17 @@ use super::body::Body;
 use super::components::{Component, Components};
 use super::cost::TraversalCost;
 use super::doors::{self, Fit};
-use super::field::{Field, MAX_REACH};
+use super::field::Field;
+use super::inflation::Inflation;
 use super::journal::Journal;
 use super::layers::Layers;
 use super::obstacles::Obstacles;
-use super::tile::{Area, TILE, for_each_tile};
+use super::tile::{Area, for_each_tile};
 use super::unknown::ConnectivityThroughUnknown;
-use super::{Cell, Frame, GridError, Mask};
-use crate::config::Config;
-use crate::geometry::GridPoint;
+use super::{Cell, Frame, Mask};
+
+use crate::geometry::{GridPoint, GridPose};
 use crate::model::{Footprint, Stopwatch};
-
-/// Planning keeps this many metres more than the promise, so that rounding can never break it.
-const ROUNDING_GUARD: f64 = 2e-7;
-/// Clearance is reported truly up to at least this many metres, where the field's reach allows.
-const REPORTED_CLEARANCE: f64 = 2.0;
-
-/// What the prepared map depends on, besides the grid. Distances are in cells.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Inflation {
-    /// The distance that planning keeps from every obstacle.
-    pub radius: f64,
-    /// The distance that it keeps where there is space.
-    pub comfort: f64,
-    /// What is added to the toll at the bare radius, and in a zone just short of keep-out.
-    pub surcharge: f64,
-    pub zone_surcharge: f64,
-    pub reach: i32,
-    /// A road network is drawn from the coarse graph, so that is kept up even where travel has no price.
-    pub has_roads: bool,
-    /// So is the guidance of a heading-aware search.
-    pub is_steered: bool,
-    pub allow_unknown: bool,
-    pub occupied_threshold: i8,
-}
-
-impl Inflation {
-    pub fn new(config: &Config, resolution: f64) -> Result<Self, GridError> {
-        let (needed, most) = (config.inflation_radius(), f64::from(MAX_REACH - 8));
-        if needed > most * resolution {
-            return Err(GridError::TooFine { needed, limit: most * resolution, resolution });
-        }
-        let radius = (needed + ROUNDING_GUARD) / resolution;
-        let comfort = (needed + config.path.comfort_margin).max(swing(config)) + ROUNDING_GUARD;
-        let comfort = (comfort / resolution).min(most).max(radius);
-        let wanted = (comfort + 8.0).max(REPORTED_CLEARANCE / resolution);
-        let has_roads = config.uses_roads();
-        Ok(Self {
-            has_roads,
-            is_steered: config.is_steered(),
-            radius,
-            comfort,
-            surcharge: config.search.narrow_cost,
-            zone_surcharge: config.search.zone_cost,
-            reach: if wanted <= TILE.into() && !has_roads { TILE } else { MAX_REACH },
-            allow_unknown: config.map.allow_unknown,
-            occupied_threshold: config.map.occupied_threshold as i8,
-        })
-    }
-
-    pub fn wants_abstract_graph(&self) -> bool {
-        self.has_roads || self.is_steered
-    }
-}
-
-/// The clearance of its base at which a footprint has room in any bend that it can take; 0 without one.
-fn swing(config: &Config) -> f64 {
-    const SPARE: f64 = 0.08;
-    let (robot, radius) = (&config.robot, config.robot.min_turning_radius);
-    let corners = robot.footprint.iter().flat_map(Footprint::corners);
-    let outwards = corners.map(|corner| corner.x.hypot(radius + corner.y.abs()) - radius);
-    outwards.map(|metres| metres + robot.safety_margin + SPARE).fold(0.0, f64::max)
-}
 
 /// A map prepared for one robot.
 #[derive(Clone, Debug)]
@@ -166,7 +105,7 @@ impl PreparedMap {
         self.clock.lap("corridors");
     }
 
-    /// Catches up with a change of passability or toll within `areas`.
+    /// Catches up with a change of passability or traversal cost within `areas`.
     pub(super) fn reprice(&mut self, areas: &[Area]) {
         let traversal_cost = TraversalCost::new(&self.obstacles.field, &self.layers.zones, &self.inflation);
         if !traversal_cost.is_flat() || self.inflation.wants_abstract_graph() {
@@ -195,7 +134,7 @@ impl PreparedMap {
         self.journal.version()
     }
 
-    /// Where passability or toll may differ from `version`; `None` if that is not known.
+    /// Where passability or traversal cost may differ from `version`; `None` if that is not known.
     pub(crate) fn changes_since(&self, version: u64) -> Option<&[Area]> {
         self.journal.since(version)
     }
@@ -248,7 +187,7 @@ impl PreparedMap {
         &self.mask
     }
 
-    /// The coarse graph over those cells.
+    /// The abstract graph over those cells.
     #[inline]
     pub(crate) fn abstract_graph(&self) -> &AbstractGraph {
         &self.abstract_graph
@@ -295,6 +234,18 @@ impl PreparedMap {
     /// Whether the robot can drive straight from `a` to `b`.
     pub(crate) fn is_clear(&self, a: GridPoint, b: GridPoint) -> bool {
         self.obstacles.keeps(a, b, self.inflation.radius)
+    }
+
+    /// See [`Body::outline_clearance`].
+    #[inline]
+    pub(crate) fn outline_clearance(&self, pose: GridPose, needed: f64, plenty: f64) -> f64 {
+        self.body.outline_clearance(&self.obstacles, pose, needed, plenty)
+    }
+
+    /// Whether the whole body keeps `needed` at `pose`.
+    #[inline]
+    pub(crate) fn body_fits(&self, pose: GridPose, needed: f64) -> bool {
+        self.body.fits(&self.obstacles, pose, needed)
     }
 
     /// Metres as cells.

@@ -122,6 +122,25 @@ impl Raster {
     }
 }
 
+/// Both sources of zones. They are kept apart so that each can change by itself.
+#[derive(Clone, Debug)]
+pub struct Zones {
+    pub keepout: Raster,
+    pub closures: Raster,
+}
+
+impl Zones {
+    /// The higher of their values.
+    #[inline]
+    pub fn at(&self, cell: Cell) -> u8 {
+        self.keepout.at(cell).max(self.closures.at(cell))
+    }
+
+    pub fn is_graded(&self) -> bool {
+        self.keepout.is_graded || self.closures.is_graded
+    }
+}
+
 /// The rows or columns, of `count`, that the stretch from `low` to `high` enters.
 fn entered(low: f64, high: f64, count: i32) -> std::ops::Range<i32> {
     ((low + ON_THE_LINE).floor() as i32).max(0)..((high - ON_THE_LINE).ceil() as i32).min(count)

@@ -4,8 +4,8 @@ use super::Cell;
 use super::bits::{BitGrid, pack};
 use super::components::{Component, Components};
 use super::field::{Field, raw_threshold};
+use super::inflation::Inflation;
 use super::layers::Layers;
-use super::prepared::Inflation;
 use super::tile::Area;
 
 /// Connectivity with unknown cells taken as free. No path is ever planned on it.

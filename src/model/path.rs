@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::step::Step;
 use crate::geometry::{Point, wrapped};
 
 /// The ends of a turn on the spot lie this many metres apart, so that every step has a direction.
@@ -27,7 +28,7 @@ pub struct Path {
     /// Stages whose output was refused, so that their input was used.
     pub fallbacks: Vec<Stage>,
     /// The route in steps, when it follows a road network.
-    pub steps: Vec<crate::Step>,
+    pub steps: Vec<Step>,
     /// The few points that give the path its shape.
     pub key_points: Vec<KeyPoint>,
     /// Closely spaced points from exactly the start to exactly the goal. Never empty in a plan.

@@ -51,9 +51,9 @@ impl Request {
         Self { start, goal, ..Self::default() }
     }
 
-    /// How many metres the goal or via point `at` may be moved.
-    pub(crate) fn tolerance(&self, at: Point, config: &crate::Config) -> f64 {
-        if self.exact.contains(&at) { 0.0 } else { config.goal.tolerance }
+    /// How many metres the goal or via point `at` may be moved, where others may by the `usual`.
+    pub(crate) fn tolerance(&self, at: Point, usual: f64) -> f64 {
+        if self.exact.contains(&at) { 0.0 } else { usual }
     }
 }
 

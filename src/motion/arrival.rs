@@ -36,7 +36,7 @@ impl Arrival {
         let fits = |pose: &GridPose| {
             let hub = body.hub(*pose);
             map.obstacles().probe(hub).bound() + MOST_SHORTFALL >= map.inflation().radius + spare
-                && body.fits(map, *pose, driver.needed + spare)
+                && map.body_fits(*pose, driver.needed + spare)
                 && (pose.point == asked
                     || (Stop::joined_to(map, hub, from).is_some() && !crosses_an_obstacle(map, asked, hub)))
         };

@@ -74,12 +74,12 @@ impl<'a> Driver<'a> {
     }
 
     pub fn fits(&self, pose: GridPose) -> bool {
-        self.map.body().fits(self.map, pose, self.needed)
+        self.map.body_fits(pose, self.needed)
     }
 
     pub fn spot(&self, pose: GridPose) -> Spot {
         let plenty = self.needed + self.map.cells(CLOSENESS.0);
-        Spot { pose, room: self.map.body().outline_clearance(self.map, pose, self.needed, plenty) }
+        Spot { pose, room: self.map.outline_clearance(pose, self.needed, plenty) }
     }
 
     /// Every exact way from `from` to a place, with arcs of `radius`, whatever may stand in it.
@@ -153,7 +153,7 @@ impl<'a> Driver<'a> {
         let (map, body) = (self.map, self.map.body());
         // Half the guard is for the sampling that has been done by now.
         let needed = self.needed - map.cells(GUARD / 2.0);
-        let room = move |pose| body.outline_clearance(map, pose, needed, needed + 2.0);
+        let room = move |pose| map.outline_clearance(pose, needed, needed + 2.0);
         let least_radius = map.cells(self.config.robot.min_turning_radius) * 1.002;
         let mut spots = poses.iter().map(move |&pose| (pose, room(pose)));
         let first = spots.next();

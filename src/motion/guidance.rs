@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use crate::geometry::GridPoint;
-use crate::map::abstract_graph::Stop;
+use crate::map::abstract_graph::NodeId;
 use crate::map::{Cell, PreparedMap};
 use crate::search::endpoints::attachments;
 
@@ -49,12 +49,12 @@ impl<'a> Guidance<'a> {
     ) -> Self {
         let mut guidance = Self { map, focus, wide, open: BinaryHeap::new(), entries: FxHashMap::default() };
         for (point, cost) in targets {
-            let cell = attachments(map, point).next().map(|(stop, _)| stop.cell);
-            if let Some(stop) = cell.and_then(|cell| map.abstract_graph().stop_of(cell)) {
-                let traversal_cost = f64::from(map.traversal_cost().at(stop.cell));
+            let cell = attachments(map, point).next().map(|(node, _)| node.cell);
+            if let Some(node) = cell.and_then(|cell| map.abstract_graph().node_of(cell)) {
+                let traversal_cost = f64::from(map.traversal_cost().at(node.cell));
                 guidance.offer(
-                    stop,
-                    cost + traversal_cost * point.distance(stop.cell.centre()),
+                    node,
+                    cost + traversal_cost * point.distance(node.cell.centre()),
                     (point, cost),
                 );
             }
@@ -64,11 +64,11 @@ impl<'a> Guidance<'a> {
 
     /// `None` at the very edge of where the robot fits, and where no target can be reached.
     pub fn at(&mut self, point: GridPoint) -> Option<Outlook> {
-        let stop = self.map.abstract_graph().stop_of(Cell::containing(point))?;
+        let node = self.map.abstract_graph().node_of(Cell::containing(point))?;
         loop {
-            if let Some(&Entry { cost, next, is_narrow: Some(is_narrow) }) = self.entries.get(&stop.cell) {
+            if let Some(&Entry { cost, next, is_narrow: Some(is_narrow) }) = self.entries.get(&node.cell) {
                 let traversal_cost =
-                    ((cost - next.1) / next.0.distance(stop.cell.centre()).max(1e-9)).max(1.0);
+                    ((cost - next.1) / next.0.distance(node.cell.centre()).max(1e-9)).max(1.0);
                 return Some(Outlook { cost: next.1 + traversal_cost * next.0.distance(point), is_narrow });
             }
             self.settle_next()?;
@@ -76,8 +76,9 @@ impl<'a> Guidance<'a> {
     }
 
     fn settle_next(&mut self) -> Option<()> {
-        let (map, Reverse((_, cell, piece))) = (self.map, self.open.pop()?);
-        let (links, entry) = (map.abstract_graph().links(Stop { cell, piece }), self.entries.get_mut(&cell)?);
+        let (map, Reverse((_, cell, component))) = (self.map, self.open.pop()?);
+        let (links, entry) =
+            (map.abstract_graph().links(NodeId { cell, component }), self.entries.get_mut(&cell)?);
         if entry.is_narrow.is_none() {
             let is_tight = |cell| map.obstacles().field.at(cell) < self.wide;
             entry.is_narrow =
@@ -90,13 +91,13 @@ impl<'a> Guidance<'a> {
         Some(())
     }
 
-    fn offer(&mut self, stop: Stop, cost: f64, next: (GridPoint, f64)) {
+    fn offer(&mut self, node: NodeId, cost: f64, next: (GridPoint, f64)) {
         let entry =
-            self.entries.entry(stop.cell).or_insert(Entry { cost: f64::INFINITY, next, is_narrow: None });
+            self.entries.entry(node.cell).or_insert(Entry { cost: f64::INFINITY, next, is_narrow: None });
         if cost < entry.cost && entry.is_narrow.is_none() {
             (entry.cost, entry.next) = (cost, next);
-            let estimate = cost + stop.cell.centre().distance(self.focus);
-            self.open.push(Reverse((estimate.to_bits(), stop.cell, stop.piece)));
+            let estimate = cost + node.cell.centre().distance(self.focus);
+            self.open.push(Reverse((estimate.to_bits(), node.cell, node.component)));
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::geometry::GridPose;
 use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request};
 use crate::search::endpoints::{Stop, attachments, targets};
-use crate::shape::Sample;
+use crate::shape::{Sample, Steered};
 use arrival::Arrival;
 use bridge::{Trapped, bridge};
 use driver::Driver;
@@ -29,13 +29,6 @@ use way_out::{Departure, departures};
 
 /// A goal that the body fits at but cannot get to moves to where it has these many metres to spare.
 const SPARE_ROOMS: [f64; 2] = [0.08, 0.3];
-
-/// The poses of a whole journey.
-pub struct Steered {
-    pub poses: Vec<GridPose>,
-    /// The index at which each via point is passed.
-    pub via: Vec<usize>,
-}
 
 /// A request with ends at which the body fits.
 pub struct Steering<'a> {
@@ -80,7 +73,8 @@ impl<'a> Steering<'a> {
             attachments(map, first.hub).next().map_or(Cell::containing(first.hub), |found| found.0.cell);
         let arrivals = targets.iter().map(|&(end, asked)| {
             budget.check()?;
-            let arrival = Arrival { end, asked, tolerance: request.tolerance(asked.position, config) };
+            let arrival =
+                Arrival { end, asked, tolerance: request.tolerance(asked.position, config.goal.tolerance) };
             let port = arrival.port(&driver, 0.0, origin).ok_or_else(|| arrival.failure(&driver))?;
             Ok((arrival, port))
         });

@@ -6,7 +6,7 @@ use crate::model::{Budget, Failure, Path, Stopwatch};
 use crate::route::roads::{Roads, Trip};
 use crate::search::endpoints::ResolvedRequest;
 use crate::search::{Options, Search};
-use crate::shape::{ReferencePath, Room, relax};
+use crate::shape::{ReferencePath, relax};
 
 pub struct Router<'a> {
     map: &'a PreparedMap,
@@ -53,7 +53,7 @@ impl<'a> Router<'a> {
             None => legs.map(|leg| search.leg(map, leg[0], leg[1], options)).collect::<Result<_, _>>()?,
         };
         clock.lap("route");
-        let relaxed = |route| options.budget.check().map(|()| relax(&Room::new(map), route));
+        let relaxed = |route| options.budget.check().map(|()| relax(map, route));
         let courses = routes.into_iter().map(relaxed).collect();
         clock.lap("relax");
         courses

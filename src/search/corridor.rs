@@ -3,7 +3,7 @@
 use super::frontier::{Graph, Visit};
 use super::octile::{Heuristic, STRAIGHT};
 use crate::map::Cell;
-use crate::map::abstract_graph::{AbstractGraph, Stop, block_index};
+use crate::map::abstract_graph::{AbstractGraph, NodeId, block_index};
 use crate::map::tile::{Tile, Tiling};
 
 /// A checkerboard block has this many pieces.
@@ -34,11 +34,11 @@ impl Graph for Hops<'_> {
 
     #[inline]
     fn expand(&self, from: Visit, reach: &mut impl FnMut(Visit)) {
-        for link in self.abstract_graph.links(Stop { cell: from.cell, piece: from.tag }) {
-            let Stop { cell, piece } = link.target(from.cell);
+        for link in self.abstract_graph.links(NodeId { cell: from.cell, component: from.tag }) {
+            let NodeId { cell, component } = link.target(from.cell);
             reach(Visit {
                 cell,
-                tag: piece,
+                tag: component,
                 cost: from.cost + u64::from((link.cost * STRAIGHT as f32) as u32),
             });
         }

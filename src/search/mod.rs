@@ -192,12 +192,12 @@ impl Search {
         options: &Options,
     ) -> Result<Option<Vec<Cell>>, Failure> {
         let abstract_graph = map.abstract_graph();
-        let (Some(first), Some(last)) = (abstract_graph.stop_of(from), abstract_graph.stop_of(to)) else {
+        let (Some(first), Some(last)) = (abstract_graph.node_of(from), abstract_graph.node_of(to)) else {
             return Ok(None);
         };
         let heuristic = Heuristic::new(last.cell, options.weight);
         let graph = corridor::Hops { abstract_graph, tiling: map.mask().rows.tiling(), heuristic };
-        let start = Visit { cell: first.cell, tag: first.piece, cost: 0 };
+        let start = Visit { cell: first.cell, tag: first.component, cost: 0 };
         Ok(self.frontier.search(&graph, start, last.cell, &options.budget)?.map(|(cells, _)| cells))
     }
 }

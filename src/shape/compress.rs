@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
+use super::clearance::Room;
 use super::key::Key;
-use super::room::Room;
 use crate::geometry::{GridPoint, Segment, douglas_peucker, turn};
 use crate::model::Source;
 

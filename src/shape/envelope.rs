@@ -32,7 +32,7 @@ impl Envelope {
     /// A lower bound on the body's room in metres, up to `plenty`. It is loose where it is under `needed`.
     pub fn least_clearance(self, map: &PreparedMap, needed: f64, plenty: f64) -> f64 {
         let (needed, plenty) = (map.cells(needed), map.cells(plenty));
-        let room = |pose| map.body().outline_clearance(map, pose, needed, plenty).min(plenty);
+        let room = |pose| map.outline_clearance(pose, needed, plenty).min(plenty);
         map.metres(self.least(map, &room, needed))
     }
 

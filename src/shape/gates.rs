@@ -1,6 +1,6 @@
 //! Gates across a route: at each, the stretch that has comfort, or the middle where there is none.
 
-use super::room::Room;
+use super::clearance::Room;
 use crate::geometry::{GridPoint, Planar, Polyline, Vector};
 
 /// Gates face along the route as it runs this many metres to either side.
@@ -157,7 +157,7 @@ impl Section {
             self.peak = (level + ((left - right) / 2.0).min(1.1)).max(room.at(self.point(self.crest)));
         }
         if self.peak < room.radius + 0.6 {
-            let exact = |offset| room.map.obstacles().room(self.point(offset), f64::INFINITY);
+            let exact = |offset| room.map.obstacles().clearance(self.point(offset), f64::INFINITY);
             let mut best = (self.crest, exact(self.crest));
             for stride in [0.4, 0.2, 0.1, 0.05, 0.025] {
                 for offset in [best.0 - stride, best.0 + stride].map(|offset| self.within_span(offset)) {

@@ -1,8 +1,8 @@
 //! Joins the compressed legs of a journey into one chain of key points.
 
+use super::clearance::Room;
 use super::headings::{Aligner, Leg};
 use super::key::Key;
-use super::room::Room;
 use crate::config::Config;
 use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Vector};
 use crate::model::Source;

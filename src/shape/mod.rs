@@ -1,6 +1,7 @@
 //! From a safe route to a path: relax, compress, smooth, and limit the speed.
 
 mod body_limits;
+mod clearance;
 mod compress;
 mod curve;
 mod envelope;
@@ -11,7 +12,7 @@ mod keys;
 mod reference_path;
 mod relax;
 mod resample;
-mod room;
+
 mod shaper;
 mod smooth;
 mod speed;
@@ -24,8 +25,9 @@ mod waypoints;
 pub(crate) use envelope::Envelope;
 pub(crate) use resample::Sample;
 pub(crate) use shaper::Shaper;
+pub(crate) use steered::Steered;
 pub(crate) use waypoints::SPOT_TURN;
 pub(crate) use {
-    reference_path::Passage, reference_path::ReferencePath, relax::relax, room::Room, speed::passage_speed,
+    reference_path::Passage, reference_path::ReferencePath, relax::relax, speed::passage_speed,
     straighten::straighten,
 };

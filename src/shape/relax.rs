@@ -1,10 +1,11 @@
 //! Moves a route out to comfort, or to the middle where there is none, and pulls it taut there.
 
+use super::clearance::Room;
 use super::gates::{Gate, gates};
 use super::reference_path::ReferencePath;
-use super::room::Room;
 use super::straighten::straighten;
 use crate::geometry::{GridPoint, Polyline, without_repeats};
+use crate::map::PreparedMap;
 
 /// Gates stand across the route as it was, so a route that moves far needs another pass.
 const MOST_PASSES: usize = 5;
@@ -15,8 +16,8 @@ const SETTLED: f64 = 0.15;
 ///
 /// Every pass ends on a safe line. One that cannot is dropped, and if that is the first, the course
 /// has fallen back to the route merely straightened.
-pub fn relax(room: &Room, route: Vec<GridPoint>) -> ReferencePath {
-    let relaxed = relaxed(room, &route);
+pub fn relax(map: &PreparedMap, route: Vec<GridPoint>) -> ReferencePath {
+    let relaxed = relaxed(&Room::new(map), &route);
     ReferencePath {
         route,
         fell_back: relaxed.is_err(),
@@ -26,7 +27,7 @@ pub fn relax(room: &Room, route: Vec<GridPoint>) -> ReferencePath {
 }
 
 fn relaxed(room: &Room, route: &[GridPoint]) -> Result<Vec<GridPoint>, Vec<GridPoint>> {
-    let mut line = Polyline::new(straighten(room, route));
+    let mut line = Polyline::new(straighten(room.map, route));
     if line.points.len() == 2
         && (line.length() < 1.0 || room.least(&line.points) >= room.map.inflation().comfort)
     {
@@ -115,7 +116,7 @@ fn way_round(
     let mut points = vec![a, route.at(first.along)];
     points.extend(route.between(first.along, second.along));
     points.extend([route.at(second.along), b]);
-    room.is_clear(&points).then(|| straighten(room, &without_repeats(points)))
+    room.is_clear(&points).then(|| straighten(room.map, &without_repeats(points)))
 }
 
 /// About how far apart two lines with the same ends are, judged at the corners of both.

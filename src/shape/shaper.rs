@@ -1,26 +1,36 @@
-//! The stages that shape one journey, each falling back to its input if its output is not safe.
+//! The stages from reference paths to a plan. Each falls back to its input if its output is not safe.
 
 use super::body_limits::body_limits;
+use super::clearance::Room;
 use super::compress::compress;
 use super::key::Key;
 use super::keys::{align, chain, leg, merge_way_out, round_run_out};
 use super::reference_path::{ReferencePath, spans, steps};
 use super::resample::Sample;
-use super::room::Room;
 use super::smooth::{smooth, unsmoothed};
 use super::speed::{Bend, limit_speeds, time};
-use super::steered;
+use super::steered::{self, Steered};
 use super::waypoints::{turn_in, waypoints};
 use crate::certify::{Plan, certify};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Polyline, SAME_POINT};
 use crate::map::PreparedMap;
 use crate::model::{Budget, Failure, KeyPoint, Path, Request, Source, Stage, Stopwatch, Waypoint};
-use crate::motion::{Steered, Steering};
+
 use crate::search::endpoints::ResolvedRequest;
 
 /// The most waypoints in a plan: 100 km at the default spacing, in about 350 MB.
 const MAX_WAYPOINTS: usize = 2_000_000;
+
+/// A path that has its shape, but no speeds or times yet.
+pub struct Draft {
+    path: Path,
+    /// One for each waypoint.
+    bends: Vec<Bend>,
+    samples: Vec<Sample>,
+    /// The index of the waypoint at each via point.
+    via: Vec<usize>,
+}
 
 pub struct Shaper<'a> {
     room: Room<'a>,
@@ -83,50 +93,95 @@ impl<'a> Shaper<'a> {
         chain(resolved, legs.collect())
     }
 
-    /// Rounds the corners, sets the limits, and gives the certifier the last word.
-    pub fn smooth_and_certify(&mut self, keys: &[Key]) -> Result<Plan, Failure> {
-        let samples = self.sample(keys, self.config.path.smooth)?;
-        match self.certify_round(keys, &samples) {
-            Err(Failure::Uncertified { .. }) => {
-                self.fallbacks.push(Stage::Smooth);
-                let samples = self.sample(keys, false)?;
-                self.certify_round(keys, &samples)
-            }
-            outcome => outcome,
-        }
+    /// Rounds the corners, and samples the curve.
+    pub fn smooth(&mut self, keys: &[Key]) -> Result<Vec<Sample>, Failure> {
+        self.sample(keys, self.config.path.smooth || self.config.robot.min_turning_radius > 0.0)
     }
 
-    /// The same for a robot whose heading matters, which follows the rounded path only where it can.
-    pub fn steer_and_certify(
-        &mut self,
-        keys: &[Key],
-        steering: &Steering,
-        request: &Request,
-    ) -> Result<Plan, Failure> {
-        let config = self.config;
-        let guide = self.sample(keys, config.path.smooth || config.robot.min_turning_radius > 0.0)?;
-        let ends = [vec![0], self.via_indices(&guide), vec![guide.len() - 1]].concat();
-        let steered = steering.follow(ends.windows(2).map(|leg| &guide[leg[0]..=leg[1]]))?;
-        self.certify_poses(&steered, keys, request)
+    /// Samples with every corner left sharp, in place of a curve that the certifier refused.
+    pub fn fall_back_to_corners(&mut self, keys: &[Key]) -> Result<Vec<Sample>, Failure> {
+        self.fallbacks.push(Stage::Smooth);
+        self.sample(keys, false)
     }
 
-    /// Sets the limits along poses that are final, and certifies them. `keys` show where the junctions are.
-    pub fn certify_poses(
+    /// `samples` from each stop to the next.
+    pub fn legs<'s>(&self, samples: &'s [Sample]) -> impl Iterator<Item = &'s [Sample]> + use<'s> {
+        let ends = [vec![0], self.via_indices(samples), vec![samples.len() - 1]].concat();
+        (1..ends.len()).map(move |leg| &samples[ends[leg - 1]..=ends[leg]])
+    }
+
+    /// The waypoints along poses that are final. `keys` show where the junctions are.
+    pub fn steered_waypoints(
         &mut self,
-        steered: &Steered,
+        steered: Steered,
         keys: &[Key],
         request: &Request,
-    ) -> Result<Plan, Failure> {
-        let (map, config) = (self.room.map, self.config);
+    ) -> Result<Draft, Failure> {
+        let map = self.room.map;
         self.finish("steer")?;
         if steered.poses.len() > MAX_WAYPOINTS {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
         }
-        let (path, bends) = steered::path(map, steered, keys, request, config);
+        let (path, bends) = steered::path(map, &steered, keys, request, self.config);
         let on_grid =
             |at: &Waypoint| Sample::corner(map.frame().to_grid(at.position), map.cells(at.distance));
-        let samples: Vec<_> = path.waypoints.iter().map(on_grid).collect();
-        self.limit_and_certify(path, &bends, &samples, &steered.via)
+        Ok(Draft { samples: path.waypoints.iter().map(on_grid).collect(), path, bends, via: steered.via })
+    }
+
+    /// The waypoints of a round robot: one at each sample.
+    pub fn waypoints(&self, keys: &[Key], samples: Vec<Sample>) -> Draft {
+        let (map, resolved) = (self.room.map, self.resolved);
+        let (mut waypoints, mut bends) =
+            waypoints(map, &samples, [resolved.start, resolved.goal], self.config);
+        if let Some(yaw) = resolved.start.yaw {
+            turn_in(&mut waypoints, &mut bends, yaw);
+        }
+        let to_world = |&Key { point, source, .. }: &Key| {
+            let position = match source {
+                Source::Start => resolved.start.position,
+                Source::Goal => resolved.goal.position,
+                _ => map.frame().to_world(point),
+            };
+            KeyPoint { position, source, yaw: None, direction: None }
+        };
+        let path = Path {
+            goal_offset: resolved.goal_offset,
+            via_offset: resolved.via_offset,
+            key_points: keys.iter().map(to_world).collect(),
+            waypoints,
+            ..Path::default()
+        };
+        Draft { path, bends, via: self.via_indices(&samples), samples }
+    }
+
+    /// Gives each waypoint its speed limit and its time, and the path its figures and steps.
+    pub fn limit_speeds(&mut self, draft: Draft) -> Result<Path, Failure> {
+        let Draft { mut path, ref bends, ref samples, via } = draft;
+        let (map, config, waypoints) = (self.room.map, self.config, &mut path.waypoints);
+        let passages: Vec<_> = self.courses.iter().flat_map(|course| &course.passages).collect();
+        let spans = spans(map, &passages, samples);
+        let mut posted = vec![f64::INFINITY; waypoints.len()];
+        for (passage, span) in passages.iter().zip(&spans) {
+            posted[span.start..=span.end]
+                .iter_mut()
+                .for_each(|limit| *limit = limit.min(passage.speed_limit));
+        }
+        let limits = body_limits(map, waypoints, bends, &posted, config);
+        limit_speeds(waypoints, bends, &limits, config);
+        path.duration = time(waypoints, bends, &limits, config);
+        path.length = waypoints[0].remaining;
+        path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
+        if !self.fallbacks.contains(&Stage::Roadmap) {
+            path.steps = steps(map, &passages, &spans, samples, waypoints);
+        }
+        path.fallbacks.clone_from(&self.fallbacks);
+        self.finish("limits")?;
+        Ok(path)
+    }
+
+    /// Gives the certifier the last word.
+    pub fn certify(&mut self, path: Path) -> Result<Plan, Failure> {
+        certify(self.room.map, path, self.config).inspect(|_| self.clock.lap("certify"))
     }
 
     fn sample(&mut self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {
@@ -161,60 +216,5 @@ impl<'a> Shaper<'a> {
             index
         });
         indices.collect()
-    }
-
-    fn certify_round(&mut self, keys: &[Key], samples: &[Sample]) -> Result<Plan, Failure> {
-        let (map, resolved) = (self.room.map, self.resolved);
-        let (mut waypoints, mut bends) =
-            waypoints(map, samples, [resolved.start, resolved.goal], self.config);
-        if let Some(yaw) = resolved.start.yaw {
-            turn_in(&mut waypoints, &mut bends, yaw);
-        }
-        let to_world = |&Key { point, source, .. }: &Key| {
-            let position = match source {
-                Source::Start => resolved.start.position,
-                Source::Goal => resolved.goal.position,
-                _ => map.frame().to_world(point),
-            };
-            KeyPoint { position, source, yaw: None, direction: None }
-        };
-        let path = Path {
-            goal_offset: resolved.goal_offset,
-            via_offset: resolved.via_offset,
-            key_points: keys.iter().map(to_world).collect(),
-            waypoints,
-            ..Path::default()
-        };
-        self.limit_and_certify(path, &bends, samples, &self.via_indices(samples))
-    }
-
-    /// Completes a path that has its shape, with a bend and a sample for each waypoint.
-    fn limit_and_certify(
-        &mut self,
-        mut path: Path,
-        bends: &[Bend],
-        samples: &[Sample],
-        via: &[usize],
-    ) -> Result<Plan, Failure> {
-        let (map, config, waypoints) = (self.room.map, self.config, &mut path.waypoints);
-        let passages: Vec<_> = self.courses.iter().flat_map(|course| &course.passages).collect();
-        let spans = spans(map, &passages, samples);
-        let mut posted = vec![f64::INFINITY; waypoints.len()];
-        for (passage, span) in passages.iter().zip(&spans) {
-            posted[span.start..=span.end]
-                .iter_mut()
-                .for_each(|limit| *limit = limit.min(passage.speed_limit));
-        }
-        let limits = body_limits(map, waypoints, bends, &posted, config);
-        limit_speeds(waypoints, bends, &limits, config);
-        path.duration = time(waypoints, bends, &limits, config);
-        path.length = waypoints[0].remaining;
-        path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
-        if !self.fallbacks.contains(&Stage::Roadmap) {
-            path.steps = steps(map, &passages, &spans, samples, waypoints);
-        }
-        path.fallbacks.clone_from(&self.fallbacks);
-        self.finish("limits")?;
-        certify(map, path, config).inspect(|_| self.clock.lap("certify"))
     }
 }

@@ -1,9 +1,9 @@
 //! Rounds each corner as widely as its room allows, and resamples the result.
 
+use super::clearance::Room;
 use super::curve::Curve;
 use super::key::Key;
 use super::resample::{Sample, resample};
-use super::room::Room;
 use crate::config::Config;
 
 /// A blend starts at least this many metres wide and at most that, between them for full speed.
@@ -135,7 +135,7 @@ impl<'a> Smoother<'a> {
         if strongest.width * SHRINK < strongest.width_for(self.tight) {
             wanted = room.radius + (wanted - room.radius) * self.kept_when_tight;
         }
-        let is_safe = || room.map.obstacles().room(point, room.radius) >= room.radius;
+        let is_safe = || room.map.obstacles().clearance(point, room.radius) >= room.radius;
         (!(is_same_side && (clearance >= wanted || wanted <= room.radius) && is_safe())).then_some(offender)
     }
 

@@ -9,10 +9,16 @@ use crate::config::Config;
 use crate::geometry::{GridPose, Planar, SAME_POINT, Vector, wrapped};
 use crate::map::PreparedMap;
 use crate::model::{Gear, Path, Pose, Request, SPIN_GAP, Source, Waypoint};
-use crate::motion::Steered;
 
 /// A point that is within this many metres of where it was asked for has not moved.
 const UNMOVED: f64 = 1e-6;
+
+/// The poses from the start to the goal.
+pub struct Steered {
+    pub poses: Vec<GridPose>,
+    /// The index at which each via point is passed.
+    pub via: Vec<usize>,
+}
 
 /// The path without speeds or times, and the bend at each waypoint. `guide` is the round robot's key points.
 pub fn path(
@@ -96,8 +102,8 @@ fn waypoints(
             gear = if is_backing { Gear::Reverse } else { Gear::Forward };
         }
         // Until the body is out, something may be wholly inside its outline.
-        is_out = is_out || body.fits(map, pose, needed);
-        let room = match body.outline_clearance(map, pose, needed, f64::INFINITY) {
+        is_out = is_out || map.body_fits(pose, needed);
+        let room = match map.outline_clearance(pose, needed, f64::INFINITY) {
             room if is_out && room >= needed => room,
             _ => body.exact_clearance(&map.obstacles().blocked, pose, needed),
         };

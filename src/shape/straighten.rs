@@ -1,13 +1,15 @@
 //! Takes the grid's staircase out of a route, by joining each point to the farthest one it can see.
 
-use super::room::Room;
+use super::clearance::Room;
 use crate::geometry::{GridPoint, Polyline};
+use crate::map::PreparedMap;
 
 /// Long segments are cut to this many cells, so that a shortcut can end in their middle.
 const LONGEST_STEP: f64 = 12.0;
 
 /// A safe route with fewer points. No shortcut takes a place's clearance down by more than a cell.
-pub fn straighten(room: &Room, route: &[GridPoint]) -> Vec<GridPoint> {
+pub fn straighten(map: &PreparedMap, route: &[GridPoint]) -> Vec<GridPoint> {
+    let room = &Room::new(map);
     let forward = pull(room, route);
     if forward.len() <= 2 {
         return forward;

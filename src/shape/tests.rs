@@ -3,7 +3,7 @@
 //! Sound stages hardly ever fail, so these tests mislead them: the map is prepared for another robot than
 //! the one that the certifier checks.
 
-use super::{ReferencePath, Room, Shaper, relax};
+use super::{ReferencePath, Shaper, relax};
 use crate::certify::Plan;
 use crate::config::Config;
 use crate::geometry::{GridPoint, Point};
@@ -50,7 +50,15 @@ fn shape(planner: &Planner, course: ReferencePath) -> Plan {
     let mut clock = Stopwatch::start();
     let mut shaper = Shaper::new(planner.map(), &config, &resolved, &courses, &budget, &mut clock);
     let keys = shaper.compress();
-    shaper.smooth_and_certify(&keys).unwrap()
+    let finish = |shaper: &mut Shaper, samples| {
+        let path = shaper.limit_speeds(shaper.waypoints(&keys, samples))?;
+        shaper.certify(path)
+    };
+    let curve = shaper.smooth(&keys).unwrap();
+    finish(&mut shaper, curve).unwrap_or_else(|_| {
+        let corners = shaper.fall_back_to_corners(&keys).unwrap();
+        finish(&mut shaper, corners).unwrap()
+    })
 }
 
 fn along_the_centre_line(planner: &Planner) -> Plan {
@@ -68,14 +76,14 @@ fn assert_keeps_to_the_centre_line(plan: &Plan) {
 #[test]
 fn on_the_right_map_no_stage_falls_back() {
     let planner = corridor(0.49);
-    let plan = shape(&planner, relax(&Room::new(planner.map()), centre_line(&planner)));
+    let plan = shape(&planner, relax(planner.map(), centre_line(&planner)));
     assert!(plan.fallbacks.is_empty() && plan.length < 8.9);
 }
 
 #[test]
 fn relaxing_that_finds_no_safe_line_leaves_the_route() {
     let misled = corridor(0.6);
-    let course = relax(&Room::new(misled.map()), centre_line(&misled));
+    let course = relax(misled.map(), centre_line(&misled));
     let plan = shape(&misled, course.clone());
     assert_eq!(plan.fallbacks[0], Stage::Relax);
     assert_keeps_to_the_centre_line(&plan);

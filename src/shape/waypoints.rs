@@ -49,7 +49,7 @@ pub fn waypoints(
             distance,
             curvature: sample.curvature / frame.resolution(),
             clearance: map.metres(if is_tight {
-                map.obstacles().room(sample.point, f64::INFINITY)
+                map.obstacles().clearance(sample.point, f64::INFINITY)
             } else {
                 here.bound()
             }),

@@ -14,13 +14,13 @@ const TINTS: (f64, f64) = (0.2, 0.65);
 const MOST_LETTERS: usize = 24;
 
 pub fn is_shut(planner: &Planner, cell: Cell) -> bool {
-    planner.map().layers().zones.iter().any(|zones| zones.at(cell) == KEEP_OUT)
+    planner.map().layers().zones.at(cell) == KEEP_OUT
 }
 
 /// The colour of an open `cell`, which outside all zones is `ground`.
 pub fn paint(planner: &Planner, cell: Cell, mut ground: Colour) -> Colour {
     let (layers, top_speed) = (planner.map().layers(), planner.config().robot.max_speed);
-    if let Some(cost @ 1..) = layers.zones.iter().map(|zones| zones.at(cell)).max() {
+    if let cost @ 1.. = layers.zones.at(cell) {
         ground = tint(ground, COSTLY, f64::from(cost) / f64::from(KEEP_OUT));
     }
     let mask = layers.speed_mask.as_ref();
@@ -42,7 +42,7 @@ pub fn key(planner: &Planner) -> impl Iterator<Item = (Symbol, String)> {
     let has_shut = layers.keepout.is_some() || layers.closures.iter().any(|closure| closure.cost.is_none());
     let kinds = [
         (has_shut, SHUT, "shut"),
-        (layers.zones.iter().any(|zones| zones.is_graded()), tint(WHITE, COSTLY, 0.5), "costly"),
+        (layers.zones.is_graded(), tint(WHITE, COSTLY, 0.5), "costly"),
         (layers.speed_mask.is_some(), tint(WHITE, SLOW, 0.5), "slow"),
     ];
     kinds.into_iter().filter(|kind| kind.0).map(|(_, colour, name)| (Symbol::Area(colour), name.into()))

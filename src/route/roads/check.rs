@@ -32,7 +32,7 @@ pub fn regions(map: &PreparedMap) -> HashMap<Component, GridPoint> {
     let mut sizes = HashMap::new();
     for tile in map.walls().tiling().tiles() {
         let mut stops: Vec<_> =
-            map.abstract_graph().stops_in(tile).map(|stop| (map.component(stop.cell), stop.cell)).collect();
+            map.abstract_graph().nodes_in(tile).map(|stop| (map.component(stop.cell), stop.cell)).collect();
         stops.sort_by_key(|stop| stop.0);
         for same in stops.chunk_by(|a, b| a.0 == b.0) {
             sizes.entry(same[0].0).or_insert((0, same[0].1)).0 += same.len();

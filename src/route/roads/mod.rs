@@ -34,7 +34,7 @@ use crate::map::PreparedMap;
 use crate::model::Failure;
 use crate::search::endpoints::{Stop, attachments};
 use crate::search::{Options, Search};
-use crate::shape::{Room, relax};
+use crate::shape::relax;
 use assemble::Counters;
 use lanes::Lanes;
 use network::Network;
@@ -137,7 +137,7 @@ impl Roads {
             if let Some(branch) =
                 assemble::branch_off(map, &mut lines, place, |point| join(point).is_some()).and_then(join)
             {
-                lines.push(relax(&Room::new(map), search.leg(map, branch, stop, options)?).line);
+                lines.push(relax(map, search.leg(map, branch, stop, options)?).line);
             }
         }
         let mut roadmap = assemble::assemble(map, &lines, before, &mut self.counters, config);

@@ -90,7 +90,8 @@ impl Network {
             if changes.is_some_and(|areas| !areas.iter().any(touches)) {
                 continue;
             }
-            let is_closed = || cells_along(a, b, 1.0).any(|cell| map.layers().zones[1].at(cell) == KEEP_OUT);
+            let is_closed =
+                || cells_along(a, b, 1.0).any(|cell| map.layers().zones.closures.at(cell) == KEEP_OUT);
             let line = if map.is_clear(a, b) {
                 vec![a, b]
             } else if is_drawn && is_closed() {

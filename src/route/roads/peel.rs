@@ -4,16 +4,16 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::map::MAX_REACH;
-use crate::map::abstract_graph::{AbstractGraph, BLOCK, Numbering, Stop};
+use crate::map::abstract_graph::{AbstractGraph, BLOCK, NodeId, Numbering};
 
 /// Among the bits of a block's 3 × 3 neighbourhood, those of the blocks that share a side with it.
 const FOUR_SIDES: u16 = 0b0_1010_1010;
 
 /// A node, with its clearance in cells.
-pub type Measured = (Stop, f64);
+pub type Measured = (NodeId, f64);
 
 /// Those of `loose` that have to stay, given that all of `fixed` do and no other node does.
-pub fn peel(abstract_graph: &AbstractGraph, loose: &[Measured], fixed: &[Stop]) -> Vec<Stop> {
+pub fn peel(abstract_graph: &AbstractGraph, loose: &[Measured], fixed: &[NodeId]) -> Vec<NodeId> {
     let numbering = abstract_graph.numbering();
     let mut peeler = Peeler::new(abstract_graph, &numbering, loose, fixed);
     peeler.peel(loose.iter().map(|&(stop, _)| numbering.of(stop)));
@@ -62,7 +62,7 @@ impl Peeler {
         abstract_graph: &AbstractGraph,
         numbering: &Numbering,
         loose: &[Measured],
-        fixed: &[Stop],
+        fixed: &[NodeId],
     ) -> Self {
         let mut nodes = vec![Node::default(); numbering.count()];
         let mut links = Vec::with_capacity(8 * (loose.len() + fixed.len()));

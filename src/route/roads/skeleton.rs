@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::peel::{Measured, peel};
-use crate::map::abstract_graph::{BLOCK, Stop};
+use crate::map::abstract_graph::{BLOCK, NodeId};
 use crate::map::tile::{Tile, Tiled};
 use crate::map::{Area, PreparedMap};
 
@@ -15,7 +15,7 @@ const ANCHOR_SPACING: i32 = 4 * BLOCK;
 /// The corridor nodes that are left, in a fixed order. They join exactly what all the nodes join.
 #[derive(Clone, Debug, Default)]
 pub struct Skeleton {
-    pub stops: Vec<Stop>,
+    pub stops: Vec<NodeId>,
 }
 
 impl Skeleton {
@@ -25,12 +25,12 @@ impl Skeleton {
         tiles.iter().for_each(|&tile| is_redrawn[tile] = true);
         self.stops.retain(|stop| is_redrawn.get(Tile::containing(stop.cell)) == Some(&false));
         let measure = |&tile: &Tile| {
-            let measured = |stop: Stop| (stop, map.obstacles().field.at(stop.cell));
-            let stops: Vec<Measured> = map.abstract_graph().stops_in(tile).map(measured).collect();
+            let measured = |stop: NodeId| (stop, map.obstacles().field.at(stop.cell));
+            let stops: Vec<Measured> = map.abstract_graph().nodes_in(tile).map(measured).collect();
             (anchors(map, &stops), stops)
         };
         let (anchors, fresh): (Vec<_>, Vec<_>) = tiles.par_iter().map(measure).unzip();
-        let fixed: Vec<Stop> = self.stops.iter().copied().chain(anchors.into_iter().flatten()).collect();
+        let fixed: Vec<NodeId> = self.stops.iter().copied().chain(anchors.into_iter().flatten()).collect();
         self.stops.extend(peel(map.abstract_graph(), &fresh.concat(), &fixed));
         self.stops.sort_unstable_by_key(|stop| stop.cell);
     }
@@ -42,11 +42,11 @@ pub fn affected(map: &PreparedMap, areas: &[Area]) -> Vec<Tile> {
 }
 
 /// The roomiest ridge node in each quarter of the tile that holds `stops`.
-fn anchors(map: &PreparedMap, stops: &[Measured]) -> Vec<Stop> {
+fn anchors(map: &PreparedMap, stops: &[Measured]) -> Vec<NodeId> {
     let field = &map.obstacles().field;
-    let mut best = [None::<(f64, Stop)>; 4];
+    let mut best = [None::<(f64, NodeId)>; 4];
     for &(stop, room) in stops {
-        let is_below = |next: Stop| {
+        let is_below = |next: NodeId| {
             field.at(next.cell) - room > RIDGE_SLOPE * next.cell.centre().distance(stop.cell.centre())
         };
         let held =

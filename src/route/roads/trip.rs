@@ -12,7 +12,7 @@ use crate::map::PreparedMap;
 use crate::model::{Failure, Path};
 use crate::search::endpoints::Stop;
 use crate::search::{Options, Search};
-use crate::shape::{Passage, ReferencePath, Room, relax, straighten};
+use crate::shape::{Passage, ReferencePath, relax, straighten};
 
 /// A network that a user drew is joined at a slant, this many metres along.
 const RUN_IN: f64 = 1.0;
@@ -95,7 +95,7 @@ impl Trip<'_> {
         let route = without_repeats([&first.route[..], &middle, &last.route].concat());
         let line = without_repeats([first.line, middle, last.line].concat());
         // The middle of a hall is no place to go, but the lanes that a user drew are to be kept.
-        let line = if is_drawn { line } else { straighten(&Room::new(map), &line) };
+        let line = if is_drawn { line } else { straighten(map, &line) };
         Ok(ReferencePath {
             route,
             line,
@@ -130,7 +130,7 @@ impl Trip<'_> {
             Some(previous) => self.search.retrace(map, &[from, to], previous, options)?.concat(),
             None => self.search.leg(map, from, to, options)?,
         };
-        let course = relax(&Room::new(map), route);
+        let course = relax(map, route);
         Ok(ReferencePath { passages: self.roads.lanes.along(map, &course.line)?, ..course })
     }
 

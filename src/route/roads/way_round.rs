@@ -5,7 +5,7 @@ use crate::map::{Area, Cell, PreparedMap};
 use crate::model::Failure;
 use crate::search::endpoints::{Stop, attachments};
 use crate::search::{Options, Search};
-use crate::shape::{Room, relax};
+use crate::shape::relax;
 
 /// An edge stays open if the way round is at most this many metres longer.
 pub const WAY_ROUND: f64 = 4.0;
@@ -29,7 +29,7 @@ pub fn way_round(
         let free: Vec<Cell> = cells.filter(|&cell| map.connects(cell, from.cell)).collect();
         let route = Polyline::new(search.thread(map, from, &free, to, options)?);
         if route.length() <= a.distance(b) + map.cells(WAY_ROUND) {
-            return Ok(Some(relax(&Room::new(map), route.points).line));
+            return Ok(Some(relax(map, route.points).line));
         }
     }
     Ok(None)

@@ -248,7 +248,7 @@ fn has_narrowed(planner: &Planner, plan: &Plan, progress: &Progress) -> bool {
     let narrow = config.required_clearance() + config.path.narrow_margin;
     plan.waypoints[progress.index()..].iter().any(|waypoint| {
         let pose = map.frame().to_grid_pose(waypoint.position, waypoint.yaw);
-        let room = map.metres(map.body().outline_clearance(map, pose, 0.0, map.cells(narrow)));
+        let room = map.metres(map.outline_clearance(pose, 0.0, map.cells(narrow)));
         room < narrow.min(waypoint.clearance) - LOST_ROOM
     })
 }

@@ -65,7 +65,7 @@ fn way_back(
     reach: f64,
 ) -> Option<Vec<GridPoint>> {
     let (mut way, mut travel) = (vec![start], 0.0);
-    while let Some(&last) = way.last().filter(|&&last| map.obstacles().room(last, 1.0) == 0.0) {
+    while let Some(&last) = way.last().filter(|&&last| map.obstacles().clearance(last, 1.0) == 0.0) {
         let next = trail.find(|next| next.distance(last) > CHECK_STEP)?;
         travel += last.distance(next);
         way.push((travel + map.inflation().radius <= reach && leads_out(map, last, next)).then_some(next)?);

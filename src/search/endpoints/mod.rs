@@ -68,7 +68,7 @@ impl ResolvedRequest {
                     end,
                     pose.position,
                     exit.cell,
-                    request.tolerance(pose.position, config),
+                    request.tolerance(pose.position, config.goal.tolerance),
                     config,
                 )
             };
@@ -140,7 +140,7 @@ pub fn stuck(map: &PreparedMap, at: Point, room: f64, config: &Config) -> Failur
 }
 
 fn room_at(map: &PreparedMap, at: Point) -> f64 {
-    map.metres(map.obstacles().room(map.frame().to_grid(at), f64::INFINITY))
+    map.metres(map.obstacles().clearance(map.frame().to_grid(at), f64::INFINITY))
 }
 
 /// Whether the robot would fit at `at` if unknown space were free, and does not now.

@@ -23,7 +23,7 @@ pub fn key_points(
     let (body, last) = (map.body(), poses.len() - 1);
     let needed = map.cells(config.required_clearance() + 5e-4);
     let mut sources: Vec<Option<Source>> = vec![None; poses.len()];
-    let way_out = poses.iter().take_while(|&&pose| !body.fits(map, pose, needed)).count();
+    let way_out = poses.iter().take_while(|&&pose| !map.body_fits(pose, needed)).count();
     for (index, pair) in waypoints.windows(2).enumerate() {
         if pair[1].turn_in_place || (index == 0 && pair[1].distance < 2.0 * SPIN_GAP) {
             sources[index..=index + 1].fill(Some(Source::Turn));
@@ -36,7 +36,7 @@ pub fn key_points(
         sources[index] = Some(source);
     }
 
-    let room = |pose| body.outline_clearance(map, pose, needed, needed + 8.0);
+    let room = |pose| map.outline_clearance(pose, needed, needed + 8.0);
     let offset = |[from, to]: [usize; 2], index: usize| {
         Segment::new(poses[from].point, poses[to].point).distance_squared(poses[index].point)
     };
