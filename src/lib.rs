@@ -24,7 +24,7 @@ mod planner;
 #[doc(hidden)]
 pub mod ros;
 pub mod route;
-mod runtime;
+pub mod runtime;
 pub mod search;
 mod shape;
 

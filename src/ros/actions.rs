@@ -7,13 +7,13 @@ use r2r::nav2_msgs::action::{
 use r2r::std_msgs::msg::Header;
 
 use super::action::{self, Handler, Ticket};
-use super::clock::NodeClock;
-use super::convert;
 use super::events::Event;
-use super::inbox::{Events, Inbox};
 use super::order::{Answer, Refusal};
 use crate::config::Config;
 use crate::model::{Cancel, Status};
+use crate::ros::common::clock::NodeClock;
+use crate::ros::common::convert;
+use crate::ros::common::subscriptions::{Events, Subscriptions};
 
 /// The codes of `ComputePathToPose`.
 pub const UNKNOWN: u16 = 200;
@@ -45,7 +45,8 @@ pub struct Question {
 /// spins a whole node on one thread, and reading a large map there takes longer than Nav2 waits.
 pub fn listen(main: &r2r::Node, config: &Config, clock: &NodeClock) -> r2r::Result<Events<Event>> {
     let hidden = format!("_{}_actions", main.name()?);
-    let mut inbox = Inbox::new(r2r::Node::create(r2r::Context::create()?, &hidden, &main.namespace()?)?);
+    let mut subscriptions =
+        Subscriptions::new(r2r::Node::create(r2r::Context::create()?, &hidden, &main.namespace()?)?);
     let prefix = main.fully_qualified_name()?;
     let name = |action| format!("{prefix}/{action}");
     let (cancelled, stopped) = (|| Event::ActionCancelled, || "the planner was stopped".to_owned());
@@ -58,7 +59,7 @@ pub fn listen(main: &r2r::Node, config: &Config, clock: &NodeClock) -> r2r::Resu
         cancelled,
         unanswered: ToPose::Result { error_code: UNKNOWN, error_msg: stopped(), ..Default::default() },
     };
-    action::serve(&mut inbox, &name("compute_path_to_pose"), clock.clone(), to_pose)?;
+    action::serve(&mut subscriptions, &name("compute_path_to_pose"), clock.clone(), to_pose)?;
 
     let error_code = UNKNOWN + THROUGH_POSES;
     let through_poses = Handler::<ThroughPoses::Action, _> {
@@ -69,7 +70,7 @@ pub fn listen(main: &r2r::Node, config: &Config, clock: &NodeClock) -> r2r::Resu
         cancelled,
         unanswered: ThroughPoses::Result { error_code, error_msg: stopped(), ..Default::default() },
     };
-    action::serve(&mut inbox, &name("compute_path_through_poses"), clock.clone(), through_poses)?;
+    action::serve(&mut subscriptions, &name("compute_path_through_poses"), clock.clone(), through_poses)?;
 
     if !config.nav2.enabled {
         let navigate = Handler::<NavigateToPose::Action, _> {
@@ -77,9 +78,9 @@ pub fn listen(main: &r2r::Node, config: &Config, clock: &NodeClock) -> r2r::Resu
             cancelled,
             unanswered: NavigateToPose::Result { error_code: UNKNOWN, error_msg: stopped() },
         };
-        action::serve(&mut inbox, &name("navigate_to_pose"), clock.clone(), navigate)?;
+        action::serve(&mut subscriptions, &name("navigate_to_pose"), clock.clone(), navigate)?;
     }
-    Ok(inbox.spin())
+    Ok(subscriptions.spin())
 }
 
 impl Asker {

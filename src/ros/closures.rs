@@ -7,13 +7,13 @@ use r2r::clearway::msg as own;
 use r2r::clearway::srv::{AddClosure, CloseRoad, ListClosures, RemoveClosure};
 use r2r::geometry_msgs::msg as geometry;
 
-use super::home::ros_home;
-use super::inbox::{outcome, respond};
-use super::parameters::Verdict;
 use crate::config::Config;
 use crate::geometry::Point;
 use crate::map::{Closure, ClosureFile, Closures};
 use crate::planner::{Planner, Workspace};
+use crate::ros::common::home::ros_home;
+use crate::ros::common::parameters::Verdict;
+use crate::ros::common::subscriptions::{outcome, respond};
 
 /// A call that changes the closures.
 pub enum Amendment {

@@ -7,9 +7,9 @@ use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav2_msgs::action::NavigateToPose::{self, Feedback};
 
 use super::action::Ticket;
-use super::clock::Rewind;
-use super::convert::{self, duration_message, since_epoch};
 use crate::model::Pose;
+use crate::ros::common::clock::Rewind;
+use crate::ros::common::convert::{self, duration_message, since_epoch};
 
 pub struct Dispatcher {
     ticket: Ticket<NavigateToPose::Action>,

@@ -12,9 +12,7 @@ use r2r::ServiceRequest;
 use r2r::std_srvs::srv::Trigger;
 
 use super::closures::Amendment;
-use super::footprints::Memory;
 use super::masks::{Filter, Mask};
-use super::parameters::{Change, Query, Verdict};
 use super::patches::Patches;
 use super::questions::{Draft, Inquiry};
 use super::replanning::Reviewed;
@@ -25,6 +23,8 @@ use crate::geometry::Point;
 use crate::map::{ClosureFile, Closures, Frame, GridError, OccupancyGrid, Scan};
 use crate::model::{Footprint, Request};
 use crate::planner::{Planner, RoadFiles, SetupError, Workspace};
+use crate::ros::common::footprint_memory::Memory;
+use crate::ros::common::parameters::{Change, Query, Verdict};
 use crate::route::roads::Places;
 use crate::runtime::Update;
 

@@ -16,15 +16,15 @@ use r2r::{QosProfile, ServiceRequest, std_msgs};
 
 use super::action::Ticket;
 use super::actions::Question;
-use super::arguments::Settings;
 use super::closures::Amendment;
-use super::footprints::{self, Offer};
-use super::inbox::{Events, Inbox};
 use super::maps::Channel;
 use super::masks::{Filter, Mask};
 use super::nav2;
-use super::outbox::LATCHED;
-use super::parameters::{self, Change, Query};
+use crate::ros::common::arguments::Settings;
+use crate::ros::common::footprints::{self, Offer};
+use crate::ros::common::parameters::{self, Change, Query};
+use crate::ros::common::subscriptions::LATCHED;
+use crate::ros::common::subscriptions::{Events, Subscriptions};
 
 pub enum Event {
     Clock(Clock),
@@ -59,55 +59,56 @@ pub enum Event {
 
 pub fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r::Result<Events<Event>> {
     let volatile = QosProfile::default;
-    let mut inbox = Inbox::new(node);
+    let mut subscriptions = Subscriptions::new(node);
     // r2r's own sim time is compiled out whenever its build script finds cached bindings.
     if *use_sim_time {
-        inbox.subscribe("/clock", QosProfile::sensor_data().keep_last(1), Event::Clock)?;
+        subscriptions.subscribe("/clock", QosProfile::sensor_data().keep_last(1), Event::Clock)?;
     }
     for (topic, qos, is_static) in [("/tf", volatile(), false), ("/tf_static", LATCHED, true)] {
-        inbox
+        subscriptions
             .subscribe(topic, qos.keep_last(100), move |message| Event::Transforms { message, is_static })?;
     }
 
     let map = nav2::map_topic(config);
     if config.map.file.is_empty() {
-        inbox.subscribe(map, LATCHED, |map| Event::Map(map, Channel::Latched))?;
+        subscriptions.subscribe(map, LATCHED, |map| Event::Map(map, Channel::Latched))?;
         // A costmap is always latched.
         if !config.nav2.enabled {
-            inbox.subscribe(map, LATCHED.volatile(), |map| Event::Map(map, Channel::Volatile))?;
+            subscriptions.subscribe(map, LATCHED.volatile(), |map| Event::Map(map, Channel::Volatile))?;
         }
     }
     // Unlike a lost map or scan, a lost patch is not made good by the next.
-    inbox.subscribe(&format!("{map}_updates"), volatile().keep_last(1000), Event::Patch)?;
+    subscriptions.subscribe(&format!("{map}_updates"), volatile().keep_last(1000), Event::Patch)?;
     if !config.node.scan_topic.is_empty() {
-        inbox.subscribe(&config.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
+        subscriptions.subscribe(&config.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
     }
-    footprints::subscribe(&mut inbox, config, Event::Footprint)?;
+    footprints::subscribe(&mut subscriptions, config, Event::Footprint)?;
     for (filter, topic) in Filter::configured(&config.node) {
-        inbox.subscribe(topic, LATCHED, move |info| Event::FilterInfo(filter, info))?;
+        subscriptions.subscribe(topic, LATCHED, move |info| Event::FilterInfo(filter, info))?;
     }
-    inbox.serve("~/clear_obstacles", Event::ClearObstacles)?;
-    inbox.serve::<AddClosure::Service>("~/add_closure", |call| Event::Amend(Amendment::Add(call)))?;
-    inbox
+    subscriptions.serve("~/clear_obstacles", Event::ClearObstacles)?;
+    subscriptions.serve::<AddClosure::Service>("~/add_closure", |call| Event::Amend(Amendment::Add(call)))?;
+    subscriptions
         .serve::<RemoveClosure::Service>("~/remove_closure", |call| Event::Amend(Amendment::Remove(call)))?;
-    inbox.serve::<CloseRoad::Service>("~/close_road", |call| Event::Amend(Amendment::CloseRoad(call)))?;
-    inbox.serve("~/list_closures", Event::ListClosures)?;
+    subscriptions
+        .serve::<CloseRoad::Service>("~/close_road", |call| Event::Amend(Amendment::CloseRoad(call)))?;
+    subscriptions.serve("~/list_closures", Event::ListClosures)?;
 
     if config.nav2.enabled {
         for (index, action) in nav2::NAVIGATION.iter().enumerate() {
             let (topic, qos) = (format!("{action}/_action/status"), LATCHED.keep_last(10));
-            inbox.subscribe(&topic, qos, move |status| Event::Navigation(index, status))?;
+            subscriptions.subscribe(&topic, qos, move |status| Event::Navigation(index, status))?;
         }
-        inbox.subscribe("speed_limit", volatile().keep_last(100), Event::SpeedLimit)?;
+        subscriptions.subscribe("speed_limit", volatile().keep_last(100), Event::SpeedLimit)?;
     } else {
-        inbox.subscribe("goal_pose", volatile(), |goal| Event::Goal(goal, None))?;
-        inbox
+        subscriptions.subscribe("goal_pose", volatile(), |goal| Event::Goal(goal, None))?;
+        subscriptions
             .subscribe("goal_place", volatile(), |name: std_msgs::msg::String| Event::GoalPlace(name.data))?;
     }
-    inbox.serve("~/cancel", Event::Cancel)?;
-    inbox.serve("~/replan", Event::Replan)?;
-    inbox.serve("~/fail_goal", Event::FailGoal)?;
-    inbox.serve("make_plan", Event::MakePlan)?;
-    parameters::serve(&mut inbox, *use_sim_time, Event::Query, Event::Change)?;
-    Ok(inbox.spin())
+    subscriptions.serve("~/cancel", Event::Cancel)?;
+    subscriptions.serve("~/replan", Event::Replan)?;
+    subscriptions.serve("~/fail_goal", Event::FailGoal)?;
+    subscriptions.serve("make_plan", Event::MakePlan)?;
+    parameters::serve(&mut subscriptions, *use_sim_time, Event::Query, Event::Change)?;
+    Ok(subscriptions.spin())
 }

@@ -6,16 +6,16 @@ use std::time::{Duration, UNIX_EPOCH};
 use r2r::clearway::msg::GoalStatus;
 
 use super::actions::{self, UNKNOWN};
-use super::clock::Rewind;
 use super::dispatcher::Dispatcher;
 use super::order::{Answer, Refusal};
 use super::outbox::Outbox;
-use super::parameters::Verdict;
 use super::snapshot::Latched;
-use super::tf::TfError;
 use crate::certify::Plan;
 use crate::config::Config;
 use crate::model::{Cancel, Pose, Progress};
+use crate::ros::common::clock::Rewind;
+use crate::ros::common::parameters::Verdict;
+use crate::ros::common::tf::TfError;
 use crate::runtime::Update;
 
 #[derive(Clone, Copy, Default, PartialEq, strum::Display)]

@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg as nav;
 
-use super::convert::{self, since_epoch};
 use super::order::{Moment, Refusal};
-use super::outbox::{Health, Outbox};
+use super::outbox::Outbox;
 use super::patches::Patch;
 use crate::config::Config;
 use crate::map::{Frame, OccupancyGrid};
+use crate::ros::common::convert::{self, since_epoch};
+use crate::ros::common::log::Health;
 
 /// How far one subscription may trail the other.
 const LAG: Duration = Duration::from_secs(2);

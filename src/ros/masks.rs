@@ -8,12 +8,13 @@ use futures::future::AbortHandle;
 use r2r::nav_msgs::msg as nav;
 use r2r::nav2_msgs::msg::CostmapFilterInfo;
 
-use super::convert;
 use super::events::Event;
-use super::inbox::Events;
-use super::outbox::{Health, LATCHED};
 use crate::config::NodeConfig;
 use crate::map::{OccupancyGrid, SpeedMask};
+use crate::ros::common::convert;
+use crate::ros::common::log::Health;
+use crate::ros::common::subscriptions::Events;
+use crate::ros::common::subscriptions::LATCHED;
 
 const KEEPOUT: u8 = 0;
 const SPEED_IN_PERCENT: u8 = 1;

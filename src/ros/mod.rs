@@ -1,23 +1,14 @@
 //! The ROS 2 adapter.
-//!
-//! The [`inbox`] turns what DDS delivers into events, the [`node`] decides and publishes without ever
-//! blocking, and the [`engine`] makes changes and checks plans. The robot's [`replanning`] and other clients'
-//! [`questions`] each work on a [`snapshot`]. All five have a thread, and a sixth accepts [`actions`].
 
 mod action;
 mod actions;
-mod arguments;
-mod clock;
 mod closures;
-mod convert;
+mod common;
 mod dispatcher;
 mod engine;
 mod events;
 mod follower;
-mod footprints;
 mod goal;
-mod home;
-mod inbox;
 mod maps;
 mod markers;
 mod masks;
@@ -25,22 +16,18 @@ mod nav2;
 mod node;
 mod order;
 mod outbox;
-mod parameters;
 mod patches;
 mod questions;
 mod queue;
 mod replanning;
 mod roads;
 mod routes;
-mod scans;
 mod snapshot;
-mod tf;
 mod worker;
 
 use std::process::ExitCode;
 
-/// Why the node could not start or go on.
-type Fatal = Box<dyn std::error::Error>;
+use common::log::Fatal;
 
 /// Runs the `planner` node on the process's arguments, until SIGINT or SIGTERM.
 pub fn planner_main() -> ExitCode {

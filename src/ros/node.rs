@@ -6,32 +6,35 @@ mod work;
 use std::time::Duration;
 
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::time::{self, Instant, Interval, MissedTickBehavior};
+use tokio::time::{self, Instant};
 
-use super::arguments::{self, Settings};
-use super::clock::{Beat, ClockEvent, ClockWatch};
 use super::engine::{Done, Engine, Job, Situation, Step};
 use super::events::listen;
-use super::footprints::{self, Memory};
 use super::goal::Goal;
 use super::maps::Maps;
 use super::masks::Masks;
 use super::nav2::{self, Governor};
 use super::order::Refusal;
-use super::outbox::{Health, Outbox};
-use super::parameters::Call;
+use super::outbox::Outbox;
 use super::questions::{Answerer, Finding, Inquiry};
 use super::queue::Queue;
 use super::replanning::{Replanning, Review, Reviewed};
 use super::roads::RoadView;
-use super::scans::Scans;
 use super::snapshot::Snapshot;
-use super::tf::{Frames, TfError};
 use super::worker::Worker;
-use super::{Fatal, actions, closures};
+use super::{actions, closures};
 use crate::map::Closures;
 use crate::model::Pose;
 use crate::planner::Workspace;
+use crate::ros::common::arguments::{self, Settings};
+use crate::ros::common::clock::{ClockEvent, ClockWatch, SimTimer, every};
+use crate::ros::common::footprint_memory::Memory;
+use crate::ros::common::footprints;
+use crate::ros::common::log::Fatal;
+use crate::ros::common::log::Health;
+use crate::ros::common::parameters::Call;
+use crate::ros::common::scans::Scans;
+use crate::ros::common::tf::{Frames, TfError};
 use crate::route::roads::Places;
 
 const DIAGNOSTICS_PERIOD: Duration = Duration::from_secs(1);
@@ -52,7 +55,7 @@ pub async fn run() -> Result<(), Fatal> {
     let mut following = every(Duration::from_secs_f64(settings.config.node.follow_rate.recip()));
     let (mut status, mut diagnostics) = (every(STATUS_PERIOD), every(DIAGNOSTICS_PERIOD));
     let (mut closures, mut clock) = (every(CLOSURES_PERIOD), ClockWatch::default());
-    let mut beats = [&following, &status].map(|timer| Beat::new(timer.period()));
+    let mut beats = [&following, &status].map(|timer| SimTimer::new(timer.period()));
     let mut node = PlannerNode::new(&name, settings, outbox)?;
     let mut actions = actions::listen(&ros, &node.settings.config, &node.outbox.clock)?;
     let mut events = listen(ros, &node.settings)?;
@@ -101,12 +104,6 @@ pub async fn run() -> Result<(), Fatal> {
     actions.close();
     events.close();
     fault.map_or(Ok(()), |fault| Err(fault.into()))
-}
-
-pub fn every(period: Duration) -> Interval {
-    let mut interval = time::interval(period);
-    interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    interval
 }
 
 struct PlannerNode {

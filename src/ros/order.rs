@@ -9,12 +9,12 @@ use r2r::nav_msgs::srv::GetPlan;
 use tokio::time::Instant;
 
 use super::actions::{Asker, Question};
-use super::convert::{self, check_frame};
-use super::tf::{Frames, TfError};
 use crate::certify::Plan;
 use crate::config::{Config, NodeConfig};
 use crate::model::{Cancel, Failure, Pose, Request};
 use crate::planner::Panic;
+use crate::ros::common::convert::{self, check_frame};
+use crate::ros::common::tf::{Frames, TfError};
 use crate::route::roads::{Places, UnknownPlace};
 
 /// The most poses that one request may pass through.

@@ -12,30 +12,23 @@ use r2r::std_msgs::msg::Header;
 use r2r::visualization_msgs::msg::MarkerArray;
 use r2r::{Publisher, QosProfile, ServiceRequest, WrappedTypesupport};
 
-use super::arguments::Settings;
-use super::clock::NodeClock;
-use super::inbox::respond;
+use super::markers;
 use super::order::Answer;
 use super::roads::RoadView;
-use super::{convert, markers};
 use crate::certify::Plan;
 use crate::map::OccupancyGrid;
+use crate::ros::common::arguments::Settings;
+use crate::ros::common::clock::NodeClock;
+use crate::ros::common::convert;
+use crate::ros::common::log::{Health, printable};
+use crate::ros::common::subscriptions::{LATCHED, respond};
 
-pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
 /// What Nav2's controllers take to mean that there is no limit.
 pub const NO_LIMIT: f64 = 0.0;
 /// The `header.frame_id` of a speed limit, which tells it from those of other writers.
 pub const SIGNATURE: &str = "clearway";
 /// The least time between complaints about a stream of bad messages.
 const QUIET: Duration = Duration::from_secs(5);
-
-/// How one part of the node is doing.
-#[derive(Clone)]
-pub enum Health {
-    Ok(String),
-    Warn(String),
-    Error(String),
-}
 
 pub struct Outbox {
     node_name: String,
@@ -212,9 +205,4 @@ impl Outbox {
             self.warn(&format!("could not publish: {error}"));
         }
     }
-}
-
-/// Messages quote outside text, and r2r's log panics on a NUL.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

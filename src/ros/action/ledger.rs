@@ -11,7 +11,7 @@ use r2r::{Publisher, ServiceRequest};
 
 use super::Action;
 use crate::model::Cancel;
-use crate::ros::convert::since_epoch;
+use crate::ros::common::convert::since_epoch;
 
 const UNKNOWN: i8 = GoalStatus::STATUS_UNKNOWN as i8;
 const EXECUTING: i8 = GoalStatus::STATUS_EXECUTING as i8;

@@ -1,6 +1,6 @@
 //! A server for any ROS 2 action, on its three services and two topics.
 //!
-//! r2r's own never forgets a goal. This one answers on the thread that spins its [`Inbox`], so
+//! r2r's own never forgets a goal. This one answers on the thread that spins its [`Subscriptions`], so
 //! that nothing else the node does can make it late.
 
 mod ledger;
@@ -13,10 +13,10 @@ use r2r::action_msgs::srv::CancelGoal;
 use r2r::unique_identifier_msgs::msg::UUID;
 use r2r::{Publisher, QosProfile, ServiceRequest, WrappedActionTypeSupport};
 
-use super::clock::NodeClock;
-use super::inbox::{Inbox, respond};
-use super::outbox::LATCHED;
 use crate::model::Cancel;
+use crate::ros::common::clock::NodeClock;
+use crate::ros::common::subscriptions::LATCHED;
+use crate::ros::common::subscriptions::{Subscriptions, respond};
 use ledger::{Delivery, Ledger};
 
 /// An action whose goals can be handed to another thread.
@@ -48,18 +48,18 @@ pub struct Handler<A: Action, Event> {
 
 /// Serves the action `name`, accepting every goal whose id is new.
 pub fn serve<A: Action, Event: Send + 'static>(
-    inbox: &mut Inbox<Event>,
+    subscriptions: &mut Subscriptions<Event>,
     name: &str,
     clock: NodeClock,
     Handler { accepted, cancelled, unanswered }: Handler<A, Event>,
 ) -> r2r::Result<()> {
     let part = |part| format!("{name}/_action/{part}");
-    let ledger = Mutex::new(Ledger::new(inbox.node.create_publisher(&part("status"), LATCHED)?));
-    let feedback = Mutex::new(inbox.node.create_publisher(&part("feedback"), QosProfile::default())?);
+    let ledger = Mutex::new(Ledger::new(subscriptions.node.create_publisher(&part("status"), LATCHED)?));
+    let feedback = Mutex::new(subscriptions.node.create_publisher(&part("feedback"), QosProfile::default())?);
     let shared = Arc::new(Server { ledger, feedback, unanswered });
 
     let server = shared.clone();
-    inbox.handle(&part("send_goal"), move |mut call: ServiceRequest<A::SendGoal>| {
+    subscriptions.handle(&part("send_goal"), move |mut call: ServiceRequest<A::SendGoal>| {
         let (id, goal) = A::destructure_goal_request_msg(take(&mut call.message));
         let (stamp, mut ledger) = (clock.stamp(), lock(&server.ledger));
         let cancel = ledger.open(GoalInfo { goal_id: id.clone(), stamp: stamp.clone() });
@@ -70,7 +70,7 @@ pub fn serve<A: Action, Event: Send + 'static>(
     })?;
 
     let server = shared.clone();
-    inbox.handle(&part("cancel_goal"), move |call: ServiceRequest<CancelGoal::Service>| {
+    subscriptions.handle(&part("cancel_goal"), move |call: ServiceRequest<CancelGoal::Service>| {
         let mut ledger = lock(&server.ledger);
         let response = ledger.cancel(&call.message.goal_info);
         let event = (!response.goals_canceling.is_empty()).then(cancelled);
@@ -79,7 +79,7 @@ pub fn serve<A: Action, Event: Send + 'static>(
         event
     })?;
 
-    inbox.handle(&part("get_result"), move |call: ServiceRequest<A::GetResult>| {
+    subscriptions.handle(&part("get_result"), move |call: ServiceRequest<A::GetResult>| {
         let delivery = lock(&shared.ledger).ask(call);
         deliver(delivery?);
         None

@@ -6,8 +6,8 @@ use super::{Engine, Report, attempt, blank, load, text};
 use crate::config::Config;
 use crate::model::Footprint;
 use crate::planner::{Planner, RoadFiles, SetupError};
-use crate::ros::footprints::NewBody;
-use crate::ros::parameters::{Assignments, Change, Verdict};
+use crate::ros::common::footprint_memory::NewBody;
+use crate::ros::common::parameters::{Assignments, Change, Verdict};
 
 impl Engine {
     pub(super) fn configure_all(&mut self, change: Change) -> Report {

@@ -5,7 +5,7 @@ use r2r::clearway::msg::{self, WaypointPath};
 use crate::config::Config;
 use crate::geometry::Point;
 use crate::model::{Gear, Path, Waypoint};
-use crate::ros::convert::check_frame;
+use crate::ros::common::convert::check_frame;
 
 pub fn read(message: &WaypointPath, config: &Config) -> Result<Path, String> {
     check_frame(&message.header, &config.node.map_frame)?;

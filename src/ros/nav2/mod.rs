@@ -5,9 +5,9 @@ mod trip;
 
 pub use governor::Governor;
 
-use super::parameters::Verdict;
 use crate::config::Config;
 use crate::map::OccupancyGrid;
+use crate::ros::common::parameters::Verdict;
 
 /// The actions that say whether the robot is navigating.
 pub const NAVIGATION: [&str; 3] = ["navigate_to_pose", "navigate_through_poses", CONTROLLER];

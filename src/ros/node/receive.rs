@@ -5,10 +5,10 @@ use r2r::clearway::srv::FailGoal;
 use super::PlannerNode;
 use crate::model::Cancel;
 use crate::ros::closures;
+use crate::ros::common::subscriptions::{Events, confirm, outcome, respond};
 use crate::ros::dispatcher::Dispatcher;
 use crate::ros::engine::{Job, Step};
 use crate::ros::events::Event;
-use crate::ros::inbox::{Events, confirm, outcome, respond};
 use crate::ros::masks::{Filter, Mask};
 use crate::ros::order::{Order, Refusal};
 

@@ -3,11 +3,11 @@
 use super::PlannerNode;
 use crate::model::Request;
 use crate::ros::actions::is_shut_in;
+use crate::ros::common::footprints;
+use crate::ros::common::parameters::Call;
+use crate::ros::common::subscriptions::confirm;
 use crate::ros::engine::{Done, Job, Report, Situation, Step};
-use crate::ros::footprints;
-use crate::ros::inbox::confirm;
 use crate::ros::order::{Answer, Client, Order, Refusal};
-use crate::ros::parameters::Call;
 use crate::ros::questions::{Draft, Finding, Inquiry};
 use crate::ros::queue::Next;
 use crate::ros::replanning::Reviewed;

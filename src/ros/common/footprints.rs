@@ -1,17 +1,14 @@
 //! A footprint that changes at run time, as when a load is picked up.
 
-mod memory;
-
 use std::sync::mpsc;
 use std::thread;
 
 use r2r::geometry_msgs::msg::Polygon;
 
-pub use memory::{Memory, NewBody};
-
-use super::Fatal;
-use super::inbox::Inbox;
-use super::outbox::{Health, LATCHED, printable};
+use super::convert::decimal;
+use super::footprint_memory::{Memory, NewBody};
+use super::log::{Fatal, Health, Log};
+use super::subscriptions::{LATCHED, Subscriptions};
 use crate::config::Config;
 use crate::geometry::Point;
 use crate::model::Footprint;
@@ -20,22 +17,20 @@ use crate::model::Footprint;
 pub type Offer = Result<Footprint, String>;
 
 pub fn subscribe<Event: Send + 'static>(
-    inbox: &mut Inbox<Event>,
+    subscriptions: &mut Subscriptions<Event>,
     config: &Config,
     event: fn(Offer) -> Event,
 ) -> r2r::Result<()> {
     let topic = if config.nav2.enabled { "global_costmap/footprint" } else { "footprint" };
     // No one subscription hears both kinds of publisher in full. A second copy changes nothing.
     for qos in [LATCHED, LATCHED.volatile()] {
-        inbox.subscribe(topic, qos.keep_last(1), move |polygon| event(read(&polygon)))?;
+        subscriptions.subscribe(topic, qos.keep_last(1), move |polygon| event(read(&polygon)))?;
     }
     Ok(())
 }
 
 fn read(polygon: &Polygon) -> Offer {
-    // By way of its decimal form, so that 0.6 does not read back as 0.6000000238.
-    let widened = |figure: f32| figure.to_string().parse().unwrap_or(f64::NAN);
-    let corners = polygon.points.iter().map(|corner| Point::new(widened(corner.x), widened(corner.y)));
+    let corners = polygon.points.iter().map(|corner| Point::new(decimal(corner.x), decimal(corner.y)));
     Footprint::new(corners.collect()).map_err(refusal)
 }
 
@@ -62,8 +57,8 @@ pub struct Recorder(mpsc::Sender<NewBody>);
 impl Recorder {
     /// Puts what `node` remembers into `config`.
     pub fn restore(node: &r2r::Node, config: &mut Config) -> Result<Self, Fatal> {
-        let logger = node.logger().to_owned();
-        let warn = move |text: String| r2r::log_warn!(&logger, "{}", printable(&text));
+        let log = Log::of(node);
+        let warn = move |text: String| log.warn(&text);
         let (mut memory, note) = Memory::restore(&node.fully_qualified_name()?, config)?;
         note.into_iter().for_each(&warn);
         let (sender, bodies) = mpsc::channel();
@@ -71,8 +66,8 @@ impl Recorder {
         Ok(Self(sender))
     }
 
-    pub fn hear(&self, offer: &Offer) {
-        offer.iter().for_each(|footprint| drop(self.0.send(NewBody::Published(footprint.clone()))));
+    pub fn hear(&self, footprint: &Footprint) {
+        drop(self.0.send(NewBody::Published(footprint.clone())));
     }
 
     /// Call this after parameters were set.

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, UNIX_EPOCH};
 
 use r2r::builtin_interfaces::msg::Time;
+use tokio::time::{self, Interval, MissedTickBehavior};
 
 use super::convert::since_epoch;
 
@@ -38,13 +39,19 @@ impl NodeClock {
     }
 }
 
+pub fn every(period: Duration) -> Interval {
+    let mut interval = time::interval(period);
+    interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    interval
+}
+
 /// Says when a simulator's clock has entered a new period.
-pub struct Beat {
+pub struct SimTimer {
     period: Duration,
     count: Option<u128>,
 }
 
-impl Beat {
+impl SimTimer {
     pub fn new(period: Duration) -> Self {
         Self { period, count: None }
     }

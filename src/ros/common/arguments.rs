@@ -3,7 +3,8 @@
 use std::panic;
 use std::path::{Path, PathBuf};
 
-use super::{Fatal, home};
+use super::home;
+use super::log::Fatal;
 use crate::config::{self, Config, ConfigFileProblem, Value};
 
 pub const USE_SIM_TIME: &str = "use_sim_time";

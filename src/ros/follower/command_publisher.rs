@@ -8,7 +8,7 @@ use r2r::{Clock, Publisher, QosProfile};
 
 use crate::config::Config;
 use crate::control::Command;
-use crate::ros::convert::frame_name;
+use crate::ros::common::convert::frame_name;
 
 /// How long DDS is given to deliver the last stop before the process ends.
 const DELIVERY: Duration = Duration::from_millis(200);
@@ -19,13 +19,13 @@ enum Topic {
 }
 
 /// Stops the robot when it is dropped, by a panic too.
-pub struct Wheels {
+pub struct CommandPublisher {
     topic: Topic,
-    /// The last command and its time.
-    last: (Command, Duration),
+    /// The time of the last command, unless that was to stand still.
+    moving_at: Option<Duration>,
 }
 
-impl Wheels {
+impl CommandPublisher {
     pub fn new(node: &mut r2r::Node, config: &Config) -> r2r::Result<Self> {
         let qos = QosProfile::default().keep_last(1);
         let topic = if config.follow.stamped {
@@ -34,15 +34,11 @@ impl Wheels {
         } else {
             Topic::Plain(node.create_publisher("cmd_vel", qos)?)
         };
-        Ok(Self { topic, last: (Command::STOP, Duration::ZERO) })
+        Ok(Self { topic, moving_at: None })
     }
 
-    pub fn are_turning(&self) -> bool {
-        self.last.0 != Command::STOP
-    }
-
-    pub fn command(&mut self, command: Command, now: Duration) -> r2r::Result<()> {
-        self.last = (command, now);
+    pub fn publish(&mut self, command: Command, now: Duration) -> r2r::Result<()> {
+        self.moving_at = (command != Command::STOP).then_some(now);
         let velocity = command.velocity();
         let mut twist = Twist::default();
         (twist.linear.x, twist.angular.z) = (velocity.linear, velocity.angular);
@@ -56,9 +52,9 @@ impl Wheels {
     }
 }
 
-impl Drop for Wheels {
+impl Drop for CommandPublisher {
     fn drop(&mut self) {
-        if self.are_turning() && self.command(Command::STOP, self.last.1).is_ok() {
+        if self.moving_at.is_some_and(|now| self.publish(Command::STOP, now).is_ok()) {
             std::thread::sleep(DELIVERY);
         }
     }

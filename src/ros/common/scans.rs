@@ -6,7 +6,7 @@ use std::time::Duration;
 use r2r::sensor_msgs::msg::LaserScan;
 
 use super::convert::since_epoch;
-use super::outbox::Health;
+use super::log::Health;
 use super::tf::Frames;
 use crate::config::{Config, NodeConfig};
 use crate::control::Hazard;

@@ -10,6 +10,7 @@ use r2r::std_srvs::srv::Trigger;
 use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupport};
 use tokio::sync::mpsc;
 
+pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
 /// r2r's wait cannot be woken, so this is how long it takes to notice that the node is stopping.
 const WAIT: Duration = Duration::from_millis(200);
 /// Events that may wait here. Beyond that they wait in DDS, which keeps as many as each QoS says.
@@ -18,22 +19,22 @@ const BACKLOG: usize = 64;
 const CALLS: usize = 1000;
 
 /// A node whose subscriptions and services are being declared.
-pub struct Inbox<Event> {
+pub struct Subscriptions<Event> {
     pub node: r2r::Node,
     streams: SelectAll<BoxStream<'static, Event>>,
 }
 
 /// Something for the spinning thread to do, since it alone can reach the node.
-type Errand<Event> = Box<dyn FnOnce(&mut Inbox<Event>) + Send>;
+type Task<Event> = Box<dyn FnOnce(&mut Subscriptions<Event>) + Send>;
 
 /// The events of a spinning node.
 pub struct Events<Event> {
     receiver: mpsc::Receiver<Event>,
-    errands: mpsc::UnboundedSender<Errand<Event>>,
+    tasks: mpsc::UnboundedSender<Task<Event>>,
     thread: JoinHandle<r2r::Node>,
 }
 
-impl<Event: Send + 'static> Inbox<Event> {
+impl<Event: Send + 'static> Subscriptions<Event> {
     pub fn new(node: r2r::Node) -> Self {
         Self { node, streams: SelectAll::new() }
     }
@@ -69,12 +70,12 @@ impl<Event: Send + 'static> Inbox<Event> {
 
     pub fn spin(mut self) -> Events<Event> {
         let (sender, receiver) = mpsc::channel(BACKLOG);
-        let (errands, mut to_do) = mpsc::unbounded_channel::<Errand<Event>>();
+        let (tasks, mut to_do) = mpsc::unbounded_channel::<Task<Event>>();
         let thread = thread::spawn(move || {
             while !sender.is_closed() {
                 self.node.spin_once(WAIT);
-                while let Ok(errand) = to_do.try_recv() {
-                    errand(&mut self);
+                while let Ok(task) = to_do.try_recv() {
+                    task(&mut self);
                 }
                 // A full r2r stream drops the newest message, so they are emptied after every spin.
                 while let Some(Some(event)) = self.streams.next().now_or_never() {
@@ -85,7 +86,7 @@ impl<Event: Send + 'static> Inbox<Event> {
             }
             self.node
         });
-        Events { receiver, errands, thread }
+        Events { receiver, tasks, thread }
     }
 }
 
@@ -98,12 +99,12 @@ impl<Event: Send + 'static> Events<Event> {
         event: impl Fn(r2r::Result<Message>) -> Event + Send + 'static,
     ) -> AbortHandle {
         let (handle, registration) = AbortHandle::new_pair();
-        drop(self.errands.send(Box::new(move |inbox| {
-            let messages = match inbox.node.subscribe(&topic, qos) {
+        drop(self.tasks.send(Box::new(move |subscriptions| {
+            let messages = match subscriptions.node.subscribe(&topic, qos) {
                 Ok(messages) => messages.map(Ok).boxed(),
                 Err(error) => stream::iter([Err(error)]).boxed(),
             };
-            inbox.streams.push(Abortable::new(messages, registration).map(event).boxed());
+            subscriptions.streams.push(Abortable::new(messages, registration).map(event).boxed());
         })));
         handle
     }

@@ -6,10 +6,10 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::home::ros_home;
 use crate::config::Config;
 use crate::io::{text, versioned};
 use crate::model::Footprint;
-use crate::ros::home::ros_home;
 
 const VERSION: u32 = 1;
 const MAX_MEGABYTES: u64 = 1;

@@ -8,11 +8,11 @@ use r2r::geometry_msgs::msg as geometry;
 use r2r::nav_msgs::msg as nav;
 use r2r::std_msgs::msg::Header;
 
-use super::order::Answer;
 use crate::certify::Plan;
 use crate::geometry::Point;
 use crate::map::{Frame, GridError, OccupancyGrid};
 use crate::model::{Status, Step, Waypoint};
+use crate::ros::order::Answer;
 
 /// A frame's name without the leading slash that ROS 1 habits add.
 pub fn frame_name(frame_id: &str) -> &str {

@@ -11,9 +11,9 @@ use r2r::rcl_interfaces::srv::{
 };
 
 use super::arguments::{Settings, USE_SIM_TIME};
-use super::inbox::{Inbox, respond};
-use super::nav2;
+use super::subscriptions::{Subscriptions, respond};
 use crate::config::{Config, PARAMETERS, Parameter, Value};
+use crate::ros::nav2;
 
 /// The node's subscriptions, timers and files, and all that it has in hand, depend on these.
 const FIXED: &[&str] = &[
@@ -77,18 +77,18 @@ pub enum Call {
 pub type Verdict = Result<(), String>;
 
 pub fn serve<Event: Send + 'static>(
-    inbox: &mut Inbox<Event>,
+    subscriptions: &mut Subscriptions<Event>,
     use_sim_time: bool,
     query: fn(Query) -> Event,
     change: fn(Change) -> Event,
 ) -> r2r::Result<()> {
-    inbox.serve("~/list_parameters", move |call| query(Query::List(call)))?;
-    inbox.serve("~/get_parameters", move |call| query(Query::Get(call)))?;
-    inbox.serve("~/get_parameter_types", move |call| query(Query::Types(call)))?;
-    inbox.serve("~/describe_parameters", move |call| query(Query::Describe(call)))?;
+    subscriptions.serve("~/list_parameters", move |call| query(Query::List(call)))?;
+    subscriptions.serve("~/get_parameters", move |call| query(Query::Get(call)))?;
+    subscriptions.serve("~/get_parameter_types", move |call| query(Query::Types(call)))?;
+    subscriptions.serve("~/describe_parameters", move |call| query(Query::Describe(call)))?;
     let change = move |call| change(Change { call, use_sim_time });
-    inbox.serve("~/set_parameters", move |call| change(SetCall::OneByOne(call)))?;
-    inbox.serve("~/set_parameters_atomically", move |call| change(SetCall::Atomically(call)))
+    subscriptions.serve("~/set_parameters", move |call| change(SetCall::OneByOne(call)))?;
+    subscriptions.serve("~/set_parameters_atomically", move |call| change(SetCall::Atomically(call)))
 }
 
 impl Call {

@@ -1,0 +1,219 @@
+//! The follower's loop: messages to the supervisor, and its effects to `cmd_vel` and the planner.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use r2r::clearway::msg::{GoalStatus, WaypointPath};
+use r2r::clearway::srv::FailGoal;
+use r2r::nav_msgs::msg::Odometry;
+use r2r::rosgraph_msgs::msg::Clock;
+use r2r::sensor_msgs::msg::LaserScan;
+use r2r::std_srvs::srv::Trigger;
+use r2r::tf2_msgs::msg::TFMessage;
+use r2r::{Client, QosProfile};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::command_publisher::CommandPublisher;
+use super::plans;
+use super::sensor_cache::SensorCache;
+use crate::control::{SafetyFilter, Velocity};
+use crate::ros::common::arguments::{self, Settings, Source};
+use crate::ros::common::clock::{SimTimer, every};
+use crate::ros::common::convert::since_epoch;
+use crate::ros::common::footprints::{self, Offer, Recorder};
+use crate::ros::common::log::{Fatal, Log, printable};
+use crate::ros::common::parameters::{self, Change, Query};
+use crate::ros::common::subscriptions::{Events, LATCHED, Subscriptions};
+use crate::runtime::{FollowerEffect, Supervisor};
+
+/// The planner's name, in the follower's namespace.
+const PLANNER: &str = "clearway";
+
+enum Event {
+    Clock(Clock),
+    Transforms { message: TFMessage, is_static: bool },
+    Odometry(Box<Odometry>),
+    Scan(LaserScan),
+    Footprint(Offer),
+    Plan(WaypointPath),
+    Status(GoalStatus),
+    Query(Query),
+    Change(Change),
+}
+
+/// Runs the node until it is told to stop.
+pub async fn run() -> Result<(), Fatal> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut hangup = signal(SignalKind::hangup())?;
+    let sources = arguments::sources(std::env::args().skip(1))?;
+    let mut ros = r2r::Node::create(arguments::context(&sources)?, "follower", "")?;
+    let settings = settings(&sources, &ros.fully_qualified_name()?)?;
+    let period = Duration::from_secs_f64(settings.config.follow.rate.recip());
+    let (mut wall_timer, mut sim_timer) = (every(period), SimTimer::new(period));
+    let mut node = FollowerNode::new(&mut ros, settings)?;
+    let mut events = listen(ros, &node.settings)?;
+
+    node.read_wall_clock();
+    loop {
+        let event = tokio::select! {
+            event = events.next() => Some(event.ok_or("the ROS thread has died")?),
+            _ = wall_timer.tick(), if !node.settings.use_sim_time => None,
+            _ = interrupt.recv() => break,
+            _ = terminate.recv() => break,
+            _ = hangup.recv() => break,
+        };
+        node.read_wall_clock();
+        let is_step_due = match &event {
+            Some(Event::Clock(Clock { clock })) => sim_timer.is_due(since_epoch(clock)),
+            other => other.is_none(),
+        };
+        event.into_iter().for_each(|event| node.receive(event));
+        if is_step_due {
+            node.sensors.step(&mut node.supervisor, &node.settings.config);
+        }
+        node.publish_effects();
+    }
+    drop(node);
+    events.close();
+    Ok(())
+}
+
+struct FollowerNode {
+    settings: Settings,
+    supervisor: Supervisor,
+    sensors: SensorCache,
+    footprints: Recorder,
+    cmd_vel: CommandPublisher,
+    replan: Client<Trigger::Service>,
+    fail_goal: Client<FailGoal::Service>,
+    log: Log,
+}
+
+impl FollowerNode {
+    fn new(ros: &mut r2r::Node, mut settings: Settings) -> Result<Self, Fatal> {
+        let (log, footprints) = (Log::of(ros), Recorder::restore(ros, &mut settings.config)?);
+        let config = &settings.config;
+        log.inform(&format!(
+            "{}, robot.max_speed {} m/s",
+            footprints::describe(config),
+            config.robot.max_speed
+        ));
+        let filter = if config.node.scan_topic.is_empty() {
+            log.warn("node.scan_topic is empty, so the robot will not stop for what the map lacks");
+            SafetyFilter::blind()
+        } else {
+            SafetyFilter::default()
+        };
+        Ok(Self {
+            supervisor: Supervisor::new(filter),
+            sensors: SensorCache::new(),
+            footprints,
+            cmd_vel: CommandPublisher::new(ros, config)?,
+            replan: ros.create_client(&format!("{PLANNER}/replan"), QosProfile::services_default())?,
+            fail_goal: ros.create_client(&format!("{PLANNER}/fail_goal"), QosProfile::services_default())?,
+            log,
+            settings,
+        })
+    }
+
+    fn read_wall_clock(&mut self) {
+        if let Some(now) = UNIX_EPOCH.elapsed().ok().filter(|_| !self.settings.use_sim_time) {
+            self.supervisor.set_time(now);
+        }
+    }
+
+    fn receive(&mut self, event: Event) {
+        let (supervisor, config) = (&mut self.supervisor, &self.settings.config);
+        match event {
+            Event::Clock(Clock { clock }) => supervisor.set_time(since_epoch(&clock)),
+            Event::Transforms { message, is_static } => self.sensors.insert_transforms(&message, is_static),
+            Event::Odometry(odometry) => {
+                let twist = &odometry.twist.twist;
+                let velocity = Velocity { linear: twist.linear.x, angular: twist.angular.z };
+                supervisor.on_odometry(since_epoch(&odometry.header.stamp), velocity, config);
+            }
+            Event::Scan(scan) => self.sensors.scans.push(scan),
+            Event::Footprint(Ok(footprint)) => {
+                self.footprints.hear(&footprint);
+                if self.settings.config.robot.footprint.replace(footprint.clone()) != Some(footprint) {
+                    self.log.inform(&footprints::describe(&self.settings.config));
+                }
+            }
+            Event::Footprint(Err(fault)) => self.log.warn(&fault),
+            Event::Plan(plan) if plan.waypoints.is_empty() => supervisor.on_empty_plan(),
+            Event::Plan(plan) => {
+                let path = plans::read(&plan, config);
+                supervisor.on_plan(plan.goal_id, since_epoch(&plan.header.stamp), path, config);
+            }
+            Event::Status(GoalStatus { header, goal_id, state, .. }) => {
+                supervisor.on_goal_status(goal_id, since_epoch(&header.stamp), state == "active");
+            }
+            Event::Query(query) => query.answer(&self.settings),
+            Event::Change(change) => {
+                let config = &mut self.settings.config;
+                let verdicts = change.apply(|batch| batch.applied_to(config).map(|new| *config = new));
+                change.answer(verdicts);
+                self.footprints.configure(config);
+            }
+        }
+    }
+
+    fn publish_effects(&mut self) {
+        for effect in self.supervisor.take_effects() {
+            match effect {
+                FollowerEffect::Drive(command) => {
+                    if let Err(error) = self.cmd_vel.publish(command, self.supervisor.now()) {
+                        self.log.warn(&format!("could not publish: {error}"));
+                    }
+                }
+                FollowerEffect::RequestReplan => drop(self.replan.request(&Trigger::Request::default())),
+                FollowerEffect::FailGoal { goal_id, reason } => {
+                    drop(self.fail_goal.request(&FailGoal::Request { goal_id, reason: printable(&reason) }));
+                }
+                FollowerEffect::Inform(text) => self.log.inform(&text),
+                FollowerEffect::Warn(text) => self.log.warn(&text),
+            }
+        }
+    }
+}
+
+/// The planner's sections of a parameter file apply to the follower too, so that both know one robot.
+fn settings(sources: &[Source], name: &str) -> Result<Settings, Fatal> {
+    let namespace = name.rsplit_once('/').map_or("", |(namespace, _)| namespace);
+    let mut unset = Settings::default();
+    (unset.config.robot.radius, unset.config.robot.max_speed) = (f64::NAN, f64::NAN);
+    let mut settings = unset.with(sources, &[&format!("{namespace}/{PLANNER}"), name])?;
+    let robot = &mut settings.config.robot;
+    if let Some(footprint) = robot.footprint.as_ref().filter(|_| robot.radius.is_nan()) {
+        // It counts only if the footprint is unset later.
+        robot.radius = footprint.outer_radius();
+    }
+    for (name, value) in [("robot.radius", robot.radius), ("robot.max_speed", robot.max_speed)] {
+        if value.is_nan() {
+            return Err(format!("{name} is not set, and a robot is never driven by the default").into());
+        }
+    }
+    settings.config.validate()?;
+    Ok(settings)
+}
+
+fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r::Result<Events<Event>> {
+    let newest = || QosProfile::sensor_data().keep_last(1);
+    let mut subscriptions = Subscriptions::new(node);
+    for (topic, qos, is_static) in [("/tf", QosProfile::default(), false), ("/tf_static", LATCHED, true)] {
+        subscriptions
+            .subscribe(topic, qos.keep_last(100), move |message| Event::Transforms { message, is_static })?;
+    }
+    subscriptions.subscribe("odom", newest(), |odometry| Event::Odometry(Box::new(odometry)))?;
+    if !config.node.scan_topic.is_empty() {
+        subscriptions.subscribe(&config.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
+    }
+    footprints::subscribe(&mut subscriptions, config, Event::Footprint)?;
+    subscriptions.subscribe("plan_waypoints", LATCHED, Event::Plan)?;
+    subscriptions.subscribe("goal_status", LATCHED, Event::Status)?;
+    // Last, so that a step sees all that arrived with its tick.
+    if *use_sim_time {
+        subscriptions.subscribe("/clock", newest(), Event::Clock)?;
+    }
+    parameters::serve(&mut subscriptions, *use_sim_time, Event::Query, Event::Change)?;
+    Ok(subscriptions.spin())
+}
