@@ -6,8 +6,8 @@ use std::collections::{BinaryHeap, HashMap};
 use anyhow::{Context, Result, ensure};
 use clearway::Config;
 use clearway::geometry::GridPoint;
+use clearway::internals::Router;
 use clearway::map::Cell;
-use clearway::search::{Options, Search};
 use fastrand::Rng;
 
 use crate::maps::{Map, square};
@@ -40,12 +40,12 @@ fn across(map: Map, rng: &mut Rng) -> Query {
 }
 
 fn print_rows(name: &str, draw: impl Fn(&mut Rng) -> Query) -> Result<()> {
-    let (mut rng, mut search) = (Rng::with_seed(1), Search::default());
+    let (mut rng, mut router) = (Rng::with_seed(1), Router::default());
     let mut results: Vec<[Figures; 4]> = Vec::new();
     while results.len() < QUERIES {
         let (map, (from, to)) = draw(&mut rng);
-        let options = Options::new(&Config::default().search);
-        let Some(route) = search.find(&map.mask(0), from, to, &options)? else { continue };
+        let (settings, cancel) = (Config::default().search, Default::default());
+        let Some(route) = router.find_cells(&map.mask(0), [from, to], &settings, &cancel)? else { continue };
         let [any, one, both] = [0, 1, 2].map(|flanks| {
             let cells = shortest(&map, from, to, flanks).context("only Clearway found a route");
             cells.map(|cells| Figures::of(&map, &cells))

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use clearway::Point;
+use clearway::internals::Mask;
 use clearway::map::{Cell, Frame, GridError, OccupancyGrid};
-use clearway::search::Mask;
 use fastrand::Rng;
 
 /// Which cells are obstacles.

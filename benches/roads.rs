@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clearway::config::Algorithm;
-use clearway::route::roads::NodeKind;
+use clearway::roads::NodeKind;
 use clearway::{Config, Planner};
 
 use crate::suite::Suite;
@@ -31,14 +31,14 @@ pub fn print(suite: &Suite) -> Result<()> {
             let mut planner = Planner::new(Arc::clone(&case.grid), config.clone())?;
             let laps = planner.map().stage_times().iter().filter(|lap| lap.0 == "field");
             field.extend(laps.map(|lap| 1e3 * lap.1.as_secs_f64()));
-            timed(&mut extraction, || planner.prepare_roads());
+            timed(&mut extraction, || planner.prepare_roads().network().edges.len());
             Ok(planner)
         };
         (1..PASSES).try_for_each(|_| prepare().map(drop))?;
         let (on_roads, megabytes) = peak_megabytes(prepare);
         let mut on_roads = on_roads?;
-        on_roads.check_roadmap()?;
-        let nodes = on_roads.roadmap().nodes.iter();
+        on_roads.prepare_roads().check()?;
+        let nodes = on_roads.prepare_roads().network().nodes.iter();
         let count = nodes.filter(|node| matches!(node.kind, NodeKind::Junction | NodeKind::End)).count();
 
         // A whole pass at a time, so that no plan finds its own way in the cache.

@@ -3,10 +3,10 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use clearway::Config;
 use clearway::config::{Algorithm, SearchConfig};
+use clearway::internals::{CellRoute, Mask, Router};
 use clearway::map::Cell;
-use clearway::search::{Mask, Options, Route, Search};
+use clearway::{Cancel, Config};
 use fastrand::Rng;
 
 use crate::maps::Map;
@@ -23,10 +23,10 @@ pub fn print() -> Result<()> {
     let map = Map::boxes(600, 120, &mut rng);
     let masks = RADII.map(|radius| map.mask(radius));
     let [.., tightest] = &masks;
-    let (mut search, mut queries) = (Search::default(), Vec::new());
+    let (mut router, mut queries) = (Router::default(), Vec::new());
     while queries.len() < QUERIES {
         let (from, to) = map.crossing(&mut rng);
-        if search.find(tightest, from, to, &Options::new(&Config::default().search))?.is_some() {
+        if router.find_cells(tightest, [from, to], &Config::default().search, &Cancel::default())?.is_some() {
             queries.push((from, to));
         }
     }
@@ -48,7 +48,7 @@ pub fn print() -> Result<()> {
         for heuristic_weight in WEIGHTS {
             let [a_star, jps] = [Algorithm::AStar, Algorithm::Jps].map(|algorithm| {
                 let config = SearchConfig { algorithm, heuristic_weight, ..Config::default().search };
-                measure(&mut search, mask, &queries, &config)
+                measure(&mut router, mask, &queries, &config)
             });
             println!("| {radius} | {heuristic_weight:.1} | {} | {} |", a_star?, jps?);
         }
@@ -58,7 +58,7 @@ pub fn print() -> Result<()> {
 
 /// The table cells for the mean time, expansions and length.
 fn measure(
-    search: &mut Search,
+    router: &mut Router,
     mask: &Mask,
     queries: &[(Cell, Cell)],
     config: &SearchConfig,
@@ -66,7 +66,7 @@ fn measure(
     let (mut seconds, mut routes) = (f64::INFINITY, Vec::new());
     for _ in 0..REPEATS {
         let find = |&(from, to): &(Cell, Cell)| {
-            search.find(mask, from, to, &Options::new(config))?.context("a query lost its route")
+            router.find_cells(mask, [from, to], config, &Cancel::default())?.context("a query lost its route")
         };
         let began = Instant::now();
         routes = queries.iter().map(find).collect::<Result<_>>()?;
@@ -76,6 +76,6 @@ fn measure(
         "{:.3} | {:.0} | {:.1}",
         1e3 * seconds / queries.len() as f64,
         mean(routes.iter().map(|route| route.expansions as f64)),
-        mean(routes.iter().map(Route::length)),
+        mean(routes.iter().map(CellRoute::length)),
     ))
 }

@@ -9,12 +9,13 @@
 //! ```
 
 mod certify;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 pub mod config;
 pub mod control;
 pub mod geometry;
-mod io;
+pub mod io;
 pub mod map;
 mod model;
 mod motion;
@@ -23,18 +24,28 @@ mod planner;
 #[cfg(feature = "ros")]
 #[doc(hidden)]
 pub mod ros;
-pub mod route;
+mod route;
 pub mod runtime;
-pub mod search;
+mod search;
 mod shape;
 
 pub use certify::Plan;
 pub use config::Config;
 pub use geometry::Point;
-pub use io::FormatProblem;
+pub use io::SetupError;
 pub use model::{
     Cancel, Direction, End, Failure, Footprint, FootprintError, Gear, KeyPoint, Path, Pose, Progress,
     Request, Source, Stage, Status, Step, Waypoint,
 };
-pub use planner::{Expiry, Panic, Planner, RoadFileError, RoadFiles, SetupError, Trace, Workspace};
+pub use planner::{Panic, Planner, Trace};
+pub use route::roads;
 pub use runtime::{Mission, Update};
+
+/// What the project's own tests and benchmarks reach into. It may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::map::Mask;
+    pub use crate::planner::{Expiry, Workspace};
+    pub use crate::route::Router;
+    pub use crate::search::CellRoute;
+}

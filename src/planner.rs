@@ -1,11 +1,8 @@
-//! The whole method: grid → clearance → route → key points → curve → limits → certified plan.
+//! The whole method: ends → route → reference path → key points → curve → limits → certified plan.
 
 mod edits;
 mod guard;
-mod road_files;
 mod roads;
-mod router;
-mod setup;
 mod steady;
 mod workspace;
 
@@ -15,46 +12,112 @@ pub use workspace::{Expiry, Workspace};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use road_files::{RoadFileError, RoadFiles};
-pub use setup::SetupError;
-
 use crate::certify::{Plan, certify};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Point};
-use crate::map::{OccupancyGrid, PreparedMap};
+use crate::map::{Inflation, Layers, OccupancyGrid, PreparedMap};
 use crate::model::{Budget, Cancel, Failure, Path, Pose, Request, Stopwatch};
 use crate::motion::Steering;
 use crate::route::roads::Roads;
-use crate::search::Search;
+use crate::route::{Query, Route, Router};
 use crate::search::endpoints::ResolvedRequest;
-use crate::shape::{ReferencePath, Shaper};
-use router::Router;
+use crate::shape::{ReferencePath, Shaper, relax};
 
 /// A map prepared for one robot, and the working memory to plan on it.
 #[derive(Clone, Debug)]
 pub struct Planner {
     config: Config,
     pub(crate) map: PreparedMap,
-    search: Search,
+    router: Router,
     roads: Roads,
     clock: Stopwatch,
     /// Why the map could not be prepared again after a panic.
-    fault: Option<Panic>,
-}
-
-/// What the stages before the key points made of a request, for pictures.
-#[derive(Clone, Debug, Default)]
-pub struct Trace {
-    /// The search's route.
-    pub route: Vec<Point>,
-    /// The route moved out to comfort and pulled taut.
-    pub relaxed: Vec<Point>,
+    fault: Option<Failure>,
 }
 
 impl Planner {
+    /// Every stage of one plan, which keeps to the route of `previous` where it can.
+    fn run(
+        &mut self,
+        request: &Request,
+        previous: Option<&Path>,
+        budget: &Budget,
+        trace: Option<&mut Trace>,
+    ) -> Result<Plan, Failure> {
+        self.clock = Stopwatch::start();
+        self.check_prepared()?;
+        let Self { map, config, router, roads, clock, .. } = self;
+        if config.uses_roads() {
+            roads.catch_up(map, config, budget)?;
+        }
+
+        // Ends that the robot can reach: poses for its body, and points for a disc as wide as that.
+        let steering =
+            config.is_steered().then(|| Steering::new(map, request, config, budget)).transpose()?;
+        let steering = steering.as_ref();
+        let ends = ResolvedRequest::new(map, steering.map_or(request, Steering::as_round), config, budget)?;
+        clock.lap("ends");
+
+        let route =
+            router.find(map, Query { stops: &ends.stops, previous, config, roads, steering }, budget)?;
+        clock.lap("route");
+
+        let paths = match route {
+            Route::Polylines(lines) => {
+                let relaxed = |line| budget.check().map(|()| relax(map, line));
+                lines.into_iter().map(relaxed).collect::<Result<_, _>>().inspect(|_| clock.lap("relax"))?
+            }
+            Route::CentreLines(paths) => paths,
+            Route::Poses(poses) => {
+                let mut shaper = Shaper::new(map, config, &ends, &[], budget, clock);
+                let draft = shaper.steered_waypoints(poses, &[], request)?;
+                return shaper.limit_speeds(draft).and_then(|path| shaper.certify(path));
+            }
+        };
+        if let Some(trace) = trace {
+            *trace = Trace::of(map, &paths);
+        }
+        budget.check()?;
+
+        let mut shaper = Shaper::new(map, config, &ends, &paths, budget, clock);
+        let key_points = shaper.compress();
+        let curve = shaper.smooth(&key_points)?;
+        let draft = match steering {
+            Some(body) => {
+                shaper.steered_waypoints(body.follow(shaper.legs(&curve))?, &key_points, request)?
+            }
+            None => shaper.waypoints(&key_points, curve),
+        };
+        let path = shaper.limit_speeds(draft)?;
+        match shaper.certify(path) {
+            plan if steering.is_some() => roads.respect_one_way(map, plan?),
+            Err(Failure::Uncertified { .. }) => {
+                let corners = shaper.fall_back_to_corners(&key_points)?;
+                shaper
+                    .limit_speeds(shaper.waypoints(&key_points, corners))
+                    .and_then(|path| shaper.certify(path))
+            }
+            plan => plan,
+        }
+    }
+
+    pub(crate) fn prepare(layers: Layers, inflation: Inflation, config: Config) -> Self {
+        let map = PreparedMap::new(layers, inflation, config.robot.footprint.clone());
+        let (router, roads) = Default::default();
+        Self { config, map, router, roads, clock: Stopwatch::start(), fault: None }
+    }
+
     /// A certified plan for `request`, or the reason that there is none.
     pub fn plan(&mut self, request: &Request) -> Result<Plan, Failure> {
         self.plan_within(request, &self.budget(&request.cancel))
+    }
+
+    /// The same, with what the early stages made.
+    pub fn trace(&mut self, request: &Request) -> (Result<Plan, Failure>, Trace) {
+        let (mut trace, budget) = (Trace::default(), self.budget(&request.cancel));
+        let plan =
+            self.standing_at(request.start, |planner| planner.run(request, None, &budget, Some(&mut trace)));
+        (plan, trace)
     }
 
     pub(crate) fn plan_within(&mut self, request: &Request, budget: &Budget) -> Result<Plan, Failure> {
@@ -66,15 +129,6 @@ impl Planner {
         Budget::new(self.config.search.time_limit, cancel.clone())
     }
 
-    /// The same, with what the early stages made.
-    pub fn trace(&mut self, request: &Request) -> (Result<Plan, Failure>, Trace) {
-        let (mut trace, budget) = (Trace::default(), self.budget(&request.cancel));
-        (
-            self.standing_at(request.start, |planner| planner.run(request, None, &budget, Some(&mut trace))),
-            trace,
-        )
-    }
-
     /// Runs `work` with the unknown cells under the robot at `pose` counted as free, for that long only.
     pub(crate) fn standing_at<T>(&mut self, pose: Pose, work: impl FnOnce(&mut Self) -> T) -> T {
         self.map.stand_at(pose, &self.config);
@@ -83,58 +137,9 @@ impl Planner {
         outcome
     }
 
-    fn run(
-        &mut self,
-        request: &Request,
-        previous: Option<&Path>,
-        budget: &Budget,
-        trace: Option<&mut Trace>,
-    ) -> Result<Plan, Failure> {
-        self.clock = Stopwatch::start();
-        self.check_prepared()?;
-        let Self { map, config, search, roads, clock, .. } = self;
-        let router = Router::new(map, config, search, roads, budget)?;
-
-        let steering =
-            config.is_steered().then(|| Steering::new(map, request, config, budget)).transpose()?;
-        let resolved =
-            ResolvedRequest::new(map, steering.as_ref().map_or(request, Steering::as_round), config, budget)?;
-        clock.lap("ends");
-
-        if let Some(steering) =
-            steering.as_ref().filter(|_| config.search.algorithm == crate::config::Algorithm::Hybrid)
-        {
-            let poses = steering.search()?;
-            let mut shaper = Shaper::new(map, config, &resolved, &[], budget, clock);
-            let draft = shaper.steered_waypoints(poses, &[], request)?;
-            let path = shaper.limit_speeds(draft)?;
-            return shaper.certify(path);
-        }
-        let courses = router.courses(&resolved, previous, clock)?;
-        if let Some(trace) = trace {
-            *trace = Trace::of(map, &courses);
-        }
-        budget.check()?;
-
-        let mut shaper = Shaper::new(map, config, &resolved, &courses, budget, clock);
-        let key_points = shaper.compress();
-        let curve = shaper.smooth(&key_points)?;
-        let draft = match &steering {
-            Some(steering) => {
-                shaper.steered_waypoints(steering.follow(shaper.legs(&curve))?, &key_points, request)?
-            }
-            None => shaper.waypoints(&key_points, curve),
-        };
-        let path = shaper.limit_speeds(draft)?;
-        match shaper.certify(path) {
-            outcome if steering.is_some() => roads.lawful(map, outcome?),
-            Err(Failure::Uncertified { .. }) => {
-                let corners = shaper.fall_back_to_corners(&key_points)?;
-                let path = shaper.limit_speeds(shaper.waypoints(&key_points, corners))?;
-                shaper.certify(path)
-            }
-            outcome => outcome,
-        }
+    /// Refuses to rely on a map that may be half changed.
+    pub(crate) fn check_prepared(&self) -> Result<(), Failure> {
+        self.fault.clone().map_or(Ok(()), Err)
     }
 
     /// Checks any path against the promise on the map as it is now.
@@ -166,11 +171,21 @@ impl Planner {
     }
 }
 
+/// What the stages before the key points made of a request, for pictures.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Trace {
+    /// The search's route.
+    pub route: Vec<Point>,
+    /// The route moved out to comfort and shortened there.
+    pub relaxed: Vec<Point>,
+}
+
 impl Trace {
-    fn of(map: &PreparedMap, courses: &[ReferencePath]) -> Self {
+    fn of(map: &PreparedMap, paths: &[ReferencePath]) -> Self {
         let in_metres = |line: fn(&ReferencePath) -> &Vec<GridPoint>| {
-            courses.iter().flat_map(line).map(|&point| map.frame().to_world(point)).collect()
+            paths.iter().flat_map(line).map(|&point| map.frame().to_world(point)).collect()
         };
-        Self { route: in_metres(|course| &course.route), relaxed: in_metres(|course| &course.line) }
+        Self { route: in_metres(|path| &path.route), relaxed: in_metres(|path| &path.line) }
     }
 }

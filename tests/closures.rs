@@ -4,7 +4,8 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use clearway::Point;
-use clearway::map::{Closure, ClosureError, ClosureFile, Closures};
+use clearway::io::ClosureFile;
+use clearway::map::{Closure, ClosureError, Closures};
 
 fn at(seconds: u64) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)

@@ -6,8 +6,10 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use clearway::config::Algorithm;
-use clearway::map::{Closures, Frame, OccupancyGrid, Scenario};
-use clearway::route::roads::{GraphFile, Places};
+use clearway::io::GraphFile;
+use clearway::io::Scenario;
+use clearway::map::{Closures, Frame, OccupancyGrid};
+use clearway::roads::Places;
 use clearway::{Config, Footprint, Planner, Point, Pose, Request};
 use fastrand::Rng;
 
@@ -138,7 +140,7 @@ fn graphs() {
     let features = [node(1, 1, 1), node(2, 5, 1), node(3, 5, 3), edge(4, 1, 2), edge(5, 2, 3)].join(", ");
     fuzz(&format!(r#"{{"type": "FeatureCollection", "features": [{features}]}}"#), 2, |file| {
         let graph = GraphFile::load(file, &Config::default());
-        graph.map(|graph| cross_by_road(|planner| planner.set_roadmap(Some(graph.roadmap)))).is_ok()
+        graph.map(|graph| cross_by_road(|planner| planner.set_road_network(Some(graph.network)))).is_ok()
     });
 }
 

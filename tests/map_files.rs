@@ -5,7 +5,8 @@ use std::io::Cursor;
 use std::path::Path;
 
 use clearway::Point;
-use clearway::map::{Cell, MapFileError, OccupancyGrid, Scenario};
+use clearway::io::{MapFileError, Scenario};
+use clearway::map::{Cell, OccupancyGrid};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageFormat, RgbaImage};
 

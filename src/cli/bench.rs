@@ -8,8 +8,10 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::settings::Settings;
-use crate::map::{OccupancyGrid, Scenario};
-use crate::search::{Mask, Options, Search};
+use crate::io::Scenario;
+use crate::map::{Mask, OccupancyGrid};
+use crate::model::Cancel;
+use crate::route::Router;
 
 /// Scenario files round their lengths.
 const OPTIMAL_WITHIN: f64 = 0.01;
@@ -48,12 +50,11 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         Mask::from_fn(frame.width(), frame.height(), |cell| grid.get(cell) == Some(OccupancyGrid::FREE));
     let preparation_time = began.elapsed().as_secs_f64();
 
-    let mut search = Search::default();
+    let (mut router, cancel) = (Router::default(), Cancel::default());
     let (mut found, mut optimal, mut searching) = (0, 0, Duration::ZERO);
     for scenario in super::progress_bar(scenarios.len()).wrap_iter(scenarios.iter()) {
-        let options = Options::new(&config.search);
         let began = Instant::now();
-        let route = search.find(&mask, scenario.start, scenario.goal, &options);
+        let route = router.find_cells(&mask, [scenario.start, scenario.goal], &config.search, &cancel);
         searching += began.elapsed();
         if let Ok(Some(route)) = route {
             found += 1;

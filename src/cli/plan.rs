@@ -7,14 +7,15 @@ use std::time::{Instant, SystemTime};
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 
-use super::output::{Address, Format, Outcome, Points, Printer};
+use super::output::{Format, Outcome, Points, Printer};
 use super::picture::{self, ImageFile, Layer};
 use super::queries;
 use super::settings::Settings;
 use super::site::{Site, spare_the_inputs};
 use super::target::{self, Target};
+use crate::io::RoadFiles;
+use crate::io::order::Address;
 use crate::map::Closures;
-use crate::planner::RoadFiles;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,15 +77,25 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let mut closures = closures_in_force(&config.map.closures_file)?;
     let mut planner = args.site.planner(config, &files)?;
     for &id in &args.close_road {
-        closures
-            .add(planner.closure_of_road(id).with_context(|| format!("the network has no road {id}"))?)?;
+        closures.add(
+            planner
+                .prepare_roads()
+                .closure_of_road(id)
+                .with_context(|| format!("the network has no road {id}"))?,
+        )?;
     }
     for &id in &args.close_edge {
-        closures
-            .add(planner.closure_of_edge(id).with_context(|| format!("the network has no edge {id}"))?)?;
+        closures.add(
+            planner
+                .prepare_roads()
+                .closure_of_edge(id)
+                .with_context(|| format!("the network has no edge {id}"))?,
+        )?;
     }
     planner.set_closures(closures.list());
-    planner.prepare_roads();
+    if planner.config().uses_roads() {
+        planner.prepare_roads();
+    }
 
     let batch = args.queries.is_some();
     let format = args.format.unwrap_or(if batch { Format::Json } else { Format::Text });

@@ -9,7 +9,7 @@ use super::picture::{self, ImageFile};
 use super::settings::Settings;
 use super::site::{Site, spare_the_inputs};
 use crate::config::Algorithm;
-use crate::planner::RoadFiles;
+use crate::io::RoadFiles;
 use crate::route::roads::NodeKind;
 
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         file.map_or(Ok(()), |file| spare_the_inputs(option, file, &args.site.map, &config))?;
     }
     let mut planner = args.site.planner(config.clone(), &RoadFiles::load(&config)?)?;
-    let (roadmap, is_drawn) = (planner.roadmap().clone(), !config.roadmap.file.is_empty());
+    let (roadmap, is_drawn) = (planner.prepare_roads().network().clone(), !config.roadmap.file.is_empty());
 
     let name = args.site.map.file_stem().unwrap_or_default().to_string_lossy();
     let text = roadmap.to_geojson(&name, planner.map().frame(), &config);
@@ -50,7 +50,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
 
     super::tell(picture::summary(&roadmap));
     if is_drawn {
-        return Ok(planner.rejections().is_empty());
+        return Ok(planner.prepare_roads().rejections().is_empty());
     }
     let has_node = |at| {
         roadmap.nodes.iter().any(|node| node.kind == NodeKind::Place && node.position.distance(at) < 1e-6)
@@ -61,7 +61,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
             place.name
         ));
     }
-    let check = planner.check_roadmap();
+    let check = planner.prepare_roads().check();
     super::tell(match &check {
         Ok(()) => "checked: the network joins exactly what the grid joins".into(),
         Err(mismatch) => format!("the self-check failed: {mismatch}"),

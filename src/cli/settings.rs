@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use crate::config::{Config, ConfigFileProblem, Value};
+use crate::config::{Config, Value};
+use crate::io::ConfigFileProblem;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Parameters")]

@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 
 use super::settings::Settings;
 use crate::config::{Algorithm, Config};
+use crate::io::RoadFiles;
 use crate::map::OccupancyGrid;
-use crate::planner::{Planner, RoadFiles};
+use crate::planner::Planner;
 
 #[derive(clap::Args)]
 pub struct Site {
@@ -38,7 +39,9 @@ impl Site {
     pub fn planner(&self, config: Config, files: &RoadFiles) -> Result<Planner> {
         let mut planner = without_closures(Arc::new(OccupancyGrid::load(&self.map)?), config, files)?;
         planner.notes_on(files).into_iter().for_each(super::tell);
-        planner.prepare_roads();
+        if planner.config().uses_roads() {
+            planner.prepare_roads();
+        }
         Ok(planner)
     }
 }

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::picture::{ImageFile, tracks};
 use super::settings::Settings;
+use crate::io::RoadFiles;
 use crate::map::OccupancyGrid;
-use crate::planner::RoadFiles;
 
 const MAX_MEGABYTES: u64 = 200;
 

@@ -1,10 +1,7 @@
 //! Every parameter, once: its default, unit, range and meaning.
 
-mod file;
 mod parameter;
-mod tree;
 
-pub use file::{ConfigFileError, ConfigFileProblem, use_sim_time};
 pub use parameter::{ConfigError, Parameter, Value};
 use parameter::{Setting, choice, parameters};
 
@@ -32,6 +29,8 @@ macro_rules! route_finders {
         }
     };
 }
+
+pub(crate) use route_finders;
 
 /// What a route finder needs prepared.
 #[derive(Clone, Copy, PartialEq)]

@@ -75,8 +75,3 @@ pub(crate) fn angle(text: &str, stated: Option<f64>) -> Result<f64, AngleProblem
         _ => per_radian(unit).map(|count| number * count.recip()).ok_or(AngleProblem::NotANumber),
     }
 }
-
-/// Whether `name` is fit to show: 1 to 100 characters on one line.
-pub(crate) fn is_name(name: &str) -> bool {
-    (1..=100).contains(&name.chars().count()) && !name.contains(char::is_control)
-}

@@ -1,15 +1,10 @@
 //! Named polygons that are shut or costly for a while.
 
-mod file;
-mod shared;
-
 use std::ops::RangeInclusive;
 use std::time::{Duration, SystemTime};
 
-pub use file::{ClosureFileError, ClosureFileProblem};
-pub use shared::ClosureFile;
-
 use crate::geometry::{Point, polygon};
+use crate::model::is_name;
 
 const MAX_CLOSURES: usize = 1000;
 const VERTICES: RangeInclusive<usize> = 3..=256;
@@ -60,7 +55,7 @@ impl Closure {
         let writable = |time: SystemTime| {
             time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since <= LAST_EXPIRY)
         };
-        if !crate::io::text::is_name(&name) {
+        if !is_name(&name) {
             Err(ClosureError::Name)
         } else if !VERTICES.contains(&self.polygon.len()) {
             Err(ClosureError::Vertices { name, found: self.polygon.len() })

@@ -10,7 +10,6 @@ mod doors;
 mod edits;
 mod exact;
 mod field;
-mod file;
 mod frame;
 mod grid;
 mod grid_error;
@@ -29,8 +28,7 @@ mod speed_mask;
 pub(crate) mod tile;
 mod unknown;
 
-pub use closure::{Closure, ClosureError, ClosureFile, ClosureFileError, ClosureFileProblem, Closures};
-pub use file::{MapFileError, MapFileProblem, Scenario};
+pub use closure::{Closure, ClosureError, Closures};
 pub use frame::{Cell, Frame};
 pub use grid::OccupancyGrid;
 pub use grid_error::{GridError, MAX_CELLS, MAX_SIDE};

@@ -3,6 +3,7 @@
 mod budget;
 mod failure;
 mod footprint;
+mod name;
 mod path;
 mod progress;
 mod request;
@@ -15,4 +16,4 @@ pub use path::{Gear, KeyPoint, Path, Source, Stage, Waypoint};
 pub use progress::Progress;
 pub use request::{Cancel, Pose, Request};
 pub use step::{Direction, Step};
-pub(crate) use {budget::Budget, path::SPIN_GAP, stopwatch::Stopwatch};
+pub(crate) use {budget::Budget, name::is_name, path::SPIN_GAP, stopwatch::Stopwatch};

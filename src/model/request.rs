@@ -41,6 +41,8 @@ pub struct Request {
     pub trail: Vec<Point>,
     /// The path first runs this many metres along the start's heading, if that is safe.
     pub run_out: f64,
+    /// Takes the place of `goal.tolerance`, in metres. More than 10 counts as 10.
+    pub tolerance: Option<f64>,
     /// Keep a clone to stop the job from another thread.
     pub cancel: Cancel,
 }
@@ -53,7 +55,11 @@ impl Request {
 
     /// How many metres the goal or via point `at` may be moved, where others may by the `usual`.
     pub(crate) fn tolerance(&self, at: Point, usual: f64) -> f64 {
-        if self.exact.contains(&at) { 0.0 } else { usual }
+        if self.exact.contains(&at) {
+            0.0
+        } else {
+            self.tolerance.map_or(usual, |own| if own > 0.0 { own.min(10.0) } else { 0.0 })
+        }
     }
 }
 

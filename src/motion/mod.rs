@@ -88,6 +88,7 @@ impl<'a> Steering<'a> {
         };
         let mut stops: Vec<Pose> = arrivals.iter().map(|(_, port)| stand_in(port)).collect();
         let mut round = Request::new(stand_in(&first), stops.pop().unwrap_or_default());
+        round.tolerance = request.tolerance;
         round.via = stops.iter().map(|stop| stop.position).collect();
         Ok(Self { driver, budget, departures, origin, arrivals, round })
     }

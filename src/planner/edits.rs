@@ -5,9 +5,18 @@
 use std::sync::Arc;
 
 use super::Planner;
+use crate::config::Config;
 use crate::map::{Cell, Closure, GridError, Inflation, OccupancyGrid, Scan, SpeedMask};
 
 impl Planner {
+    /// Puts a valid `config` in force, with the `inflation` that follows from it.
+    pub(crate) fn reconfigure(&mut self, config: Config, inflation: Inflation) {
+        self.outdate_roads_unless_like(&config);
+        self.map.set_inflation(inflation);
+        self.map.set_footprint(config.robot.footprint.clone());
+        self.config = config;
+    }
+
     /// Replaces the static map and keeps the other layers. With the same geometry, only what differs is
     /// prepared again. On error nothing changes.
     pub fn set_map(&mut self, grid: Arc<OccupancyGrid>) -> Result<(), GridError> {

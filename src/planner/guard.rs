@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::Planner;
 use crate::map::{Inflation, PreparedMap};
 use crate::model::Failure;
-use crate::search::Search;
+use crate::route::Router;
 
 /// What a panic said.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -26,7 +26,7 @@ impl Planner {
     }
 
     fn recover(&mut self, prepare: impl FnOnce(&mut Self)) {
-        self.fault = self.catching(prepare).err();
+        self.fault = self.catching(prepare).err().map(|Panic(cause)| Failure::Unprepared { cause });
     }
 
     fn catching<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Result<T, Panic> {
@@ -34,11 +34,6 @@ impl Planner {
             let text = payload.downcast_ref::<String>().map(String::as_str);
             Panic(text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default().into())
         })
-    }
-
-    /// Refuses to rely on a map that may be half changed.
-    pub(crate) fn check_prepared(&self) -> Result<(), Failure> {
-        self.fault.as_ref().map_or(Ok(()), |Panic(cause)| Err(Failure::Unprepared { cause: cause.clone() }))
     }
 
     /// Keeps only what the planner was given, and nothing that it made of that.
@@ -49,7 +44,7 @@ impl Planner {
         let inflation =
             Inflation::new(&self.config, layers.frame().resolution()).unwrap_or(*self.map.inflation());
         self.map = PreparedMap::new(layers, inflation, self.config.robot.footprint.clone());
-        self.search = Search::default();
+        self.router = Router::default();
     }
 }
 

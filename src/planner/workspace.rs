@@ -3,11 +3,12 @@
 use std::mem::take;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Panic, Planner};
+use super::Planner;
+use super::guard::Panic;
 use crate::config::Config;
 use crate::map::{Expired, Frame, History};
+use crate::route::Router;
 use crate::route::roads::Roads;
-use crate::search::Search;
 
 /// What one thread keeps from plan to plan, when each is made on a fresh clone of one [`Planner`]:
 /// the searches' memory, D* Lite's tree and the road network.
@@ -16,7 +17,7 @@ use crate::search::Search;
 /// changes while a clone is alive.
 #[derive(Debug, Default)]
 pub struct Workspace {
-    search: Search,
+    router: Router,
     history: Option<History>,
     roads: KeptRoads,
     /// Ids depend on the edits that a network has been through, so siblings all start from this one.
@@ -53,20 +54,20 @@ impl Workspace {
     /// Does `work` on `clone`, and then gives the clone up.
     pub fn run<T>(&mut self, mut clone: Planner, work: impl FnOnce(&mut Planner) -> T) -> Result<T, Panic> {
         let fork = clone.map.continue_from(self.history.take());
-        clone.search = take(&mut self.search);
+        clone.router = take(&mut self.router);
         let outcome = clone.guarded(|planner| {
             planner.inherit(take(&mut self.roads));
             self.share_roads(planner);
             work(planner)
         });
-        let Planner { map, search, roads, config, .. } = clone;
-        (self.search, self.roads) = (search, KeptRoads { roads, config });
+        let Planner { map, router, roads, config, .. } = clone;
+        (self.router, self.roads) = (router, KeptRoads { roads, config });
         self.history = Some(map.into_history(fork));
         outcome
     }
 
     fn share_roads(&self, planner: &mut Planner) {
-        let version = planner.map.static_version();
+        let version = Some(planner.map.static_version());
         if !planner.config.uses_roads() || planner.roads.made_for == version {
             return;
         }
@@ -115,7 +116,6 @@ mod tests {
     use crate::Point;
     use crate::config::Algorithm;
     use crate::map::{Cell, OccupancyGrid};
-    use crate::search::Options;
 
     fn planner(algorithm: Algorithm) -> Planner {
         let frame = Frame::new(400, 200, 0.05, Point::default(), 0.0).unwrap();
@@ -133,9 +133,9 @@ mod tests {
 
     #[test]
     fn dstar_lite_repairs_its_tree_from_clone_to_clone() {
-        let search = |Planner { search, map, config, .. }: &mut Planner| {
-            let options = Options::new(&config.search);
-            search.find_in(map, Cell::new(20, 20), Cell::new(380, 20), &options).unwrap().unwrap()
+        let search = |Planner { router, map, config, .. }: &mut Planner| {
+            let ends = [Cell::new(20, 20), Cell::new(380, 20)];
+            router.find_cells(&*map, ends, &config.search, &Default::default()).unwrap().unwrap()
         };
         let (mut original, mut workspace) = (planner(Algorithm::DStarLite), Workspace::default());
         let edited_search = |clone: &mut Planner| {
@@ -152,7 +152,7 @@ mod tests {
     #[test]
     fn siblings_have_one_road_network() {
         let (mut original, mut early) = (planner(Algorithm::Roadmap), Workspace::default());
-        let roads = |planner: &mut Planner| planner.roadmap().clone();
+        let roads = |planner: &mut Planner| planner.prepare_roads().network().clone();
         let before = early.run(original.clone(), roads).unwrap();
         original.patch_map(Cell::new(80, 80), 30, 30, &[100; 900]).unwrap();
         let after = early.run(original.clone(), roads).unwrap();

@@ -9,7 +9,8 @@ use r2r::geometry_msgs::msg as geometry;
 
 use crate::config::Config;
 use crate::geometry::Point;
-use crate::map::{Closure, ClosureFile, Closures};
+use crate::io::ClosureFile;
+use crate::map::{Closure, Closures};
 use crate::planner::{Planner, Workspace};
 use crate::ros::common::home::ros_home;
 use crate::ros::common::parameters::Verdict;
@@ -53,7 +54,11 @@ fn across_road(
     workspace: &mut Workspace,
 ) -> Result<Closure, String> {
     let find = |planner: &mut Planner| {
-        if is_edge { planner.closure_of_edge(id) } else { planner.closure_of_road(id) }
+        if is_edge {
+            planner.prepare_roads().closure_of_edge(id)
+        } else {
+            planner.prepare_roads().closure_of_road(id)
+        }
     };
     let found = workspace.run(planner.clone(), find).map_err(|panic| panic.to_string())?;
     let kind = if is_edge { "edge" } else { "road" };

@@ -8,7 +8,8 @@ use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
 use super::markers::{TEXT_HEIGHT, blank, label, raised, replacing_all};
 use crate::geometry::Point;
-use crate::planner::{Planner, RoadFiles};
+use crate::io::RoadFiles;
+use crate::planner::Planner;
 use crate::route::roads::{NodeKind, Places, Rejection, RoadNetwork};
 
 const ROAD: ColorRGBA = ColorRGBA { r: 0.15, g: 0.39, b: 0.92, a: 1.0 };
@@ -32,8 +33,8 @@ impl RoadView {
     pub fn new(planner: &mut Planner, files: &RoadFiles) -> Self {
         let is_used = planner.config().uses_roads();
         Self {
-            roadmap: if is_used { planner.roadmap().clone() } else { RoadNetwork::default() },
-            rejections: planner.rejections().to_vec(),
+            roadmap: if is_used { planner.prepare_roads().network().clone() } else { RoadNetwork::default() },
+            rejections: if is_used { planner.prepare_roads().rejections().to_vec() } else { Vec::new() },
             places: planner.places().clone(),
             notes: planner.notes_on(files),
         }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::certify::Plan;
-use crate::planner::{Planner, RoadFiles};
+use crate::io::RoadFiles;
+use crate::planner::Planner;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Version {

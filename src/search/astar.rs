@@ -1,23 +1,38 @@
 //! Cell-by-cell search: A*, or Dijkstra's algorithm when the heuristic has no weight.
 
-use super::frontier::{Graph, Visit};
-use super::octile::{CellKeys, DIAGONAL, Heuristic, STEPS, STRAIGHT};
-use crate::map::{Cell, Mask, TraversalCost};
+use super::cell_route::CellRoute;
+use super::frontier::{Graph, Options, Search, Visit};
+use super::octile::{CellKeys, Heuristic};
+use super::terrain::Terrain;
+use crate::map::Cell;
+use crate::model::Failure;
 
-pub struct Steps<'a> {
-    pub mask: &'a Mask,
-    pub traversal_cost: Option<TraversalCost<'a>>,
-    pub heuristic: Heuristic,
-    pub keys: CellKeys,
+impl Search {
+    /// A cheapest route, or `None` if there is none.
+    pub fn astar(
+        &mut self,
+        terrain: Terrain,
+        from: Cell,
+        to: Cell,
+        options: Options,
+    ) -> Result<Option<CellRoute>, Failure> {
+        if !terrain.mask.is_free(from) || !terrain.mask.is_free(to) {
+            return Ok(None);
+        }
+        let steps = Steps {
+            terrain,
+            heuristic: Heuristic::new(to, options.weight),
+            keys: CellKeys::new(terrain.mask),
+        };
+        let found = self.best_first(&steps, Visit { cell: from, tag: 0, cost: 0 }, to, options.budget)?;
+        Ok(found.map(|(nodes, cost)| CellRoute::through(&nodes, cost, self.expansions)))
+    }
 }
 
-/// The cost of a step between neighbours, the same both ways.
-#[inline]
-pub fn step_cost(traversal_cost: Option<&TraversalCost>, from: Cell, to: Cell) -> u64 {
-    let length = if from.x != to.x && from.y != to.y { DIAGONAL } else { STRAIGHT };
-    traversal_cost.map_or(length, |traversal_cost| {
-        (length as f32 * (traversal_cost.at(from) + traversal_cost.at(to)) / 2.0) as u64
-    })
+struct Steps<'a> {
+    terrain: Terrain<'a>,
+    heuristic: Heuristic,
+    keys: CellKeys,
 }
 
 impl Graph for Steps<'_> {
@@ -34,15 +49,8 @@ impl Graph for Steps<'_> {
     }
 
     fn expand(&self, from: Visit, reach: &mut impl FnMut(Visit)) {
-        for (dx, dy) in STEPS {
-            if self.mask.allows_step(from.cell, dx, dy) {
-                let cell = from.cell.offset(dx, dy);
-                reach(Visit {
-                    cell,
-                    tag: 0,
-                    cost: from.cost + step_cost(self.traversal_cost.as_ref(), from.cell, cell),
-                });
-            }
+        for cell in self.terrain.neighbours(from.cell) {
+            reach(Visit { cell, tag: 0, cost: from.cost + self.terrain.cost(from.cell, cell) });
         }
     }
 }

@@ -1,18 +1,39 @@
-//! The search over the coarse, clearance-weighted graph.
+//! The search over the abstract graph.
 
-use super::frontier::{Graph, Visit};
+use super::frontier::{Graph, Options, Search, Visit};
 use super::octile::{Heuristic, STRAIGHT};
-use crate::map::Cell;
 use crate::map::abstract_graph::{AbstractGraph, NodeId, block_index};
 use crate::map::tile::{Tile, Tiling};
+use crate::map::{Cell, PreparedMap};
+use crate::model::Failure;
 
 /// A checkerboard block has this many pieces.
 const MOST_PIECES: usize = 32;
 
-pub struct Hops<'a> {
-    pub abstract_graph: &'a AbstractGraph,
-    pub tiling: Tiling,
-    pub heuristic: Heuristic,
+impl Search {
+    /// Cells about a block apart along the cheapest corridor, from near `from` to near `to`; none if there is no way.
+    pub(super) fn corridor(
+        &mut self,
+        map: &PreparedMap,
+        from: Cell,
+        to: Cell,
+        options: Options,
+    ) -> Result<Vec<Cell>, Failure> {
+        let abstract_graph = map.abstract_graph();
+        let (Some(first), Some(last)) = (abstract_graph.node_of(from), abstract_graph.node_of(to)) else {
+            return Ok(Vec::new());
+        };
+        let heuristic = Heuristic::new(last.cell, options.weight);
+        let graph = Hops { abstract_graph, tiling: map.mask().rows.tiling(), heuristic };
+        let start = Visit { cell: first.cell, tag: first.component, cost: 0 };
+        Ok(self.best_first(&graph, start, last.cell, options.budget)?.unwrap_or_default().0)
+    }
+}
+
+struct Hops<'a> {
+    abstract_graph: &'a AbstractGraph,
+    tiling: Tiling,
+    heuristic: Heuristic,
 }
 
 impl Graph for Hops<'_> {

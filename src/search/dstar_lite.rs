@@ -4,56 +4,66 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Route;
-use super::astar::step_cost;
+use super::cell_route::CellRoute;
 use super::frontier::MAX_NODES;
 use super::octile::{CellKeys, STEPS, octile};
-use crate::map::{Area, Cell, Mask, TraversalCost};
+use super::terrain::Terrain;
+use crate::map::{Area, Cell, Mask};
 use crate::model::{Budget, Failure};
 
 const PAGE: usize = 64;
 /// The cost from a cell with no known way. Adding to it cannot overflow.
 const NO_WAY: u64 = u64::MAX / 2;
 
-/// Where the robot may step, and what that costs.
-#[derive(Clone, Copy)]
-pub struct Terrain<'a> {
-    pub mask: &'a Mask,
-    pub traversal_cost: Option<TraversalCost<'a>>,
-}
+/// D* Lite's work towards the last goal, and the version of the map that it has seen.
+#[derive(Debug, Default)]
+pub struct IncrementalSearch(Option<(Tree, u64)>);
 
-impl Terrain<'_> {
-    fn neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {
-        let steps = STEPS.into_iter().filter(move |&(dx, dy)| self.mask.allows_step(cell, dx, dy));
-        steps.map(move |(dx, dy)| cell.offset(dx, dy))
-    }
-
-    fn cost(&self, from: Cell, to: Cell) -> u64 {
-        step_cost(self.traversal_cost.as_ref(), from, to)
+impl IncrementalSearch {
+    /// A cheapest route. While the goal stays, the last search is repaired instead of begun again.
+    pub fn find(
+        &mut self,
+        terrain: Terrain,
+        from: Cell,
+        to: Cell,
+        budget: &Budget,
+    ) -> Result<Option<CellRoute>, Failure> {
+        if !terrain.mask.is_free(from) || !terrain.mask.is_free(to) {
+            return Ok(None);
+        }
+        let Some(map) = terrain.map else { return Tree::new(terrain.mask, to).route(&terrain, from, budget) };
+        let kept = self.0.take().filter(|(tree, _)| tree.serves(to));
+        let kept = kept.and_then(|(tree, seen)| Some((tree, map.changes_since(seen)?)));
+        let (mut tree, changes) = kept.unwrap_or_else(|| (Tree::new(terrain.mask, to), &[]));
+        for &area in changes {
+            budget.check()?;
+            tree.repair(&terrain, area);
+        }
+        self.0.insert((tree, map.version())).0.route(&terrain, from, budget)
     }
 }
 
 /// A cell's cost to the goal. It waits in the open list while its two figures differ.
 #[derive(Clone, Copy, Debug)]
 struct Node {
-    /// As of its last expansion; the paper's g.
-    settled: u64,
-    /// By way of its best neighbour; the paper's rhs.
-    offered: u64,
+    /// As of its last expansion.
+    g: u64,
+    /// By way of its best neighbour.
+    rhs: u64,
 }
 
-const UNREACHED: Node = Node { settled: NO_WAY, offered: NO_WAY };
+const UNREACHED: Node = Node { g: NO_WAY, rhs: NO_WAY };
 
 /// The estimate for a whole route through a cell, then the cell's cost to the goal.
 type Priority = (u64, u64);
 
 /// What is known of the ways to one goal.
 #[derive(Clone, Debug)]
-pub struct Tree {
+struct Tree {
     goal: Cell,
     start: Cell,
-    /// How far the start has moved in all, which keeps old priorities comparable; the paper's km.
-    drift: u64,
+    /// How far the start has moved in all, which keeps old priorities comparable.
+    km: u64,
     keys: CellKeys,
     /// For each block of keys, one more than the index of its page; 0 while it has none.
     page_of: Vec<u32>,
@@ -65,21 +75,21 @@ pub struct Tree {
 
 impl Tree {
     /// `goal` must be on the mask.
-    pub fn new(mask: &Mask, goal: Cell) -> Self {
+    fn new(mask: &Mask, goal: Cell) -> Self {
         let keys = CellKeys::new(mask);
         let (page_of, pages, open) = (vec![0; keys.count / PAGE], Vec::new(), BinaryHeap::new());
-        let mut tree = Self { goal, start: goal, drift: 0, keys, page_of, pages, open };
-        tree.offer(goal, 0);
+        let mut tree = Self { goal, start: goal, km: 0, keys, page_of, pages, open };
+        tree.set_rhs(goal, 0);
         tree
     }
 
     /// Whether the tree leads to `goal`, and is not so clogged by repairs that a new one is better.
-    pub fn serves(&self, goal: Cell) -> bool {
+    fn serves(&self, goal: Cell) -> bool {
         self.goal == goal && self.open.len() <= 4 * PAGE * self.pages.len()
     }
 
-    /// Takes note that passability or toll may have changed within `area`.
-    pub fn repair(&mut self, terrain: &Terrain, area: Area) {
+    /// Takes note that passability or traversal cost may have changed within `area`.
+    fn repair(&mut self, terrain: &Terrain, area: Area) {
         // A cell bears on the steps into it, and on the diagonals that it flanks.
         let rows = &terrain.mask.rows;
         for cell in area.grown(1).within(rows.width(), rows.height()).cells() {
@@ -92,13 +102,13 @@ impl Tree {
     /// A cheapest route from `start`. Both it and the goal must be free.
     ///
     /// When the budget runs out, the work so far is kept for the next call.
-    pub fn route(
+    fn route(
         &mut self,
         terrain: &Terrain,
         start: Cell,
         budget: &Budget,
-    ) -> Result<Option<Route>, Failure> {
-        self.drift += octile(std::mem::replace(&mut self.start, start), start);
+    ) -> Result<Option<CellRoute>, Failure> {
+        self.km += octile(std::mem::replace(&mut self.start, start), start);
         let mut expansions = 0;
         for turn in 1u64.. {
             if turn.is_multiple_of(512) {
@@ -108,21 +118,21 @@ impl Tree {
                 return Err(Failure::SearchTooLarge { limit: MAX_NODES });
             }
             let Some((queued, cell)) = self.pop_before_start() else { break };
-            let Node { settled, offered } = self.node(cell);
-            if settled == offered {
+            let Node { g, rhs } = self.node(cell);
+            if g == rhs {
                 continue;
             } else if queued < self.priority(cell) {
                 self.enqueue(cell);
                 continue;
-            } else if offered < settled {
-                self.lower(terrain, cell, offered);
+            } else if rhs < g {
+                self.lower(terrain, cell, rhs);
             } else {
-                self.raise(terrain, cell, settled);
+                self.raise(terrain, cell, g);
             }
             expansions += 1;
         }
-        let cost = self.node(start).settled;
-        Ok((cost < NO_WAY).then(|| Route::through(&self.descend(terrain), cost, expansions)))
+        let cost = self.node(start).g;
+        Ok((cost < NO_WAY).then(|| CellRoute::through(&self.descend(terrain), cost, expansions)))
     }
 
     /// The first open entry, unless it comes too late to matter to the start.
@@ -132,27 +142,27 @@ impl Tree {
         Some(entry)
     }
 
-    /// Settles `cell` at a lower cost, and offers that to its neighbours.
+    /// Makes an overconsistent `cell` consistent, and updates its neighbours.
     fn lower(&mut self, terrain: &Terrain, cell: Cell, cost: u64) {
-        self.node_mut(cell).settled = cost;
+        self.node_mut(cell).g = cost;
         for (dx, dy) in &STEPS[4..] {
             // Shut neighbours need pages too, for when they open. The four corners span them all.
             self.node_mut(Cell::new((cell.x + dx).max(0), (cell.y + dy).max(0)));
         }
         for next in terrain.neighbours(cell) {
-            let known = self.node(next).offered;
+            let known = self.node(next).rhs;
             if known > cost {
-                self.offer(next, known.min(cost + terrain.cost(next, cell)));
+                self.set_rhs(next, known.min(cost + terrain.cost(next, cell)));
             }
         }
     }
 
     /// Withdraws a cost that no longer holds, from `cell` and from the neighbours that relied on it.
     fn raise(&mut self, terrain: &Terrain, cell: Cell, cost: u64) {
-        self.node_mut(cell).settled = NO_WAY;
+        self.node_mut(cell).g = NO_WAY;
         self.enqueue(cell);
         for next in terrain.neighbours(cell) {
-            if self.node(next).offered == cost + terrain.cost(next, cell) {
+            if self.node(next).rhs == cost + terrain.cost(next, cell) {
                 self.reconsider(terrain, next);
             }
         }
@@ -161,40 +171,40 @@ impl Tree {
     fn reconsider(&mut self, terrain: &Terrain, cell: Cell) {
         if cell != self.goal {
             let best = terrain.mask.is_free(cell).then(|| self.best_step(terrain, cell)).flatten();
-            self.offer(cell, best.map_or(NO_WAY, |(cost, _)| cost));
+            self.set_rhs(cell, best.map_or(NO_WAY, |(cost, _)| cost));
         }
     }
 
     /// The neighbour that leads most cheaply to the goal, after the cost that way.
     fn best_step(&self, terrain: &Terrain, cell: Cell) -> Option<(u64, Cell)> {
-        let ways = terrain.neighbours(cell).map(|next| (self.node(next).settled, next));
+        let ways = terrain.neighbours(cell).map(|next| (self.node(next).g, next));
         let ways = ways.filter(|&(rest, _)| rest < NO_WAY);
         ways.map(|(rest, next)| (rest + terrain.cost(cell, next), next)).min_by_key(|&(cost, _)| cost)
     }
 
-    /// Every cheapest route is settled, so the same one is picked whatever the tree has been through.
+    /// Every cheapest route is consistent, so the same one is picked whatever the tree has been through.
     fn descend(&self, terrain: &Terrain) -> Vec<Cell> {
         let next = |&cell: &Cell| Some(self.best_step(terrain, cell).filter(|_| cell != self.goal)?.1);
         std::iter::successors(Some(self.start), next).collect()
     }
 
-    fn offer(&mut self, cell: Cell, cost: u64) {
-        if std::mem::replace(&mut self.node_mut(cell).offered, cost) != cost {
+    fn set_rhs(&mut self, cell: Cell, cost: u64) {
+        if std::mem::replace(&mut self.node_mut(cell).rhs, cost) != cost {
             self.enqueue(cell);
         }
     }
 
     fn enqueue(&mut self, cell: Cell) {
-        let Node { settled, offered } = self.node(cell);
-        if settled != offered {
+        let Node { g, rhs } = self.node(cell);
+        if g != rhs {
             self.open.push(Reverse((self.priority(cell), cell)));
         }
     }
 
     fn priority(&self, cell: Cell) -> Priority {
-        let Node { settled, offered } = self.node(cell);
-        let cost = settled.min(offered);
-        (cost + octile(self.start, cell) + self.drift, cost)
+        let Node { g, rhs } = self.node(cell);
+        let cost = g.min(rhs);
+        (cost + octile(self.start, cell) + self.km, cost)
     }
 
     fn node(&self, cell: Cell) -> Node {

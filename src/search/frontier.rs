@@ -1,4 +1,4 @@
-//! The best-first loop that every search shares, with storage that grows with the search, not the map.
+//! The best-first loop of A*, JPS and the abstract graph, with storage that grows with the search, not the map.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -41,9 +41,17 @@ struct Node {
     closed: bool,
 }
 
-/// The open and closed lists. Reuse one, and a search allocates next to nothing.
+/// How greedily to search, and for how long.
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// The heuristic's weight.
+    pub weight: f64,
+    pub budget: &'a Budget,
+}
+
+/// The open and closed lists. Reuse one, and a short query does no work that grows with the map.
 #[derive(Clone, Debug, Default)]
-pub struct Frontier {
+pub struct Search {
     /// For each run of `PAGE` keys, one more than the index of its page; 0 while it has none.
     page_of: Vec<u32>,
     /// For each key, one more than the index of its node.
@@ -51,15 +59,15 @@ pub struct Frontier {
     paged: Vec<u32>,
     nodes: Vec<Node>,
     open: BinaryHeap<Reverse<u64>>,
-    /// The best entry offered since the last pop. It is often the next, and then never enters the heap.
+    /// The best entry pushed since the last pop. It is often the next, and then never enters the heap.
     newest: Option<u64>,
-    pub expansions: u64,
+    pub(super) expansions: u64,
 }
 
-impl Frontier {
+impl Search {
     /// The places along a cheapest way from `start` to `goal`, and its cost.
     #[inline(always)]
-    pub fn search(
+    pub(super) fn best_first(
         &mut self,
         graph: &impl Graph,
         start: Visit,
@@ -67,7 +75,7 @@ impl Frontier {
         budget: &Budget,
     ) -> Result<Option<(Vec<Cell>, u64)>, Failure> {
         self.reset(graph.key_count());
-        self.offer(graph, start, 0);
+        self.push(graph, start, 0);
         while let Some(entry) = self.pop() {
             let index = (!entry & ((1 << INDEX_BITS) - 1)) as u32;
             let node = &mut self.nodes[index as usize];
@@ -85,7 +93,7 @@ impl Frontier {
             if self.nodes.len() > MAX_NODES {
                 return Err(Failure::SearchTooLarge { limit: MAX_NODES });
             }
-            graph.expand(visit, &mut |next| self.offer(graph, next, index));
+            graph.expand(visit, &mut |next| self.push(graph, next, index));
         }
         Ok(None)
     }
@@ -104,7 +112,7 @@ impl Frontier {
     }
 
     #[inline(always)]
-    fn offer(&mut self, graph: &impl Graph, visit: Visit, parent: u32) {
+    fn push(&mut self, graph: &impl Graph, visit: Visit, parent: u32) {
         let key = graph.key(visit);
         let page = &mut self.page_of[key / PAGE];
         if *page == 0 {

@@ -6,13 +6,14 @@
 
 use multiversion::multiversion;
 
-use super::frontier::{Frontier, Graph, Visit};
+use super::cell_route::CellRoute;
+use super::frontier::{Graph, Options, Search, Visit};
 use super::octile::{CellKeys, DIAGONAL, Heuristic, STEPS, STRAIGHT};
 use crate::map::{BitGrid, Cell, Mask};
 use crate::model::{Budget, Failure};
 
 /// The tag of the start. Other tags are the index in [`STEPS`] of the move that led there.
-pub const ANY_HEADING: u8 = 8;
+const ANY_HEADING: u8 = 8;
 /// A straight scan pauses this many cells past the goal, so that a short query stays local.
 const OVERSHOOT: i32 = 200;
 /// A diagonal pauses this many steps after it stops heading for the goal, or that many if it leads away.
@@ -23,21 +24,39 @@ const NORTH: u8 = 1;
 const WEST: u8 = 2;
 const SOUTH: u8 = 3;
 
-pub struct Jumps<'a> {
-    pub mask: &'a Mask,
-    pub heuristic: Heuristic,
-    pub keys: CellKeys,
+impl Search {
+    /// A shortest route, or `None` if there is none. It knows no traversal costs.
+    pub fn jps(
+        &mut self,
+        mask: &Mask,
+        from: Cell,
+        to: Cell,
+        options: Options,
+    ) -> Result<Option<CellRoute>, Failure> {
+        if !mask.is_free(from) || !mask.is_free(to) {
+            return Ok(None);
+        }
+        let jumps = Jumps { mask, heuristic: Heuristic::new(to, options.weight), keys: CellKeys::new(mask) };
+        let found = jump(self, &jumps, Visit { cell: from, tag: ANY_HEADING, cost: 0 }, options.budget)?;
+        Ok(found.map(|(nodes, cost)| CellRoute::through(&nodes, cost, self.expansions)))
+    }
+}
+
+struct Jumps<'a> {
+    mask: &'a Mask,
+    heuristic: Heuristic,
+    keys: CellKeys,
 }
 
 /// The whole search is compiled for the bit-counting instructions too, and uses them where they exist.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
-pub fn search(
-    frontier: &mut Frontier,
+fn jump(
+    search: &mut Search,
     jumps: &Jumps,
     start: Visit,
     budget: &Budget,
 ) -> Result<Option<(Vec<Cell>, u64)>, Failure> {
-    frontier.search(jumps, start, jumps.heuristic.goal, budget)
+    search.best_first(jumps, start, jumps.heuristic.goal, budget)
 }
 
 impl Graph for Jumps<'_> {

@@ -1,19 +1,20 @@
 //! D* Lite's repaired searches against searches from nothing.
 
+use clearway::internals::{CellRoute, Router};
 use clearway::map::{Cell, Closure, PreparedMap};
-use clearway::search::{Options, Route, Search};
 use clearway::{Cancel, Failure, Planner};
 use fastrand::Rng;
 
 use crate::promise::random_config;
 use crate::scene::{FREE, Scene, WALL, config, for_seeds};
 
-fn options(algorithm: &str) -> Options {
-    Options::new(&config(&format!("search.algorithm={algorithm} search.time_limit=600")).search)
+fn find(router: &mut Router, algorithm: &str, map: &PreparedMap, from: Cell, to: Cell) -> Option<CellRoute> {
+    let settings = config(&format!("search.algorithm={algorithm} search.time_limit=600")).search;
+    router.find_cells(map, [from, to], &settings, &Cancel::default()).unwrap()
 }
 
-fn afresh(algorithm: &str, world: &PreparedMap, from: Cell, to: Cell) -> Option<Route> {
-    Search::default().find_in(world, from, to, &options(algorithm)).unwrap()
+fn afresh(algorithm: &str, map: &PreparedMap, from: Cell, to: Cell) -> Option<CellRoute> {
+    find(&mut Router::default(), algorithm, map, from, to)
 }
 
 fn fill(planner: &mut Planner, corner: Cell, (width, height): (i32, i32), value: i8) {
@@ -32,13 +33,13 @@ fn the_cost_equals_dijkstras_after_each_edit() {
             (0..50).map(|_| anywhere(rng)).find(|&cell| world.is_passable(cell)).unwrap_or_default()
         };
         let (mut from, mut to) = (passable(planner.map(), rng), passable(planner.map(), rng));
-        let mut search = Search::default();
+        let mut router = Router::default();
         for _ in 0..15 {
             let world = planner.map();
-            let route = search.find_in(world, from, to, &options("dstar_lite")).unwrap();
-            let cost = |route: &Option<Route>| route.as_ref().map(|route| route.cost);
+            let route = find(&mut router, "dstar_lite", world, from, to);
+            let cost = |route: &Option<CellRoute>| route.as_ref().map(|route| route.cost);
             assert_eq!(cost(&route), cost(&afresh("dijkstra", world, from, to)));
-            let corners = |route: Option<Route>| route.map_or(Vec::new(), |route| route.corners);
+            let corners = |route: Option<CellRoute>| route.map_or(Vec::new(), |route| route.corners);
             let way = corners(route);
             assert_eq!(way, corners(afresh("dstar_lite", world, from, to)));
 
@@ -72,10 +73,9 @@ fn hall_with_a_wall() -> Planner {
 
 #[test]
 fn driving_on_takes_no_search_and_a_change_near_the_robot_less_than_a_new_one() {
-    let ((from, to), mut planner, mut search) = (ENDS, hall_with_a_wall(), Search::default());
-    let mut find = |planner: &Planner, from| {
-        search.find_in(planner.map(), from, to, &options("dstar_lite")).unwrap().unwrap()
-    };
+    let ((from, to), mut planner, mut router) = (ENDS, hall_with_a_wall(), Router::default());
+    let mut find =
+        |planner: &Planner, from| find(&mut router, "dstar_lite", planner.map(), from, to).unwrap();
     let first = find(&planner, from);
     assert_eq!(find(&planner, first.corners[1]).expansions, 0);
 
@@ -87,13 +87,13 @@ fn driving_on_takes_no_search_and_a_change_near_the_robot_less_than_a_new_one() 
 
 #[test]
 fn an_interrupted_search_resumes_and_another_map_starts_afresh() {
-    let ((from, to), planner, mut search) = (ENDS, hall_with_a_wall(), Search::default());
+    let ((from, to), planner, mut router) = (ENDS, hall_with_a_wall(), Router::default());
     let cancel = Cancel::default();
     cancel.cancel();
-    let cancelled = Options::cancellable(&config("search.algorithm=dstar_lite").search, cancel);
-    assert_eq!(search.find_in(planner.map(), from, to, &cancelled), Err(Failure::Cancelled));
+    let settings = config("search.algorithm=dstar_lite").search;
+    assert_eq!(router.find_cells(planner.map(), [from, to], &settings, &cancel), Err(Failure::Cancelled));
     for planner in [planner, Scene::hall(40.0, 12.0).planner(&config(""))] {
-        let route = search.find_in(planner.map(), from, to, &options("dstar_lite")).unwrap().unwrap();
+        let route = find(&mut router, "dstar_lite", planner.map(), from, to).unwrap();
         assert_eq!(route.cost, afresh("dijkstra", planner.map(), from, to).unwrap().cost);
     }
 }

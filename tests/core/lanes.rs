@@ -1,6 +1,6 @@
 //! Routes on a network that a user drew.
 
-use clearway::route::roads::{Edge, Node, NodeKind, Rejection, RoadNetwork};
+use clearway::roads::{Edge, Node, NodeKind, Rejection, RoadNetwork};
 use clearway::{Failure, Planner, Point, Pose, Request, Stage};
 
 use crate::oracle::audit;
@@ -28,7 +28,7 @@ fn roundabout() -> RoadNetwork {
 
 fn planner_on(scene: &Scene, roadmap: RoadNetwork) -> Planner {
     let mut planner = scene.planner(&roads(""));
-    planner.set_roadmap(Some(roadmap));
+    planner.set_road_network(Some(roadmap));
     planner
 }
 
@@ -74,7 +74,7 @@ fn a_long_body_keeps_to_the_lanes_too() {
     let mut planner = block().planner(&roads(
         "robot.footprint=[[0.6,0.3],[-0.3,0.3],[-0.3,-0.3],[0.6,-0.3]] robot.allow_reverse=true",
     ));
-    planner.set_roadmap(Some(roundabout()));
+    planner.set_road_network(Some(roundabout()));
     let plan = planner
         .plan(&Request::new(Pose::at(20.0, 2.0).facing(0.0), Pose::at(18.0, 2.0).facing(0.0)))
         .unwrap();
@@ -87,12 +87,12 @@ fn edges_that_do_not_fit_are_named_and_left_out() {
     let stray = |id, to| Edge { id, from: 1, to, ..roadmap.edges[0].clone() };
     roadmap.edges.extend([stray(1, 4), stray(2, 99)]);
     let mut planner = planner_on(&block(), roadmap);
-    let rejections = planner.rejections();
+    let rejections = planner.prepare_roads().rejections();
     assert!(matches!(
         rejections,
         [Rejection::TooClose { edge: 1, .. }, Rejection::NoSuchNode { edge: 2, node: 99 }]
     ));
-    assert_eq!(planner.roadmap().edges.len(), roundabout().edges.len());
+    assert_eq!(planner.prepare_roads().network().edges.len(), roundabout().edges.len());
     assert!(goes_north(&planner.plan(&request(EAST, WEST)).unwrap()));
 }
 
@@ -106,7 +106,7 @@ fn hall_with_lanes() -> (Scene, Planner) {
 #[test]
 fn closing_a_lane_in_a_hall_leaves_the_next_one_open() {
     let (_, mut planner) = hall_with_lanes();
-    let closed = planner.closure_of_edge(1).unwrap();
+    let closed = planner.prepare_roads().closure_of_edge(1).unwrap();
     planner.set_closures(&[closed]);
     let plan = planner.plan(&request((2.0, 5.0), (18.0, 5.0))).unwrap();
     let midway = plan.waypoints.iter().filter(|at| (5.0..15.0).contains(&at.position.x));

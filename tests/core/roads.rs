@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use clearway::map::Cell;
-use clearway::route::roads::{NodeKind, Place, Places, RoadNetwork};
+use clearway::roads::{NodeKind, Place, Places, RoadNetwork};
 use clearway::{Config, Direction, Failure, Plan, Planner, Point, Pose, Request, Source};
 
 use crate::oracle::{audit, promised_clearance, sampled_clearance};
@@ -49,9 +49,11 @@ fn on_any_map_the_network_is_safe_and_whole_and_finds_what_the_grid_finds() {
         let (scene, config) = (Scene::random(rng, 200), roads(&settings));
         let (mut planner, mut on_grid) =
             (scene.planner(&config), scene.planner(&crate::scene::config(&settings)));
-        assert_eq!(planner.check_roadmap(), Ok(()));
+        assert_eq!(planner.prepare_roads().check(), Ok(()));
         let needed = promised_clearance(&config);
-        for (edge, [a, b]) in planner.roadmap().lines().filter(|(edge, _)| edge.from < edge.to) {
+        for (edge, [a, b]) in
+            planner.prepare_roads().network().lines().filter(|(edge, _)| edge.from < edge.to)
+        {
             let least = sampled_clearance(&scene, a, b, 0.03, needed + 0.1);
             assert!(
                 least >= needed && least >= (edge.least_width / 2.0).min(needed + 0.1) - 1e-6,
@@ -73,7 +75,7 @@ fn the_network_stays_whole_through_random_edits() {
         let mut scene = Scene::random(rng, 600);
         let mut planner = scene.planner(&roads(""));
         for _ in 0..6 {
-            assert_eq!(planner.check_roadmap(), Ok(()));
+            assert_eq!(planner.prepare_roads().check(), Ok(()));
             scene.scribble(rng);
             let [x, y]: [f64; 2] = scene.random_point(rng).coords.into();
             scene = scene.rect(FREE, [x, y, x + 1.5, y + 1.5]);
@@ -89,8 +91,8 @@ fn a_gap_in_a_centre_line_does_not_split_the_graph() {
         [[0.5, 8.0, 8.0, 10.0], [8.0, 9.3, 15.0, 11.3], [15.0, 1.0, 33.0, 19.0], [33.0, 3.0, 40.0, 5.0]];
     let (scene, config) = (town(41.0, 20.0, &streets), roads("roadmap.local_distance=0.5"));
     let mut planner = scene.planner(&config);
-    assert_eq!(planner.check_roadmap(), Ok(()));
-    let roadmap = planner.roadmap().clone();
+    assert_eq!(planner.prepare_roads().check(), Ok(()));
+    let roadmap = planner.prepare_roads().network().clone();
     let first = roadmap.nodes.iter().find(|node| node.position.x < 3.0).unwrap();
     let mut reached = HashSet::from([first.id]);
     while let Some(edge) =
@@ -115,7 +117,7 @@ fn an_l_shaped_road_is_never_cut_across() {
         assert!((30.0..32.1).contains(&plan.length), "{}", plan.length);
     }
     let mut planner = scene.planner(&roads(""));
-    let turns = planner.roadmap().nodes.iter().filter(|node| node.kind == NodeKind::Turn);
+    let turns = planner.prepare_roads().network().nodes.iter().filter(|node| node.kind == NodeKind::Turn);
     assert!(turns.map(|node| node.position).any(|at| at.distance(Point::new(18.0, 2.0)) < 1.5));
 }
 
@@ -137,7 +139,8 @@ fn ragged_kerbs_and_bollards_make_no_junctions() {
     }
     let scene = scene.walls(&[14.0, 19.0, 24.0, 29.0, 34.0, 39.0].map(|x| [x, 5.6, x + 0.3, 5.9]));
     let mut planner = scene.planner(&roads(""));
-    let mid_street = planner.roadmap().nodes.iter().filter(|node| (8.0..52.0).contains(&node.position.x));
+    let mid_street =
+        planner.prepare_roads().network().nodes.iter().filter(|node| (8.0..52.0).contains(&node.position.x));
     assert!(mid_street.clone().count() < 16);
     assert!(mid_street.clone().all(|node| node.kind == NodeKind::Bend));
     assert!(scene.plan(&roads(""), (3.0, 4.0), (57.0, 4.0)).unwrap().key_points.len() <= 4);
@@ -148,7 +151,7 @@ fn a_field_of_pillars_keeps_its_roads_and_causes_no_detours() {
     let is_pillar = |x: f64, y: f64| x % 2.0 < 0.2 && y % 2.0 < 0.2;
     let scene = Scene::hall(30.0, 20.0).paint(WALL, is_pillar);
     let (mut planner, mut on_grid) = (scene.planner(&roads("")), scene.planner(&config("")));
-    let lines: Vec<_> = planner.roadmap().lines().map(|line| line.1).collect();
+    let lines: Vec<_> = planner.prepare_roads().network().lines().map(|line| line.1).collect();
     for at in
         (0..24).map(|index| Point::new(3.0 + 4.8 * f64::from(index % 6), 3.0 + 4.6 * f64::from(index / 6)))
     {
@@ -168,7 +171,7 @@ fn a_field_of_pillars_keeps_its_roads_and_causes_no_detours() {
 #[test]
 fn a_route_reads_as_steps_and_keeps_its_junctions() {
     let (scene, config) = (block(), roads(""));
-    let roadmap = scene.planner(&config).roadmap().clone();
+    let roadmap = scene.planner(&config).prepare_roads().network().clone();
     assert_eq!([NodeKind::Junction, NodeKind::End].map(|kind| count(&roadmap, kind)), [2, 2]);
     let plan = scene.plan(&config, WEST, EAST).unwrap();
     let turns: Vec<_> = plan.steps.iter().map(|step| step.then).collect();
@@ -201,24 +204,27 @@ fn a_wide_road_is_preferred_to_a_slightly_shorter_narrow_one() {
 #[test]
 fn a_closed_road_reroutes_and_reopens() {
     let (mut planner, trip) = (block().planner(&roads("")), request(WEST, EAST));
-    let (open, roadmap) = (planner.plan(&trip).unwrap(), planner.roadmap().clone());
+    let (open, roadmap) = (planner.plan(&trip).unwrap(), planner.prepare_roads().network().clone());
     let road = open.steps[1].road;
     let edge =
         roadmap.edges.iter().filter(|edge| edge.road == road).max_by_key(|edge| edge.length as u32).unwrap();
     let corner = closure([30.0, 0.5, 34.0, 4.0], None);
     let costly = closure([10.0, 0.5, 30.0, 4.0], Some(99.0));
-    for closed in
-        [planner.closure_of_road(road).unwrap(), planner.closure_of_edge(edge.id).unwrap(), corner, costly]
-    {
+    for closed in [
+        planner.prepare_roads().closure_of_road(road).unwrap(),
+        planner.prepare_roads().closure_of_edge(edge.id).unwrap(),
+        corner,
+        costly,
+    ] {
         planner.set_closures(std::slice::from_ref(&closed));
         let plan = planner.plan(&trip).unwrap();
         assert!(goes_north(&plan) && plan.length < 52.0, "{closed:?}: {} m", plan.length);
         assert!(plan.steps.iter().all(|step| step.road != road));
-        assert_eq!(planner.roadmap(), &roadmap);
+        assert_eq!(planner.prepare_roads().network(), &roadmap);
         planner.set_closures(&[]);
         assert_eq!(planner.plan(&trip).unwrap(), open);
     }
-    assert_eq!(planner.closure_of_road(999), None);
+    assert_eq!(planner.prepare_roads().closure_of_road(999), None);
 
     planner.set_closures(&[closure([20.0, 1.0, 20.5, 2.1], None)]);
     let past = planner.plan(&trip).unwrap();
@@ -244,11 +250,11 @@ fn a_repeated_plan_keeps_its_road_until_another_is_clearly_better() {
 #[test]
 fn a_map_edit_keeps_the_ids_of_what_it_does_not_touch() {
     let mut planner = block().planner(&roads(""));
-    let before = planner.roadmap().clone();
+    let before = planner.prepare_roads().network().clone();
     planner.patch_map(Cell::new(160, 180), 1, 1, &[WALL]).unwrap();
     planner.patch_map(Cell::new(140, 200), 40, 10, &[WALL; 400]).unwrap();
-    assert_eq!(planner.check_roadmap(), Ok(()));
-    let after = planner.roadmap();
+    assert_eq!(planner.prepare_roads().check(), Ok(()));
+    let after = planner.prepare_roads().network();
     assert_eq!(count(after, NodeKind::End), 4);
     let far: Vec<_> = before.lines().filter(|(_, ends)| ends.iter().all(|end| end.x > 25.0)).collect();
     assert!(far.len() >= 6);
@@ -267,7 +273,8 @@ fn a_named_place_is_a_node_and_is_never_moved() {
     let (dock, cramped) = (place("dock", 20.0, 13.4), place("cramped", 20.0, 13.9));
     let mut planner = block().planner(&roads(""));
     planner.set_places(Places::new(vec![dock.clone(), cramped.clone()]).unwrap());
-    let names: Vec<_> = planner.roadmap().nodes.iter().filter_map(|node| node.name.clone()).collect();
+    let names: Vec<_> =
+        planner.prepare_roads().network().nodes.iter().filter_map(|node| node.name.clone()).collect();
     assert_eq!(names, ["dock"]);
 
     let trip = |to: &Place| Request {

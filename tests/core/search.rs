@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
+use clearway::config::SearchConfig;
+use clearway::internals::{CellRoute, Mask, Router};
 use clearway::map::Cell;
-use clearway::search::{Mask, Options, Route, Search};
 use clearway::{Cancel, Failure};
 use fastrand::Rng;
 
@@ -37,7 +38,11 @@ fn random_mask(rng: &mut Rng) -> (Mask, impl Fn(&mut Rng) -> Cell + use<>) {
     (mask, move |rng: &mut Rng| Cell::new(rng.i32(0..width), rng.i32(0..height)))
 }
 
-fn assert_walkable(mask: &Mask, route: &Route, from: Cell, to: Cell) {
+fn afresh(mask: &Mask, from: Cell, to: Cell, settings: &SearchConfig) -> Result<Option<CellRoute>, Failure> {
+    Router::default().find_cells(mask, [from, to], settings, &Cancel::default())
+}
+
+fn assert_walkable(mask: &Mask, route: &CellRoute, from: Cell, to: Cell) {
     let mut cell = from;
     for &corner in &route.corners {
         let (dx, dy) = ((corner.x - cell.x).signum(), (corner.y - cell.y).signum());
@@ -56,18 +61,15 @@ fn every_algorithm_finds_a_shortest_route_exactly_when_there_is_one() {
     for_seeds(150, |rng| {
         let (mask, random_cell) = random_mask(rng);
         let from = random_cell(rng);
-        let (lengths, mut search) = (dijkstra(&mask, from), Search::default());
+        let (lengths, mut router) = (dijkstra(&mask, from), Router::default());
         for to in (0..12).map(|_| random_cell(rng)) {
             for settings in &settings {
-                let route = search.find(&mask, from, to, &Options::new(settings)).unwrap();
+                let route = router.find_cells(&mask, [from, to], settings, &Cancel::default()).unwrap();
                 assert_eq!(route.is_some(), lengths.contains_key(&to));
                 if let Some(route) = route {
                     assert_walkable(&mask, &route, from, to);
                     assert!((route.length() - lengths[&to]).abs() < 1e-3, "{:?}", settings.algorithm);
-                    assert_eq!(
-                        Search::default().find(&mask, from, to, &Options::new(settings)),
-                        Ok(Some(route))
-                    );
+                    assert_eq!(afresh(&mask, from, to, settings), Ok(Some(route)));
                 }
             }
         }
@@ -81,10 +83,8 @@ fn a_weighted_route_is_within_its_weight_of_the_shortest() {
         let (from, to) = (random_cell(rng), random_cell(rng));
         let shortest = dijkstra(&mask, from).get(&to).copied();
         for name in ["jps", "astar"] {
-            let options =
-                Options::new(&config(&format!("search.algorithm={name} search.heuristic_weight=1.3")).search);
-            let length =
-                Search::default().find(&mask, from, to, &options).unwrap().map(|route| route.length());
+            let options = config(&format!("search.algorithm={name} search.heuristic_weight=1.3")).search;
+            let length = afresh(&mask, from, to, &options).unwrap().map(|route| route.length());
             assert_eq!(length.is_some(), shortest.is_some());
             assert!(length <= shortest.map(|shortest| 1.3 * shortest + 1e-9));
         }
@@ -97,12 +97,8 @@ fn a_short_query_expands_as_little_on_a_large_map_as_on_a_small_one() {
         let middle = Cell::new(side / 2, side / 2);
         let mask =
             Mask::from_fn(side, side, |cell| (cell.x - middle.x).abs().max((cell.y - middle.y).abs()) > 8);
-        let options = Options::new(&config("").search);
-        Search::default()
-            .find(&mask, middle.offset(-40, 1), middle.offset(40, 0), &options)
-            .unwrap()
-            .unwrap()
-            .expansions
+        let options = config("").search;
+        afresh(&mask, middle.offset(-40, 1), middle.offset(40, 0), &options).unwrap().unwrap().expansions
     };
     assert!(expansions(2000) <= expansions(200));
 }
@@ -112,10 +108,10 @@ fn a_search_stops_when_cancelled_or_out_of_time() {
     let (mask, from, to) = (Mask::from_fn(300, 300, |_| true), Cell::new(0, 0), Cell::new(299, 299));
     let cancel = Cancel::default();
     cancel.cancel();
-    let cancelled = Options::cancellable(&config("search.algorithm=dijkstra").search, cancel);
-    assert_eq!(Search::default().find(&mask, from, to, &cancelled), Err(Failure::Cancelled));
-    let hurried = Options::new(&config("search.algorithm=dijkstra search.time_limit=0.000001").search);
-    assert!(matches!(Search::default().find(&mask, from, to, &hurried), Err(Failure::Timeout { .. })));
+    let settings = config("search.algorithm=dijkstra").search;
+    assert_eq!(Router::default().find_cells(&mask, [from, to], &settings, &cancel), Err(Failure::Cancelled));
+    let hurried = config("search.algorithm=dijkstra search.time_limit=0.000001").search;
+    assert!(matches!(afresh(&mask, from, to, &hurried), Err(Failure::Timeout { .. })));
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use clearway::io::RoadFiles;
 use clearway::map::Closures;
-use clearway::{Config, Planner, RoadFiles, SetupError, Status};
+use clearway::{Config, Planner, SetupError, Status};
 use tempfile::TempDir;
 
 use crate::scene::{Scene, config, request};

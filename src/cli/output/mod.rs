@@ -1,16 +1,15 @@
 //! The forms in which a plan is printed.
 
 mod json;
-mod order;
 mod table;
 mod text;
 
 use std::io::{self, Write};
 
-pub use order::Address;
 pub use text::headline;
 
 use crate::certify::Plan;
+use crate::io::order::{Address, order};
 use crate::model::{Failure, Request, Status};
 use crate::planner::Planner;
 use crate::route::roads::Places;
@@ -86,8 +85,16 @@ impl<W: Write> Printer<W> {
             (Format::Geojson, _) => json::write_geo(out, outcome, points)?,
             (Format::Csv | Format::Polar | Format::Vda5050, Err(_)) => {}
             (Format::Vda5050, Ok(plan)) => {
-                let order =
-                    |planner: &mut Planner| order::order(planner, outcome, plan, points, &self.address);
+                let order = |planner: &mut Planner| {
+                    order(
+                        planner,
+                        outcome.request,
+                        plan,
+                        points == Some(Points::Even),
+                        &self.address,
+                        outcome.query,
+                    )
+                };
                 match planner.standing_at(outcome.request.start, order) {
                     Ok(order) => writeln!(out, "{order}")?,
                     Err(refusal) => {

@@ -29,7 +29,8 @@ pub fn summary(roadmap: &RoadNetwork) -> String {
 }
 
 pub fn draw_network(planner: &mut Planner) -> Scene {
-    let (roadmap, rejections) = (planner.roadmap().clone(), planner.rejections().to_vec());
+    let (roadmap, rejections) =
+        (planner.prepare_roads().network().clone(), planner.prepare_roads().rejections().to_vec());
     let mut scene = Scene::default();
     scene.layer("heading");
     scene.text(summary(&roadmap), (LEFT, MARGIN + 4.0), Anchor::Start, style::TITLE);

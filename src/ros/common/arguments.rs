@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::home;
 use super::log::Fatal;
-use crate::config::{self, Config, ConfigFileProblem, Value};
+use crate::config::{Config, Value};
+use crate::io::ConfigFileProblem;
 
 pub const USE_SIM_TIME: &str = "use_sim_time";
 
@@ -87,7 +88,7 @@ impl Settings {
     fn apply_file(&mut self, path: &Path, nodes: &[&str]) -> Result<(), Fatal> {
         let mut unaddressed = Vec::new();
         for node in nodes {
-            let use_sim_time = config::use_sim_time(path, node)?;
+            let use_sim_time = crate::io::use_sim_time(path, node)?;
             if let Some(value) = &use_sim_time {
                 self.set(USE_SIM_TIME, value)?;
             }
@@ -118,7 +119,7 @@ pub fn context(sources: &[Source]) -> Result<r2r::Context, Fatal> {
     for source in sources {
         if let Source::File(path) = source {
             // Our own reader names the line at fault, where ROS would only stop.
-            config::use_sim_time(path, "/")?;
+            crate::io::use_sim_time(path, "/")?;
         }
     }
     if !std::env::args().any(|argument| argument == "--disable-external-lib-logs") {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{Engine, Report, attempt, blank, load, text};
 use crate::config::Config;
+use crate::io::{RoadFiles, SetupError};
 use crate::model::Footprint;
-use crate::planner::{Planner, RoadFiles, SetupError};
+use crate::planner::Planner;
 use crate::ros::common::footprint_memory::NewBody;
 use crate::ros::common::parameters::{Assignments, Change, Verdict};
 

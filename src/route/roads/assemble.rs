@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Edge, Node, NodeKind, Place, RoadNetwork};
+use ordered_float::OrderedFloat;
+
+use super::network::{Edge, Node, NodeKind, RoadNetwork};
+use super::places::Place;
 use crate::config::Config;
 use crate::geometry::{GridPoint, Point, Segment, turn};
 use crate::map::PreparedMap;
@@ -29,13 +32,13 @@ pub fn assemble(
     let key = |point: Point| (point.x.to_bits(), point.y.to_bits());
     let old_nodes: HashMap<_, _> = before.nodes.iter().map(|node| (key(node.position), node.id)).collect();
     let old_edges: HashMap<_, _> = before.edges.iter().map(|edge| ((edge.from, edge.to), edge)).collect();
-    let (mut roadmap, mut node_ids, mut joined, mut roads) =
+    let (mut network, mut node_ids, mut joined, mut roads) =
         (RoadNetwork::default(), HashMap::new(), HashSet::new(), HashSet::new());
     let mut id_of = |point: GridPoint, counters: &mut Counters| {
         let position = map.frame().to_world(point);
         *node_ids.entry(key(position)).or_insert_with(|| {
             let id = old_nodes.get(&key(position)).copied().unwrap_or_else(|| next(&mut counters.feature));
-            roadmap.nodes.push(Node { id, position, kind: NodeKind::End, name: None });
+            network.nodes.push(Node { id, position, kind: NodeKind::End, name: None });
             id
         })
     };
@@ -58,12 +61,12 @@ pub fn assemble(
             {
                 let id =
                     old_edges.get(&(from, to)).map_or_else(|| next(&mut counters.feature), |edge| edge.id);
-                roadmap.edges.push(Edge { id, from, to, road, ..measured.clone() });
+                network.edges.push(Edge { id, from, to, road, ..measured.clone() });
             }
         }
     }
-    classify(&mut roadmap);
-    roadmap
+    classify(&mut network);
+    network
 }
 
 fn next(counter: &mut u32) -> u32 {
@@ -92,10 +95,10 @@ pub fn measure(map: &PreparedMap, a: GridPoint, b: GridPoint, config: &Config) -
 }
 
 /// Gives each node that is no place its kind, from the nodes that it is joined to.
-pub fn classify(roadmap: &mut RoadNetwork) {
-    let positions: HashMap<u32, Point> = roadmap.nodes.iter().map(|node| (node.id, node.position)).collect();
-    let neighbours = roadmap.neighbours();
-    for node in roadmap.nodes.iter_mut().filter(|node| node.kind != NodeKind::Place) {
+pub fn classify(network: &mut RoadNetwork) {
+    let positions: HashMap<u32, Point> = network.nodes.iter().map(|node| (node.id, node.position)).collect();
+    let neighbours = network.neighbours();
+    for node in network.nodes.iter_mut().filter(|node| node.kind != NodeKind::Place) {
         node.kind = match neighbours.get(&node.id).map_or(&[][..], Vec::as_slice) {
             [] | [_] => NodeKind::End,
             [a, b] if turn(positions[a], positions[&node.id], positions[b]).abs() > TURN => NodeKind::Turn,
@@ -127,7 +130,7 @@ pub fn branch_off(
     };
     let mut nearest: Vec<_> = segments.collect();
     nearest.sort_by_cached_key(|&segment| {
-        Segment::new(ends(segment).0, ends(segment).1).distance_squared(place).to_bits()
+        OrderedFloat(Segment::new(ends(segment).0, ends(segment).1).distance_squared(place))
     });
     let in_sight = nearest.iter().take(16).find(|&&segment| map.is_clear(place, foot(segment)));
     let (road, index) = *in_sight.or_else(|| nearest.iter().find(|&&segment| is_joined(foot(segment))))?;
@@ -142,10 +145,10 @@ pub fn branch_off(
 }
 
 /// Names the nodes that stand on `places`.
-pub fn name_places(roadmap: &mut RoadNetwork, places: &[Place]) {
+pub fn name_places(network: &mut RoadNetwork, places: &[Place]) {
     for place in places {
         if let Some(node) =
-            roadmap.nodes.iter_mut().find(|node| node.position.distance(place.pose.position) < 1e-6)
+            network.nodes.iter_mut().find(|node| node.position.distance(place.pose.position) < 1e-6)
         {
             (node.kind, node.name) = (NodeKind::Place, Some(place.name.clone()));
         }

@@ -1,6 +1,7 @@
 //! The polygon that closes an edge.
 
-use super::Roads;
+use super::network::Edge;
+use super::prepared::Roads;
 use crate::geometry::{GridPoint, Planar, Point, Segment, Vector};
 use crate::map::{Cell, MAX_REACH, PreparedMap};
 
@@ -8,7 +9,7 @@ use crate::map::{Cell, MAX_REACH, PreparedMap};
 /// short of the other lanes that a user drew.
 pub fn barrier(map: &PreparedMap, roads: &Roads, id: u32) -> Option<Vec<Point>> {
     let in_cells = |(edge, ends): (_, [Point; 2])| (edge, ends.map(|end| map.frame().to_grid(end)));
-    let lines: Vec<(&super::Edge, [GridPoint; 2])> = roads.roadmap.lines().map(in_cells).collect();
+    let lines: Vec<(&Edge, [GridPoint; 2])> = roads.network.lines().map(in_cells).collect();
     let &(edge, [a, b]) = lines.iter().find(|(edge, _)| edge.id == id)?;
     let is_on_another_lane = |point: GridPoint| {
         let mut others = lines.iter().filter(|(other, _)| roads.is_drawn() && other.road != edge.road);

@@ -2,9 +2,9 @@
 
 use crate::geometry::{GridPoint, Planar, Segment, douglas_peucker};
 use crate::map::{Cell, PreparedMap};
-use crate::model::Failure;
+use crate::model::{Budget, Failure};
+use crate::search::Search;
 use crate::search::endpoints::Stop;
-use crate::search::{Options, Search};
 
 /// An edge strays at most this many metres from the middle, or this share of the clearance.
 const TOLERANCE: (f64, f64) = (0.15, 0.25);
@@ -16,14 +16,14 @@ pub fn fit(
     map: &PreparedMap,
     search: &mut Search,
     cells: &[Cell],
-    options: &Options,
+    budget: &Budget,
 ) -> Result<Vec<GridPoint>, Failure> {
     if let [only] = *cells {
         return Ok(vec![Stop::on(map, only).point]);
     }
     let guide: Vec<Cell> = cells.windows(3).map(|three| on_ridge(map, three)).collect();
     let [from, to] = [cells[0], cells[cells.len() - 1]].map(|cell| Stop::on(map, cell));
-    Ok(simplified(map, &search.thread(map, from, &guide, to, options)?))
+    Ok(simplified(map, &search.thread(map, from, &guide, to, budget)?))
 }
 
 /// The roomiest cell near the middle one of `three`, across the line through the other two.

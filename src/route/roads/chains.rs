@@ -1,15 +1,17 @@
 //! From a skeleton to the roads that matter: no spurs, no rings round bollards, no twin junctions.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{BinaryHeap, HashMap};
 
+use ordered_float::OrderedFloat;
 use petgraph::stable_graph::{EdgeIndex, NodeIndex, StableUnGraph};
 use petgraph::visit::EdgeRef;
 
 use super::chain::Chain;
 use super::skeleton::Skeleton;
 use crate::map::{Cell, PreparedMap};
+use crate::search::OpenList;
 
 /// Nodes less than this many metres apart are one, and a dead end must be this much longer than the
 /// road that it leaves is wide.
@@ -163,20 +165,20 @@ impl<'a> Net<'a> {
         to: NodeIndex,
         within: f64,
     ) -> Option<Vec<EdgeIndex>> {
-        let (mut open, mut reached) = (BinaryHeap::from([Reverse((0, from, None))]), HashMap::new());
+        let (mut open, mut reached) = (OpenList::default(), HashMap::new());
+        open.push(0.0, (from, None));
         let least_clearance = self.graph[avoided].least_clearance / 4 * 3;
         while !reached.contains_key(&to) {
-            let Reverse((bits, node, by)) = open.pop().filter(|entry| f64::from_bits(entry.0.0) <= within)?;
+            let (length, (node, by)) = open.pop().filter(|&(length, _)| length <= within)?;
             if let Entry::Vacant(entry) = reached.entry(node) {
                 entry.insert(by);
                 let onward = self
                     .graph
                     .edges(node)
                     .filter(|edge| edge.id() != avoided && edge.weight().least_clearance >= least_clearance);
-                open.extend(onward.map(|edge| {
-                    let length = f64::from_bits(bits) + edge.weight().length;
-                    Reverse((length.to_bits(), edge.target(), Some((node, edge.id()))))
-                }));
+                for edge in onward {
+                    open.push(length + edge.weight().length, (edge.target(), Some((node, edge.id()))));
+                }
             }
         }
         Some(std::iter::successors(reached[&to], |(node, _)| reached[node]).map(|(_, edge)| edge).collect())
@@ -202,7 +204,7 @@ impl<'a> Net<'a> {
     fn merge_near_junctions(&mut self) {
         for edge in self.edges_by(|chain| (chain.length * 16.0) as u64) {
             let Some((a, b)) = self.graph.edge_endpoints(edge) else { continue };
-            let rank = |node| (self.room(node).to_bits(), self.graph[node]);
+            let rank = |node| (OrderedFloat(self.room(node)), self.graph[node]);
             let (kept, merged) = if rank(a) > rank(b) { (a, b) } else { (b, a) };
             let has_ring = self.graph.edges(merged).any(|edge| edge.target() == merged);
             let is_near = self.graph[edge].length < self.near.max(self.room(merged));

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use petgraph::unionfind::UnionFind;
 
-use super::RoadNetwork;
-use super::network::Network;
+use super::network::RoadNetwork;
+use super::routing::RoutingGraph;
 use crate::geometry::{GridPoint, Point};
 use crate::map::abstract_graph::BLOCK;
 use crate::map::{Component, PreparedMap};
@@ -43,22 +43,22 @@ pub fn regions(map: &PreparedMap) -> HashMap<Component, GridPoint> {
 }
 
 /// Safe edges cannot join what no route joins, so it remains to show that each region is in one piece.
-pub fn check(map: &PreparedMap, roadmap: &RoadNetwork) -> Result<(), Mismatch> {
-    let (network, in_metres) = (Network::new(map, roadmap), |point| map.frame().to_world(point));
-    let mut pieces = UnionFind::new(network.points.len());
-    for (index, link) in network.links.iter().enumerate() {
-        let (a, b) = network.ends(index);
+pub fn check(map: &PreparedMap, network: &RoadNetwork) -> Result<(), Mismatch> {
+    let (graph, in_metres) = (RoutingGraph::new(map, network), |point| map.frame().to_world(point));
+    let mut pieces = UnionFind::new(graph.points.len());
+    for (index, link) in graph.links.iter().enumerate() {
+        let (a, b) = graph.ends(index);
         if !map.obstacles().keeps(a, b, map.inflation().radius - map.cells(1e-7)) {
             return Err(Mismatch::Unsafe(in_metres(a), in_metres(b)));
         }
         pieces.union(link.from, link.to);
     }
     let mut first_nodes = HashMap::new();
-    for (node, &point) in network.points.iter().enumerate() {
+    for (node, &point) in graph.points.iter().enumerate() {
         let Some((_, component)) = attachments(map, point).next() else { continue };
         let first = *first_nodes.entry(component).or_insert(node);
         if !pieces.equiv(first, node) {
-            return Err(Mismatch::Split(in_metres(network.points[first]), in_metres(point)));
+            return Err(Mismatch::Split(in_metres(graph.points[first]), in_metres(point)));
         }
     }
     let missing = regions(map).into_iter().find(|(component, _)| !first_nodes.contains_key(component));

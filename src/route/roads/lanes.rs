@@ -1,6 +1,8 @@
 //! Which lanes of a user's network a line planned on the grid runs along, and in which direction.
 
-use super::{Edge, RoadNetwork};
+use ordered_float::OrderedFloat;
+
+use super::network::{Edge, RoadNetwork};
 use crate::geometry::{Aabb, GridPoint, Polyline, Segment, Vector};
 use crate::map::{Cell, PreparedMap};
 use crate::model::Failure;
@@ -29,8 +31,8 @@ struct Lane {
 }
 
 impl Lanes {
-    pub fn new(map: &PreparedMap, roadmap: &RoadNetwork) -> Self {
-        let lanes = roadmap.lines().filter(|(_, [from, to])| from != to).map(|(edge, ends)| {
+    pub fn new(map: &PreparedMap, network: &RoadNetwork) -> Self {
+        let lanes = network.lines().filter(|(_, [from, to])| from != to).map(|(edge, ends)| {
             let [from, to] = ends.map(|end| map.frame().to_grid(end));
             Lane { from, to, edge: edge.clone() }
         });
@@ -82,7 +84,7 @@ fn nearest<'a>(
     let mut feet: Vec<_> =
         lanes.iter().map(|&lane| (Segment::new(lane.from, lane.to).nearest(point), lane)).collect();
     feet.retain(|(foot, _)| foot.distance(point) <= map.cells(REACH));
-    feet.sort_by_key(|(foot, _)| foot.distance_squared(point).to_bits());
+    feet.sort_by_key(|(foot, _)| OrderedFloat(foot.distance_squared(point)));
     let mut in_sight = feet.into_iter().filter(|&(foot, _)| sees(map, point, foot)).peekable();
     let within = in_sight.peek()?.0.distance(point) + map.cells(AS_NEAR);
     let (foot, lane, cosine) = in_sight

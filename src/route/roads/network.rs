@@ -1,195 +1,133 @@
-//! A road network on the grid, ready to be searched, with what each edge costs as the world is now.
+//! A road network as users see it: in metres, with ids.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
-use super::way_round::{WAY_ROUND, way_round};
-use super::{Edge, RoadNetwork};
-use crate::config::Config;
-use crate::geometry::{Aabb, GridPoint};
-use crate::map::{Area, Cell, KEEP_OUT, PreparedMap};
-use crate::model::Failure;
-use crate::search::{Options, Search};
+use serde::Serialize;
 
-/// Tolls are sampled every this many cells.
-const STRIDE: f64 = 8.0;
+use crate::geometry::{GridPoint, Point};
+use crate::shape::Passage;
 
-/// One for each edge of the roadmap, in the same order.
-#[derive(Clone, Debug)]
-pub struct Link {
-    pub from: usize,
-    pub to: usize,
-    /// In cells; infinite while the edge is shut.
-    pub cost: f64,
-    /// The safe line to drive: the edge, a way round what stands on it, or none while it is shut.
-    pub line: Vec<GridPoint>,
+/// Nodes joined by straight, one-way edges. A two-way road has an edge each way.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RoadNetwork {
+    /// No two have the same id.
+    pub nodes: Vec<Node>,
+    /// No two have the same id.
+    pub edges: Vec<Edge>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Network {
-    /// One for each node of the roadmap, in the same order.
-    pub points: Vec<GridPoint>,
-    pub links: Vec<Link>,
-    leaving: Vec<Vec<usize>>,
-    /// The version of the world that the costs are for.
-    priced: u64,
-}
-
-/// A place on an edge at which a route may begin or end, and what the way there costs.
-#[derive(Clone, Copy, Debug)]
-pub struct Ramp {
-    pub link: usize,
-    pub point: GridPoint,
-    /// How far along the edge's line, from 0 to 1.
-    pub share: f64,
-    pub cost: f64,
-}
-
-impl Network {
-    /// Every edge of `roadmap` must join two of its nodes.
-    pub fn new(map: &PreparedMap, roadmap: &RoadNetwork) -> Self {
-        let index: HashMap<u32, usize> =
-            roadmap.nodes.iter().enumerate().map(|(index, node)| (node.id, index)).collect();
-        let link = |edge: &Edge| Link {
-            from: index[&edge.from],
-            to: index[&edge.to],
-            cost: f64::INFINITY,
-            line: Vec::new(),
-        };
-        let links: Vec<Link> = roadmap.edges.iter().map(link).collect();
-        let mut leaving = vec![Vec::new(); roadmap.nodes.len()];
-        links.iter().enumerate().for_each(|(index, link)| leaving[link.from].push(index));
-        let points = roadmap.nodes.iter().map(|node| map.frame().to_grid(node.position)).collect();
-        Self { points, links, leaving, priced: 0 }
+impl RoadNetwork {
+    /// Each edge whose nodes exist, with where it begins and ends.
+    pub fn lines(&self) -> impl Iterator<Item = (&Edge, [Point; 2])> {
+        let positions: HashMap<u32, Point> = self.nodes.iter().map(|node| (node.id, node.position)).collect();
+        self.edges
+            .iter()
+            .filter_map(move |edge| Some((edge, [*positions.get(&edge.from)?, *positions.get(&edge.to)?])))
     }
 
-    pub fn ends(&self, link: usize) -> (GridPoint, GridPoint) {
-        (self.points[self.links[link].from], self.points[self.links[link].to])
+    /// For each road, the edge at the middle of its length.
+    pub(crate) fn middles(&self) -> BTreeMap<u32, (&Edge, [Point; 2])> {
+        let (mut to_go, mut middles) = (HashMap::<u32, f64>::new(), BTreeMap::new());
+        self.edges.iter().for_each(|edge| *to_go.entry(edge.road).or_default() += edge.length / 2.0);
+        for line @ (edge, _) in self.lines() {
+            if *to_go.entry(edge.road).and_modify(|left| *left -= edge.length).or_default() <= 1e-9 {
+                middles.entry(edge.road).or_insert(line);
+            }
+        }
+        middles
     }
 
-    /// Prices again the edges that the world's changes touch. A closure on one that `is_drawn` shuts it.
-    pub fn catch_up(
-        &mut self,
-        map: &PreparedMap,
-        roadmap: &RoadNetwork,
-        is_drawn: bool,
-        search: &mut Search,
-        config: &Config,
-        options: &Options,
-    ) -> Result<(), Failure> {
-        let changes = map.changes_since(self.priced);
-        for index in (0..self.links.len()).take_while(|_| changes != Some(&[])) {
-            let ((a, b), edge) = (self.ends(index), &roadmap.edges[index]);
-            let is_clear = self.links[index].line == [a, b];
-            let reach = if is_clear { 1.0 } else { map.cells(WAY_ROUND) };
-            let touches = |area: &Area| {
-                Aabb::spanning(area.min.centre(), area.max.centre())
-                    .grown(reach)
-                    .overlaps(Aabb::spanning(a, b))
-            };
-            if changes.is_some_and(|areas| !areas.iter().any(touches)) {
-                continue;
-            }
-            let is_closed =
-                || cells_along(a, b, 1.0).any(|cell| map.layers().zones.closures.at(cell) == KEEP_OUT);
-            let line = if map.is_clear(a, b) {
-                vec![a, b]
-            } else if is_drawn && is_closed() {
-                Vec::new()
-            } else {
-                options.budget.check()?;
-                way_round(map, search, [a, b], &self.links[index].line, options)?.unwrap_or_default()
-            };
-            let narrowness = 2.0 * config.inflation_radius() / edge.mean_width.max(1e-9);
-            let slowness = (config.robot.max_speed / edge.speed_limit).max(1.0).sqrt();
-            let travel = toll_along(map, &line);
-            let cost =
-                travel * (1.0 + config.roadmap.narrow_cost * narrowness) * slowness + map.cells(edge.penalty);
-            self.links[index] = Link { cost, line, ..self.links[index] };
-        }
-        self.priced = map.version();
-        Ok(())
-    }
-
-    /// The cheapest route from one of `entries` to one of `exits`: its entry, its edges and its exit.
-    /// Each edge's cost is multiplied by its `weight`, which is at least 1.
-    pub fn route(
-        &self,
-        entries: &[Ramp],
-        exits: &[Ramp],
-        goal: GridPoint,
-        weight: impl Fn(usize) -> f64,
-    ) -> Option<(Ramp, Vec<usize>, Ramp)> {
-        let part = |link: usize, share: f64| share * self.links[link].cost * weight(link);
-        // How each node was reached: its cost, the edge, and the entry if that edge was the first.
-        let mut reached: Vec<Option<(f64, usize, Option<Ramp>)>> = vec![None; self.points.len()];
-        let mut open = BinaryHeap::new();
-        let mut offer = |open: &mut BinaryHeap<_>, cost: f64, link: usize, entry| {
-            let node = self.links[link].to;
-            if cost < reached[node].map_or(f64::INFINITY, |(known, ..)| known) {
-                reached[node] = Some((cost, link, entry));
-                open.push(Reverse((
-                    (cost + self.points[node].distance(goal)).to_bits(),
-                    cost.to_bits(),
-                    node,
-                )));
-            }
-        };
-        let mut best: Option<(f64, Option<Ramp>, Ramp)> = None;
-        let mut finish = |cost: f64, entry, exit: Ramp| {
-            best = best.filter(|known| known.0 <= cost).or(Some((cost, entry, exit)));
-            best.map_or(f64::INFINITY, |known| known.0)
-        };
-
-        let mut bound = f64::INFINITY;
-        for entry in entries {
-            offer(&mut open, entry.cost + part(entry.link, 1.0 - entry.share), entry.link, Some(*entry));
-            for exit in exits.iter().filter(|exit| exit.link == entry.link && exit.share >= entry.share) {
-                bound = finish(
-                    entry.cost + part(exit.link, exit.share - entry.share) + exit.cost,
-                    Some(*entry),
-                    *exit,
-                );
+    /// For each node that has an edge, the nodes that it is joined to in either direction.
+    pub(crate) fn neighbours(&self) -> HashMap<u32, Vec<u32>> {
+        let mut neighbours: HashMap<u32, Vec<u32>> = HashMap::new();
+        for (edge, _) in self.lines() {
+            for (node, other) in [(edge.from, edge.to), (edge.to, edge.from)] {
+                neighbours.entry(node).or_default().push(other);
             }
         }
-        while let Some(Reverse((_, cost, node))) =
-            open.pop().filter(|entry| f64::from_bits(entry.0.0) < bound)
-        {
-            for &link in &self.leaving[node] {
-                offer(&mut open, f64::from_bits(cost) + part(link, 1.0), link, None);
-                for exit in exits.iter().filter(|exit| exit.link == link) {
-                    bound = finish(f64::from_bits(cost) + part(link, exit.share) + exit.cost, None, *exit);
-                }
-            }
+        for others in neighbours.values_mut() {
+            others.sort_unstable();
+            others.dedup();
         }
-
-        let (_, mut entry, exit) = best?;
-        let mut links = vec![exit.link];
-        while entry.is_none() {
-            let (_, link, first) = reached[self.links[links[links.len() - 1]].from]?;
-            links.push(link);
-            entry = first;
-        }
-        links.reverse();
-        Some((entry?, links, exit))
+        neighbours
     }
 }
 
-/// What it costs to drive along `line`, in cells; infinite if there is no line.
-fn toll_along(map: &PreparedMap, line: &[GridPoint]) -> f64 {
-    let traversal_cost = map.traversal_cost();
-    let costs = line.windows(2).map(|pair| {
-        let tolls =
-            cells_along(pair[0], pair[1], STRIDE).map(|cell| f64::from(traversal_cost.for_narrowness(cell)));
-        let count = tolls.len() as f64;
-        pair[0].distance(pair[1]) * (1.0 + tolls.sum::<f64>() / count)
-            + traversal_cost.for_zones(pair[0], pair[1])
-    });
-    if line.is_empty() { f64::INFINITY } else { costs.sum() }
+/// A point of the network.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    /// It stays the same while the map near the node does.
+    pub id: u32,
+    /// Where it is.
+    pub position: Point,
+    /// Why it is a node.
+    pub kind: NodeKind,
+    /// What people call it.
+    pub name: Option<String>,
 }
 
-/// The cells in the middle of equal parts of a segment, each at most `stride` long.
-fn cells_along(a: GridPoint, b: GridPoint, stride: f64) -> impl ExactSizeIterator<Item = Cell> {
-    let parts = (a.distance(b) / stride).ceil().max(1.0);
-    (0..parts as u32).map(move |part| Cell::containing(a.lerp(b, (f64::from(part) + 0.5) / parts)))
+/// Why a point is a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum NodeKind {
+    /// A road ends here.
+    End,
+    /// Three or more roads meet.
+    Junction,
+    /// A road turns by more than 20°.
+    Turn,
+    /// A road bends by less; the node is there so that every edge is straight.
+    Bend,
+    /// A named place.
+    Place,
+}
+
+/// A straight piece of a road's centre line, in one direction. It keeps the promise.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Edge {
+    /// It stays the same while both its nodes do.
+    pub id: u32,
+    /// The id of the node that it leaves.
+    pub from: u32,
+    /// The id of the node that it reaches.
+    pub to: u32,
+    /// The id shared by all edges from one junction, end or place to the next.
+    pub road: u32,
+    /// What people call the road.
+    pub name: Option<String>,
+    /// In metres.
+    pub length: f64,
+    /// Twice the least clearance along it, in metres.
+    pub least_width: f64,
+    /// Twice the mean clearance.
+    pub mean_width: f64,
+    /// In m/s.
+    pub speed_limit: f64,
+    /// Metres that a route pays extra for using it.
+    pub penalty: f64,
+}
+
+impl Edge {
+    pub(super) fn passage(&self, from: GridPoint, to: GridPoint) -> Passage {
+        let (road, road_name, speed_limit) = (self.road, self.name.clone(), self.speed_limit);
+        Passage { from, to, road, road_name, speed_limit, junction: None, end_name: None }
+    }
+}
+
+/// An edge of a loaded network that was left out.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Rejection {
+    #[error("edge {edge} names node {node}, which does not exist")]
+    NoSuchNode { edge: u32, node: u32 },
+    #[error("edge {edge} from {from} to {to} has {room:.3} m of room and needs {needed:.3} m")]
+    TooClose { edge: u32, from: Point, to: Point, room: f64, needed: f64 },
+}
+
+impl Rejection {
+    /// Where the edge runs, if both its nodes exist.
+    pub fn line(&self) -> Option<[Point; 2]> {
+        if let Self::TooClose { from, to, .. } = *self { Some([from, to]) } else { None }
+    }
 }

@@ -1,25 +1,25 @@
-//! Centre lines: the corridor graph, peeled from the walls inwards until it is one node thick.
+//! Centre lines: the abstract graph, thinned from the walls inwards until it is one node thick.
 
 use rayon::prelude::*;
 
-use super::peel::{Measured, peel};
+use super::thinning::{Measured, thin};
 use crate::map::abstract_graph::{BLOCK, NodeId};
 use crate::map::tile::{Tile, Tiled};
 use crate::map::{Area, PreparedMap};
 
 /// A node is on a ridge if clearance rises less steeply than this towards every neighbour.
 const RIDGE_SLOPE: f64 = 0.35;
-/// One ridge node in each square of this many cells is never peeled, so that dead ends keep their road.
+/// One ridge node in each square of this many cells is never removed, so that dead ends keep their road.
 const ANCHOR_SPACING: i32 = 4 * BLOCK;
 
-/// The corridor nodes that are left, in a fixed order. They join exactly what all the nodes join.
+/// The abstract graph's nodes that are left, in a fixed order. They join exactly what all the nodes join.
 #[derive(Clone, Debug, Default)]
 pub struct Skeleton {
     pub stops: Vec<NodeId>,
 }
 
 impl Skeleton {
-    /// Peels afresh within `tiles`, and keeps what it had elsewhere.
+    /// Thins afresh within `tiles`, and keeps what it had elsewhere.
     pub fn redraw(&mut self, map: &PreparedMap, tiles: &[Tile]) {
         let mut is_redrawn = Tiled::filled(map.walls().tiling(), false);
         tiles.iter().for_each(|&tile| is_redrawn[tile] = true);
@@ -31,7 +31,7 @@ impl Skeleton {
         };
         let (anchors, fresh): (Vec<_>, Vec<_>) = tiles.par_iter().map(measure).unzip();
         let fixed: Vec<NodeId> = self.stops.iter().copied().chain(anchors.into_iter().flatten()).collect();
-        self.stops.extend(peel(map.abstract_graph(), &fresh.concat(), &fixed));
+        self.stops.extend(thin(map.abstract_graph(), &fresh.concat(), &fixed));
         self.stops.sort_unstable_by_key(|stop| stop.cell);
     }
 }

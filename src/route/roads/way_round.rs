@@ -1,10 +1,12 @@
 //! The line to drive along an edge that something stands on.
 
+use ordered_float::OrderedFloat;
+
 use crate::geometry::{GridPoint, Polyline};
 use crate::map::{Area, Cell, PreparedMap};
-use crate::model::Failure;
+use crate::model::{Budget, Failure};
+use crate::search::Search;
 use crate::search::endpoints::{Stop, attachments};
-use crate::search::{Options, Search};
 use crate::shape::relax;
 
 /// An edge stays open if the way round is at most this many metres longer.
@@ -18,7 +20,7 @@ pub fn way_round(
     search: &mut Search,
     [a, b]: [GridPoint; 2],
     before: &[GridPoint],
-    options: &Options,
+    budget: &Budget,
 ) -> Result<Option<Vec<GridPoint>>, Failure> {
     let (Some(from), Some(to)) = (stand_in(map, a), stand_in(map, b)) else { return Ok(None) };
     let guides = [before, &[a, b]];
@@ -27,7 +29,7 @@ pub fn way_round(
         let cells = (1..(guide.length() / STRIDE) as u32)
             .map(|step| Cell::containing(guide.at(STRIDE * f64::from(step))));
         let free: Vec<Cell> = cells.filter(|&cell| map.connects(cell, from.cell)).collect();
-        let route = Polyline::new(search.thread(map, from, &free, to, options)?);
+        let route = Polyline::new(search.thread(map, from, &free, to, budget)?);
         if route.length() <= a.distance(b) + map.cells(WAY_ROUND) {
             return Ok(Some(relax(map, route.points).line));
         }
@@ -41,7 +43,7 @@ fn stand_in(map: &PreparedMap, point: GridPoint) -> Option<Stop> {
         let cells = Area::around(Cell::containing(point), map.cells(WAY_ROUND / 2.0) as i32).cells();
         let lack = |cell| (map.inflation().comfort - map.obstacles().field.at(cell)).max(0.0);
         let free = cells.filter(|&cell| map.is_passable(cell));
-        free.min_by_key(|&cell| (cell.centre().distance(point) + 2.0 * lack(cell)).to_bits())
+        free.min_by_key(|&cell| OrderedFloat(cell.centre().distance(point) + 2.0 * lack(cell)))
     };
     attachments(map, point).next().map(|(stop, _)| stop).or_else(|| Some(Stop::on(map, nearby()?)))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::iter;
 
-use super::{Stop, attachments};
+use super::stop::{Stop, attachments};
 use crate::geometry::{GridPoint, Polyline, Vector};
 use crate::map::{BitGrid, Component, PreparedMap};
 use crate::search::open_list::OpenList;

@@ -1,6 +1,7 @@
 //! A goal or via point as it was asked for or, if it has too little room, the nearest that has enough.
 
-use super::{Stop, attachments, is_only_unknown, room_at};
+use super::refusal::{occupied, room_at};
+use super::stop::{Stop, attachments};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Planar, Point};
 use crate::map::{Area, Cell, Component, PreparedMap};
@@ -42,26 +43,6 @@ pub fn reach(
         }
         _ => Failure::NoPath { end, at: asked, width: 2.0 * needed },
     })
-}
-
-/// Why an end with this `room` cannot be used or moved.
-pub fn occupied(
-    map: &PreparedMap,
-    end: End,
-    at: Point,
-    room: f64,
-    tolerance: f64,
-    config: &Config,
-) -> Failure {
-    if is_only_unknown(map, at) {
-        return Failure::InUnknown { end, at };
-    }
-    let [from_walls, from_all] = [map.walls(), &map.obstacles().blocked]
-        .map(|bits| bits.distance_to_point(map.frame().to_grid(at), map.inflation().radius));
-    if from_all < from_walls && from_walls == map.inflation().radius {
-        return Failure::InZone { end, at };
-    }
-    Failure::GoalOccupied { end, at, room, needed: config.required_clearance(), tolerance }
 }
 
 /// The nearest safe point within `tolerance` of `asked` that is not across another obstacle.

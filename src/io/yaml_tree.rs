@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess};
 use serde_json::Value as Json;
 
-use super::Value;
+use crate::config::Value;
 
 pub enum Tree {
     Empty,

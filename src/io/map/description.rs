@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_yaml::Value as Yaml;
 
-use super::MapFileProblem;
+use super::error::MapFileProblem;
 use super::pixels::{Fidelity, Pixels};
 use crate::geometry::Point;
 use crate::io::text;

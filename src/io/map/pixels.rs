@@ -5,8 +5,7 @@ use std::path::Path;
 
 use image::{ImageDecoder, ImageFormat, ImageReader};
 
-use super::MapFileProblem;
-use super::description::Shading;
+use super::error::MapFileProblem;
 
 /// How far a format may have moved what was drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -140,11 +139,10 @@ impl Pixels {
             .flat_map(|row| [0, self.width - 1].map(|column| self.at(column, row)))
     }
 
-    /// Occupancies row by row, from the image's bottom row.
-    pub fn into_cells(self, shading: &Shading) -> Vec<i8> {
+    /// Occupancies row by row, from the image's bottom row. `occupancy` gives that of a grey and an alpha.
+    pub fn into_cells(self, occupancy: impl Fn(u8, u8) -> u8) -> Vec<i8> {
         let Self { mut bytes, channels, width, .. } = self;
-        let table =
-            |alpha| -> [u8; 256] { std::array::from_fn(|grey| shading.cell(grey as u8, alpha) as u8) };
+        let table = |alpha| -> [u8; 256] { std::array::from_fn(|grey| occupancy(grey as u8, alpha)) };
         let (opaque, translucent) = (table(u8::MAX), table(0));
         let cell = |pixel: Rgba| {
             (if pixel.alpha == u8::MAX { &opaque } else { &translucent })[usize::from(pixel.luma())]

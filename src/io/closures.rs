@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Closure, ClosureError, Closures};
+use super::text;
+use super::versioned::{self, FormatProblem};
 use crate::geometry::Point;
-use crate::io::{FormatProblem, versioned};
+use crate::map::{Closure, ClosureError, Closures};
 
 const VERSION: u32 = 1;
 /// Room for the most closures, each with the most vertices at full precision.
@@ -63,7 +64,7 @@ struct Entry {
 impl Closures {
     /// Reads a closures file, expired closures included.
     pub fn load(path: &Path) -> Result<Self, ClosureFileError> {
-        crate::io::text::read(path, MAX_MEGABYTES)
+        text::read(path, MAX_MEGABYTES)
             .map_err(ClosureFileProblem::from)
             .and_then(|text| Self::from_yaml(&text))
             .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
@@ -72,7 +73,7 @@ impl Closures {
     /// Writes the file so that a crash or power cut leaves either the old one or the new one, whole.
     pub fn save(&self, path: &Path) -> Result<(), ClosureFileError> {
         self.to_yaml()
-            .and_then(|text| Ok(crate::io::text::write(path, &text)?))
+            .and_then(|text| Ok(text::write(path, &text)?))
             .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
     }
 
@@ -81,7 +82,7 @@ impl Closures {
         for Entry { name, polygon, cost, expires } in
             versioned::parse::<Contents>(text, VERSION)?.closures.unwrap_or_default()
         {
-            if closures.position(&name).is_some() {
+            if closures.list().iter().any(|closure| closure.name == name) {
                 return Err(ClosureFileProblem::Duplicate(name));
             }
             let expires = expires.map(|found| match found.parse::<DateTime<Utc>>() {

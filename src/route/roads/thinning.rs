@@ -1,4 +1,4 @@
-//! Thinning the corridor graph from the walls inwards, without parting it or opening a hole in it.
+//! Thinning the abstract graph from the walls inwards, without parting it or opening a hole in it.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -13,12 +13,12 @@ const FOUR_SIDES: u16 = 0b0_1010_1010;
 pub type Measured = (NodeId, f64);
 
 /// Those of `loose` that have to stay, given that all of `fixed` do and no other node does.
-pub fn peel(abstract_graph: &AbstractGraph, loose: &[Measured], fixed: &[NodeId]) -> Vec<NodeId> {
+pub fn thin(abstract_graph: &AbstractGraph, loose: &[Measured], fixed: &[NodeId]) -> Vec<NodeId> {
     let numbering = abstract_graph.numbering();
-    let mut peeler = Peeler::new(abstract_graph, &numbering, loose, fixed);
-    peeler.peel(loose.iter().map(|&(stop, _)| numbering.of(stop)));
+    let mut thinning = Thinning::new(abstract_graph, &numbering, loose, fixed);
+    thinning.thin(loose.iter().map(|&(stop, _)| numbering.of(stop)));
     let stops = loose.iter().map(|&(stop, _)| stop);
-    stops.filter(|&stop| peeler.nodes[numbering.of(stop)].state != State::Gone).collect()
+    stops.filter(|&stop| thinning.nodes[numbering.of(stop)].state != State::Gone).collect()
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -52,12 +52,12 @@ impl Node {
 }
 
 /// A flat copy of the graph, since each link is followed many times.
-struct Peeler {
+struct Thinning {
     nodes: Vec<Node>,
     links: Vec<u32>,
 }
 
-impl Peeler {
+impl Thinning {
     fn new(
         abstract_graph: &AbstractGraph,
         numbering: &Numbering,
@@ -77,8 +77,8 @@ impl Peeler {
         Self { nodes, links }
     }
 
-    /// Least room first and, among equals, oldest first, which peels a saturated hall evenly too.
-    fn peel(&mut self, loose: impl Iterator<Item = usize>) {
+    /// Least room first and, among equals, oldest first, which thins a saturated hall evenly too.
+    fn thin(&mut self, loose: impl Iterator<Item = usize>) {
         let (mut queues, mut around) = (vec![VecDeque::new(); MAX_REACH as usize + 1], Vec::new());
         for node in loose {
             if self.nodes[node].state == State::Waiting && self.look_around(node, &mut around) {

@@ -1,9 +1,12 @@
 //! The places file and the graph file that the parameters name.
 
-use super::Planner;
-use super::setup::named;
+use std::path::Path;
+
+use super::graph::{GraphFile, GraphProblem};
+use super::places::PlacesProblem;
 use crate::config::Config;
-use crate::route::roads::{GraphFile, GraphProblem, Places, PlacesProblem};
+use crate::planner::Planner;
+use crate::route::roads::Places;
 
 /// What `map.places_file` and `roadmap.file` hold; nothing where they are unset.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +33,11 @@ impl RoadFiles {
     }
 }
 
+/// The file that a parameter names, unless it is unset.
+pub(super) fn named(file: &str) -> Option<&Path> {
+    (!file.is_empty()).then_some(file.as_ref())
+}
+
 pub(super) fn load_places(config: &Config) -> Result<Places, RoadFileError> {
     let file = &config.map.places_file;
     let places = named(file).map(Places::load).transpose();
@@ -44,16 +52,17 @@ pub(super) fn load_graph(config: &Config) -> Result<Option<GraphFile>, RoadFileE
 
 impl Planner {
     /// Puts `files` in force.
-    pub fn set_road_files(&mut self, files: &RoadFiles) {
+    pub(crate) fn set_road_files(&mut self, files: &RoadFiles) {
         self.set_places(files.places.clone());
-        self.set_roadmap(files.graph.as_ref().map(|graph| graph.roadmap.clone()));
+        self.set_road_network(files.graph.as_ref().map(|graph| graph.network.clone()));
     }
 
     /// What a person should know about the `files` in force, such as each edge that is left out.
-    pub fn notes_on(&mut self, files: &RoadFiles) -> Vec<String> {
-        let mut notes: Vec<_> =
-            files.graph.iter().flat_map(|graph| graph.notes(self.map.frame(), &self.config)).collect();
-        notes.extend(self.rejections().iter().map(|rejection| format!("{rejection}, so it is left out")));
+    pub(crate) fn notes_on(&mut self, files: &RoadFiles) -> Vec<String> {
+        let Some(graph) = &files.graph else { return Vec::new() };
+        let mut notes = graph.notes(self.map().frame(), self.config());
+        let rejections = self.prepare_roads().rejections();
+        notes.extend(rejections.iter().map(|rejection| format!("{rejection}, so it is left out")));
         notes
     }
 }

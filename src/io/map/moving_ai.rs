@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{MapFileError, MapFileProblem, in_file};
+use super::error::{MapFileError, MapFileProblem, in_file};
 use crate::geometry::Point;
 use crate::io::text;
 use crate::map::{Cell, Frame, OccupancyGrid};

@@ -7,12 +7,13 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::header::{BuiltFor, FORMAT_VERSION};
 use super::roads::number_roads;
-use super::{BuiltFor, FORMAT_VERSION};
 use crate::config::Config;
 use crate::geometry::Point;
 use crate::io::text;
 use crate::map::Frame;
+use crate::model::is_name;
 use crate::route::roads::{Edge, Node, NodeKind, RoadNetwork};
 
 const MAX_MEGABYTES: u64 = 20;
@@ -21,7 +22,7 @@ const MAX_MEGABYTES: u64 = 20;
 #[derive(Clone, Debug, PartialEq)]
 pub struct GraphFile {
     /// Its nodes and edges.
-    pub roadmap: RoadNetwork,
+    pub network: RoadNetwork,
     notes: Vec<String>,
     built_for: Option<BuiltFor>,
 }
@@ -72,7 +73,7 @@ impl GraphFile {
         {
             return Err(GraphProblem::Version(other));
         }
-        let (mut roadmap, mut roads, mut notes) = (RoadNetwork::default(), Vec::new(), Vec::new());
+        let (mut network, mut roads, mut notes) = (RoadNetwork::default(), Vec::new(), Vec::new());
         let (mut node_ids, mut bent) = (HashSet::new(), Vec::new());
         for (number, feature) in (1..).zip(contents.features) {
             let feature = Feature { number, ..feature };
@@ -82,27 +83,27 @@ impl GraphFile {
                     if !node_ids.insert(node.id) {
                         return Err(GraphProblem::Duplicate(node.id));
                     }
-                    roadmap.nodes.push(node);
+                    network.nodes.push(node);
                 }
                 Some("LineString" | "MultiLineString") => {
                     let (edge, line) = (feature.edge(config)?, &feature.geometry["coordinates"]);
                     bent.extend((line[2].is_array() || line[0][2].is_array()).then_some(edge.id));
                     roads.push(feature.id("road")?);
-                    roadmap.edges.push(edge);
+                    network.edges.push(edge);
                 }
                 _ => return Err(feature.wrong("its type", &feature.geometry["type"], "Point or LineString")),
             }
         }
-        if roadmap.nodes.is_empty() {
+        if network.nodes.is_empty() {
             return Err(GraphProblem::Empty);
         }
         notes.extend(bent.first().map(|first| {
             let count = bent.len();
             format!("edges run straight from node to node: the vertices between are ignored in {count}, such as edge {first}")
         }));
-        notes.extend(renumber_twins(&mut roadmap.edges));
-        number_roads(&mut roadmap, &roads);
-        Ok(Self { roadmap, notes, built_for: serde_json::from_value(contents.built_for).ok() })
+        notes.extend(renumber_twins(&mut network.edges));
+        number_roads(&mut network, &roads);
+        Ok(Self { network, notes, built_for: serde_json::from_value(contents.built_for).ok() })
     }
 
     /// What a person should know about using the file on a map of this `frame`.
@@ -196,7 +197,7 @@ impl Feature {
                 .as_str()
                 .map(|name| name.trim().to_owned())
                 .or(value.as_number().map(ToString::to_string));
-            name.filter(|name| text::is_name(name))
+            name.filter(|name| is_name(name))
                 .ok_or_else(|| self.wrong("name", value, "1 to 100 characters on one line"))
         };
         self.values("name")?.first().map(read).transpose()

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::road_files::{RoadFileError, RoadFiles, load_graph, load_places};
-use super::{Planner, Stopwatch};
+use super::closures::ClosureFileError;
+use super::map::MapFileError;
+use super::road_files::{RoadFileError, RoadFiles, load_graph, load_places, named};
 use crate::config::{Config, ConfigError, MapConfig};
-use crate::map::{
-    Closure, ClosureFileError, Closures, GridError, Inflation, Layers, MapFileError, OccupancyGrid,
-    PreparedMap, SpeedMask,
-};
+use crate::map::{Closure, Closures, GridError, Inflation, Layers, OccupancyGrid, SpeedMask};
+use crate::planner::Planner;
 
 /// Why a planner cannot work with a [`Config`].
 #[derive(Debug, thiserror::Error)]
@@ -52,14 +51,7 @@ impl Planner {
         layers.speed_mask = load_speed_mask(&config.map)?;
         layers.closures = closures.to_vec();
         layers.draw_zones();
-        let mut planner = Self {
-            map: PreparedMap::new(layers, inflation, config.robot.footprint.clone()),
-            config,
-            search: Default::default(),
-            roads: Default::default(),
-            clock: Stopwatch::start(),
-            fault: None,
-        };
+        let mut planner = Self::prepare(layers, inflation, config);
         planner.set_road_files(roads);
         Ok(planner)
     }
@@ -70,8 +62,8 @@ impl Planner {
     /// layer, and a name that is taken away empties the layer.
     pub fn set_config(&mut self, config: Config) -> Result<(), SetupError> {
         config.validate()?;
-        let inflation = Inflation::new(&config, self.map.frame().resolution())?;
-        let (old, new) = (&self.config, &config);
+        let inflation = Inflation::new(&config, self.map().frame().resolution())?;
+        let (old, new) = (self.config(), &config);
         let keepout = (old.map.keepout_file != new.map.keepout_file).then(|| load_keepout(&new.map));
         let speed_mask =
             (speed_mask_source(old) != speed_mask_source(new)).then(|| load_speed_mask(&new.map));
@@ -82,9 +74,7 @@ impl Planner {
             (keepout.transpose()?, speed_mask.transpose()?, closures.transpose()?);
         let (places, graph) = (places.transpose()?, graph.transpose()?);
 
-        self.outdate_roads_unless_like(&config);
-        self.map.set_inflation(inflation);
-        self.map.set_footprint(config.robot.footprint.clone());
+        self.reconfigure(config, inflation);
         if let Some(mask) = keepout {
             self.set_keepout(mask);
         }
@@ -98,17 +88,9 @@ impl Planner {
             self.set_places(places);
         }
         if let Some(graph) = graph {
-            self.set_roadmap(graph.map(|graph| graph.roadmap));
+            self.set_road_network(graph.map(|graph| graph.network));
         }
-        self.config = config;
         Ok(())
-    }
-
-    pub(super) fn outdate_roads_unless_like(&mut self, other: &Config) {
-        let own = &self.config;
-        if (&other.robot, &other.path, &other.roadmap) != (&own.robot, &own.path, &own.roadmap) {
-            self.roads.made_for = 0;
-        }
     }
 }
 
@@ -121,11 +103,6 @@ fn speed_mask_source(Config { map, .. }: &Config) -> Option<impl PartialEq> {
 /// The same for the graph, whose limits may be shares of the top speed.
 fn graph_source(config: &Config) -> Option<impl PartialEq> {
     named(&config.roadmap.file).map(|file| (file, config.robot.max_speed, &config.node.map_frame))
-}
-
-/// The file that a parameter names, unless it is unset.
-pub(super) fn named(file: &str) -> Option<&std::path::Path> {
-    (!file.is_empty()).then_some(file.as_ref())
 }
 
 fn load_keepout(map: &MapConfig) -> Result<Option<Arc<OccupancyGrid>>, MapFileError> {

@@ -4,9 +4,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::file::MAX_MEGABYTES;
-use super::{ClosureFileError, ClosureFileProblem, Closures};
-use crate::io::text::{self, WriteLock};
+use super::closures::{ClosureFileError, ClosureFileProblem, MAX_MEGABYTES};
+use super::text::{self, WriteLock};
+use crate::map::Closures;
 
 /// The closures in force, and the file that they follow. While the file is missing they stay as they are.
 #[derive(Debug)]

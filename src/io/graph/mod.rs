@@ -1,48 +1,17 @@
 //! A road network as the GeoJSON that Nav2's route server reads.
 
+mod header;
 mod read;
 mod roads;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use read::{GraphFile, GraphProblem};
 
-use super::RoadNetwork;
 use crate::config::Config;
 use crate::map::Frame;
-
-/// Raised when a field changes its meaning or goes.
-const FORMAT_VERSION: u32 = 1;
-
-/// The map and the robot that a file was made for.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-struct BuiltFor {
-    /// What every edge keeps from every obstacle.
-    clearance: f64,
-    resolution: f64,
-    width: i32,
-    height: i32,
-}
-
-impl BuiltFor {
-    fn new(frame: &Frame, config: &Config) -> Self {
-        Self {
-            clearance: config.inflation_radius(),
-            resolution: frame.resolution(),
-            width: frame.width(),
-            height: frame.height(),
-        }
-    }
-}
-
-impl std::fmt::Display for BuiltFor {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { width, height, .. } = self;
-        let (needed, resolution) = (self.clearance as f32, self.resolution as f32);
-        write!(f, "{needed} m of clearance on {width} × {height} cells of {resolution} m")
-    }
-}
+use crate::route::roads::RoadNetwork;
+use header::{BuiltFor, FORMAT_VERSION};
 
 impl RoadNetwork {
     /// The text of a graph file for the map called `map`, with a line for each feature.

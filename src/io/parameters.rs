@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::tree::Tree;
-use super::{Config, ConfigError, PARAMETERS, Parameter, Value};
+use super::text;
+use super::yaml_tree::Tree;
+use crate::config::{Config, ConfigError, PARAMETERS, Parameter, Value};
 
 const MAX_MEGABYTES: u64 = 4;
 const SECTION_KEY: &str = "ros__parameters";
@@ -47,7 +48,7 @@ impl Config {
     /// As in ROS, the last section to set a parameter wins. On an error nothing changes. Call
     /// [`validate`](Self::validate) once every source has been applied.
     pub fn apply_file(&mut self, path: &Path, node: &str) -> Result<(), ConfigFileError> {
-        crate::io::text::read(path, MAX_MEGABYTES)
+        text::read(path, MAX_MEGABYTES)
             .map_err(ConfigFileProblem::from)
             .and_then(|text| self.with_yaml(&text, node))
             .map(|config| *self = config)
@@ -83,7 +84,7 @@ impl Config {
 
 /// What a parameter file sets ROS's own `use_sim_time` to for `node`, if anything.
 pub fn use_sim_time(path: &Path, node: &str) -> Result<Option<Value>, ConfigFileError> {
-    let mut sections = crate::io::text::read(path, MAX_MEGABYTES)
+    let mut sections = text::read(path, MAX_MEGABYTES)
         .map_err(ConfigFileProblem::from)
         .and_then(|text| sections(&text))
         .map_err(|problem| ConfigFileError { path: path.to_owned(), problem })?;

@@ -1,4 +1,4 @@
-//! A plan as a VDA 5050 order, a line of JSON for each.
+//! A plan as a VDA 5050 order.
 
 mod edges;
 mod stops;
@@ -9,11 +9,10 @@ use std::time::SystemTime;
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Value, json};
 
-use super::{Outcome, Points};
 use crate::certify::Plan;
 use crate::config::Config;
 use crate::geometry::{Point, wrapped};
-use crate::model::Waypoint;
+use crate::model::{Request, Waypoint};
 use crate::planner::Planner;
 use edges::{Edge, Edges, Orientation, deviation_for};
 
@@ -39,30 +38,32 @@ pub struct Address {
     map_id: String,
 }
 
+/// Why a plan cannot become an order.
 #[derive(Debug, thiserror::Error)]
 #[error("the body has no room to turn round at {0}, so an order from there needs the start's yaw")]
 pub struct NeedsStartYaw(Point);
 
-/// `planner` must see the map as it did for `plan`.
-pub fn order(
+/// The order for `plan`, which `planner` must see the map for as it did when it answered `request`.
+pub(crate) fn order(
     planner: &Planner,
-    outcome: &Outcome,
+    request: &Request,
     plan: &Plan,
-    points: Option<Points>,
+    every_waypoint: bool,
     address: &Address,
+    number_in_batch: Option<usize>,
 ) -> Result<Value, NeedsStartYaw> {
     let (config, now) = (planner.config(), DateTime::<Utc>::from(SystemTime::now()));
     let mut order_id = address.order_id.clone().unwrap_or_else(|| format!("plan-{}", now.timestamp_micros()));
-    order_id.extend(outcome.query.map(|number| format!("-{number}")));
+    order_id.extend(number_in_batch.map(|number| format!("-{number}")));
 
     let (start, mut edges) = (plan.waypoints[0], Edges::new(planner, plan));
     // From an unknown heading, the vehicle turns on the first node by any angle.
-    let may_face_any_way = config.robot.footprint.is_some() && outcome.request.start.yaw.is_none();
+    let may_face_any_way = config.robot.footprint.is_some() && request.start.yaw.is_none();
     let spare_at_start = edges.spare(start, start, if may_face_any_way { PI } else { 0.0 });
     if may_face_any_way && spare_at_start == 0.0 {
         return Err(NeedsStartYaw(start.position));
     }
-    add_edges(&mut edges, plan, points, config);
+    add_edges(&mut edges, plan, every_waypoint, config);
     let edges = edges.list;
 
     let node_id = |index: usize| format!("{order_id}.n{index}");
@@ -71,13 +72,13 @@ pub fn order(
         let at = before.map_or(start, |edge| edge.to);
         let deviation = before.map_or(deviation_for(spare_at_start), |edge| edge.deviation);
         let deviation = edges.get(index).map_or(deviation, |after| after.deviation.min(deviation));
-        let at_goal = outcome.request.goal.yaw.filter(|_| index == edges.len());
+        let at_goal = request.goal.yaw.filter(|_| index == edges.len());
         let theta = config.is_steered().then_some(at.yaw).or(at_goal);
         let mut node = json!({
             "nodeId": node_id(index), "sequenceId": 2 * index, "released": true,
             "nodePosition": position(&at, theta, deviation, config, address), "actions": [],
         });
-        if let Some(place) = outcome.places.at(at.position) {
+        if let Some(place) = planner.places().at(at.position) {
             node["nodeDescription"] = place.name.as_str().into();
         }
         node
@@ -93,7 +94,7 @@ pub fn order(
         link
     });
     Ok(json!({
-        "headerId": outcome.query.map_or(0, |number| number - 1),
+        "headerId": number_in_batch.map_or(0, |number| number - 1),
         "timestamp": now.to_rfc3339_opts(SecondsFormat::Millis, true),
         "version": VERSION, "manufacturer": address.manufacturer, "serialNumber": address.serial_number,
         "orderId": order_id, "orderUpdateId": 0,
@@ -101,11 +102,11 @@ pub fn order(
     }))
 }
 
-fn add_edges(edges: &mut Edges, plan: &Plan, points: Option<Points>, config: &Config) {
+fn add_edges(edges: &mut Edges, plan: &Plan, every_waypoint: bool, config: &Config) {
     if config.is_steered() {
         // Such a body is safe only if it faces as planned all the way.
         plan.waypoints.windows(2).for_each(|step| edges.add_step(step[0], step[1]));
-    } else if points == Some(Points::Even) {
+    } else if every_waypoint {
         plan.waypoints.windows(2).for_each(|step| edges.add_straight(step[0], step[1]));
     } else {
         let mut distance = 0.0;

@@ -1,5 +1,7 @@
 //! The nodes of a round robot's order.
 
+use ordered_float::OrderedFloat;
+
 use crate::certify::Plan;
 use crate::geometry::{Point, Segment};
 use crate::model::Waypoint;
@@ -24,7 +26,7 @@ pub fn along_key_points(plan: &Plan) -> Vec<Stop> {
         // The curve cuts corners, so it is never much longer than the leg.
         let within = rest[0].distance + rest[0].position.distance(to) * 1.2;
         let ahead = 0..rest.partition_point(|waypoint| waypoint.distance <= within);
-        let nearest = ahead.min_by_key(|&index| rest[index].position.distance(to).to_bits()).unwrap_or(0);
+        let nearest = ahead.min_by_key(|&index| OrderedFloat(rest[index].position.distance(to))).unwrap_or(0);
         let last = if index + 2 == plan.key_points.len() { rest.len() - 1 } else { nearest };
 
         let (mut first, mut least, mut most) = (0, rest[0].speed_limit, rest[0].speed_limit);

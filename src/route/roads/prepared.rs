@@ -1,0 +1,140 @@
+//! The planner's road network, kept up to date with the map.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::assemble::{self, Counters};
+use super::lanes::Lanes;
+use super::network::{Edge, Rejection, RoadNetwork};
+use super::places::Places;
+use super::routing::RoutingGraph;
+use super::skeleton::{self, Skeleton};
+use super::{centre_line, chains, check};
+use crate::certify::Plan;
+use crate::config::Config;
+use crate::geometry::GridPoint;
+use crate::map::PreparedMap;
+use crate::model::{Budget, Cancel, Failure};
+use crate::search::endpoints::{Stop, attachments};
+use crate::search::{Options, Search};
+use crate::shape::relax;
+
+/// The network, and what it takes to keep that up to date.
+#[derive(Clone, Debug, Default)]
+pub struct Roads {
+    pub network: RoadNetwork,
+    pub places: Places,
+    /// A user's own network, with the edges that do not fit too.
+    pub drawn: Option<RoadNetwork>,
+    pub rejections: Vec<Rejection>,
+    /// The version of the static map that the network is for; `None` has it made afresh.
+    pub made_for: Option<u64>,
+    pub(super) graph: RoutingGraph,
+    pub(super) lanes: Lanes,
+    skeleton: Skeleton,
+    counters: Counters,
+}
+
+impl Roads {
+    pub fn is_drawn(&self) -> bool {
+        self.drawn.is_some()
+    }
+
+    /// Brings the network up to date with the static map, and its costs with everything else.
+    ///
+    /// An extraction always runs to its end, or one that outlasts the time limit would never be had.
+    pub fn catch_up(&mut self, map: &PreparedMap, config: &Config, budget: &Budget) -> Result<(), Failure> {
+        if self.made_for != Some(map.static_version()) {
+            let bare = map.without_passing_obstacles();
+            match self.drawn.clone() {
+                Some(drawn) => self.adopt(&bare, drawn, config),
+                None => self.extract(&bare, config)?,
+            }
+            (self.graph, self.made_for) = (RoutingGraph::new(map, &self.network), Some(map.static_version()));
+        }
+        self.graph.catch_up(map, &self.network, self.is_drawn(), config, budget)
+    }
+
+    /// Refuses a plan whose manoeuvres, which know no roads, drive a one-way lane the wrong way.
+    pub fn respect_one_way(&self, map: &PreparedMap, plan: Plan) -> Result<Plan, Failure> {
+        let line: Vec<_> = plan.waypoints.iter().map(|at| map.frame().to_grid(at.position)).collect();
+        self.lanes.along(map, &line).map(|_| plan)
+    }
+
+    fn extract(&mut self, map: &PreparedMap, config: &Config) -> Result<(), Failure> {
+        let before = std::mem::take(&mut self.network);
+        if let Some(areas) = self.made_for.and_then(|version| map.static_changes_since(version)) {
+            self.skeleton.redraw(map, &skeleton::affected(map, areas));
+            self.network = self.trace(map, &before, config)?;
+            // An edit can join two places whose centre lines are both far from it.
+            if check::check(map, &self.network).is_ok() {
+                return Ok(());
+            }
+        }
+        self.skeleton.redraw(map, &map.walls().tiling().tiles().collect::<Vec<_>>());
+        self.network = self.trace(map, &before, config)?;
+        Ok(())
+    }
+
+    fn trace(
+        &mut self,
+        map: &PreparedMap,
+        before: &RoadNetwork,
+        config: &Config,
+    ) -> Result<RoadNetwork, Failure> {
+        let budget = &Budget::new(f64::INFINITY, Cancel::default());
+        let (regions, mut roads) = rayon::join(|| check::regions(map), || chains::roads(map, &self.skeleton));
+        roads.retain(|cells| {
+            map.component(cells[0]).is_some_and(|component| regions.contains_key(&component))
+        });
+        let fit = |search: &mut Search, cells: &Vec<_>| centre_line::fit(map, search, cells, budget);
+        let mut lines = roads.par_iter().map_init(Search::default, fit).collect::<Result<Vec<_>, _>>()?;
+        for place in self.places.list().iter().map(|place| map.frame().to_grid(place.pose.position)) {
+            let Some((stop, _)) = map.walls().covers(place).then(|| attachments(map, place).next()).flatten()
+            else {
+                continue;
+            };
+            let join = |point: GridPoint| Stop::joined_to(map, point, stop.cell);
+            if let Some(branch) =
+                assemble::branch_off(map, &mut lines, place, |point| join(point).is_some()).and_then(join)
+            {
+                let spur = Search::default().leg(map, branch, stop, Options { weight: 1.0, budget })?;
+                lines.push(relax(map, spur).line);
+            }
+        }
+        let mut network = assemble::assemble(map, &lines, before, &mut self.counters, config);
+        assemble::name_places(&mut network, self.places.list());
+        Ok(network)
+    }
+
+    /// Certifies and measures each edge of a user's network, and leaves out those that fail.
+    fn adopt(&mut self, map: &PreparedMap, drawn: RoadNetwork, config: &Config) {
+        self.lanes = Lanes::new(map, &drawn);
+        let RoadNetwork { nodes, edges } = drawn;
+        let positions: HashMap<u32, _> = nodes.iter().map(|node| (node.id, node.position)).collect();
+        let certified = |edge: Edge| {
+            let position =
+                |node| positions.get(&node).copied().ok_or(Rejection::NoSuchNode { edge: edge.id, node });
+            let (from, to, needed) = (position(edge.from)?, position(edge.to)?, config.inflation_radius());
+            let [a, b] = [from, to].map(|end| map.frame().to_grid(end));
+            let is_on_map = map.walls().covers(a) && map.walls().covers(b);
+            let measured = if is_on_map { assemble::measure(map, a, b, config) } else { Edge::default() };
+            let Edge { length, least_width, mean_width, .. } = measured;
+            if least_width < 2.0 * needed || least_width == 0.0 {
+                return Err(Rejection::TooClose { edge: edge.id, from, to, room: least_width / 2.0, needed });
+            }
+            let speed_limit = edge.speed_limit.min(config.robot.max_speed).max(config.robot.min_speed);
+            Ok(Edge { length, least_width, mean_width, speed_limit, penalty: edge.penalty.max(0.0), ..edge })
+        };
+        let (mut kept, mut rejections) = (Vec::new(), Vec::new());
+        for outcome in edges.into_iter().map(certified) {
+            match outcome {
+                Ok(edge) => kept.push(edge),
+                Err(rejection) => rejections.push(rejection),
+            }
+        }
+        (self.network, self.rejections) = (RoadNetwork { nodes, edges: kept }, rejections);
+        assemble::classify(&mut self.network);
+    }
+}

@@ -1,0 +1,64 @@
+//! The one place that reads `search.algorithm`.
+
+use super::finder::{Query, Route, RouteFinder};
+use crate::config::{Algorithm, SearchConfig, route_finders};
+use crate::map::{Cell, PreparedMap};
+use crate::model::{Budget, Cancel, Failure};
+use crate::search::{CellRoute, Options, Search, Terrain};
+
+macro_rules! constructor {
+    ($($(#[$doc:meta])* $variant:ident = $word:literal => $file:ident::$finder:ident [$needs:ident],)*) => {
+        fn route_finder(algorithm: Algorithm) -> Box<dyn RouteFinder> {
+            match algorithm { $(Algorithm::$variant => Box::<super::$file::$finder>::default(),)* }
+        }
+    };
+}
+route_finders!(constructor);
+
+/// The chosen route finder, and the searches' working memory. A clone starts afresh.
+#[derive(Debug, Default)]
+pub struct Router {
+    finder: Option<(Algorithm, Box<dyn RouteFinder>)>,
+    search: Search,
+}
+
+impl Clone for Router {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Router {
+    pub(crate) fn find(
+        &mut self,
+        map: &PreparedMap,
+        query: Query,
+        budget: &Budget,
+    ) -> Result<Route, Failure> {
+        let (finder, search) = self.choose(query.config.search.algorithm);
+        finder.find(map, query, search, budget)
+    }
+
+    /// The grid search alone: the finder's own, or the JPS that the others use.
+    pub fn find_cells<'a>(
+        &mut self,
+        terrain: impl Into<Terrain<'a>>,
+        [from, to]: [Cell; 2],
+        config: &SearchConfig,
+        cancel: &Cancel,
+    ) -> Result<Option<CellRoute>, Failure> {
+        let (terrain, budget) = (terrain.into(), &Budget::new(config.time_limit, cancel.clone()));
+        let options = Options { weight: config.heuristic_weight, budget };
+        let (finder, search) = self.choose(config.algorithm);
+        match finder.cell_search() {
+            Some(own) => own.cells(search, terrain, [from, to], options),
+            None => search.jps(terrain.mask, from, to, options),
+        }
+    }
+
+    fn choose(&mut self, algorithm: Algorithm) -> (&mut dyn RouteFinder, &mut Search) {
+        self.finder.take_if(|(chosen, _)| *chosen != algorithm);
+        let (_, finder) = self.finder.get_or_insert_with(|| (algorithm, route_finder(algorithm)));
+        (finder.as_mut(), &mut self.search)
+    }
+}
