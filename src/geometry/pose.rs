@@ -23,6 +23,14 @@ impl GridPose {
         wrapped(other.heading - self.heading)
     }
 
+    /// The pose this `share` of the way to `other`, as position and heading change evenly.
+    pub fn lerp(self, other: Self, share: f64) -> Self {
+        Self {
+            point: self.point.lerp(other.point, share),
+            heading: self.heading + self.turn_to(other) * share,
+        }
+    }
+
     /// From the base's frame to the grid's.
     pub fn isometry(self) -> Isometry2<f64> {
         Isometry2::new(self.point.coords, self.heading)

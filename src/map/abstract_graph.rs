@@ -55,7 +55,7 @@ pub struct Link {
 }
 
 /// A node's identity: the cell that stands for it, and which component of its block it is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct NodeId {
     pub cell: Cell,
     pub component: u8,

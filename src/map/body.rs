@@ -2,17 +2,32 @@
 
 use super::obstacles::{MOST_SHORTFALL, Obstacles};
 use super::{Area, BitGrid, Cell, Frame, Probe};
-use crate::geometry::{Aabb, GridPoint, GridPose, Point, Segment, polygon};
+use crate::geometry::{Aabb, GridPoint, GridPose, Point, polygon};
 use crate::model::Footprint;
 
-/// Exact distances are measured to pieces of the outline of at most this many cells.
-const PIECE: f64 = 4.0;
-/// A bound on room may be this many cells short, or this share of the room.
-const LOOSENESS: (f64, f64) = (0.25, 0.04);
-/// Within this many cells of the room that is needed, room is measured exactly.
+/// Exact distances are measured to parts of the outline of at most this many cells.
+const LONGEST_PART: f64 = 4.0;
+/// A bound on clearance may be this many cells short,
+const LOOSENESS: f64 = 0.25;
+/// or this share of the clearance.
+const RELATIVE_LOOSENESS: f64 = 0.04;
+/// Within this many cells of the clearance that is needed, clearance is measured exactly.
 const NEAR: f64 = 0.3;
 /// A motion is halved until no part of the body moves farther than this many metres.
 pub const FINEST_SWEEP: f64 = 2e-4;
+
+/// A pose, and a lower bound on the body's clearance there.
+#[derive(Clone, Copy, Debug)]
+pub struct PoseProbe {
+    pub pose: GridPose,
+    pub clearance: f64,
+}
+
+impl PoseProbe {
+    pub fn new(pose: GridPose, measure: impl Fn(GridPose) -> f64) -> Self {
+        Self { pose, clearance: measure(pose) }
+    }
+}
 
 /// A polygon, or for a round robot its centre alone. Distances are in cells.
 #[derive(Clone, Debug)]
@@ -22,7 +37,7 @@ pub struct Body {
     /// A circle that holds the outline.
     cover_centre: GridPoint,
     cover_radius: f64,
-    hub: GridPoint,
+    incentre: GridPoint,
     /// From the base to the farthest corner.
     pub reach: f64,
     finest: f64,
@@ -39,19 +54,19 @@ impl Body {
         Self {
             cover_centre,
             cover_radius: farthest(cover_centre),
-            hub: to_cells(&footprint.map(Footprint::hub).unwrap_or_default()),
+            incentre: to_cells(&footprint.map(Footprint::incentre).unwrap_or_default()),
             reach: farthest(GridPoint::ORIGIN),
             finest: FINEST_SWEEP / frame.resolution(),
             corners,
         }
     }
 
-    /// The point of the body that needs the room for which the map is inflated.
-    pub fn hub(&self, pose: GridPose) -> GridPoint {
-        if self.hub == GridPoint::ORIGIN { pose.point } else { pose.isometry() * self.hub }
+    /// The centre of the body's inscribed circle, for which the map is inflated.
+    pub fn incentre(&self, pose: GridPose) -> GridPoint {
+        if self.incentre == GridPoint::ORIGIN { pose.point } else { pose.isometry() * self.incentre }
     }
 
-    /// A lower bound on the room about the outline. It is under `needed` only if the room is, and
+    /// A lower bound on the outline's clearance. It is under `needed` only if the clearance is, and
     /// beyond `plenty` it may be loose.
     ///
     /// It misses an obstacle that is wholly inside, which no motion from a free pose can bring about.
@@ -64,7 +79,7 @@ impl Body {
         let (first, mut least) = (obstacles.probe(place * self.corners[0]), plenty.max(exact_below));
         let mut from = first;
         for to in self.corners[1..].iter().map(|&corner| obstacles.probe(place * corner)).chain([first]) {
-            least = edge_room(obstacles, from, to, least, needed);
+            least = edge_clearance(obstacles, from, to, least, needed);
             if least < needed {
                 break;
             }
@@ -73,23 +88,23 @@ impl Body {
         least
     }
 
-    /// Whether the whole body keeps `needed` at `stance`.
+    /// Whether the whole body keeps `needed` at `pose`.
     pub fn fits(&self, obstacles: &Obstacles, pose: GridPose, needed: f64) -> bool {
         // Anything inside would be nearer the outline than the cover's radius.
-        let room = self.outline_clearance(obstacles, pose, needed, needed);
-        room >= needed && (room > self.cover_radius || !self.holds(&obstacles.blocked, pose))
+        let least = self.outline_clearance(obstacles, pose, needed, needed);
+        least >= needed && (least > self.cover_radius || !self.holds(&obstacles.blocked, pose))
     }
 
     /// The distance from the whole body to the nearest square of `bits`, or `limit` if that is less.
     pub fn exact_clearance(&self, bits: &BitGrid, pose: GridPose, limit: f64) -> f64 {
         let corners = self.placed(pose);
-        let pieces = polygon::edges(&corners).flat_map(|edge| {
-            let parts = (edge.step().norm() / PIECE).ceil().max(1.0);
-            let at = move |part: u32| edge.at(f64::from(part) / parts);
-            (0..parts as u32).map(move |part| Segment::new(at(part), at(part + 1)))
+        let parts = polygon::edges(&corners).flat_map(|edge| {
+            let count = (edge.step().norm() / LONGEST_PART).ceil().max(1.0);
+            let at = move |part: u32| edge.at(f64::from(part) / count);
+            (0..count as u32).map(move |part| [at(part), at(part + 1)])
         });
-        let room = pieces.fold(limit, |least, piece| bits.distance_to_segment(piece.start, piece.end, least));
-        if room > 0.0 && self.holds(bits, pose) { 0.0 } else { room }
+        let clearance = parts.fold(limit, |least, [from, to]| bits.distance_to_segment(from, to, least));
+        if clearance > 0.0 && self.holds(bits, pose) { 0.0 } else { clearance }
     }
 
     /// Whether the body is over any part of `cell`.
@@ -97,7 +112,7 @@ impl Body {
         cell.square().is_near_polygon(&self.placed(pose), 0.0)
     }
 
-    /// The corners at `stance`.
+    /// The corners at `pose`.
     pub(super) fn placed(&self, pose: GridPose) -> Vec<GridPoint> {
         let place = pose.isometry();
         self.corners.iter().map(|&corner| place * corner).collect()
@@ -124,49 +139,55 @@ impl Body {
         length.abs() + self.reach * turn.abs()
     }
 
+    /// The same from `a` to `b`.
+    pub fn travel_between(&self, a: GridPose, b: GridPose) -> f64 {
+        self.travel(a.point.distance(b.point), a.turn_to(b))
+    }
+
     /// [`sweep`](Self::sweep) for a body whose position and heading change evenly from `a` to `b`.
     pub fn sweep_between(
         &self,
-        [(a, room_a), (b, room_b)]: [(GridPose, f64); 2],
+        a: PoseProbe,
+        b: PoseProbe,
         wanted: f64,
-        room: impl Fn(GridPose) -> f64,
+        measure: impl Fn(GridPose) -> f64,
     ) -> f64 {
-        let turn = a.turn_to(b);
-        let at =
-            |share| room(GridPose { point: a.point.lerp(b.point, share), heading: a.heading + turn * share });
-        self.sweep(&at, [(0.0, room_a), (1.0, room_b)], self.travel(a.point.distance(b.point), turn), wanted)
+        let (along, travel) =
+            (|share| measure(a.pose.lerp(b.pose, share)), self.travel_between(a.pose, b.pose));
+        self.sweep(&along, [0.0, 1.0], [a.clearance, b.clearance], travel, wanted)
     }
 
-    /// A lower bound on `room` between two shares of a motion, given its values there, if the result is
-    /// at least `wanted`. Room changes no faster than the body travels, so the motion is halved until
-    /// that proves `wanted`, or one part falls short of it.
+    /// A lower bound on `clearance` between two shares of a motion, given its values there, if the result
+    /// is at least `wanted`. Clearance changes no faster than the body travels, so the motion is halved
+    /// until that proves `wanted`, or one part falls short of it.
     pub fn sweep(
         &self,
-        room: &impl Fn(f64) -> f64,
-        [from, to]: [(f64, f64); 2],
+        clearance: &impl Fn(f64) -> f64,
+        [from, to]: [f64; 2],
+        [at_from, at_to]: [f64; 2],
         travel: f64,
         wanted: f64,
     ) -> f64 {
-        let bound = ((from.1 + to.1 - travel) / 2.0).min(from.1).min(to.1);
-        if bound >= wanted || from.1.min(to.1) < wanted || travel <= self.finest {
+        let bound = ((at_from + at_to - travel) / 2.0).min(at_from).min(at_to);
+        if bound >= wanted || at_from.min(at_to) < wanted || travel <= self.finest {
             return bound;
         }
-        let share = from.0.midpoint(to.0);
-        let middle = (share, room(share));
-        let first = self.sweep(room, [from, middle], travel / 2.0, wanted);
-        if first < wanted { first } else { first.min(self.sweep(room, [middle, to], travel / 2.0, wanted)) }
+        let (middle, at_middle) = (from.midpoint(to), clearance(from.midpoint(to)));
+        let half = |shares, values| self.sweep(clearance, shares, values, travel / 2.0, wanted);
+        let first = half([from, middle], [at_from, at_middle]);
+        if first < wanted { first } else { first.min(half([middle, to], [at_middle, at_to])) }
     }
 }
 
-/// A lower bound on the room about an edge, or `least` if that is less. It is under `needed` only if the
-/// room is. The edge is halved only where the field's bound is both loose and low.
-fn edge_room(obstacles: &Obstacles, a: Probe, b: Probe, least: f64, needed: f64) -> f64 {
+/// A lower bound on an edge's clearance, or `least` if that is less. It is under `needed` only if the
+/// clearance is. The edge is halved only where the field's bound is both loose and low.
+fn edge_clearance(obstacles: &Obstacles, a: Probe, b: Probe, least: f64, needed: f64) -> f64 {
     let (squared, exact_below) = (a.bound_to(b), needed + NEAR);
     if squared >= least * least && squared >= exact_below * exact_below {
         return least;
     }
     let (bound, at_ends) = (squared.max(0.0).sqrt(), a.bound().min(b.bound()));
-    if bound >= exact_below && bound >= least.min(at_ends) - LOOSENESS.0.max(LOOSENESS.1 * bound) {
+    if bound >= exact_below && bound >= least.min(at_ends) - LOOSENESS.max(RELATIVE_LOOSENESS * bound) {
         return bound.min(least);
     }
     if at_ends + MOST_SHORTFALL < needed {
@@ -176,6 +197,6 @@ fn edge_room(obstacles: &Obstacles, a: Probe, b: Probe, least: f64, needed: f64)
         return obstacles.least_clearance(a, b, exact_below, least.max(exact_below)).min(least);
     }
     let middle = obstacles.probe(a.point.midpoint(b.point));
-    let first = edge_room(obstacles, a, middle, least, needed);
-    if first < needed { first } else { edge_room(obstacles, middle, b, first, needed) }
+    let first = edge_clearance(obstacles, a, middle, least, needed);
+    if first < needed { first } else { edge_clearance(obstacles, middle, b, first, needed) }
 }

@@ -16,19 +16,19 @@ pub struct Component(u32);
 /// A diagonal step needs both flanks free, so it joins nothing that straight steps do not.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Components {
-    pieces: Tiled<Pieces>,
-    /// For each tile, the pairs of its own piece and one that it touches to the right, and above.
+    locals: Tiled<LocalComponents>,
+    /// For each tile, the pairs of a local component of its own and one that it touches to the right, and above.
     seams: Tiled<[Vec<(u16, u16)>; 2]>,
-    /// For each tile, the place of its first piece in `labels`.
-    first_piece: Tiled<u32>,
+    /// For each tile, the place of its first local component in `labels`.
+    first_local: Tiled<u32>,
     labels: Vec<u32>,
 }
 
-/// The connected pieces of one tile.
+/// The local components of one tile: those that it has by itself.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Pieces {
+struct LocalComponents {
     count: u16,
-    /// The piece of each run of free cells, row by row. Empty when there is one piece or none.
+    /// The local component of each run of free cells, row by row. Empty when there is one or none.
     of_run: Vec<u16>,
     first_run_of_row: Vec<u16>,
 }
@@ -38,9 +38,9 @@ impl Components {
     pub fn none(shut: &BitGrid) -> Self {
         let tiling = shut.tiling();
         Self {
-            pieces: Tiled::filled(tiling, Pieces::default()),
+            locals: Tiled::filled(tiling, LocalComponents::default()),
             seams: Tiled::filled(tiling, Default::default()),
-            first_piece: Tiled::filled(tiling, 0),
+            first_local: Tiled::filled(tiling, 0),
             labels: Vec::new(),
         }
     }
@@ -50,31 +50,33 @@ impl Components {
         if tiles.is_empty() {
             return;
         }
-        self.pieces
-            .store(tiles, tiles.par_iter().with_min_len(16).map(|&tile| Pieces::of(shut, tile)).collect());
+        self.locals.store(
+            tiles,
+            tiles.par_iter().with_min_len(16).map(|&tile| LocalComponents::of(shut, tile)).collect(),
+        );
         let mut owners: Vec<_> = tiles.iter().flat_map(|&t| [t, t.offset(-1, 0), t.offset(0, -1)]).collect();
         owners.retain(|tile| tile.x >= 0 && tile.y >= 0);
         owners.sort_unstable();
         owners.dedup();
         let seams = owners.par_iter().with_min_len(32).map(|&tile| self.seams_of(shut, tile)).collect();
         self.seams.store(&owners, seams);
-        self.join_pieces();
+        self.join_locals();
     }
 
     /// The component of `cell`, unless it is shut.
     pub fn of(&self, shut: &BitGrid, cell: Cell) -> Option<Component> {
-        let index = |piece| self.first_piece[Tile::containing(cell)] as usize + usize::from(piece);
-        (!shut.has(cell)).then(|| Component(self.labels[index(self.piece_of(shut, cell))]))
+        let index = |local| self.first_local[Tile::containing(cell)] as usize + usize::from(local);
+        (!shut.has(cell)).then(|| Component(self.labels[index(self.local_of(shut, cell))]))
     }
 
-    fn piece_of(&self, shut: &BitGrid, cell: Cell) -> u16 {
-        let pieces = &self.pieces[Tile::containing(cell)];
-        let Some(&first) = pieces.first_run_of_row.get((cell.y & 63) as usize) else { return 0 };
-        pieces.of_run[usize::from(first) + run_index(!shut.word(cell.x >> 6, cell.y), cell.x & 63)]
+    fn local_of(&self, shut: &BitGrid, cell: Cell) -> u16 {
+        let locals = &self.locals[Tile::containing(cell)];
+        let Some(&first) = locals.first_run_of_row.get((cell.y & 63) as usize) else { return 0 };
+        locals.of_run[usize::from(first) + run_index(!shut.word(cell.x >> 6, cell.y), cell.x & 63)]
     }
 
     fn seams_of(&self, shut: &BitGrid, tile: Tile) -> [Vec<(u16, u16)>; 2] {
-        if self.pieces[tile].count == 0 {
+        if self.locals[tile].count == 0 {
             return Default::default();
         }
         let (corner, last) = (tile.corner(), TILE - 1);
@@ -83,26 +85,26 @@ impl Components {
             word | (!(shut.word(tile.x, y) >> last | shut.word(tile.x + 1, y)) & 1) << row
         });
         let open_above = !(shut.word(tile.x, corner.y + last) | shut.word(tile.x, corner.y + TILE));
-        let pair = |cell: Cell, dx, dy| (self.piece_of(shut, cell), self.piece_of(shut, cell.offset(dx, dy)));
+        let pair = |cell: Cell, dx, dy| (self.local_of(shut, cell), self.local_of(shut, cell.offset(dx, dy)));
         [
             runs(open_right).map(|run| pair(corner.offset(last, run.start), 1, 0)).collect(),
             runs(open_above).map(|run| pair(corner.offset(run.start, last), 0, 1)).collect(),
         ]
     }
 
-    fn join_pieces(&mut self) {
-        let tiling = self.pieces.tiling();
+    fn join_locals(&mut self) {
+        let tiling = self.locals.tiling();
         let mut total = 0;
-        let mut with_pieces = Vec::new();
-        for (tile, pieces) in tiling.tiles().zip(self.pieces.values()).filter(|(_, pieces)| pieces.count > 0)
+        let mut in_use = Vec::new();
+        for (tile, locals) in tiling.tiles().zip(self.locals.values()).filter(|(_, locals)| locals.count > 0)
         {
-            self.first_piece[tile] = total;
-            total += u32::from(pieces.count);
-            with_pieces.push(tile);
+            self.first_local[tile] = total;
+            total += u32::from(locals.count);
+            in_use.push(tile);
         }
         let mut sets = UnionFind::new(total as usize);
-        let index = |tile, piece| self.first_piece[tile] + u32::from(piece);
-        for tile in with_pieces {
+        let index = |tile, local| self.first_local[tile] + u32::from(local);
+        for tile in in_use {
             for (seam, next) in self.seams[tile].iter().zip([tile.offset(1, 0), tile.offset(0, 1)]) {
                 for &(ours, theirs) in seam {
                     sets.union(index(tile, ours), index(next, theirs));
@@ -113,7 +115,7 @@ impl Components {
     }
 }
 
-impl Pieces {
+impl LocalComponents {
     fn of(shut: &BitGrid, tile: Tile) -> Self {
         let rows = shut.tile(tile).map(|word| !word);
         if rows.iter().all(|&row| row == 0) {

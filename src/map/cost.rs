@@ -65,7 +65,7 @@ impl<'a> TraversalCost<'a> {
         }
     }
 
-    /// Orders nearby cells by their zone and then by their room; 0 is the best possible.
+    /// Orders nearby cells by their zone and then by their clearance; 0 is the best possible.
     #[inline]
     pub fn rank(&self, cell: Cell) -> u32 {
         u32::from(self.grade(cell)) << 16 | u32::from(self.comfortable.saturating_sub(self.field.raw(cell)))

@@ -1,7 +1,7 @@
 //! Which cells a robot can pass, including those of doors that no cell centre fits through.
 //!
 //! A cell is free if its centre keeps the radius. In a tight door the safe line can run between the
-//! centres. There a cell gets an *anchor*, the roomiest of 5 × 5 points in its square, and is free
+//! centres. There a cell gets an *anchor*, the clearest of 5 × 5 points in its square, and is free
 //! too if that keeps the radius and can be joined safely to the anchor of each neighbour. So every
 //! step between free cells stands for a safe motion, and the searches need to know nothing of this.
 
@@ -56,7 +56,7 @@ impl<'a> Fit<'a> {
     pub fn anchor(&self, cell: Cell) -> Option<GridPoint> {
         match self.obstacles.field.raw(cell) {
             value if value >= self.centre_fits => Some(cell.centre()),
-            value if value >= self.square_may_fit && self.is_on_ridge(cell) => self.roomiest_point(cell),
+            value if value >= self.square_may_fit && self.is_on_ridge(cell) => self.clearest_point(cell),
             _ => None,
         }
     }
@@ -86,7 +86,7 @@ impl<'a> Fit<'a> {
     ///
     /// Along a diagonal of two cells each way, the second difference of d² is 16 beside a lone
     /// corner and 8 beside a wall. A door's ridge through the cell takes at least six radii off 16;
-    /// asking for five leaves room for uneven jambs.
+    /// asking for five allows for uneven jambs.
     fn is_on_ridge(&self, cell: Cell) -> bool {
         let squared = |dx, dy| f64::from(self.obstacles.field.raw(cell.offset(dx, dy))) / 4.0;
         let bend =
@@ -94,7 +94,7 @@ impl<'a> Fit<'a> {
         bend <= 16.0 - 5.0 * self.radius
     }
 
-    fn roomiest_point(&self, cell: Cell) -> Option<GridPoint> {
+    fn clearest_point(&self, cell: Cell) -> Option<GridPoint> {
         let squares = self.nearest_squares(cell);
         let width_squared = (2.0 * self.radius).powi(2);
         let is_gap =
@@ -105,11 +105,12 @@ impl<'a> Fit<'a> {
         let corner = GridPoint::new(cell.x.into(), cell.y.into());
         let lattice =
             (0..=SUBDIVISIONS).flat_map(|y| (0..=SUBDIVISIONS).map(move |x| Vector::new(x.into(), y.into())));
-        let room = |point: GridPoint| {
+        let clearance = |point: GridPoint| {
             squares.iter().map(|&square| square.distance_squared(point)).fold(f64::MAX, f64::min)
         };
         let points = lattice.map(|step| corner + step / f64::from(SUBDIVISIONS));
-        let (point, squared) = points.map(|point| (point, room(point))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (point, squared) =
+            points.map(|point| (point, clearance(point))).max_by(|a, b| a.1.total_cmp(&b.1))?;
         (squared >= self.radius * self.radius).then_some(point)
     }
 

@@ -4,6 +4,7 @@ use nalgebra::Isometry2;
 
 use super::grid_error::{GridError, MAX_CELLS, MAX_SIDE};
 use crate::geometry::{Aabb, GridPoint, GridPose, Point};
+use crate::model::Pose;
 
 /// Beyond this many metres from zero, `f64` is too coarse to certify a path.
 const MAX_ORIGIN: f64 = 1e8;
@@ -121,6 +122,11 @@ impl Frame {
     /// The same for a robot at `position` that faces `yaw`.
     pub(crate) fn to_grid_pose(self, position: Point, yaw: f64) -> GridPose {
         GridPose { point: self.to_grid(position), heading: yaw - self.yaw }
+    }
+
+    /// The way back, for a robot at `point` whose `heading` may not matter.
+    pub(crate) fn to_world_pose(self, point: GridPoint, heading: Option<f64>) -> Pose {
+        Pose { position: self.to_world(point), yaw: heading.map(|heading| heading + self.yaw) }
     }
 
     /// From cells to metres in the map frame.

@@ -39,8 +39,8 @@ pub(crate) use slow_zones::SlowZones;
 pub use speed_mask::SpeedMask;
 
 pub(crate) use {
-    bits::BitGrid, body::Body, body::FINEST_SWEEP, components::Component, cost::TraversalCost,
-    field::MAX_REACH, inflation::Inflation, layers::Layers, obstacle_layer::MarkedCell,
+    bits::BitGrid, body::Body, body::FINEST_SWEEP, body::PoseProbe, components::Component,
+    cost::TraversalCost, field::MAX_REACH, inflation::Inflation, layers::Layers, obstacle_layer::MarkedCell,
     obstacles::MOST_SHORTFALL, obstacles::Probe, raster::KEEP_OUT, scan::Echo, tile::Area,
 };
 pub(crate) use {history::History, obstacle_layer::Expired};

@@ -35,15 +35,11 @@ impl<'a> SlowZones<'a> {
     pub fn lowest_limit(&mut self, from: &Waypoint, to: &Waypoint, slack: f64) -> f64 {
         let frame = self.mask.grid.frame();
         let [from, to] = [from, to].map(|at| frame.to_grid_pose(at.position, at.yaw));
-        let turn = from.turn_to(to);
-        let travel = self.body.travel(from.point.distance(to.point), turn);
+        let travel = self.body.travel_between(from, to);
         let parts = (travel * frame.resolution() / STRIDE).ceil().max(1.0);
         let within = self.radius + slack / frame.resolution() + travel / parts / 2.0;
         let limits = (0..parts as u32).map(|part| {
-            let share = (f64::from(part) + 0.5) / parts;
-            let pose =
-                GridPose { point: from.point.lerp(to.point, share), heading: from.heading + turn * share };
-            self.last = self.lowest_near(pose, within);
+            self.last = self.lowest_near(from.lerp(to, (f64::from(part) + 0.5) / parts), within);
             self.last
         });
         limits.fold(f64::INFINITY, f64::min)

@@ -15,7 +15,7 @@ const MOST_BYTES: usize = 20_000;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Footprint {
     corners: Vec<Point>,
-    hub: Point,
+    incentre: Point,
 }
 
 /// Why some corners make no footprint.
@@ -46,8 +46,8 @@ impl Footprint {
         if let Some(&corner) = corners.iter().find(|corner| !is_near(corner)) {
             return Err(FootprintError::TooFar(corner));
         }
-        let mut footprint = Self { corners, hub: Point::default() };
-        footprint.hub = footprint.deepest_point();
+        let mut footprint = Self { corners, incentre: Point::default() };
+        footprint.incentre = footprint.deepest_point();
         if polygon::crosses_itself(&footprint.corners) || footprint.inner_radius() < 1e-6 {
             return Err(FootprintError::Tangled);
         }
@@ -66,12 +66,12 @@ impl Footprint {
 
     /// The radius of a circle that the body covers, and about the largest. No narrower gap lets it pass.
     pub fn inner_radius(&self) -> f64 {
-        -self.distance_to(self.hub)
+        -self.distance_to(self.incentre)
     }
 
     /// The centre of that circle.
-    pub(crate) fn hub(&self) -> Point {
-        self.hub
+    pub(crate) fn incentre(&self) -> Point {
+        self.incentre
     }
 
     /// Metres from the outline to `point`, which is in the base frame; negative inside the body.

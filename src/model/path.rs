@@ -169,6 +169,12 @@ pub struct Waypoint {
 }
 
 impl Waypoint {
+    /// Whether the robot stands here, to turn on the spot or to change the direction that it had `before`.
+    #[inline]
+    pub fn is_stop_after(&self, before: &Self) -> bool {
+        self.turn_in_place || self.direction != before.direction
+    }
+
     /// The most rad/s allowed on the step to `next`, if that is a steered robot's turn on the spot.
     pub fn spin_rate(&self, next: &Self) -> Option<f64> {
         let (turn, seconds) = (wrapped(next.yaw - self.yaw).abs(), next.time - self.time);

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::driver::Driver;
-use super::port::{Port, poses_at};
+use super::end_pose::{EndPose, poses_at};
+use super::motion_model::MotionModel;
 use crate::geometry::{GridPose, Planar, Vector};
 use crate::map::{Cell, MOST_SHORTFALL};
 use crate::model::{End, Failure, Pose};
@@ -22,8 +22,8 @@ pub struct Arrival {
 impl Arrival {
     /// The nearest place at which the body has `spare` cells beyond its margin. A place that has moved
     /// is not across an obstacle, and is joined to the cell `from`.
-    pub fn port(&self, driver: &Driver, spare: f64, from: Cell) -> Option<Port> {
-        let (map, body) = (driver.map, driver.map.body());
+    pub fn nearest_fit(&self, model: &MotionModel, spare: f64, from: Cell) -> Option<EndPose> {
+        let (map, body) = (model.map, model.map.body());
         let (asked, tolerance) = (map.frame().to_grid(self.asked.position), map.cells(self.tolerance));
         let heading = self.asked.yaw.map(|yaw| yaw - map.frame().yaw());
         let step = (tolerance / RINGS).max(0.5);
@@ -34,23 +34,24 @@ impl Arrival {
             })
         };
         let fits = |pose: &GridPose| {
-            let hub = body.hub(*pose);
-            map.obstacles().probe(hub).bound() + MOST_SHORTFALL >= map.inflation().radius + spare
-                && map.body_fits(*pose, driver.needed + spare)
+            let incentre = body.incentre(*pose);
+            map.obstacles().probe(incentre).bound() + MOST_SHORTFALL >= map.inflation().radius + spare
+                && map.body_fits(*pose, model.needed + spare)
                 && (pose.point == asked
-                    || (Stop::joined_to(map, hub, from).is_some() && !crosses_an_obstacle(map, asked, hub)))
+                    || (Stop::joined_to(map, incentre, from).is_some()
+                        && !crosses_an_obstacle(map, asked, incentre)))
         };
         let points = (0..=(tolerance / step - 1e-6).max(0.0) as u32).flat_map(ring);
         let pose = points.flat_map(|point| poses_at(point, heading)).find(fits)?;
-        Some(Port::standing(driver, pose, heading.is_some()))
+        Some(EndPose::standing(model, pose, heading.is_some()))
     }
 
-    /// Why there is no port.
-    pub fn failure(&self, driver: &Driver) -> Failure {
-        let (map, at) = (driver.map, self.asked.position);
+    /// Why the body fits nowhere near.
+    pub fn failure(&self, model: &MotionModel) -> Failure {
+        let (map, at) = (model.map, self.asked.position);
         let poses = poses_at(map.frame().to_grid(at), self.asked.yaw.map(|yaw| yaw - map.frame().yaw()));
-        let rooms =
-            poses.map(|pose| map.body().exact_clearance(&map.obstacles().blocked, pose, driver.needed));
-        occupied(map, self.end, at, map.metres(rooms.fold(0.0, f64::max)), self.tolerance, driver.config)
+        let clearance = |pose| map.body().exact_clearance(&map.obstacles().blocked, pose, model.needed);
+        let most = map.metres(poses.map(clearance).fold(0.0, f64::max));
+        occupied(map, self.end, at, most, self.tolerance, model.config)
     }
 }

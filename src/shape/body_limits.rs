@@ -2,7 +2,7 @@
 //!
 //! A disc that turns covers no new floor, so a round robot's speed is that of its centre.
 
-use super::envelope::{Envelope, room_between};
+use super::envelope::{Envelope, clearance_between};
 use super::speed::{Bend, Limit, passage_speed};
 use crate::config::Config;
 use crate::geometry::{Planar, Vector, wrapped};
@@ -53,25 +53,26 @@ pub fn body_limits(
 fn narrow_limit(map: &PreparedMap, from: &Waypoint, to: &Waypoint, is_spin: bool, config: &Config) -> f64 {
     let (required, reach) = (config.required_clearance(), map.metres(map.body().reach));
     let (length, turn) = (to.distance - from.distance, wrapped(to.yaw - from.yaw).abs());
-    let mut room = room_between(from.clearance.min(to.clearance), length + reach * turn, reach, turn);
-    let roomy = required + config.path.narrow_margin;
-    if room < roomy && (is_spin || length > SHORT_STEP) {
-        room = room.max(Envelope::between(map, from, to).least_clearance(map, required, 2.0 * roomy));
+    let mut clearance =
+        clearance_between(from.clearance.min(to.clearance), length + reach * turn, reach, turn);
+    let wide = required + config.path.narrow_margin;
+    if clearance < wide && (is_spin || length > SHORT_STEP) {
+        clearance =
+            clearance.max(Envelope::between(map, from, to).least_clearance(map, required, 2.0 * wide));
     }
-    passage_speed(room - required, config)
+    passage_speed(clearance - required, config)
 }
 
 /// How many times faster than the base the fastest corner moves, while position and yaw change evenly.
 fn ratio_on_step(body: &Footprint, from: &Waypoint, to: &Waypoint) -> f64 {
-    let chord = Vector::new(to.position.x - from.position.x, to.position.y - from.position.y);
-    let turn = wrapped(to.yaw - from.yaw);
+    let (chord, turn) = (to.position - from.position, wrapped(to.yaw - from.yaw));
     let (length, travel_in_body) =
         (chord.norm().max(f64::MIN_POSITIVE), chord.heading() - from.yaw - turn / 2.0);
     let ratios = body.corners().iter().map(|corner| {
-        let swing = Vector::new(corner.x, corner.y).left() * (turn / length);
+        let swing = corner.coords.left() * (turn / length);
         // The corner is fastest when its swing is most nearly along the base's travel.
         let apart = (wrapped(swing.heading() - travel_in_body).abs() - turn.abs() / 2.0).max(0.0);
-        (Vector::from_heading(apart) * swing.norm() + Vector::new(1.0, 0.0)).norm()
+        (Vector::from_heading(apart) * swing.norm() + Vector::x()).norm()
     });
     ratios.fold(1.0, f64::max)
 }

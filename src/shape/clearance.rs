@@ -3,28 +3,31 @@
 use crate::geometry::GridPoint;
 use crate::map::{Cell, PreparedMap, TraversalCost};
 
-/// A stage may give up this share of the clearance beyond the radius, within `SLACK_METRES`.
+/// A stage may give up this share of the clearance beyond the radius, within these metres.
 const SLACK_SHARE: f64 = 0.1;
-const SLACK_METRES: (f64, f64) = (0.004, 0.02);
+const LEAST_SLACK: f64 = 0.004;
+const MOST_SLACK: f64 = 0.02;
 
-/// The world as the shaping stages see it. Distances are in cells.
+/// The map, with the clearance that shaping must keep and would like to. Distances are in cells.
 #[derive(Clone, Copy)]
-pub struct Room<'a> {
+pub struct ClearancePolicy<'a> {
     pub map: &'a PreparedMap,
     /// What every path must keep.
     pub radius: f64,
     /// What relaxing aims for: comfort, and the slack that later stages will use up.
-    pub aim: f64,
+    pub target: f64,
     pub traversal_cost: TraversalCost<'a>,
-    slack_range: (f64, f64),
+    least_slack: f64,
+    most_slack: f64,
 }
 
-impl<'a> Room<'a> {
+impl<'a> ClearancePolicy<'a> {
     pub fn new(map: &'a PreparedMap) -> Self {
         let (radius, comfort) = (map.inflation().radius, map.inflation().comfort);
-        let slack_range = (map.cells(SLACK_METRES.0).min(2.0), map.cells(SLACK_METRES.1).min(2.0));
-        let room = Self { map, radius, aim: comfort, traversal_cost: map.traversal_cost(), slack_range };
-        Self { aim: comfort + 2.5 * room.slack(comfort), ..room }
+        let [least_slack, most_slack] = [LEAST_SLACK, MOST_SLACK].map(|metres| map.cells(metres).min(2.0));
+        let traversal_cost = map.traversal_cost();
+        let bare = Self { map, radius, target: comfort, traversal_cost, least_slack, most_slack };
+        Self { target: comfort + 2.5 * bare.slack(comfort), ..bare }
     }
 
     /// A lower bound on the clearance at `point`.
@@ -35,14 +38,14 @@ impl<'a> Room<'a> {
 
     /// The clearance at `point` that is worth keeping.
     #[inline]
-    pub fn won(&self, point: GridPoint) -> f64 {
-        self.at(point).min(self.aim)
+    pub fn worth_keeping(&self, point: GridPoint) -> f64 {
+        self.at(point).min(self.target)
     }
 
     /// How much of `clearance` one stage may give up.
     #[inline]
     pub fn slack(&self, clearance: f64) -> f64 {
-        (SLACK_SHARE * (clearance - self.radius)).max(self.slack_range.0).min(self.slack_range.1)
+        (SLACK_SHARE * (clearance - self.radius)).max(self.least_slack).min(self.most_slack)
     }
 
     /// What one stage must leave of `clearance`.
@@ -55,7 +58,7 @@ impl<'a> Room<'a> {
     pub fn least(&self, points: &[GridPoint]) -> f64 {
         let obstacles = self.map.obstacles();
         let segments = points.windows(2).map(|pair| (obstacles.probe(pair[0]), obstacles.probe(pair[1])));
-        segments.fold(self.aim, |least, (a, b)| obstacles.least_bound(a, b, least))
+        segments.fold(self.target, |least, (a, b)| obstacles.least_bound(a, b, least))
     }
 
     /// Whether the line through `points` is safe and, by the field's bound, has `wanted` clearance too.
@@ -68,8 +71,8 @@ impl<'a> Room<'a> {
         self.traversal_cost.grade(Cell::containing(point))
     }
 
-    /// Whether the chord across `points` pays more in costly zones than it saves in length.
-    pub fn is_chord_dearer(&self, points: &[GridPoint]) -> bool {
+    /// Whether the chord across `points` costs more in zones than it saves in length.
+    pub fn is_chord_costlier(&self, points: &[GridPoint]) -> bool {
         const NEGLIGIBLE: f64 = 1.0;
         let cost = |a: GridPoint, b| a.distance(b) + self.traversal_cost.for_zones(a, b);
         let along = || points.windows(2).map(|pair| cost(pair[0], pair[1])).sum::<f64>();

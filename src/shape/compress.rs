@@ -1,8 +1,8 @@
-//! Reduces a relaxed line to key points: Douglas-Peucker, with guard rails.
+//! Reduces a relaxed line to key points: Douglas-Peucker, with limits on what a chord may cost.
 
 use std::f64::consts::PI;
 
-use super::clearance::Room;
+use super::clearance::ClearancePolicy;
 use super::key::Key;
 use crate::geometry::{GridPoint, Segment, douglas_peucker, turn};
 use crate::model::Source;
@@ -14,19 +14,24 @@ const BEND: f64 = PI / 4.0;
 /// Corners merge into one that turns at most this much.
 const WIDEST_CORNER: f64 = 0.56 * PI;
 /// A bend with less clearance than this many metres keeps several corners: one would be too sharp.
-const ROOMY_BEND: f64 = 0.6;
+const OPEN_BEND: f64 = 0.6;
 
 /// The key points strictly between the ends of the safe `line`. The chain through them is safe too.
-pub fn compress(room: &Room, line: &[GridPoint], junctions: &[usize], tolerance: f64) -> Vec<Key> {
+pub fn compress(
+    policy: &ClearancePolicy,
+    line: &[GridPoint],
+    junctions: &[usize],
+    tolerance: f64,
+) -> Vec<Key> {
     let last = line.len() - 1;
-    let mut stage = Compression::new(room, line, tolerance);
+    let mut stage = Compression::new(policy, line, tolerance);
     junctions.iter().for_each(|&index| stage.sources[index] = Some(Source::Junction));
     let protected: Vec<usize> = (0..=last).filter(|&index| stage.sources[index].is_some()).collect();
-    protected.windows(2).for_each(|pair| stage.keep_what_matters(pair[0], pair[1]));
+    protected.windows(2).for_each(|pair| stage.simplify_between(pair[0], pair[1]));
 
     let kept = (0..=last).filter_map(|index| {
-        let key = Key::corner(line[index], stage.sources[index]?, stage.won[index]);
-        Some(Kept { key, stands_for: (index, index) })
+        let key = Key::corner(line[index], stage.sources[index]?, stage.clearances[index]);
+        Some(Kept { key, first: index, last: index })
     });
     let mut kept: Vec<Kept> = kept.collect();
     while stage.merge_corners(&mut kept) {}
@@ -34,10 +39,10 @@ pub fn compress(room: &Room, line: &[GridPoint], junctions: &[usize], tolerance:
 }
 
 struct Compression<'a> {
-    room: &'a Room<'a>,
+    policy: &'a ClearancePolicy<'a>,
     line: &'a [GridPoint],
     tolerance: f64,
-    won: Vec<f64>,
+    clearances: Vec<f64>,
     /// The heading after each point, counted from the first segment's.
     headings: Vec<f64>,
     /// Why each point is kept, if it is.
@@ -48,11 +53,12 @@ struct Compression<'a> {
 #[derive(Clone, Copy)]
 struct Kept {
     key: Key,
-    stands_for: (usize, usize),
+    first: usize,
+    last: usize,
 }
 
 impl<'a> Compression<'a> {
-    fn new(room: &'a Room<'a>, line: &'a [GridPoint], tolerance: f64) -> Self {
+    fn new(policy: &'a ClearancePolicy<'a>, line: &'a [GridPoint], tolerance: f64) -> Self {
         let mut headings = vec![0.0];
         let mut sources = vec![Some(Source::Start)];
         for three in line.windows(3) {
@@ -64,11 +70,11 @@ impl<'a> Compression<'a> {
             before_goal.get_or_insert(Source::Approach);
         }
         sources.push(Some(Source::Goal));
-        let won = line.iter().map(|&point| room.won(point)).collect();
-        Self { room, line, tolerance, won, headings, sources }
+        let clearances = line.iter().map(|&point| policy.worth_keeping(point)).collect();
+        Self { policy, line, tolerance, clearances, headings, sources }
     }
 
-    fn keep_what_matters(&mut self, first: usize, last: usize) {
+    fn simplify_between(&mut self, first: usize, last: usize) {
         let offset = |[from, to]: [usize; 2], index: usize| {
             Segment::new(self.line[from], self.line[to]).distance_squared(self.line[index])
         };
@@ -85,16 +91,16 @@ impl<'a> Compression<'a> {
         if self.headings[from..to].iter().any(|heading| (heading - self.headings[from]).abs() > BEND) {
             return Some(Source::Bend);
         }
-        if self.room.is_chord_dearer(&self.line[from..=to]) {
+        if self.policy.is_chord_costlier(&self.line[from..=to]) {
             return Some(Source::Zone);
         }
-        let (room, a, b) = (self.room, self.line[from], self.line[to]);
-        let keeps_room = |index: usize| {
+        let (policy, a, b) = (self.policy, self.line[from], self.line[to]);
+        let keeps_clearance = |index: usize| {
             let beside = a.lerp(b, (self.line[index] - a).dot(&(b - a)) / (b - a).norm_squared());
-            room.at(beside) >= room.floor(self.won[index])
+            policy.at(beside) >= policy.floor(self.clearances[index])
         };
-        let is_harmless = (from + 1..to).all(keeps_room)
-            && room.allows(&[a, b], room.floor(room.least(&self.line[from..=to])));
+        let is_harmless = (from + 1..to).all(keeps_clearance)
+            && policy.allows(&[a, b], policy.floor(policy.least(&self.line[from..=to])));
         (!is_harmless).then_some(Source::Clearance)
     }
 
@@ -104,9 +110,7 @@ impl<'a> Compression<'a> {
         let before = kept.len();
         let mut first = 1;
         while first + 2 < kept.len() {
-            if let Some(merged) =
-                self.merged([kept[first - 1], kept[first], kept[first + 1], kept[first + 2]])
-            {
+            if let Some(merged) = self.merged(std::array::from_fn(|offset| kept[first - 1 + offset])) {
                 kept[first] = merged;
                 kept.remove(first + 1);
             }
@@ -116,27 +120,23 @@ impl<'a> Compression<'a> {
     }
 
     fn merged(&self, four: [Kept; 4]) -> Option<Kept> {
-        let (room, [a, b, c, d]) = (self.room, four.map(|kept| kept.key.point));
+        let (policy, [a, b, c, d], [_, one, other, _]) = (self.policy, four.map(|kept| kept.key.point), four);
         let is_protected =
             |kept: Kept| matches!(kept.key.source, Source::Turn | Source::Approach | Source::Junction);
-        let (first, second) = (turn(a, b, c), turn(b, c, d));
-        let won = four[1].key.won.min(four[2].key.won);
-        let widest = if room.map.metres(won) >= ROOMY_BEND { WIDEST_CORNER } else { BEND };
-        if is_protected(four[1])
-            || is_protected(four[2])
-            || first * second <= 0.0
-            || (first + second).abs() > widest
-        {
+        let (at_b, at_c) = (turn(a, b, c), turn(b, c, d));
+        let clearance = one.key.clearance.min(other.key.clearance);
+        let widest = if policy.map.metres(clearance) >= OPEN_BEND { WIDEST_CORNER } else { BEND };
+        if is_protected(one) || is_protected(other) || at_b * at_c <= 0.0 || (at_b + at_c).abs() > widest {
             return None;
         }
         let apex = Segment::new(a, b).line_intersection(Segment::new(c, d))?;
-        let stands_for = (four[1].stands_for.0, four[2].stands_for.1);
+        let (first, last) = (one.first, other.last);
         let is_near = |pair: &[GridPoint]| {
             Segment::new(pair[0], pair[1]).distance_squared(apex) <= self.tolerance.powi(2)
         };
-        let fits = b.distance(c) < 4.0 * won.max(self.tolerance)
-            && self.line[stands_for.0..=stands_for.1].windows(2).any(is_near)
-            && room.allows(&[b, apex, c], room.floor(won));
-        fits.then_some(Kept { key: Key::corner(apex, Source::Bend, won), stands_for })
+        let fits = b.distance(c) < 4.0 * clearance.max(self.tolerance)
+            && self.line[first..=last].windows(2).any(is_near)
+            && policy.allows(&[b, apex, c], policy.floor(clearance));
+        fits.then_some(Kept { key: Key::corner(apex, Source::Bend, clearance), first, last })
     }
 }

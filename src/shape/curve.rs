@@ -4,6 +4,8 @@
 //! rate that rises from zero and falls back along a parabola. Blends simply add, so they may overlap
 //! and each can be narrowed by itself.
 
+use ordered_float::OrderedFloat;
+
 use super::key::Key;
 use crate::geometry::{GridPoint, Polyline, Vector};
 
@@ -21,7 +23,7 @@ pub struct Blend {
 impl Blend {
     /// How far the blend moves the point at `along`, in multiples of `jump`.
     #[inline]
-    pub fn pull(&self, along: f64) -> f64 {
+    pub fn displacement(&self, along: f64) -> f64 {
         let offset = (along - self.at).abs();
         if offset >= self.width {
             return 0.0;
@@ -38,13 +40,13 @@ impl Blend {
 
 /// A point of the curve with its first two derivatives.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct CurvePoint {
     pub point: GridPoint,
     pub velocity: Vector,
     acceleration: Vector,
 }
 
-impl Place {
+impl CurvePoint {
     /// In 1/cell; positive bends left.
     #[inline]
     pub fn curvature(&self) -> f64 {
@@ -95,32 +97,33 @@ impl Curve {
         self.chain.index_at(along).min(self.directions.len() - 1)
     }
 
-    pub fn at(&self, along: f64) -> Place {
+    pub fn at(&self, along: f64) -> CurvePoint {
         let segment = self.segment_at(along);
         self.on_segment(segment, &self.blends[self.near_segment(segment)], along)
     }
 
     /// The same, for callers that walk along and so know the segment and its `blends`.
     #[inline]
-    pub fn on_segment(&self, segment: usize, blends: &[Blend], along: f64) -> Place {
+    pub fn on_segment(&self, segment: usize, blends: &[Blend], along: f64) -> CurvePoint {
         let (start, velocity) = (self.blends[segment].at, self.directions[segment]);
         let point = self.chain.points[segment] + velocity * (along - start);
-        let mut place = Place { point, velocity, acceleration: Vector::zeros() };
+        let mut here = CurvePoint { point, velocity, acceleration: Vector::zeros() };
         for blend in blends.iter().filter(|blend| (along - blend.at).abs() < blend.width) {
             let u = (along - blend.at).abs() / blend.width;
             let side = if blend.at <= start { -1.0 } else { 1.0 };
-            place.point += blend.jump * blend.pull(along);
-            place.velocity += blend.jump * (side * (1.0 - u).powi(2) * (2.0 + u) / 4.0);
-            place.acceleration += blend.jump * (0.75 * (1.0 - u * u) / blend.width);
+            here.point += blend.jump * blend.displacement(along);
+            here.velocity += blend.jump * (side * (1.0 - u).powi(2) * (2.0 + u) / 4.0);
+            here.acceleration += blend.jump * (0.75 * (1.0 - u * u) / blend.width);
         }
-        place
+        here
     }
 
     /// The index of the blend that moves the curve most between `from` and `to`, if any moves it.
     pub fn strongest(&self, from: f64, to: f64) -> Option<usize> {
-        let pull = |index: usize| self.blends[index].pull(self.blends[index].at.max(from).min(to));
+        let displacement =
+            |index: usize| self.blends[index].displacement(self.blends[index].at.max(from).min(to));
         let near = self.near_segment(self.segment_at(from)).start..self.near_segment(self.segment_at(to)).end;
-        near.filter(|&index| pull(index) > 0.0)
-            .max_by_key(|&index| (pull(index) * self.blends[index].jump.norm()).to_bits())
+        near.filter(|&index| displacement(index) > 0.0)
+            .max_by_key(|&index| OrderedFloat(displacement(index) * self.blends[index].jump.norm()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::clearance::Room;
+use super::clearance::ClearancePolicy;
 use super::key::Key;
 use crate::geometry::{Planar, Polyline, Vector, total_turning, turn};
 use crate::model::Source;
@@ -13,8 +13,12 @@ const ALIGNED: f64 = 1e-3;
 const LEAD: f64 = 0.7;
 /// Where the full size does not fit, these shares of it are tried.
 const SIZES: [f64; 3] = [1.0, 0.6, 0.35];
-/// Docking may add this many metres, this share of the leg's length, and this many radians of turning.
-const DOCKING_BUDGET: (f64, f64, f64) = (1.5, 0.35, PI / 3.0);
+/// Docking may add this many metres,
+const DOCKING_DETOUR: f64 = 1.5;
+/// this share of the leg's length,
+const DOCKING_SHARE: f64 = 0.35;
+/// and this many radians of turning.
+const DOCKING_TURN: f64 = PI / 3.0;
 /// No added corner is sharper than this.
 const SHARPEST: f64 = 0.68 * PI;
 
@@ -23,57 +27,45 @@ pub type Leg = Vec<Key>;
 
 /// Bends the ends of legs. Distances are in cells.
 pub struct Aligner<'a> {
-    pub room: &'a Room<'a>,
+    pub policy: &'a ClearancePolicy<'a>,
     /// The robot's least turning radius; 0 if it turns on the spot.
     pub turning_radius: f64,
 }
 
 impl Aligner<'_> {
-    /// Ends `leg` with a straight along `heading`, if that takes little extra length and turning.
+    /// `leg`, ending with a straight along `heading`, if that takes little extra length and turning.
     ///
     /// A robot that is nearly there would have to go round, so it never gets one.
-    pub fn dock(&self, leg: &mut Leg, heading: Vector, straight: f64) {
-        let effort = |leg: &Leg| {
+    pub fn dock(&self, leg: &Leg, heading: Vector, straight: f64) -> Option<Leg> {
+        let length_and_turning = |leg: &Leg| {
             let mut line = Polyline::through(leg);
             line.points.push(leg[leg.len() - 1].point + heading);
             (line.length(), total_turning(&line.points))
         };
-        let (length, turning) = effort(leg);
-        let (metres, share, radians) = DOCKING_BUDGET;
-        let spare = self.room.map.cells(metres).min(share * length);
+        let (length, turning) = length_and_turning(leg);
+
+        let spare = self.policy.map.cells(DOCKING_DETOUR).min(DOCKING_SHARE * length);
         let is_cheap = |docked: &Leg| {
-            let (new_length, new_turning) = effort(docked);
-            self.turning_radius > 0.0 || (new_length <= length + spare && new_turning <= turning + radians)
+            let (new_length, new_turning) = length_and_turning(docked);
+            self.turning_radius > 0.0
+                || (new_length <= length + spare && new_turning <= turning + DOCKING_TURN)
         };
-        let docked = self.arrivals(leg, heading, straight, Source::Docking).find(is_cheap);
-        if let Some(docked) = docked {
-            *leg = docked;
-        }
+        self.arrivals(leg, heading, straight, Source::Docking).find(is_cheap)
     }
 
-    /// Starts `leg` along `heading`, where there is room.
-    pub fn set_off(&self, leg: &mut Leg, heading: Vector) {
-        if let Some(bent) = self.departure(leg, heading) {
-            *leg = bent;
-        }
-    }
-
-    /// Gives two legs one heading at the via point they share, where there is room.
+    /// Gives two legs one heading at the via point they share, where that fits.
     pub fn pass_through(&self, before: &mut Leg, after: &mut Leg) {
         let (arriving, leaving) = (last_heading(before), (after[1].point - after[0].point).normalize());
         let halfway = Vector::from_heading(arriving.heading() + arriving.turn_to(leaving) / 2.0);
-        let both = |heading| {
-            Some((
-                self.arrivals(before, heading, 0.0, Source::Heading).next()?,
-                self.departure(after, heading)?,
-            ))
-        };
+        let arrival = |heading| self.arrivals(before, heading, 0.0, Source::Heading).next();
+        let both = |heading| Some((arrival(heading)?, self.departure(after, heading)?));
         if let Some(bent) = [halfway, arriving, leaving].into_iter().find_map(both) {
             (*before, *after) = bent;
         }
     }
 
-    fn departure(&self, leg: &Leg, heading: Vector) -> Option<Leg> {
+    /// `leg`, starting along `heading`, where that fits.
+    pub fn departure(&self, leg: &Leg, heading: Vector) -> Option<Leg> {
         let reversed = |leg: &Leg| leg.iter().rev().copied().collect::<Leg>();
         self.arrivals(&reversed(leg), -heading, 0.0, Source::Heading).next().as_ref().map(reversed)
     }
@@ -89,7 +81,7 @@ impl Aligner<'_> {
         let line = Polyline::through(leg);
         let angle = last_heading(leg).turn_to(heading).abs();
         let is_aligned = angle < ALIGNED && (leg[leg.len() - 2].pinned || straight == 0.0);
-        let lead = self.room.map.cells(LEAD).max(self.turning_radius * (0.5 + 1.5 * angle));
+        let lead = self.policy.map.cells(LEAD).max(self.turning_radius * (0.5 + 1.5 * angle));
         let shapes = SIZES.into_iter().flat_map(|size| [5.0, 2.5, 1.5].map(|early| (size, early)));
         let bent = shapes.filter_map(move |(size, early)| {
             let (straight, reach) = (straight * size, (straight + lead) * size);
@@ -107,23 +99,23 @@ impl Aligner<'_> {
         offsets: [Vector; 2],
         source: Source,
     ) -> Option<Leg> {
-        let (room, end) = (self.room, leg[leg.len() - 1]);
+        let (policy, end) = (self.policy, leg[leg.len() - 1]);
         let fixed =
             leg[..leg.len() - 1].iter().rposition(|key| key.pinned || key.source == Source::Heading)?;
         let fork = (line.length() - early).max(line.distances[fixed]);
         let mut bent = leg[..=line.index_at(fork).min(leg.len() - 2)].to_vec();
         // A key point a little farther back serves as the fork, and saves a corner.
         if fork - line.distances[bent.len() - 1] > early {
-            bent.push(Key::corner(line.at(fork), source, room.won(line.at(fork))));
+            bent.push(Key::corner(line.at(fork), source, policy.worth_keeping(line.at(fork))));
         }
         let (from, corner) = (bent[bent.len() - 1].point, end.point + offsets[0]);
 
         let replaced: Vec<_> =
             [from].into_iter().chain(line.between(fork, line.length())).chain([end.point]).collect();
-        let least = room.least(&replaced);
+        let least = policy.least(&replaced);
         let fits = turn(from, corner, end.point).abs() <= SHARPEST
             && from.distance(corner) >= (offsets[0] - offsets[1]).norm() / 2.0
-            && room.allows(&[from, corner, end.point], room.floor(room.floor(least)));
+            && policy.allows(&[from, corner, end.point], policy.floor(policy.floor(least)));
         bent.push(Key::corner(corner, source, least));
         bent.extend((offsets[1] != Vector::zeros()).then(|| Key::pin(end.point + offsets[1], source)));
         bent.push(end);

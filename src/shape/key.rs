@@ -9,17 +9,17 @@ pub struct Key {
     pub source: Source,
     /// The curve passes exactly through a pinned point, and is straight there.
     pub pinned: bool,
-    /// The clearance that the path had won here, and that smoothing should keep.
-    pub won: f64,
+    /// The clearance that the path has here, and that smoothing should keep.
+    pub clearance: f64,
 }
 
 impl Key {
     pub fn pin(point: GridPoint, source: Source) -> Self {
-        Self { point, source, pinned: true, won: 0.0 }
+        Self { point, source, pinned: true, clearance: 0.0 }
     }
 
-    pub fn corner(point: GridPoint, source: Source, won: f64) -> Self {
-        Self { point, source, pinned: false, won }
+    pub fn corner(point: GridPoint, source: Source, clearance: f64) -> Self {
+        Self { point, source, pinned: false, clearance }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use ordered_float::OrderedFloat;
+
 use super::resample::Sample;
 use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Segment};
 use crate::map::PreparedMap;
@@ -16,7 +18,7 @@ const TURN_WINDOW: f64 = 4.0;
 pub struct ReferencePath {
     /// As the search found it.
     pub route: Vec<GridPoint>,
-    /// Moved out to comfort and pulled taut. It is safe, and has at least two points.
+    /// Moved out to comfort, and shortest there. It is safe, and has at least two points.
     pub line: Vec<GridPoint>,
     /// Relaxing failed, so the line is merely straightened.
     pub fell_back: bool,
@@ -45,32 +47,20 @@ impl ReferencePath {
     /// The line with a point for each junction that it passes, and the indices of those points.
     pub fn line_with_junctions(&self, map: &PreparedMap) -> (Vec<GridPoint>, Vec<usize>) {
         let (mut line, mut indices, mut first) = (self.line.clone(), Vec::new(), 0);
-        for junction in
-            self.passages.iter().filter(|passage| passage.junction.is_some()).map(|passage| passage.to)
-        {
+        for &Passage { to: junction, .. } in self.passages.iter().filter(|it| it.junction.is_some()) {
             let foot = |index: usize| Segment::new(line[index], line[index + 1]).nearest(junction);
-            let Some(index) =
-                (first..line.len() - 1).min_by_key(|&index| foot(index).distance_squared(junction).to_bits())
-            else {
-                break;
-            };
+            let gap = |&index: &usize| OrderedFloat(foot(index).distance_squared(junction));
+            let Some(index) = (first..line.len() - 1).min_by_key(gap) else { break };
             let point = foot(index);
             if !passes(map, point, junction) {
                 continue;
             }
-            let nearer = if point.distance(line[index]) <= point.distance(line[index + 1]) {
-                index
-            } else {
-                index + 1
-            };
-            let reach =
-                if nearer == 0 || nearer + 1 == line.len() { SAME_POINT } else { map.cells(AT_JUNCTION) };
-            first = if point.distance(line[nearer]) <= reach {
-                nearer
-            } else {
-                line.insert(index + 1, point);
-                index + 1
-            };
+            first = index + usize::from(point.distance(line[index]) > point.distance(line[index + 1]));
+            let is_end = first == 0 || first + 1 == line.len();
+            if point.distance(line[first]) > if is_end { SAME_POINT } else { map.cells(AT_JUNCTION) } {
+                first = index + 1;
+                line.insert(first, point);
+            }
             indices.push(first);
         }
         (line, indices)
@@ -89,15 +79,12 @@ pub fn spans(map: &PreparedMap, passages: &[&Passage], samples: &[Sample]) -> Ve
         let within =
             samples[reached].along + 1.5 * (travel + samples[reached].point.distance(point)) + map.cells(2.0);
         let ahead = (reached..samples.len()).take_while(|&index| samples[index].along <= within);
-        reached = ahead
-            .min_by_key(|&index| samples[index].point.distance_squared(point).to_bits())
-            .unwrap_or(reached);
+        let gap = |&index: &usize| OrderedFloat(samples[index].point.distance_squared(point));
+        reached = ahead.min_by_key(gap).unwrap_or(reached);
         reached
     };
-    passages
-        .iter()
-        .map(|passage| nearest(passage.from, 0.0)..nearest(passage.to, passage.from.distance(passage.to)))
-        .collect()
+    let span = |&&Passage { from, to, .. }: &&Passage| nearest(from, 0.0)..nearest(to, from.distance(to));
+    passages.iter().map(span).collect()
 }
 
 /// A step for each road, which ends at a junction or where the road changes.
@@ -120,24 +107,21 @@ pub fn steps(
         let next = passages.get(index + 1);
         let until = if next.is_some() { line.distances[span.end] } else { line.length() };
         let junction = passage.junction.filter(|_| passes(map, line.points[span.end], passage.to));
-        if next.is_some_and(|next| {
-            until == since
-                || (junction.is_none() && (next.road == passage.road || passage.junction.is_some()))
-        }) {
+        let goes_on =
+            |next: &Passage| junction.is_none() && (next.road == passage.road || passage.junction.is_some());
+        if next.is_some_and(|next| until == since || goes_on(next)) {
             continue;
         }
         let [before, here, after] = [-TURN_WINDOW, 0.0, TURN_WINDOW].map(|offset| line.at(until + offset));
+        let turn = Direction::of_turn((here - before).turn_to(after - here));
+        let is_named = junction.is_some() || passage.junction.is_none();
         steps.push(Step {
             road: passage.road,
             road_name: passage.road_name.clone(),
             length: until - std::mem::replace(&mut since, until),
-            then: next
-                .map_or(Direction::Arrive, |_| Direction::of_turn((here - before).turn_to(after - here))),
+            then: if next.is_some() { turn } else { Direction::Arrive },
             junction,
-            junction_name: passage
-                .end_name
-                .clone()
-                .filter(|_| junction.is_some() || passage.junction.is_none()),
+            junction_name: passage.end_name.clone().filter(|_| is_named),
         });
     }
     steps

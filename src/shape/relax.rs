@@ -1,101 +1,98 @@
-//! Moves a route out to comfort, or to the middle where there is none, and pulls it taut there.
+//! Moves a route out to comfort, or to the middle where there is none, by the shortest line through portals.
 
-use super::clearance::Room;
-use super::gates::{Gate, gates};
+use ordered_float::OrderedFloat;
+
+use super::clearance::ClearancePolicy;
+use super::portals::{Portal, portals};
 use super::reference_path::ReferencePath;
 use super::straighten::straighten;
-use crate::geometry::{GridPoint, Polyline, without_repeats};
+use crate::geometry::{GridPoint, Polyline, Segment, without_repeats};
 use crate::map::PreparedMap;
 
-/// Gates stand across the route as it was, so a route that moves far needs another pass.
+/// Portals stand across the route as it was, so a route that moves far needs another pass.
 const MOST_PASSES: usize = 5;
 /// A pass that moves no corner farther than this many metres is the last.
-const SETTLED: f64 = 0.15;
+const CONVERGED: f64 = 0.15;
 
-/// The shortest line, on the same side of every obstacle as `route`, that has the room it can have.
+/// The shortest line, on the same side of every obstacle as `route`, that has the clearance it can have.
 ///
-/// Every pass ends on a safe line. One that cannot is dropped, and if that is the first, the course
-/// has fallen back to the route merely straightened.
+/// Every pass ends on a safe line. One that cannot is dropped, and if that is the first, the
+/// result falls back to the route merely straightened.
 pub fn relax(map: &PreparedMap, route: Vec<GridPoint>) -> ReferencePath {
-    let relaxed = relaxed(&Room::new(map), &route);
-    ReferencePath {
-        route,
-        fell_back: relaxed.is_err(),
-        line: relaxed.unwrap_or_else(|line| line),
-        ..ReferencePath::default()
-    }
-}
-
-fn relaxed(room: &Room, route: &[GridPoint]) -> Result<Vec<GridPoint>, Vec<GridPoint>> {
-    let mut line = Polyline::new(straighten(room.map, route));
-    if line.points.len() == 2
-        && (line.length() < 1.0 || room.least(&line.points) >= room.map.inflation().comfort)
-    {
-        return Ok(line.points);
-    }
-    for pass in 0..MOST_PASSES {
-        let gates = gates(room, &line);
-        let corners = pull_taut(&gates);
-        let Some(points) = made_safe(room, &line, &gates, &corners) else {
-            return if pass == 0 { Err(line.points) } else { Ok(line.points) };
+    let (policy, mut line) = (&ClearancePolicy::new(map), Polyline::new(straighten(map, &route)));
+    let is_final = line.points.len() == 2
+        && (line.length() < 1.0 || policy.least(&line.points) >= map.inflation().comfort);
+    let mut fell_back = false;
+    for pass in (0..MOST_PASSES).take_while(|_| !is_final) {
+        let portals = portals(policy, &line);
+        let Some(points) = made_safe(policy, &line, &portals, &funnel(&portals)) else {
+            fell_back = pass == 0;
+            break;
         };
-        let relaxed = Polyline::new(without_repeats(points));
-        let is_settled = farthest_move(&line, &relaxed) < room.map.cells(SETTLED);
-        line = relaxed;
-        if is_settled {
+        let before = std::mem::replace(&mut line, Polyline::new(without_repeats(points)));
+        if farthest_move(&before, &line) < map.cells(CONVERGED) {
             break;
         }
     }
-    Ok(line.points)
+    ReferencePath { route, line: line.points, fell_back, ..ReferencePath::default() }
 }
 
-/// A point at which the taut line passes the gate with this index.
-type Corner = (usize, GridPoint);
-
-/// The shortest line through all the gates, by the funnel algorithm.
-fn pull_taut(gates: &[Gate]) -> Vec<Corner> {
-    std::iter::successors(Some((0, gates[0].crest)), |&apex| next_corner(gates, apex)).collect()
+/// A point at which the shortest line passes the portal with this index.
+#[derive(Clone, Copy)]
+struct Corner {
+    portal: usize,
+    point: GridPoint,
 }
 
-/// Narrows the view from `apex` gate by gate. The side that the view closes on is the next corner.
-fn next_corner(gates: &[Gate], (from, apex): Corner) -> Option<Corner> {
-    let first = gates.get(from + 1)?;
-    let (mut left, mut right) = ((from + 1, first.left), (from + 1, first.right));
-    let leftness = |point: GridPoint, of: GridPoint| (of - apex).perp(&(point - apex));
-    for (index, gate) in gates.iter().enumerate().skip(from + 2) {
-        if leftness(gate.right, left.1) > 0.0 && leftness(gate.right, right.1) >= 0.0 {
+/// The shortest line through all the portals, by the funnel algorithm.
+fn funnel(portals: &[Portal]) -> Vec<Corner> {
+    std::iter::successors(Some(Corner { portal: 0, point: portals[0].ridge }), |&apex| {
+        next_corner(portals, apex)
+    })
+    .collect()
+}
+
+/// Narrows the view from `apex` portal by portal. The side that the view closes on is the next corner.
+fn next_corner(portals: &[Portal], apex: Corner) -> Option<Corner> {
+    let sides =
+        |portal: usize| [portals[portal].left, portals[portal].right].map(|point| Corner { portal, point });
+    let leftness = |corner: Corner, of: Corner| Segment::new(apex.point, of.point).side(corner.point);
+    let mut ahead = (apex.portal + 1..portals.len()).map(sides);
+    let [mut left, mut right] = ahead.next()?;
+    for [new_left, new_right] in ahead {
+        if leftness(new_right, left) > 0.0 && leftness(new_right, right) >= 0.0 {
             return Some(left);
         }
-        if leftness(gate.left, right.1) < 0.0 && leftness(gate.left, left.1) <= 0.0 {
+        if leftness(new_left, right) < 0.0 && leftness(new_left, left) <= 0.0 {
             return Some(right);
         }
-        if leftness(gate.left, left.1) <= 0.0 {
-            left = (index, gate.left);
-        }
-        if leftness(gate.right, right.1) >= 0.0 {
-            right = (index, gate.right);
-        }
+        left = if leftness(new_left, left) <= 0.0 { new_left } else { left };
+        right = if leftness(new_right, right) >= 0.0 { new_right } else { right };
     }
-    Some((gates.len() - 1, gates[gates.len() - 1].crest))
+    Some(Corner { portal: portals.len() - 1, point: portals[portals.len() - 1].ridge })
 }
 
-/// The line through `corners`, mended wherever an obstacle reaches in between two gates.
-fn made_safe(room: &Room, route: &Polyline, gates: &[Gate], corners: &[Corner]) -> Option<Vec<GridPoint>> {
-    let mut points = vec![corners[0].1];
+/// The line through `corners`, mended wherever an obstacle reaches in between two portals.
+fn made_safe(
+    policy: &ClearancePolicy,
+    route: &Polyline,
+    portals: &[Portal],
+    corners: &[Corner],
+) -> Option<Vec<GridPoint>> {
+    let mut points = vec![corners[0].point];
     let mut reached = corners[0];
     let mut ahead: Vec<Corner> = corners[1..].iter().rev().copied().collect();
     while let Some(&next) = ahead.last() {
-        let ((from, a), (to, b)) = (reached, next);
-        if !room.map.is_clear(a, b) {
-            let on_chord = |index: usize| {
-                a.lerp(b, (gates[index].along - gates[from].along) / (gates[to].along - gates[from].along))
-            };
-            let tightest = (from + 1..to).min_by_key(|&index| room.at(on_chord(index)).to_bits());
-            if let Some(index) = tightest {
-                ahead.push((index, gates[index].crest));
+        let (Corner { portal: from, point: a }, Corner { portal: to, point: b }) = (reached, next);
+        if !policy.map.is_clear(a, b) {
+            let (start, end) = (portals[from].along, portals[to].along);
+            let on_chord =
+                |portal: usize| policy.at(a.lerp(b, (portals[portal].along - start) / (end - start)));
+            if let Some(portal) = (from + 1..to).min_by_key(|&portal| OrderedFloat(on_chord(portal))) {
+                ahead.push(Corner { portal, point: portals[portal].ridge });
                 continue;
             }
-            points.extend(way_round(room, route, (&gates[from], a), (&gates[to], b))?);
+            points.extend(way_round(policy, route, [start, end], [a, b])?);
         }
         points.push(b);
         reached = ahead.pop()?;
@@ -103,20 +100,21 @@ fn made_safe(room: &Room, route: &Polyline, gates: &[Gate], corners: &[Corner]) 
     Some(points)
 }
 
-/// Points that safely join two neighbouring gates: a nudge to one side or, failing that, the old route.
+/// Points that safely join two neighbouring portals: a nudge to one side or, failing that, the old route.
 fn way_round(
-    room: &Room,
+    policy: &ClearancePolicy,
     route: &Polyline,
-    (first, a): (&Gate, GridPoint),
-    (second, b): (&Gate, GridPoint),
+    along: [f64; 2],
+    [a, b]: [GridPoint; 2],
 ) -> Option<Vec<GridPoint>> {
-    if let Some(nudge) = room.map.fit().join(a, b) {
+    if let Some(nudge) = policy.map.fit().join(a, b) {
         return Some(vec![nudge]);
     }
-    let mut points = vec![a, route.at(first.along)];
-    points.extend(route.between(first.along, second.along));
-    points.extend([route.at(second.along), b]);
-    room.is_clear(&points).then(|| straighten(room.map, &without_repeats(points)))
+    let [start, end] = along;
+    let mut points = vec![a, route.at(start)];
+    points.extend(route.between(start, end));
+    points.extend([route.at(end), b]);
+    policy.is_clear(&points).then(|| straighten(policy.map, &without_repeats(points)))
 }
 
 /// About how far apart two lines with the same ends are, judged at the corners of both.

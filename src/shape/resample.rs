@@ -1,6 +1,6 @@
 //! Evenly spaced points along a curve.
 
-use super::curve::{Curve, Place};
+use super::curve::{Curve, CurvePoint};
 use crate::geometry::GridPoint;
 
 /// A point of the curve that becomes a waypoint. Curvature is in 1/cell.
@@ -18,7 +18,7 @@ pub struct Sample {
 
 /// A row of the table from the curve's parameter to its length.
 #[derive(Clone, Copy)]
-struct Mark {
+struct Row {
     segment: usize,
     along: f64,
     length: f64,
@@ -27,9 +27,9 @@ struct Mark {
 }
 
 impl Sample {
-    pub fn new(place: Place, along: f64) -> Self {
-        let curvature = place.curvature();
-        Self { point: place.point, along, curvature, peak_curvature: curvature.abs(), is_corner: false }
+    pub fn new(here: CurvePoint, along: f64) -> Self {
+        let curvature = here.curvature();
+        Self { point: here.point, along, curvature, peak_curvature: curvature.abs(), is_corner: false }
     }
 
     pub fn corner(point: GridPoint, along: f64) -> Self {
@@ -44,8 +44,8 @@ pub fn resample(curve: &Curve, spacing: f64) -> Vec<Sample> {
     samples.push(Sample::corner(curve.chain.points[0], 0.0));
     let mut first = 0;
     for last in (1..curve.blends.len()).filter(|&index| curve.blends[index].width == 0.0) {
-        let marks = measure(curve, first..last);
-        let peak_curvature = place_evenly(curve, &marks, spacing, &mut samples);
+        let rows = measure(curve, first..last);
+        let peak_curvature = place_evenly(curve, &rows, spacing, &mut samples);
         samples.push(Sample {
             peak_curvature,
             ..Sample::corner(curve.chain.points[last], curve.blends[last].at)
@@ -56,37 +56,37 @@ pub fn resample(curve: &Curve, spacing: f64) -> Vec<Sample> {
 }
 
 /// Tabulates the length along `segments`: closely where a blend acts, and in one stride where none does.
-fn measure(curve: &Curve, segments: std::ops::Range<usize>) -> Vec<Mark> {
-    const MARKS_PER_WIDTH: f64 = 5.0;
+fn measure(curve: &Curve, segments: std::ops::Range<usize>) -> Vec<Row> {
+    const ROWS_PER_WIDTH: f64 = 5.0;
     let along = curve.blends[segments.start].at;
-    let mut marks = vec![Mark { segment: segments.start, along, length: 0.0, speed: 1.0, curvature: 0.0 }];
+    let mut rows = vec![Row { segment: segments.start, along, length: 0.0, speed: 1.0, curvature: 0.0 }];
     for segment in segments {
         let (blends, end) = (&curve.blends[curve.near_segment(segment)], curve.blends[segment + 1].at);
-        let mut last = marks[marks.len() - 1];
+        let mut last = rows[rows.len() - 1];
         while last.along < end {
             let ahead =
                 blends.iter().filter(|blend| blend.width > 0.0 && blend.at + blend.width > last.along);
             let stops =
-                ahead.map(|blend| (blend.at - blend.width).max(last.along + blend.width / MARKS_PER_WIDTH));
+                ahead.map(|blend| (blend.at - blend.width).max(last.along + blend.width / ROWS_PER_WIDTH));
             let along = stops.fold(end, f64::min);
             let halfway = curve.on_segment(segment, blends, last.along.midpoint(along)).velocity.norm();
-            let place = curve.on_segment(segment, blends, along);
-            let speed = place.velocity.norm();
+            let here = curve.on_segment(segment, blends, along);
+            let speed = here.velocity.norm();
             let length = last.length + (along - last.along) * (last.speed + 4.0 * halfway + speed) / 6.0;
-            last = Mark { segment, along, length, speed, curvature: place.curvature().abs() };
-            marks.push(last);
+            last = Row { segment, along, length, speed, curvature: here.curvature().abs() };
+            rows.push(last);
         }
     }
-    marks
+    rows
 }
 
-/// Adds the samples strictly between the first and last mark, and gives the peak curvature after them.
-fn place_evenly(curve: &Curve, marks: &[Mark], spacing: f64, samples: &mut Vec<Sample>) -> f64 {
-    let length = marks[marks.len() - 1].length;
+/// Adds the samples strictly between the first and last row, and gives the peak curvature after them.
+fn place_evenly(curve: &Curve, rows: &[Row], spacing: f64, samples: &mut Vec<Sample>) -> f64 {
+    let length = rows[rows.len() - 1].length;
     // A little under the spacing, so that the table's small error cannot take a step over it.
     let count = (length / (spacing * 0.995)).ceil();
     let (step, mut placed, mut peak) = (length / count, 1.0, 0.0_f64);
-    for pair in marks.windows(2) {
+    for pair in rows.windows(2) {
         let (from, to) = (pair[0], pair[1]);
         let (blends, span) = (&curve.blends[curve.near_segment(to.segment)], to.length - from.length);
         let (rise, slopes) = (to.along - from.along, [span / from.speed, span / to.speed]);

@@ -1,10 +1,10 @@
 //! The stages from reference paths to a plan. Each falls back to its input if its output is not safe.
 
 use super::body_limits::body_limits;
-use super::clearance::Room;
+use super::chain::{align, chain, leg, merge_way_out, round_run_out};
+use super::clearance::ClearancePolicy;
 use super::compress::compress;
 use super::key::Key;
-use super::keys::{align, chain, leg, merge_way_out, round_run_out};
 use super::reference_path::{ReferencePath, spans, steps};
 use super::resample::Sample;
 use super::smooth::{smooth, unsmoothed};
@@ -33,10 +33,10 @@ pub struct Draft {
 }
 
 pub struct Shaper<'a> {
-    room: Room<'a>,
+    policy: ClearancePolicy<'a>,
     config: &'a Config,
     resolved: &'a ResolvedRequest,
-    courses: &'a [ReferencePath],
+    references: &'a [ReferencePath],
     fallbacks: Vec<Stage>,
     budget: &'a Budget,
     clock: &'a mut Stopwatch,
@@ -47,19 +47,19 @@ impl<'a> Shaper<'a> {
         map: &'a PreparedMap,
         config: &'a Config,
         resolved: &'a ResolvedRequest,
-        courses: &'a [ReferencePath],
+        references: &'a [ReferencePath],
         budget: &'a Budget,
         clock: &'a mut Stopwatch,
     ) -> Self {
         let so_far = [
-            courses.iter().any(|course| course.is_off_road).then_some(Stage::Roadmap),
-            courses.iter().any(|course| course.fell_back).then_some(Stage::Relax),
+            references.iter().any(|leg| leg.is_off_road).then_some(Stage::Roadmap),
+            references.iter().any(|leg| leg.fell_back).then_some(Stage::Relax),
         ];
         Self {
-            room: Room::new(map),
+            policy: ClearancePolicy::new(map),
             config,
             resolved,
-            courses,
+            references,
             budget,
             clock,
             fallbacks: so_far.into_iter().flatten().collect(),
@@ -68,26 +68,26 @@ impl<'a> Shaper<'a> {
 
     /// Reduces the legs to one chain of key points, lined up with the headings asked for.
     pub fn compress(&mut self) -> Vec<Key> {
-        let (room, resolved) = (&self.room, self.resolved);
-        let tolerance = room.map.cells(self.config.path.tolerance);
-        let legs = self.courses.iter().map(|course| {
-            let (line, junctions) = course.line_with_junctions(room.map);
-            leg(&line, compress(room, &line, &junctions, tolerance))
+        let (policy, resolved) = (&self.policy, self.resolved);
+        let tolerance = policy.map.cells(self.config.path.tolerance);
+        let legs = self.references.iter().map(|reference| {
+            let (line, junctions) = reference.line_with_junctions(policy.map);
+            leg(&line, compress(policy, &line, &junctions, tolerance))
         });
         let mut legs = legs.collect();
-        align(room, &mut legs, resolved, self.config);
+        align(policy, &mut legs, resolved, self.config);
         let (mut keys, exit) = (chain(resolved, legs), resolved.way_out.len());
-        if room.is_clear(&Polyline::through(&keys[exit..]).points) {
+        if policy.is_clear(&Polyline::through(&keys[exit..]).points) {
             if resolved.is_run_out {
-                round_run_out(room, &mut keys, exit);
+                round_run_out(policy, &mut keys, exit);
             } else {
-                merge_way_out(room, &mut keys, exit);
+                merge_way_out(policy, &mut keys, exit);
             }
             return keys;
         }
         self.fallbacks.push(Stage::Compress);
-        let as_found = |&point: &GridPoint| Key::corner(point, Source::Search, room.won(point));
-        let legs = self.courses.iter().map(|ReferencePath { line, .. }| {
+        let as_found = |&point: &GridPoint| Key::corner(point, Source::Search, policy.worth_keeping(point));
+        let legs = self.references.iter().map(|ReferencePath { line, .. }| {
             leg(line, line[1..line.len() - 1].iter().map(as_found).collect())
         });
         chain(resolved, legs.collect())
@@ -117,7 +117,7 @@ impl<'a> Shaper<'a> {
         keys: &[Key],
         request: &Request,
     ) -> Result<Draft, Failure> {
-        let map = self.room.map;
+        let map = self.policy.map;
         self.finish("steer")?;
         if steered.poses.len() > MAX_WAYPOINTS {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
@@ -130,13 +130,13 @@ impl<'a> Shaper<'a> {
 
     /// The waypoints of a round robot: one at each sample.
     pub fn waypoints(&self, keys: &[Key], samples: Vec<Sample>) -> Draft {
-        let (map, resolved) = (self.room.map, self.resolved);
+        let (map, resolved) = (self.policy.map, self.resolved);
         let (mut waypoints, mut bends) =
             waypoints(map, &samples, [resolved.start, resolved.goal], self.config);
         if let Some(yaw) = resolved.start.yaw {
             turn_in(&mut waypoints, &mut bends, yaw);
         }
-        let to_world = |&Key { point, source, .. }: &Key| {
+        let in_metres = |&Key { point, source, .. }: &Key| {
             let position = match source {
                 Source::Start => resolved.start.position,
                 Source::Goal => resolved.goal.position,
@@ -147,7 +147,7 @@ impl<'a> Shaper<'a> {
         let path = Path {
             goal_offset: resolved.goal_offset,
             via_offset: resolved.via_offset,
-            key_points: keys.iter().map(to_world).collect(),
+            key_points: keys.iter().map(in_metres).collect(),
             waypoints,
             ..Path::default()
         };
@@ -157,8 +157,8 @@ impl<'a> Shaper<'a> {
     /// Gives each waypoint its speed limit and its time, and the path its figures and steps.
     pub fn limit_speeds(&mut self, draft: Draft) -> Result<Path, Failure> {
         let Draft { mut path, ref bends, ref samples, via } = draft;
-        let (map, config, waypoints) = (self.room.map, self.config, &mut path.waypoints);
-        let passages: Vec<_> = self.courses.iter().flat_map(|course| &course.passages).collect();
+        let (map, config, waypoints) = (self.policy.map, self.config, &mut path.waypoints);
+        let passages: Vec<_> = self.references.iter().flat_map(|reference| &reference.passages).collect();
         let spans = spans(map, &passages, samples);
         let mut posted = vec![f64::INFINITY; waypoints.len()];
         for (passage, span) in passages.iter().zip(&spans) {
@@ -181,19 +181,19 @@ impl<'a> Shaper<'a> {
 
     /// Gives the certifier the last word.
     pub fn certify(&mut self, path: Path) -> Result<Plan, Failure> {
-        certify(self.room.map, path, self.config).inspect(|_| self.clock.lap("certify"))
+        certify(self.policy.map, path, self.config).inspect(|_| self.clock.lap("certify"))
     }
 
     fn sample(&mut self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {
         self.finish("compress")?;
-        let spacing = self.room.map.cells(self.config.spacing());
+        let spacing = self.policy.map.cells(self.config.spacing());
         if Polyline::through(keys).length() / spacing > MAX_WAYPOINTS as f64 {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
         }
-        let is_on_centre_lines = self.courses.iter().any(|course| course.is_on_centre_lines);
+        let is_on_centre_lines = self.references.iter().any(|leg| leg.is_on_centre_lines);
         let samples = match keys {
             [only] => vec![Sample::corner(only.point, 0.0)],
-            _ if is_smooth => smooth(&self.room, keys, is_on_centre_lines, self.config),
+            _ if is_smooth => smooth(&self.policy, keys, is_on_centre_lines, self.config),
             _ => unsmoothed(keys, spacing),
         };
         self.finish("smooth")?;

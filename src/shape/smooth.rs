@@ -1,21 +1,24 @@
-//! Rounds each corner as widely as its room allows, and resamples the result.
+//! Rounds each corner as widely as its clearance allows, and resamples the result.
 
-use super::clearance::Room;
+use super::clearance::ClearancePolicy;
 use super::curve::Curve;
 use super::key::Key;
 use super::resample::{Sample, resample};
 use crate::config::Config;
 
-/// A blend starts at least this many metres wide and at most that, between them for full speed.
-const WIDTHS: (f64, f64) = (1.0, 3.0);
+/// A blend starts as wide as full speed needs, but between these metres.
+const LEAST_FIRST_WIDTH: f64 = 1.0;
+const MOST_FIRST_WIDTH: f64 = 3.0;
 /// A blend that must get narrower than this many metres is dropped for a turn on the spot.
 const NARROWEST: f64 = 0.02;
 /// A blend that does not fit shrinks to this share of its width.
 const SHRINK: f64 = 0.85;
 /// The same for one that is tight already, where every centimetre of radius counts.
 const SHRINK_WHEN_TIGHT: f64 = 0.95;
-/// A bend may spend comfort to stay wider than this radius, in metres, but keeps this share of it.
-const TIGHT_BEND: (f64, f64) = (0.4, 0.7);
+/// A bend may spend comfort to stay wider than this radius, in metres.
+const TIGHT_RADIUS: f64 = 0.4;
+/// The share of comfort that it still keeps.
+const TIGHT_COMFORT: f64 = 0.7;
 /// A blend may cut this many metres off the corner of a costly zone.
 const ZONE_CUT: f64 = 0.15;
 /// Past this jump in direction, about 150°, a corner is a reversal that no blend can round.
@@ -24,12 +27,17 @@ const REVERSAL: f64 = 1.93;
 const MOST_ROUNDS: usize = 24;
 
 /// Samples of a safe, curvature-continuous curve along two or more distinct `keys`.
-pub fn smooth(room: &Room, keys: &[Key], is_on_centre_lines: bool, config: &Config) -> Vec<Sample> {
-    let mut smoother = Smoother::new(room, keys, is_on_centre_lines, config);
+pub fn smooth(
+    policy: &ClearancePolicy,
+    keys: &[Key],
+    is_on_centre_lines: bool,
+    config: &Config,
+) -> Vec<Sample> {
+    let mut smoother = Smoother::new(policy, keys, is_on_centre_lines, config);
     (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0]));
     (0..keys.len()).for_each(|index| smoother.fit(index, &[0.0, -0.2, 0.2, -0.4, 0.4, -0.6, 0.6]));
 
-    let spacing = room.map.cells(config.spacing());
+    let spacing = policy.map.cells(config.spacing());
     let mut samples = resample(&smoother.curve, spacing);
     for _ in 0..MOST_ROUNDS {
         let offenders = smoother.mend(&mut samples, spacing);
@@ -48,7 +56,7 @@ pub fn unsmoothed(keys: &[Key], spacing: f64) -> Vec<Sample> {
 }
 
 struct Smoother<'a> {
-    room: &'a Room<'a>,
+    policy: &'a ClearancePolicy<'a>,
     keys: &'a [Key],
     curve: Curve,
     /// Sharper than this, in 1/cell, a bend may spend comfort.
@@ -58,28 +66,33 @@ struct Smoother<'a> {
 }
 
 impl<'a> Smoother<'a> {
-    fn new(room: &'a Room<'a>, keys: &'a [Key], is_on_centre_lines: bool, config: &Config) -> Self {
-        let (robot, cells) = (&config.robot, |metres| room.map.cells(metres));
+    fn new(
+        policy: &'a ClearancePolicy<'a>,
+        keys: &'a [Key],
+        is_on_centre_lines: bool,
+        config: &Config,
+    ) -> Self {
+        let (robot, cells) = (&config.robot, |metres| policy.map.cells(metres));
         let at_full_speed =
             (robot.max_speed.powi(2) / robot.max_lateral_accel).max(robot.max_speed / robot.max_yaw_rate);
         // A route along centre lines meets its corners squarely, where a grid route has already swung wide.
         let (least_radius, kept) = if is_on_centre_lines {
             (config.roadmap.bend_radius, config.roadmap.bend_comfort)
         } else {
-            TIGHT_BEND
+            (TIGHT_RADIUS, TIGHT_COMFORT)
         };
         let tight = 1.0 / cells(least_radius.max(1.3 * robot.min_turning_radius));
         let mut curve = Curve::sharp(keys);
         for (blend, key) in curve.blends.iter_mut().zip(keys) {
             if !key.pinned && blend.jump.norm() < REVERSAL {
-                let roomy =
-                    blend.width_for(1.0 / cells(at_full_speed)).clamp(cells(WIDTHS.0), cells(WIDTHS.1));
-                blend.width = roomy.max(blend.width_for(tight)).max(2.0 * cells(robot.min_turning_radius));
+                let fast = blend.width_for(1.0 / cells(at_full_speed));
+                let fast = fast.clamp(cells(LEAST_FIRST_WIDTH), cells(MOST_FIRST_WIDTH));
+                blend.width = fast.max(blend.width_for(tight)).max(2.0 * cells(robot.min_turning_radius));
             }
         }
         curve.widest = curve.blends.iter().map(|blend| blend.width).fold(0.0, f64::max);
         let kept_when_tight = if robot.min_turning_radius > 0.0 { 0.0 } else { kept };
-        let mut smoother = Self { room, keys, curve, tight, kept_when_tight };
+        let mut smoother = Self { policy, keys, curve, tight, kept_when_tight };
         (0..keys.len()).for_each(|index| smoother.keep_blends_off(index));
         smoother
     }
@@ -98,11 +111,11 @@ impl<'a> Smoother<'a> {
 
     fn narrow(&mut self, index: usize, share: f64) {
         let width = self.curve.blends[index].width * share;
-        self.curve.blends[index].width = if width < self.room.map.cells(NARROWEST) { 0.0 } else { width };
+        self.curve.blends[index].width = if width < self.policy.map.cells(NARROWEST) { 0.0 } else { width };
         self.keep_blends_off(index);
     }
 
-    /// Narrows blends until the curve has its room at these shares of the width of the one at `index`.
+    /// Narrows blends until the curve keeps its clearance at these shares of the width of the one at `index`.
     fn fit(&mut self, index: usize, shares: &[f64]) {
         for share in shares {
             while let Some(offender) = self.offender(index, *share) {
@@ -114,29 +127,31 @@ impl<'a> Smoother<'a> {
     }
 
     fn offender(&self, index: usize, share: f64) -> Option<usize> {
-        let (room, blend) = (self.room, self.curve.blends[index]);
+        let (policy, blend) = (self.policy, self.curve.blends[index]);
         if blend.width == 0.0 {
             return None;
         }
         let along = blend.at + share * blend.width;
         let (point, on_chain) = (self.curve.at(along).point, self.curve.chain.at(along));
-        let (clearance, wanted) = (room.at(point), room.floor(room.floor(self.keys[index].won)));
-        if point.distance(on_chain) > room.map.cells(ZONE_CUT) && room.grade(point) > room.grade(on_chain) {
+        let (clearance, wanted) = (policy.at(point), policy.floor(policy.floor(self.keys[index].clearance)));
+        if point.distance(on_chain) > policy.map.cells(ZONE_CUT)
+            && policy.grade(point) > policy.grade(on_chain)
+        {
             return self.curve.strongest(along, along);
         }
         // Being clear of the far side of a wall is no good.
-        let is_same_side = point.distance(on_chain) <= clearance || room.map.is_clear(point, on_chain);
-        if is_same_side && clearance >= wanted.max(room.radius) {
+        let is_same_side = point.distance(on_chain) <= clearance || policy.map.is_clear(point, on_chain);
+        if is_same_side && clearance >= wanted.max(policy.radius) {
             return None;
         }
         let offender = self.curve.strongest(along, along)?;
-        let mut wanted = wanted.min(room.floor(room.at(on_chain)));
+        let mut wanted = wanted.min(policy.floor(policy.at(on_chain)));
         let strongest = self.curve.blends[offender];
         if strongest.width * SHRINK < strongest.width_for(self.tight) {
-            wanted = room.radius + (wanted - room.radius) * self.kept_when_tight;
+            wanted = policy.radius + (wanted - policy.radius) * self.kept_when_tight;
         }
-        let is_safe = || room.map.obstacles().clearance(point, room.radius) >= room.radius;
-        (!(is_same_side && (clearance >= wanted || wanted <= room.radius) && is_safe())).then_some(offender)
+        let is_safe = || policy.map.obstacles().clearance(point, policy.radius) >= policy.radius;
+        (!(is_same_side && (clearance >= wanted || wanted <= policy.radius) && is_safe())).then_some(offender)
     }
 
     /// Halves each chord that is too long or unsafe only for its length, and names the unsafe blends.
@@ -146,7 +161,7 @@ impl<'a> Smoother<'a> {
         let mut index = 1;
         while let Some(&to) = samples.get(index) {
             let from = samples[index - 1];
-            let is_unsafe = !self.room.map.is_clear(from.point, to.point);
+            let is_unsafe = !self.policy.map.is_clear(from.point, to.point);
             let offender = is_unsafe.then(|| self.curve.strongest(from.along, to.along)).flatten();
             let is_too_long = from.point.distance_squared(to.point) > spacing * spacing;
             if is_too_long || (offender.is_some() && to.along - from.along > SHORT_CHORD) {

@@ -58,11 +58,9 @@ pub fn limit_speeds(waypoints: &mut [Waypoint], bends: &[Bend], limits: &[Limit]
     }
 }
 
-/// Whether the robot stands at this waypoint, to turn on the spot or to change direction.
 #[inline]
 fn is_stop(waypoints: &[Waypoint], index: usize) -> bool {
-    waypoints[index].turn_in_place
-        || waypoints[index].direction != waypoints[index.saturating_sub(1)].direction
+    waypoints[index].is_stop_after(&waypoints[index.saturating_sub(1)])
 }
 
 /// Gives each waypoint its time for a drive from rest to rest, and returns the duration.

@@ -1,9 +1,10 @@
 //! The waypoints of a body whose poses have been chosen.
 
-mod keys;
+use ordered_float::OrderedFloat;
 
 use super::key::Key;
 use super::speed::Bend;
+use super::steered_keys::key_points;
 use super::waypoints::{SPOT_TURN, TURN_IN_LIMIT, bend_the_start, free_width};
 use crate::config::Config;
 use crate::geometry::{GridPose, Planar, SAME_POINT, Vector, wrapped};
@@ -20,11 +21,11 @@ pub struct Steered {
     pub via: Vec<usize>,
 }
 
-/// The path without speeds or times, and the bend at each waypoint. `guide` is the round robot's key points.
+/// The path without speeds or times, and the bend at each waypoint. `keys` are the round robot's key points.
 pub fn path(
     map: &PreparedMap,
     steered: &Steered,
-    guide: &[Key],
+    keys: &[Key],
     request: &Request,
     config: &Config,
 ) -> (Path, Vec<Bend>) {
@@ -39,12 +40,12 @@ pub fn path(
         via.map(|(&index, asked)| map.frame().to_world(steered.poses[index].point).distance(*asked));
     let via_offset = via_offsets.filter(|&offset| offset > UNMOVED).fold(0.0, f64::max);
 
-    let nearest =
-        |key: &Key| (0..=last).min_by_key(|&index| poses[index].point.distance_squared(key.point).to_bits());
-    let junctions = guide.iter().filter(|key| key.source == Source::Junction).filter_map(nearest);
+    let gap = |key: &Key, index: usize| OrderedFloat(poses[index].point.distance_squared(key.point));
+    let nearest = |key: &Key| (0..=last).min_by_key(|&index| gap(key, index));
+    let junctions = keys.iter().filter(|key| key.source == Source::Junction).filter_map(nearest);
     let protected = junctions.map(|index| (index, Source::Junction));
     let protected: Vec<_> = protected.chain(steered.via.iter().map(|&index| (index, Source::Via))).collect();
-    let key_points = keys::key_points(map, &poses, &waypoints, &protected, config);
+    let key_points = key_points(map, &poses, &is_spin, &waypoints, &protected, config);
     (Path { goal_offset, via_offset, key_points, waypoints, ..Path::default() }, bends)
 }
 
@@ -83,57 +84,50 @@ fn waypoints(
     config: &Config,
 ) -> (Vec<Waypoint>, Vec<Bend>) {
     let (frame, body, needed) = (map.frame(), map.body(), map.cells(config.required_clearance()));
-    let steps: Vec<(f64, f64)> = poses
-        .windows(2)
-        .map(|pair| (map.metres(pair[0].point.distance(pair[1].point)), pair[0].turn_to(pair[1])))
-        .collect();
-    let curvature = |index: usize| match steps.get(index) {
-        Some((length, turn)) if !is_spin[index] => turn / length,
-        _ => 0.0,
-    };
+    let length = |step: usize| map.metres(poses[step].point.distance(poses[step + 1].point));
+    let turn = |step: usize| poses[step].turn_to(poses[step + 1]);
+    let curvature =
+        |step: usize| if is_spin.get(step) == Some(&false) { turn(step) / length(step) } else { 0.0 };
     let (mut waypoints, mut bends) = (Vec::with_capacity(poses.len()), Vec::with_capacity(poses.len()));
     let (mut distance, mut gear, widest) = (0.0, Gear::Forward, map.cells(config.path.max_free_width));
     let mut is_out = false;
     for (index, &pose) in poses.iter().enumerate() {
         let before = index.wrapping_sub(1);
-        distance += steps.get(before).map_or(0.0, |step| step.0);
-        if let Some(next) = (index..steps.len()).find(|&step| !is_spin[step]) {
+        distance += if index > 0 { length(before) } else { 0.0 };
+        if let Some(next) = (index..is_spin.len()).find(|&step| !is_spin[step]) {
             let is_backing = (poses[next + 1].point - poses[next].point).dot(&poses[next].facing()) < 0.0;
             gear = if is_backing { Gear::Reverse } else { Gear::Forward };
         }
         // Until the body is out, something may be wholly inside its outline.
         is_out = is_out || map.body_fits(pose, needed);
-        let room = match map.outline_clearance(pose, needed, f64::INFINITY) {
-            room if is_out && room >= needed => room,
+        let clearance = match map.outline_clearance(pose, needed, f64::INFINITY) {
+            clearance if is_out && clearance >= needed => clearance,
             _ => body.exact_clearance(&map.obstacles().blocked, pose, needed),
         };
         let (centre, left) = (map.obstacles().probe(pose.point), pose.facing().left());
-        let [free_left, free_right] = [left, -left].map(|side| {
-            map.metres(
-                free_width(map, centre, side, widest, body.reach + needed).max(room - needed).min(widest),
-            )
-        });
-        let turn_in_place = is_spin.get(before) == Some(&true);
+        let free = |side| free_width(map, centre, side, widest, body.reach + needed).max(clearance - needed);
+        let [free_left, free_right] = [left, -left].map(|side| map.metres(free(side).min(widest)));
+
         waypoints.push(Waypoint {
             position: frame.to_world(pose.point),
             yaw: wrapped(pose.heading + frame.yaw()),
             distance,
             curvature: curvature(before).midpoint(curvature(index)),
-            clearance: map.metres(room),
+            clearance: map.metres(clearance),
             free_left,
             free_right,
-            turn_in_place,
+            turn_in_place: is_spin.get(before) == Some(&true),
             direction: gear,
             ..Waypoint::default()
         });
-        let spin = if is_spin.get(index) == Some(&true) { steps[index].1.abs() } else { 0.0 };
+        let spin = if is_spin.get(index) == Some(&true) { turn(index).abs() } else { 0.0 };
         bends.push(Bend { curvature: sharpest(poses, is_spin, index) / frame.resolution(), spin });
     }
     waypoints.iter_mut().for_each(|waypoint| waypoint.remaining = distance - waypoint.distance);
     if is_spin.starts_with(&[true, false]) {
-        let is_roomy = map.obstacles().probe(poses[0].point).bound() >= body.reach + needed;
+        let can_turn_round = map.obstacles().probe(poses[0].point).bound() >= body.reach + needed;
         let turn = bends[0].spin;
-        if turn <= if is_roomy { TURN_IN_LIMIT } else { SPOT_TURN } {
+        if turn <= if can_turn_round { TURN_IN_LIMIT } else { SPOT_TURN } {
             // A moving robot need not stop for this.
             waypoints[1].turn_in_place = false;
             bend_the_start(&waypoints, &mut bends, turn);

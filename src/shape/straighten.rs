@@ -1,6 +1,6 @@
 //! Takes the grid's staircase out of a route, by joining each point to the farthest one it can see.
 
-use super::clearance::Room;
+use super::clearance::ClearancePolicy;
 use crate::geometry::{GridPoint, Polyline};
 use crate::map::PreparedMap;
 
@@ -9,36 +9,36 @@ const LONGEST_STEP: f64 = 12.0;
 
 /// A safe route with fewer points. No shortcut takes a place's clearance down by more than a cell.
 pub fn straighten(map: &PreparedMap, route: &[GridPoint]) -> Vec<GridPoint> {
-    let room = &Room::new(map);
-    let forward = pull(room, route);
+    let policy = &ClearancePolicy::new(map);
+    let forward = shortcut(policy, route);
     if forward.len() <= 2 {
         return forward;
     }
-    // A greedy pull overshoots each corner; pulling from the other end takes that back.
+    // A greedy pass overshoots each corner; one from the other end takes that back.
     let reversed = |mut points: Vec<GridPoint>| {
         points.reverse();
         points
     };
-    reversed(pull(room, &reversed(forward)))
+    reversed(shortcut(policy, &reversed(forward)))
 }
 
-fn pull(room: &Room, route: &[GridPoint]) -> Vec<GridPoint> {
+fn shortcut(policy: &ClearancePolicy, route: &[GridPoint]) -> Vec<GridPoint> {
     let line = Polyline::new(subdivided(route));
     let (points, distances) = (&line.points, &line.distances);
-    let rooms: Vec<f64> = points.iter().map(|&point| room.at(point)).collect();
+    let clearances: Vec<f64> = points.iter().map(|&point| policy.at(point)).collect();
     let sees = |from: usize, to: usize| {
         let span = distances[to] - distances[from];
-        let keeps_room = |between: usize| {
+        let keeps_clearance = |between: usize| {
             let beside = points[from].lerp(points[to], (distances[between] - distances[from]) / span);
-            let wanted = rooms[between].min(room.aim) - 1.0;
-            // A point that moves by less than its spare room needs no probe.
-            wanted <= room.radius
-                || beside.distance_squared(points[between]) <= (rooms[between] - wanted).powi(2)
-                || room.map.obstacles().probe(beside).squared >= wanted.powi(2)
+            let wanted = clearances[between].min(policy.target) - 1.0;
+            // A point that moves by less than its spare clearance needs no probe.
+            wanted <= policy.radius
+                || beside.distance_squared(points[between]) <= (clearances[between] - wanted).powi(2)
+                || policy.map.obstacles().probe(beside).squared >= wanted.powi(2)
         };
-        (from + 1..to).all(keeps_room)
-            && room.map.is_clear(points[from], points[to])
-            && !room.is_chord_dearer(&points[from..=to])
+        (from + 1..to).all(keeps_clearance)
+            && policy.map.is_clear(points[from], points[to])
+            && !policy.is_chord_costlier(&points[from..=to])
     };
 
     let (mut kept, mut from, last) = (vec![points[0]], 0, points.len() - 1);

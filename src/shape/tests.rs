@@ -32,8 +32,8 @@ fn centre_line(planner: &Planner) -> Vec<GridPoint> {
     CORNERS.map(|corner| planner.map().frame().to_grid(corner)).into()
 }
 
-/// Shapes `course`, and certifies it for a robot of 0.49 m.
-fn shape(planner: &Planner, course: ReferencePath) -> Plan {
+/// Shapes `reference`, and certifies it for a robot of 0.49 m.
+fn shape(planner: &Planner, reference: ReferencePath) -> Plan {
     let [start, _, goal] = CORNERS.map(|position| Pose { position, yaw: None });
     let ends = [start, goal].map(|end| planner.map().frame().to_grid(end.position));
     let stops = ends.map(|point| Stop { point, cell: Cell::containing(point) }).into();
@@ -46,7 +46,7 @@ fn shape(planner: &Planner, course: ReferencePath) -> Plan {
         goal_offset: 0.0,
         via_offset: 0.0,
     };
-    let (config, courses, budget) = (robot(0.49), [course], Budget::new(600.0, Cancel::default()));
+    let (config, courses, budget) = (robot(0.49), [reference], Budget::new(600.0, Cancel::default()));
     let mut clock = Stopwatch::start();
     let mut shaper = Shaper::new(planner.map(), &config, &resolved, &courses, &budget, &mut clock);
     let keys = shaper.compress();
@@ -83,12 +83,12 @@ fn on_the_right_map_no_stage_falls_back() {
 #[test]
 fn relaxing_that_finds_no_safe_line_leaves_the_route() {
     let misled = corridor(0.6);
-    let course = relax(misled.map(), centre_line(&misled));
-    let plan = shape(&misled, course.clone());
+    let reference = relax(misled.map(), centre_line(&misled));
+    let plan = shape(&misled, reference.clone());
     assert_eq!(plan.fallbacks[0], Stage::Relax);
     assert_keeps_to_the_centre_line(&plan);
     // The later stages carry on from that route.
-    assert_eq!(shape(&corridor(0.49), course).fallbacks, [Stage::Relax]);
+    assert_eq!(shape(&corridor(0.49), reference).fallbacks, [Stage::Relax]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Turns samples into waypoints: where they are, which way they face, and the room about them.
+//! Turns samples into waypoints: where they are, which way they face, and their clearance.
 
 use std::f64::consts::PI;
 
@@ -43,16 +43,14 @@ pub fn waypoints(
         let [free_left, free_right] =
             [left, -left].map(|side| map.metres(free_width(map, here, side, widest, map.inflation().radius)));
         let is_tight = here.bound() < map.inflation().radius.max(MOST_SHORTFALL);
+        let clearance =
+            if is_tight { map.obstacles().clearance(here.point, f64::INFINITY) } else { here.bound() };
         waypoints.push(Waypoint {
             position: frame.to_world(sample.point),
             yaw: wrapped(if turn_in_place { after.heading } else { before.heading + turn / 2.0 }),
             distance,
             curvature: sample.curvature / frame.resolution(),
-            clearance: map.metres(if is_tight {
-                map.obstacles().clearance(sample.point, f64::INFINITY)
-            } else {
-                here.bound()
-            }),
+            clearance: map.metres(clearance),
             free_left,
             free_right,
             turn_in_place,
@@ -122,12 +120,11 @@ pub fn free_width(map: &PreparedMap, from: Probe, side: Vector, widest: f64, rad
         return widest;
     }
     if width < CLOSE_ENOUGH {
-        // Steps of the spare room would get nowhere from the margin's edge, even towards the open.
-        width = if map.obstacles().keeps(from.point, beside(1.0).point, radius) {
-            1.0
-        } else {
+        // Steps of the spare clearance would get nowhere from the margin's edge, even towards the open.
+        if !map.obstacles().keeps(from.point, beside(1.0).point, radius) {
             return width.max(0.0);
-        };
+        }
+        width = 1.0;
     }
     for _ in 0..12 {
         let spare = beside(width).bound() - radius;

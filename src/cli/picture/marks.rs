@@ -62,7 +62,7 @@ pub fn swept_body(scene: &mut Scene, view: &View, plan: &Plan, footprint: &Footp
     scene.fill(swept, style::SWEPT);
     let mut due = 0.0;
     for (index, at) in plan.waypoints.iter().enumerate() {
-        let is_stop = at.turn_in_place || at.direction != plan.waypoints[index.saturating_sub(1)].direction;
+        let is_stop = at.is_stop_after(&plan.waypoints[index.saturating_sub(1)]);
         if is_stop || at.distance >= due || index + 1 == plan.waypoints.len() {
             scene.stroke(outline(at, at.yaw), style::BODY);
             due = at.distance + 2.5 * footprint.outer_radius();

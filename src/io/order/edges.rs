@@ -154,14 +154,14 @@ impl<'a> Edges<'a> {
         }
         let (map, start) = (self.map, self.plan.waypoints[0]);
         let start = map.frame().to_grid_pose(start.position, start.yaw);
-        let [from_walls, from_all] =
-            WayOut::from(map, start, map.cells(self.config.required_clearance())).floors();
+        let rule = WayOut::from(map, start, map.cells(self.config.required_clearance()));
         let envelope = Envelope::between(map, &from, &to).widened(beyond);
-        let keeps = |bits, floor: f64| {
-            envelope.least(map, &|pose| map.body().exact_clearance(bits, pose, floor + 2.0), floor) > floor
+        let keeps = |bits: &_, floor: f64| {
+            let least =
+                envelope.least(map, &|pose| map.body().exact_clearance(bits, pose, floor + 2.0), floor);
+            (least > floor).then_some(least)
         };
-        // Inside a zone there is no room to lose.
-        keeps(map.walls(), from_walls) && (from_all == 0.0 || keeps(&map.obstacles().blocked, from_all))
+        rule.check(keeps).is_some()
     }
 }
 

@@ -2,20 +2,20 @@
 
 use std::f64::consts::PI;
 
-use super::SPIN_GAP;
 use crate::config::Config;
 use crate::geometry::{GridPose, Planar, Segment, douglas_peucker, wrapped};
-use crate::map::PreparedMap;
+use crate::map::{PoseProbe, PreparedMap};
 use crate::model::{KeyPoint, Source, Waypoint};
 
 /// Between two key points, the body faces at most this many radians off the line that joins them.
 const OFF_LINE: f64 = 0.12;
 
 /// The waypoints that give the path its shape: `protected` ones, every stop, and enough others that
-/// the body keeps its room from one to the next.
+/// the body keeps its clearance from one to the next.
 pub fn key_points(
     map: &PreparedMap,
     poses: &[GridPose],
+    is_spin: &[bool],
     waypoints: &[Waypoint],
     protected: &[(usize, Source)],
     config: &Config,
@@ -25,9 +25,9 @@ pub fn key_points(
     let mut sources: Vec<Option<Source>> = vec![None; poses.len()];
     let way_out = poses.iter().take_while(|&&pose| !map.body_fits(pose, needed)).count();
     for (index, pair) in waypoints.windows(2).enumerate() {
-        if pair[1].turn_in_place || (index == 0 && pair[1].distance < 2.0 * SPIN_GAP) {
+        if is_spin[index] {
             sources[index..=index + 1].fill(Some(Source::Turn));
-        } else if pair[0].direction != pair[1].direction {
+        } else if pair[1].is_stop_after(&pair[0]) {
             sources[index + 1] = Some(Source::Cusp);
         }
     }
@@ -36,7 +36,7 @@ pub fn key_points(
         sources[index] = Some(source);
     }
 
-    let room = |pose| map.outline_clearance(pose, needed, needed + 8.0);
+    let clearance = |pose| map.outline_clearance(pose, needed, needed + 8.0);
     let offset = |[from, to]: [usize; 2], index: usize| {
         Segment::new(poses[from].point, poses[to].point).distance_squared(poses[index].point)
     };
@@ -49,24 +49,19 @@ pub fn key_points(
         } else if offset(chord, farthest).sqrt() > map.cells(config.path.tolerance) {
             Some(Source::Tolerance)
         } else {
-            (body.sweep_between([(a, room(a)), (b, room(b))], needed, room) < needed)
-                .then_some(Source::Clearance)
+            let [a, b] = [a, b].map(|pose| PoseProbe::new(pose, clearance));
+            (body.sweep_between(a, b, needed, clearance) < needed).then_some(Source::Clearance)
         }
     };
     let fixed: Vec<usize> = (0..=last).filter(|&index| index == 0 || sources[index].is_some()).collect();
-    for (index, source) in
-        fixed.windows(2).flat_map(|pair| douglas_peucker([pair[0], pair[1]], offset, objection))
-    {
+    let kept = fixed.windows(2).flat_map(|pair| douglas_peucker([pair[0], pair[1]], offset, objection));
+    for (index, source) in kept {
         sources[index] = Some(source);
     }
 
     let key_point = |(at, source): (&Waypoint, Option<Source>)| {
-        Some(KeyPoint {
-            position: at.position,
-            source: source?,
-            yaw: Some(at.yaw),
-            direction: Some(at.direction),
-        })
+        let (yaw, direction) = (Some(at.yaw), Some(at.direction));
+        Some(KeyPoint { position: at.position, source: source?, yaw, direction })
     };
     waypoints.iter().zip(sources).filter_map(key_point).collect()
 }

@@ -1,6 +1,6 @@
-//! Joins the compressed legs of a journey into one chain of key points.
+//! Joins the compressed legs of a request into one chain of key points.
 
-use super::clearance::Room;
+use super::clearance::ClearancePolicy;
 use super::headings::{Aligner, Leg};
 use super::key::Key;
 use crate::config::Config;
@@ -17,23 +17,26 @@ pub fn leg(line: &[GridPoint], corners: Vec<Key>) -> Leg {
     [ends[0]].into_iter().chain(corners).chain([ends[1]]).collect()
 }
 
-/// Lines the legs up with each other and with the journey's headings.
-pub fn align(room: &Room, legs: &mut Vec<Leg>, resolved: &ResolvedRequest, config: &Config) {
+/// Lines the legs up with each other and with the request's headings.
+pub fn align(policy: &ClearancePolicy, legs: &mut Vec<Leg>, resolved: &ResolvedRequest, config: &Config) {
     legs.retain(|leg| Polyline::through(leg).length() >= SAME_POINT);
-    let aligner = Aligner { room, turning_radius: room.map.cells(config.robot.min_turning_radius) };
-    let heading = |yaw: f64| Vector::from_heading(yaw - room.map.frame().yaw());
+    let aligner = Aligner { policy, turning_radius: policy.map.cells(config.robot.min_turning_radius) };
+    let heading = |yaw: f64| Vector::from_heading(yaw - policy.map.frame().yaw());
     if let (Some(first), Some(yaw)) = (legs.first_mut(), resolved.start.yaw)
         && aligner.turning_radius > 0.0
         && resolved.way_out.is_empty()
+        && let Some(bent) = aligner.departure(first, heading(yaw))
     {
-        aligner.set_off(first, heading(yaw));
+        *first = bent;
     }
     for index in 1..legs.len() {
         let (earlier, later) = legs.split_at_mut(index);
         aligner.pass_through(&mut earlier[index - 1], &mut later[0]);
     }
-    if let (Some(last), Some(yaw)) = (legs.last_mut(), resolved.goal.yaw) {
-        aligner.dock(last, heading(yaw), room.map.cells(config.goal.docking_distance));
+    if let (Some(last), Some(yaw)) = (legs.last_mut(), resolved.goal.yaw)
+        && let Some(docked) = aligner.dock(last, heading(yaw), policy.map.cells(config.goal.docking_distance))
+    {
+        *last = docked;
     }
 }
 
@@ -57,27 +60,28 @@ pub fn chain(resolved: &ResolvedRequest, legs: Vec<Leg>) -> Vec<Key> {
 }
 
 /// Lets the corner at the end of a run-out, `keys[end]`, be rounded, unless the goal is there.
-pub fn round_run_out(room: &Room, keys: &mut [Key], end: usize) {
+pub fn round_run_out(policy: &ClearancePolicy, keys: &mut [Key], end: usize) {
     if let [straight, corner, _, ..] = &mut keys[end - 1..] {
         straight.source = Source::Heading;
-        *corner = Key::corner(corner.point, Source::Heading, room.won(corner.point));
+        *corner = Key::corner(corner.point, Source::Heading, policy.worth_keeping(corner.point));
     }
 }
 
 /// Slants the last step of the way out, which ends at `keys[exit]`, so that it merges with the path.
-pub fn merge_way_out(room: &Room, keys: &mut Vec<Key>, exit: usize) {
+pub fn merge_way_out(policy: &ClearancePolicy, keys: &mut Vec<Key>, exit: usize) {
     let Some(from) = exit.checked_sub(1).map(|index| keys[index].point) else { return };
     let Some(next_pin) = keys[exit + 1..].iter().position(|key| key.pinned) else { return };
     let line = Polyline::through(&keys[exit..=exit + 1 + next_pin]);
-    let distances = MERGE_DISTANCES.map(|metres| room.map.cells(metres).min(line.length() / 2.0));
-    let Some(along) = distances.into_iter().find(|&along| leads_out(room.map, from, line.at(along))) else {
+    let distances = MERGE_DISTANCES.map(|metres| policy.map.cells(metres).min(line.length() / 2.0));
+    let Some(along) = distances.into_iter().find(|&along| leads_out(policy.map, from, line.at(along))) else {
         return;
     };
 
     // The corner is rounded only from where the robot is out.
     let merge = line.at(along);
     let mut steps = (1..8).map(|eighth| from.lerp(merge, f64::from(eighth) / 8.0));
-    let Some(out) = steps.find(|&point| room.map.is_clear(point, merge)) else { return };
-    let slanted = [Key::pin(out, Source::Escape), Key::corner(merge, Source::Escape, room.won(merge))];
+    let Some(out) = steps.find(|&point| policy.map.is_clear(point, merge)) else { return };
+    let slanted =
+        [Key::pin(out, Source::Escape), Key::corner(merge, Source::Escape, policy.worth_keeping(merge))];
     keys.splice(exit..=exit + line.index_at(along + SAME_POINT).min(next_pin), slanted);
 }

@@ -1,0 +1,227 @@
+//! Hybrid A* (Dolgov, Thrun, Montemerlo and Diebel, 2008) from one set of poses to another.
+//!
+//! Poses are exact, and only the cheapest in each bin of position and heading is expanded. Bins and
+//! primitives double in size twice as the body gains clearance.
+
+use std::f64::consts::TAU;
+
+use rustc_hash::FxHashMap;
+
+use super::end_pose::{EndPose, HEADINGS};
+use super::heuristic::{CostToGo, Heuristic};
+use super::motion_model::MotionModel;
+use super::primitive::Primitive;
+use crate::geometry::{GridPoint, GridPose};
+use crate::map::PoseProbe;
+use crate::search::OpenList;
+
+/// Above 1, this trades a little length for far fewer nodes.
+const HEURISTIC_WEIGHT: f64 = 1.6;
+/// The finest bins are this share of the inflation radius wide.
+const FINEST_BIN: f64 = 0.2;
+/// No bin is under this many cells wide.
+const LEAST_BIN: f64 = 0.8;
+/// A primitive is this many bins long, so that it leaves its own.
+const STEP: f64 = 1.5;
+/// An analytic expansion is tried from every this many nodes.
+const ANALYTIC_INTERVAL: usize = 3;
+/// It goes to targets within this many manoeuvre lengths.
+const ANALYTIC_RANGE: f64 = 4.0;
+/// Of its Dubins paths, only this many of the cheapest are checked.
+const ANALYTIC_CHECKS: usize = 5;
+/// Within this many manoeuvre lengths of the infeasible segment, every tight place gets the finest bins.
+const FINE_RANGE: f64 = 2.0;
+
+#[derive(Clone, Copy)]
+struct Node {
+    at: PoseProbe,
+    cost: f64,
+    to_go: CostToGo,
+    /// The primitive that led here, and from which node; `None` at a source.
+    last: Primitive,
+    parent: Option<u32>,
+    source: u32,
+    bin: Bin,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Bin {
+    x: i32,
+    y: i32,
+    heading: u8,
+    /// How often the finest size was doubled.
+    level: u8,
+    came_forwards: bool,
+}
+
+/// `primitives` from `start`, which is at the source with this index, to a target.
+#[derive(Clone, Debug)]
+pub struct Manoeuvre {
+    pub source: usize,
+    pub start: GridPose,
+    pub primitives: Vec<Primitive>,
+    pub target: usize,
+    pub cost: f64,
+}
+
+pub struct HybridAStar<'a> {
+    model: MotionModel<'a>,
+    targets: &'a [EndPose],
+    heuristic: Heuristic<'a>,
+    infeasible: GridPoint,
+    /// The width of the finest bins, and the most times that it may be doubled.
+    unit: f64,
+    coarsest: u8,
+    nodes: Vec<Node>,
+    open: OpenList<u32>,
+    /// The least cost offered in each bin. Expanding it lowers that beyond any offer.
+    bins: FxHashMap<Bin, f64>,
+    expansions: usize,
+    /// What the grid expects a manoeuvre to cost.
+    pub expected: f64,
+    pub best: Option<Manoeuvre>,
+}
+
+impl<'a> HybridAStar<'a> {
+    pub fn new(
+        model: MotionModel<'a>,
+        sources: &[EndPose],
+        targets: &'a [EndPose],
+        infeasible: GridPoint,
+        coarsest: u8,
+    ) -> Self {
+        // The tightest arc must turn by a bin of heading in one primitive, or it would lose to the straight.
+        let for_arcs = model.radius * TAU / f64::from(HEADINGS) / STEP;
+        let mut search = Self {
+            model,
+            targets,
+            heuristic: Heuristic::new(&model, targets, infeasible),
+            infeasible,
+            unit: (FINEST_BIN * model.map.inflation().radius).max(LEAST_BIN).max(for_arcs),
+            coarsest,
+            nodes: Vec::new(),
+            open: OpenList::default(),
+            bins: FxHashMap::default(),
+            expansions: 0,
+            expected: f64::INFINITY,
+            best: None,
+        };
+        for (from, source) in sources.iter().zip(0..) {
+            // A rough estimate will do here, and spares the heuristic from spreading to far sources.
+            let costs = targets.iter().map(|to| to.cost + to.incentre.distance(from.incentre));
+            let rough = costs.fold(f64::INFINITY, f64::min).max(from.distance);
+            let (to_go, last) = (CostToGo { cost: rough, is_narrow: true }, model.motion(from.is_passed));
+            search.expected = search.expected.min(from.cost + rough);
+            for at in from.poses(&model).map(|pose| model.probe(pose)) {
+                let bin = search.bin(at.pose, last, search.level(at, to_go));
+                search.push(Node { at, cost: from.cost, to_go, last, parent: None, source, bin });
+            }
+        }
+        search
+    }
+
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// `None` once no node is left that promises less than `bound`.
+    pub fn expand_next(&mut self, bound: f64) -> Option<()> {
+        let (_, index) = self.open.pop()?;
+        let node = self.nodes[index as usize];
+        let least = self.bins.get_mut(&node.bin)?;
+        // Sources are exact poses, so one does not stand in for another.
+        if (*least < node.cost && node.parent.is_some()) || node.cost + node.to_go.cost >= bound {
+            return Some(());
+        }
+        *least = f64::NEG_INFINITY;
+        self.expansions += 1;
+        if node.parent.is_none() || self.expansions.is_multiple_of(ANALYTIC_INTERVAL) {
+            self.expand_analytically(&node, bound);
+        }
+
+        let (level, last) = (self.level(node.at, node.to_go), node.last);
+        let spins_back = |next: &Primitive| last.is_spin() && next.is_spin() && next.turn * last.turn < 0.0;
+        for next in self.primitives(level).filter(|next| !spins_back(next)) {
+            let cost = node.cost + self.model.cost(last, next);
+            let bin = self.bin(next.after(node.at.pose), next, level);
+            let least = self.bins.get(&bin).copied().unwrap_or(f64::INFINITY);
+            if cost < least
+                && let Some((at, penalty)) = self.model.roll_out(node.at, [next])
+                && cost + penalty < least
+            {
+                let guess = CostToGo { cost: node.to_go.cost + self.unit, ..node.to_go };
+                let to_go = self.heuristic.at(self.model.map.body().incentre(at.pose)).unwrap_or(guess);
+                self.push(Node {
+                    at,
+                    cost: cost + penalty,
+                    to_go,
+                    last: next,
+                    parent: Some(index),
+                    bin,
+                    ..node
+                });
+            }
+        }
+        Some(())
+    }
+
+    fn push(&mut self, node: Node) {
+        let least = self.bins.entry(node.bin).or_insert(node.cost);
+        *least = least.min(node.cost);
+        self.open.push(node.cost + HEURISTIC_WEIGHT * node.to_go.cost, self.nodes.len() as u32);
+        self.nodes.push(node);
+    }
+
+    fn level(&self, at: PoseProbe, to_go: CostToGo) -> u8 {
+        let spare = (at.clearance - self.model.needed) / self.unit;
+        let is_near = at.pose.point.distance(self.infeasible) < FINE_RANGE * self.model.manoeuvre_length();
+        match to_go.is_narrow || is_near || self.coarsest < 2 {
+            true if spare < 1.5 => 0,
+            true if spare < 4.0 => 1,
+            false if spare < 2.0 => 1,
+            _ => self.coarsest,
+        }
+    }
+
+    fn bin(&self, GridPose { point, heading }: GridPose, last: Primitive, level: u8) -> Bin {
+        let (width, headings) = (self.unit * f64::from(1 << level), i32::from(HEADINGS >> level));
+        let heading = ((heading / TAU * f64::from(headings)).round() as i32).rem_euclid(headings) as u8;
+        let (x, y) = ((point.x / width) as i32, (point.y / width) as i32);
+        Bin { x, y, heading, level, came_forwards: last.length >= 0.0 }
+    }
+
+    fn primitives(&self, level: u8) -> impl Iterator<Item = Primitive> + use<> {
+        let (length, slight) = (STEP * self.unit * f64::from(1 << level), TAU / f64::from(HEADINGS >> level));
+        let hard = (length / self.model.radius).min(1.0);
+        let count = if hard > 1.8 * slight { 5 } else { 3 };
+        self.model.primitives(length, [0.0, hard, -hard, slight, -slight].into_iter().take(count), slight)
+    }
+
+    /// Tries to reach a target from `node` by a Dubins path, for less than `bound`.
+    fn expand_analytically(&mut self, node: &Node, mut bound: f64) {
+        let (model, pose, mut paths) = (&self.model, node.at.pose, Vec::new());
+        for (target, to) in self.targets.iter().enumerate() {
+            let (gap, so_far) = (to.point.distance(pose.point), node.cost + to.cost);
+            if gap < ANALYTIC_RANGE * model.manoeuvre_length() && so_far + gap < bound {
+                for path in model.dubins_paths(pose, to.point, to.heading, model.radius) {
+                    let cost = so_far + model.dubins_cost(node.last, path, model.motion(to.is_passed));
+                    paths.extend((cost < bound).then_some((cost, path, target)));
+                }
+            }
+        }
+        paths.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));
+        for (cost, path, target) in paths.into_iter().take(ANALYTIC_CHECKS) {
+            if cost < bound
+                && let Some((_, penalty)) = model.roll_out(node.at, path.primitives())
+                && cost + penalty < bound
+            {
+                let back = std::iter::successors(Some(node), |node| Some(&self.nodes[node.parent? as usize]));
+                let mut trail: Vec<&Node> = back.collect();
+                let (source, start) = (node.source as usize, trail.pop().unwrap_or(node).at.pose);
+                let primitives = trail.iter().rev().map(|node| node.last).chain(path.primitives()).collect();
+                bound = cost + penalty;
+                self.best = Some(Manoeuvre { source, start, primitives, target, cost: bound });
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Portals across a route: at each, the stretch that has comfort, or the middle where there is none.
+
+use super::clearance::ClearancePolicy;
+use crate::geometry::{GridPoint, Planar, Polyline, Vector};
+
+/// Portals face along the route as it runs this many metres to either side.
+const FACING_WINDOW: f64 = 0.4;
+/// A portal reaches at most this many metres from the route.
+const WIDEST: f64 = 1.5;
+/// How quickly the wanted clearance recovers after a pinch. At 1 a path would have to meet every door
+/// square on; lower values allow a slant, and keep it from following each dent in a wall.
+const RECOVERY: f64 = 0.35;
+/// Neighbouring portals end this share of the way to where they would cross.
+const SHORT_OF_CROSSING: f64 = 0.8;
+/// The field's bound can be this many cells short on a ridge.
+const RIDGE_ERROR: f64 = 0.6;
+/// The ever finer steps, in cells, in which the exact ridge of a tight place is looked for.
+const RIDGE_STEPS: [f64; 5] = [0.4, 0.2, 0.1, 0.05, 0.025];
+/// Among costly zones, whose corners the field does not show, portals are at most this many cells apart.
+const SPACING_IN_ZONES: f64 = 3.0;
+
+/// A segment across the route that the relaxed path must pass through.
+#[derive(Clone, Copy, Debug)]
+pub struct Portal {
+    /// The distance along the route.
+    pub along: f64,
+    pub left: GridPoint,
+    pub right: GridPoint,
+    /// Its known point of most clearance.
+    pub ridge: GridPoint,
+}
+
+/// A line across the route, on which offsets count to the left.
+struct Section {
+    along: f64,
+    origin: GridPoint,
+    normal: Vector,
+    /// The offsets within which it does not cross its neighbours.
+    rightmost: f64,
+    leftmost: f64,
+    /// Where the climb away from obstacles ended, and the clearance there.
+    ridge: f64,
+    peak: f64,
+}
+
+/// The portals along `route`. The first and the last are its ends.
+pub fn portals(policy: &ClearancePolicy, route: &Polyline) -> Vec<Portal> {
+    let mut sections = sections(policy, route);
+    sections.iter_mut().for_each(|section| section.climb(policy));
+    let wanted = wanted_clearance(policy, &sections);
+    sections.iter().zip(wanted).map(|(section, wanted)| section.portal(policy, wanted)).collect()
+}
+
+fn sections(policy: &ClearancePolicy, route: &Polyline) -> Vec<Section> {
+    let (window, widest) = (policy.map.cells(FACING_WINDOW).max(2.0), policy.map.cells(WIDEST).max(8.0));
+    let mut sections: Vec<Section> = Vec::new();
+    let mut along = 0.0;
+    loop {
+        let origin = route.at(along);
+        let chord = route.at(along + window) - route.at(along - window);
+        let normal = chord.left() / chord.norm().max(f64::MIN_POSITIVE);
+        let is_end = along == 0.0 || along == route.length();
+        let (rightmost, leftmost) = if is_end { (0.0, 0.0) } else { (-widest, widest) };
+        let peak = policy.at(origin);
+        let mut section = Section { along, origin, normal, rightmost, leftmost, ridge: 0.0, peak };
+        section.avoid_costlier_zones(policy);
+        if let Some(previous) = sections.last_mut() {
+            previous.keep_apart_from(&mut section);
+        }
+        let step = spacing(policy, section.peak);
+        sections.push(section);
+        if along == route.length() {
+            return sections;
+        }
+        along = if along + 1.3 * step < route.length() { along + step } else { route.length() };
+    }
+}
+
+/// Near enough that a chord between two portals dips only slightly towards a corner.
+fn spacing(policy: &ClearancePolicy, clearance: f64) -> f64 {
+    let dip = policy.slack(clearance) / 2.0;
+    let step = (8.0 * clearance * dip).sqrt().max(0.7) + (clearance - policy.target).max(0.0) / 2.0;
+
+    if policy.traversal_cost.has_zones() { step.min(SPACING_IN_ZONES) } else { step }
+}
+
+/// The least, over all pinches nearby, of √(pinch² + (`RECOVERY` × distance)²).
+fn wanted_clearance(policy: &ClearancePolicy, sections: &[Section]) -> Vec<f64> {
+    let own = |section: &Section| {
+        if section.peak >= policy.target { policy.target } else { policy.floor(section.peak) }
+    };
+    let mut squared: Vec<f64> =
+        sections.iter().map(|section| own(section).max(policy.radius).powi(2)).collect();
+    let unaffected = squared.clone();
+    for (index, &pinch) in
+        unaffected.iter().enumerate().filter(|&(_, &pinch)| pinch < policy.target * policy.target)
+    {
+        let mut spread = |other: usize| {
+            let recovered = pinch + (RECOVERY * (sections[other].along - sections[index].along)).powi(2);
+            squared[other] = squared[other].min(recovered);
+            // Beyond a tighter pinch, that one rules.
+            unaffected[other] > pinch && recovered < policy.target * policy.target
+        };
+        (index + 1..sections.len()).all(&mut spread);
+        (0..index).rev().all(&mut spread);
+    }
+    squared.into_iter().map(f64::sqrt).collect()
+}
+
+impl Section {
+    fn point(&self, offset: f64) -> GridPoint {
+        self.origin + self.normal * offset
+    }
+
+    fn within_span(&self, offset: f64) -> f64 {
+        offset.max(self.rightmost).min(self.leftmost)
+    }
+
+    fn avoid_costlier_zones(&mut self, policy: &ClearancePolicy) {
+        if policy.traversal_cost.has_zones() {
+            let grade = policy.grade(self.origin);
+            [self.rightmost, self.leftmost] = [self.rightmost, self.leftmost].map(|limit| {
+                let mut offsets = (1..=limit.abs() as u32).map(|cells| f64::from(cells).copysign(limit));
+                let costlier = offsets.find(|&offset| policy.grade(self.point(offset)) > grade);
+                costlier.map_or(limit, |offset| offset - limit.signum())
+            });
+        }
+    }
+
+    fn keep_apart_from(&mut self, next: &mut Self) {
+        let (closing, gap) = (self.normal.perp(&next.normal), (next.origin - self.origin).perp(&self.normal));
+        let limit = SHORT_OF_CROSSING * gap.max(0.0) / closing.abs().max(1e-9);
+        if closing > 0.0 {
+            [self.leftmost, next.leftmost] = [self.leftmost, next.leftmost].map(|end| end.min(limit));
+        } else {
+            [self.rightmost, next.rightmost] = [self.rightmost, next.rightmost].map(|end| end.max(-limit));
+        }
+    }
+
+    /// Goes uphill until it has the clearance that the path aims for, or is on the ridge.
+    fn climb(&mut self, policy: &ClearancePolicy) {
+        if self.peak >= policy.target || (self.rightmost == 0.0 && self.leftmost == 0.0) {
+            return;
+        }
+        for direction in [1.0, -1.0] {
+            while self.peak < policy.target {
+                let stride = ((policy.target - self.peak) / 4.0).min(self.peak / 2.0).max(1.0);
+                let offset = self.within_span(self.ridge + direction * stride);
+                let clearance = policy.at(self.point(offset));
+                if clearance <= self.peak {
+                    break;
+                }
+                (self.ridge, self.peak) = (offset, clearance);
+            }
+            if self.ridge != 0.0 {
+                break;
+            }
+        }
+        if self.peak < policy.target {
+            self.refine_ridge(policy);
+        }
+    }
+
+    /// The field blunts a ridge that runs between cell centres, but it is true on the slopes, and the
+    /// ridge is halfway between two points of equal height. Only the tightest need exact distances.
+    fn refine_ridge(&mut self, policy: &ClearancePolicy) {
+        let level = (self.peak - RIDGE_ERROR).max(self.peak / 2.0);
+        let [right, left] = [-1.0, 1.0].map(|side| self.descend(policy, side, level));
+        if right > self.rightmost && left < self.leftmost {
+            self.ridge = right.midpoint(left);
+            self.peak = (level + ((left - right) / 2.0).min(1.1)).max(policy.at(self.point(self.ridge)));
+        }
+        if self.peak < policy.radius + RIDGE_ERROR {
+            let exact = |point| policy.map.obstacles().clearance(point, f64::INFINITY);
+            self.peak = exact(self.point(self.ridge));
+            for step in RIDGE_STEPS {
+                for offset in [self.ridge - step, self.ridge + step].map(|offset| self.within_span(offset)) {
+                    let clearance = exact(self.point(offset));
+                    if clearance > self.peak {
+                        (self.ridge, self.peak) = (offset, clearance);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The offset on one `side` of the ridge at which the clearance first falls to `level`.
+    fn descend(&self, policy: &ClearancePolicy, side: f64, level: f64) -> f64 {
+        let (mut offset, mut clearance) = (self.ridge, self.peak);
+        let limit = if side > 0.0 { self.leftmost } else { self.rightmost };
+        while offset != limit {
+            let next = self.within_span(offset + side * (clearance - level).max(0.75));
+            let found = policy.at(self.point(next));
+            if found < level {
+                let (above, fall) = ((clearance - level).max(0.0), (clearance - found).max(1e-9));
+                return offset + (next - offset) * above / fall;
+            }
+            (offset, clearance) = (next, found);
+        }
+        limit
+    }
+
+    fn portal(&self, policy: &ClearancePolicy, wanted: f64) -> Portal {
+        let [right, left] =
+            [-1.0, 1.0].map(|side| self.point(self.descend(policy, side, wanted.min(self.peak))));
+        Portal { along: self.along, left, right, ridge: self.point(self.ridge) }
+    }
+}
