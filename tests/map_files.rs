@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use clearway::Point;
-use clearway::io::{MapFileError, Scenario};
+use clearway::io::{FileError, Scenario};
 use clearway::map::{Cell, OccupancyGrid};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageFormat, RgbaImage};
@@ -20,7 +20,7 @@ fn load(yaml: impl AsRef<[u8]>, image: &[u8]) -> Result<OccupancyGrid, String> {
 }
 
 fn load_with(
-    read: fn(&Path) -> Result<OccupancyGrid, MapFileError>,
+    read: fn(&Path) -> Result<OccupancyGrid, FileError>,
     yaml: impl AsRef<[u8]>,
     image: &[u8],
 ) -> Result<OccupancyGrid, String> {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
+use super::console::progress_bar;
 use super::settings::Settings;
 use crate::io::Scenario;
 use crate::map::{Mask, OccupancyGrid};
@@ -52,7 +53,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
 
     let (mut router, cancel) = (Router::default(), Cancel::default());
     let (mut found, mut optimal, mut searching) = (0, 0, Duration::ZERO);
-    for scenario in super::progress_bar(scenarios.len()).wrap_iter(scenarios.iter()) {
+    for scenario in progress_bar(scenarios.len()).wrap_iter(scenarios.iter()) {
         let began = Instant::now();
         let route = router.find_cells(&mask, [scenario.start, scenario.goal], &config.search, &cancel);
         searching += began.elapsed();

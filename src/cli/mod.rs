@@ -2,6 +2,7 @@
 
 mod bench;
 mod columns;
+mod console;
 mod output;
 mod picture;
 mod plan;
@@ -13,12 +14,10 @@ mod target;
 mod tracks;
 mod world;
 
-use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 const SOME_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -62,19 +61,8 @@ pub fn main() -> ExitCode {
             CLOSED_PIPE.into()
         }
         Err(error) => {
-            tell(format_args!("error: {error:#}"));
+            console::tell(format_args!("error: {error:#}"));
             BAD_INPUT.into()
         }
     }
-}
-
-/// Writes a line to standard error. Unlike `eprintln!`, it does not panic when that is closed.
-fn tell(message: impl Display) {
-    let _ = writeln!(io::stderr(), "{message}");
-}
-
-/// A bar that shows only on a terminal, and leaves nothing behind.
-fn progress_bar(count: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
-    ProgressBar::new(count as u64).with_style(style).with_finish(ProgressFinish::AndClear)
 }

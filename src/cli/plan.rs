@@ -7,6 +7,7 @@ use std::time::{Instant, SystemTime};
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 
+use super::console::{progress_bar, tell};
 use super::output::{Format, Outcome, Points, Printer};
 use super::picture::{self, ImageFile, Layer};
 use super::queries;
@@ -77,20 +78,12 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let mut closures = closures_in_force(&config.map.closures_file)?;
     let mut planner = args.site.planner(config, &files)?;
     for &id in &args.close_road {
-        closures.add(
-            planner
-                .prepare_roads()
-                .closure_of_road(id)
-                .with_context(|| format!("the network has no road {id}"))?,
-        )?;
+        let closure = planner.prepare_roads().closure_of_road(id);
+        closures.add(closure.with_context(|| format!("the network has no road {id}"))?)?;
     }
     for &id in &args.close_edge {
-        closures.add(
-            planner
-                .prepare_roads()
-                .closure_of_edge(id)
-                .with_context(|| format!("the network has no edge {id}"))?,
-        )?;
+        let closure = planner.prepare_roads().closure_of_edge(id);
+        closures.add(closure.with_context(|| format!("the network has no edge {id}"))?)?;
     }
     planner.set_closures(closures.list());
     if planner.config().uses_roads() {
@@ -102,7 +95,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let mut printer = Printer::new(out, format, args.points, args.address.clone());
     // Results that scroll past on a terminal are their own progress.
     let show_bar = batch && !io::stdout().is_terminal();
-    let bar = if show_bar { super::progress_bar(requests.len()) } else { ProgressBar::hidden() };
+    let bar = if show_bar { progress_bar(requests.len()) } else { ProgressBar::hidden() };
     let mut all_planned = true;
     for (number, request) in (1..).zip(&requests) {
         let began = Instant::now();
@@ -112,10 +105,10 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
             Outcome { query: batch.then_some(number), request, places: &files.places, result, planning_time };
         if let Some(image) = &args.image {
             let scene = picture::draw(&mut planner, &outcome, &args.layers);
-            image.save(&scene).with_context(|| image.path.display().to_string())?;
+            image.save(&scene)?;
         }
         for remark in printer.print(&mut planner, &outcome)? {
-            bar.suspend(|| super::tell(remark));
+            bar.suspend(|| tell(remark));
         }
         all_planned &= outcome.result.is_ok();
         bar.inc(1);
@@ -126,7 +119,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
 fn closures_in_force(file: &str) -> Result<Closures> {
     let mut closures = if file.is_empty() { Closures::default() } else { Closures::load(file.as_ref())? };
     for closure in closures.drop_expired(SystemTime::now()) {
-        super::tell(format!("closure {:?} has expired, and is left out", closure.name));
+        tell(format!("closure {:?} has expired, and is left out", closure.name));
     }
     Ok(closures)
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::console::tell;
 use super::picture::{self, ImageFile};
 use super::settings::Settings;
 use super::site::{Site, spare_the_inputs};
@@ -36,33 +37,33 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         file.map_or(Ok(()), |file| spare_the_inputs(option, file, &args.site.map, &config))?;
     }
     let mut planner = args.site.planner(config.clone(), &RoadFiles::load(&config)?)?;
-    let (roadmap, is_drawn) = (planner.prepare_roads().network().clone(), !config.roadmap.file.is_empty());
+    let (network, is_drawn) = (planner.prepare_roads().network().clone(), !config.roadmap.file.is_empty());
 
     let name = args.site.map.file_stem().unwrap_or_default().to_string_lossy();
-    let text = roadmap.to_geojson(&name, planner.map().frame(), &config);
+    let text = network.to_geojson(&name, planner.map().frame(), &config);
     match &args.output {
         Some(file) => crate::io::text::write(file, &text).with_context(|| file.display().to_string())?,
         None => out.write_all(text.as_bytes())?,
     }
     if let Some(image) = &args.image {
-        image.save(&picture::draw_network(&mut planner)).with_context(|| image.path.display().to_string())?;
+        image.save(&picture::draw_network(&mut planner))?;
     }
 
-    super::tell(picture::summary(&roadmap));
+    tell(picture::summary(&network));
     if is_drawn {
         return Ok(planner.prepare_roads().rejections().is_empty());
     }
     let has_node = |at| {
-        roadmap.nodes.iter().any(|node| node.kind == NodeKind::Place && node.position.distance(at) < 1e-6)
+        network.nodes.iter().any(|node| node.kind == NodeKind::Place && node.position.distance(at) < 1e-6)
     };
     for place in planner.places().list().iter().filter(|place| !has_node(place.pose.position)) {
-        super::tell(format!(
+        tell(format!(
             "place {:?} has no node: the robot does not fit there, or no road leads there",
             place.name
         ));
     }
     let check = planner.prepare_roads().check();
-    super::tell(match &check {
+    tell(match &check {
         Ok(()) => "checked: the network joins exactly what the grid joins".into(),
         Err(mismatch) => format!("the self-check failed: {mismatch}"),
     });

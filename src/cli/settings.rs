@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use crate::config::{Config, Value};
-use crate::io::ConfigFileProblem;
+use crate::io::NoSection;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Parameters")]
@@ -31,7 +31,7 @@ impl Settings {
         let mut config = Config::default();
         for file in &self.params {
             match config.apply_file(file, &self.node) {
-                Err(error) if matches!(error.problem, ConfigFileProblem::NoSection { .. }) => {
+                Err(error) if error.problem.is::<NoSection>() => {
                     bail!("{error}; --node picks the node")
                 }
                 other => other?,

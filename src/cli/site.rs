@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::console::tell;
 use super::settings::Settings;
 use crate::config::{Algorithm, Config};
 use crate::io::RoadFiles;
@@ -38,7 +39,7 @@ impl Site {
 
     pub fn planner(&self, config: Config, files: &RoadFiles) -> Result<Planner> {
         let mut planner = without_closures(Arc::new(OccupancyGrid::load(&self.map)?), config, files)?;
-        planner.notes_on(files).into_iter().for_each(super::tell);
+        planner.notes_on(files).into_iter().for_each(tell);
         if planner.config().uses_roads() {
             planner.prepare_roads();
         }

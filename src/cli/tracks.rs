@@ -39,8 +39,6 @@ pub fn run(args: &Args) -> Result<bool> {
     let record = read().with_context(|| args.tracks.display().to_string())?;
     let grid = Arc::new(OccupancyGrid::load(&args.map)?);
     let planner = super::site::without_closures(grid, config, &RoadFiles::default())?;
-    args.image
-        .save(&tracks::draw(&planner, &record))
-        .with_context(|| args.image.path.display().to_string())?;
+    args.image.save(&tracks::draw(&planner, &record))?;
     Ok(true)
 }

@@ -1,47 +1,18 @@
 //! The closures file, which the node keeps and people may write by hand.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::text;
-use super::versioned::{self, FormatProblem};
+use super::error::{FileError, Problem, in_file};
+use super::{text, versioned};
 use crate::geometry::Point;
-use crate::map::{Closure, ClosureError, Closures};
+use crate::map::{Closure, Closures};
 
 const VERSION: u32 = 1;
 /// Room for the most closures, each with the most vertices at full precision.
 pub(super) const MAX_MEGABYTES: u64 = 20;
-
-/// Why a closures file cannot be read or written.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
-pub struct ClosureFileError {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong with it.
-    pub problem: ClosureFileProblem,
-}
-
-/// What can be wrong with a closures file.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum ClosureFileProblem {
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error(transparent)]
-    Format(#[from] FormatProblem),
-    #[error(transparent)]
-    Closure(#[from] ClosureError),
-    #[error("two closures are called {0:?}")]
-    Duplicate(String),
-    #[error(
-        "closure {name:?} expires at {found:?}; give a date, time and zone, as in 2030-01-31T18:00:00+01:00"
-    )]
-    Time { name: String, found: String },
-}
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -63,31 +34,26 @@ struct Entry {
 
 impl Closures {
     /// Reads a closures file, expired closures included.
-    pub fn load(path: &Path) -> Result<Self, ClosureFileError> {
-        text::read(path, MAX_MEGABYTES)
-            .map_err(ClosureFileProblem::from)
-            .and_then(|text| Self::from_yaml(&text))
-            .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
+    pub fn load(path: &Path) -> Result<Self, FileError> {
+        in_file(path, || Self::from_yaml(&text::read(path, MAX_MEGABYTES)?))
     }
 
     /// Writes the file so that a crash or power cut leaves either the old one or the new one, whole.
-    pub fn save(&self, path: &Path) -> Result<(), ClosureFileError> {
-        self.to_yaml()
-            .and_then(|text| Ok(text::write(path, &text)?))
-            .map_err(|problem| ClosureFileError { path: path.to_owned(), problem })
+    pub fn save(&self, path: &Path) -> Result<(), FileError> {
+        in_file(path, || Ok(text::write(path, &self.to_yaml()?)?))
     }
 
-    pub(super) fn from_yaml(text: &str) -> Result<Self, ClosureFileProblem> {
+    pub(super) fn from_yaml(text: &str) -> Result<Self, Problem> {
         let mut closures = Self::default();
         for Entry { name, polygon, cost, expires } in
             versioned::parse::<Contents>(text, VERSION)?.closures.unwrap_or_default()
         {
             if closures.list().iter().any(|closure| closure.name == name) {
-                return Err(ClosureFileProblem::Duplicate(name));
+                return Err(format!("two closures are called {name:?}").into());
             }
             let expires = expires.map(|found| match found.parse::<DateTime<Utc>>() {
                 Ok(time) => Ok(time.into()),
-                Err(_) => Err(ClosureFileProblem::Time { name: name.clone(), found }),
+                Err(_) => Err(format!("closure {name:?} expires at {found:?}; give a date, time and zone, as in 2030-01-31T18:00:00+01:00")),
             });
             let polygon = polygon.into_iter().map(|[x, y]| Point::new(x, y)).collect();
             closures.add(Closure { name, polygon, cost, expires: expires.transpose()? })?;
@@ -95,7 +61,7 @@ impl Closures {
         Ok(closures)
     }
 
-    pub(super) fn to_yaml(&self) -> Result<String, ClosureFileProblem> {
+    pub(super) fn to_yaml(&self) -> Result<String, Problem> {
         let entry = |closure: &Closure| Entry {
             name: closure.name.clone(),
             polygon: closure.polygon.iter().map(|point| [point.x, point.y]).collect(),
@@ -104,6 +70,6 @@ impl Closures {
                 .map(|time| DateTime::<Utc>::from(time).to_rfc3339_opts(SecondsFormat::AutoSi, true)),
         };
         let closures = Some(self.list().iter().map(entry).collect());
-        Ok(serde_yaml::to_string(&Contents { version: VERSION, closures }).map_err(FormatProblem::from)?)
+        Ok(serde_yaml::to_string(&Contents { version: VERSION, closures })?)
     }
 }

@@ -1,6 +1,7 @@
 //! The files that users bring and keep, and the orders that they send.
 
 mod closures;
+mod error;
 mod graph;
 mod map;
 #[cfg(feature = "cli")]
@@ -14,12 +15,10 @@ pub(crate) mod text;
 pub(crate) mod versioned;
 mod yaml_tree;
 
-pub use closures::{ClosureFileError, ClosureFileProblem};
-pub use graph::{GraphFile, GraphProblem};
-pub use map::{MapFileError, MapFileProblem, Scenario};
-pub use parameters::{ConfigFileError, ConfigFileProblem, use_sim_time};
-pub use places::PlacesProblem;
-pub use road_files::{RoadFileError, RoadFiles};
+pub use error::FileError;
+pub use graph::GraphFile;
+pub use map::Scenario;
+pub use parameters::{NoSection, use_sim_time};
+pub use road_files::RoadFiles;
 pub use setup::SetupError;
 pub use shared_closures::ClosureFile;
-pub use versioned::FormatProblem;

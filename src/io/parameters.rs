@@ -1,41 +1,25 @@
 //! ROS parameter files.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::error::{FileError, Problem, in_file};
 use super::text;
 use super::yaml_tree::Tree;
-use crate::config::{Config, ConfigError, PARAMETERS, Parameter, Value};
+use crate::config::{Config, PARAMETERS, Parameter, Value};
 
 const MAX_MEGABYTES: u64 = 4;
 const SECTION_KEY: &str = "ros__parameters";
 /// ROS gives every node these, and `ros2 param dump` writes them.
 const BUILT_IN: [&str; 3] = ["use_sim_time", "start_type_description_service", "qos_overrides"];
 
-/// Why a parameter file was refused.
+/// The problem of a parameter file that is for other nodes only.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
-pub struct ConfigFileError {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong with it.
-    pub problem: ConfigFileProblem,
-}
-
-/// What can be wrong with a parameter file.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum ConfigFileProblem {
-    #[error(transparent)]
-    Read(#[from] std::io::Error),
-    #[error(transparent)]
-    Yaml(#[from] serde_yaml::Error),
-    #[error("{0} is outside any section; parameters go under a node's name and then {SECTION_KEY}")]
-    OutsideSection(String),
-    #[error("no section sets parameters for the node {node}; the file has {}", list(found))]
-    NoSection { node: String, found: Vec<String> },
-    #[error("in section {section}, {error}")]
-    Parameter { section: String, error: ConfigError },
+#[error("no section sets parameters for the node {node}; the file has {}", list(found))]
+pub struct NoSection {
+    node: String,
+    /// The names of the sections that it has.
+    pub found: Vec<String>,
 }
 
 fn list(sections: &[String]) -> String {
@@ -47,15 +31,11 @@ impl Config {
     ///
     /// As in ROS, the last section to set a parameter wins. On an error nothing changes. Call
     /// [`validate`](Self::validate) once every source has been applied.
-    pub fn apply_file(&mut self, path: &Path, node: &str) -> Result<(), ConfigFileError> {
-        text::read(path, MAX_MEGABYTES)
-            .map_err(ConfigFileProblem::from)
-            .and_then(|text| self.with_yaml(&text, node))
-            .map(|config| *self = config)
-            .map_err(|problem| ConfigFileError { path: path.to_owned(), problem })
+    pub fn apply_file(&mut self, path: &Path, node: &str) -> Result<(), FileError> {
+        in_file(path, || self.with_yaml(&text::read(path, MAX_MEGABYTES)?, node)).map(|config| *self = config)
     }
 
-    fn with_yaml(&self, text: &str, node: &str) -> Result<Self, ConfigFileProblem> {
+    fn with_yaml(&self, text: &str, node: &str) -> Result<Self, Problem> {
         let sections = sections(text)?;
         let mut config = self.clone();
         let mut addressed = false;
@@ -68,26 +48,20 @@ impl Config {
                     continue;
                 }
                 addressed = true;
-                config.set(name, value).map_err(|error| ConfigFileProblem::Parameter {
-                    section: section.nodes.clone(),
-                    error,
-                })?;
+                config.set(name, value).map_err(|error| format!("in section {}, {error}", section.nodes))?;
             }
         }
         if !addressed {
             let found = sections.into_iter().map(|section| section.nodes).collect();
-            return Err(ConfigFileProblem::NoSection { node: node.to_owned(), found });
+            return Err(NoSection { node: node.to_owned(), found }.into());
         }
         Ok(config)
     }
 }
 
 /// What a parameter file sets ROS's own `use_sim_time` to for `node`, if anything.
-pub fn use_sim_time(path: &Path, node: &str) -> Result<Option<Value>, ConfigFileError> {
-    let mut sections = text::read(path, MAX_MEGABYTES)
-        .map_err(ConfigFileProblem::from)
-        .and_then(|text| sections(&text))
-        .map_err(|problem| ConfigFileError { path: path.to_owned(), problem })?;
+pub fn use_sim_time(path: &Path, node: &str) -> Result<Option<Value>, FileError> {
+    let mut sections = in_file(path, || sections(&text::read(path, MAX_MEGABYTES)?))?;
     sections.retain(|section| matches(&parts(&section.nodes), &parts(node)));
     let mut values = sections.into_iter().flat_map(|section| section.values);
     Ok(values.rfind(|(name, _)| name == "use_sim_time").map(|(_, value)| value))
@@ -101,7 +75,7 @@ struct Section {
 }
 
 /// As in rcl, a section that is repeated is merged into its first occurrence.
-fn sections(text: &str) -> Result<Vec<Section>, ConfigFileProblem> {
+fn sections(text: &str) -> Result<Vec<Section>, Problem> {
     let mut found = Vec::new();
     for document in Tree::documents(text)? {
         find_sections(&document, "", &mut found)?;
@@ -117,14 +91,14 @@ fn sections(text: &str) -> Result<Vec<Section>, ConfigFileProblem> {
     Ok(merged)
 }
 
-fn find_sections(tree: &Tree, nodes: &str, sections: &mut Vec<Section>) -> Result<(), ConfigFileProblem> {
+fn find_sections(tree: &Tree, nodes: &str, sections: &mut Vec<Section>) -> Result<(), Problem> {
     let entries = match tree {
         Tree::Empty => return Ok(()),
         Tree::Mapping(entries) => entries,
         _ => {
-            return Err(ConfigFileProblem::OutsideSection(
-                if nodes.is_empty() { "the text" } else { nodes }.into(),
-            ));
+            let what = if nodes.is_empty() { "the text" } else { nodes };
+            let advice = format!("parameters go under a node's name and then {SECTION_KEY}");
+            return Err(format!("{what} is outside any section; {advice}").into());
         }
     };
     for (key, child) in entries {

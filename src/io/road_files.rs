@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::graph::{GraphFile, GraphProblem};
-use super::places::PlacesProblem;
+use super::error::FileError;
+use super::graph::GraphFile;
 use crate::config::Config;
 use crate::planner::Planner;
 use crate::route::roads::Places;
@@ -16,19 +16,9 @@ pub struct RoadFiles {
     graph: Option<GraphFile>,
 }
 
-/// Why one of those files cannot be used, with its path.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum RoadFileError {
-    #[error("{0}: {1}")]
-    Places(String, PlacesProblem),
-    #[error("{0}: {1}")]
-    Graph(String, GraphProblem),
-}
-
 impl RoadFiles {
     /// Reads both files.
-    pub fn load(config: &Config) -> Result<Self, RoadFileError> {
+    pub fn load(config: &Config) -> Result<Self, FileError> {
         Ok(Self { places: load_places(config)?, graph: load_graph(config)? })
     }
 }
@@ -38,16 +28,12 @@ pub(super) fn named(file: &str) -> Option<&Path> {
     (!file.is_empty()).then_some(file.as_ref())
 }
 
-pub(super) fn load_places(config: &Config) -> Result<Places, RoadFileError> {
-    let file = &config.map.places_file;
-    let places = named(file).map(Places::load).transpose();
-    Ok(places.map_err(|why| RoadFileError::Places(file.clone(), why))?.unwrap_or_default())
+pub(super) fn load_places(config: &Config) -> Result<Places, FileError> {
+    named(&config.map.places_file).map_or_else(|| Ok(Places::default()), Places::load)
 }
 
-pub(super) fn load_graph(config: &Config) -> Result<Option<GraphFile>, RoadFileError> {
-    let file = &config.roadmap.file;
-    let graph = named(file).map(|file| GraphFile::load(file, config)).transpose();
-    graph.map_err(|why| RoadFileError::Graph(file.clone(), why))
+pub(super) fn load_graph(config: &Config) -> Result<Option<GraphFile>, FileError> {
+    named(&config.roadmap.file).map(|file| GraphFile::load(file, config)).transpose()
 }
 
 impl Planner {

@@ -3,27 +3,25 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::closures::ClosureFileError;
-use super::map::MapFileError;
-use super::road_files::{RoadFileError, RoadFiles, load_graph, load_places, named};
+use super::error::FileError;
+use super::road_files::{RoadFiles, load_graph, load_places, named};
 use crate::config::{Config, ConfigError, MapConfig};
 use crate::map::{Closure, Closures, GridError, Inflation, Layers, OccupancyGrid, SpeedMask};
 use crate::planner::Planner;
 
 /// Why a planner cannot work with a [`Config`].
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum SetupError {
+    /// A parameter is out of range, or at odds with another.
     #[error(transparent)]
     Config(#[from] ConfigError),
+    /// The map does not suit the robot.
     #[error(transparent)]
     Grid(#[from] GridError),
+    /// A file that a parameter names cannot be used.
     #[error(transparent)]
-    Mask(#[from] MapFileError),
-    #[error(transparent)]
-    Closures(#[from] ClosureFileError),
-    #[error(transparent)]
-    Roads(#[from] RoadFileError),
+    File(#[from] FileError),
 }
 
 impl Planner {
@@ -105,11 +103,11 @@ fn graph_source(config: &Config) -> Option<impl PartialEq> {
     named(&config.roadmap.file).map(|file| (file, config.robot.max_speed, &config.node.map_frame))
 }
 
-fn load_keepout(map: &MapConfig) -> Result<Option<Arc<OccupancyGrid>>, MapFileError> {
+fn load_keepout(map: &MapConfig) -> Result<Option<Arc<OccupancyGrid>>, FileError> {
     named(&map.keepout_file).map(|file| OccupancyGrid::load_mask(file).map(Arc::new)).transpose()
 }
 
-fn load_speed_mask(map: &MapConfig) -> Result<Option<SpeedMask>, MapFileError> {
+fn load_speed_mask(map: &MapConfig) -> Result<Option<SpeedMask>, FileError> {
     let grid = named(&map.speed_mask_file).map(OccupancyGrid::load_mask).transpose()?;
     Ok(grid.map(|grid| SpeedMask {
         grid: Arc::new(grid),
@@ -119,7 +117,7 @@ fn load_speed_mask(map: &MapConfig) -> Result<Option<SpeedMask>, MapFileError> {
     }))
 }
 
-fn load_closures(map: &MapConfig) -> Result<Closures, ClosureFileError> {
+fn load_closures(map: &MapConfig) -> Result<Closures, FileError> {
     let mut closures = named(&map.closures_file).map(Closures::load).transpose()?.unwrap_or_default();
     closures.drop_expired(SystemTime::now());
     Ok(closures)

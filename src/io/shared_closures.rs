@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::closures::{ClosureFileError, ClosureFileProblem, MAX_MEGABYTES};
+use super::closures::MAX_MEGABYTES;
+use super::error::{FileError, Problem, in_file};
 use super::text::{self, WriteLock};
 use crate::map::Closures;
 
@@ -19,7 +20,7 @@ pub struct ClosureFile {
 
 impl ClosureFile {
     /// Reads the file, which need not exist yet.
-    pub fn open(path: PathBuf) -> Result<Self, ClosureFileError> {
+    pub fn open(path: PathBuf) -> Result<Self, FileError> {
         let mut file = Self { path, closures: Closures::default(), text: None };
         file.reload()?;
         Ok(file)
@@ -41,9 +42,9 @@ impl ClosureFile {
     }
 
     /// Takes up what others have written. On error the closures in force stay.
-    pub fn reload(&mut self) -> Result<(), ClosureFileError> {
+    pub fn reload(&mut self) -> Result<(), FileError> {
         text::remove_abandoned_draft(&self.path);
-        self.read().map_err(|problem| self.error(problem))
+        in_file(&self.path.clone(), || self.read())
     }
 
     /// Lets `change` edit the newest closures while no other process can, and saves them unless it
@@ -51,8 +52,8 @@ impl ClosureFile {
     pub fn amend<E>(
         &mut self,
         change: impl FnOnce(&mut Closures) -> Result<(), E>,
-    ) -> Result<Result<(), E>, ClosureFileError> {
-        let amend = || {
+    ) -> Result<Result<(), E>, FileError> {
+        in_file(&self.path.clone(), || {
             let lock = WriteLock::acquire(&self.path)?;
             self.read()?;
             let mut closures = self.closures.clone();
@@ -63,11 +64,10 @@ impl ClosureFile {
                 (self.closures, self.text) = (closures, Some(text));
             }
             Ok(verdict)
-        };
-        amend().map_err(|problem| self.error(problem))
+        })
     }
 
-    fn read(&mut self) -> Result<(), ClosureFileProblem> {
+    fn read(&mut self) -> Result<(), Problem> {
         match text::read(&self.path, MAX_MEGABYTES) {
             Ok(text) if self.text.as_ref() == Some(&text) => {}
             Ok(text) => (self.closures, self.text) = (Closures::from_yaml(&text)?, Some(text)),
@@ -76,9 +76,5 @@ impl ClosureFile {
         }
         self.drop_expired();
         Ok(())
-    }
-
-    fn error(&self, problem: ClosureFileProblem) -> ClosureFileError {
-        ClosureFileError { path: self.path.clone(), problem }
     }
 }

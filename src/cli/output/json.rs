@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Outcome, Points, table};
+use super::outcome::{Outcome, Points};
+use super::table;
 use crate::model::{Path, Status};
 
 /// Raised when a field changes its meaning or goes.

@@ -1,18 +1,17 @@
 //! The forms in which a plan is printed.
 
 mod json;
+mod outcome;
 mod table;
 mod text;
 
 use std::io::{self, Write};
 
+pub use outcome::{Outcome, Points};
 pub use text::headline;
 
-use crate::certify::Plan;
 use crate::io::order::{Address, order};
-use crate::model::{Failure, Request, Status};
 use crate::planner::Planner;
-use crate::route::roads::Places;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -28,36 +27,6 @@ pub enum Format {
     Polar,
     /// A VDA 5050 order, on one line
     Vda5050,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Points {
-    /// The few key points that give the path its shape
-    Key,
-    /// The waypoints, at most path.spacing apart
-    Even,
-}
-
-/// What came of one request.
-pub struct Outcome<'a> {
-    /// Its place in a batch, from 1.
-    pub query: Option<usize>,
-    pub request: &'a Request,
-    pub places: &'a Places,
-    pub result: Result<Plan, Failure>,
-    /// In seconds.
-    pub planning_time: f64,
-}
-
-impl Outcome<'_> {
-    pub fn status(&self) -> Status {
-        self.result.as_ref().map_or_else(Failure::status, |_| Status::Ok)
-    }
-
-    /// Why it failed, or what is unusual about the plan.
-    pub fn remarks(&self) -> Vec<String> {
-        self.result.as_ref().map_or_else(|failure| vec![failure.to_string()], |plan| plan.notes())
-    }
 }
 
 pub struct Printer<W> {

@@ -6,9 +6,9 @@ use std::io;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Points;
+use super::outcome::Points;
 use crate::certify::Plan;
-use crate::geometry::Point;
+use crate::geometry::{Planar, Point};
 use crate::model::Request;
 
 pub type Row = serde_json::Map<String, Value>;
@@ -51,7 +51,7 @@ pub fn moves(plan: &Plan, request: &Request, points: Option<Points>) -> io::Resu
     };
     let legs = positions.windows(2).filter(|leg| leg[0] != leg[1]).map(|leg| {
         let (from, to) = (leg[0], leg[1]);
-        ((to.y - from.y).atan2(to.x - from.x), from.distance(to), to)
+        ((to - from).heading(), from.distance(to), to)
     });
     let last_turn = request.goal.yaw.zip(positions.last()).map(|(yaw, &goal)| (yaw, 0.0, goal));
     let mut heading = request.start.yaw.unwrap_or(0.0);

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Outcome, Points};
+use super::outcome::{Outcome, Points};
 use crate::certify::Plan;
 
 /// The outcome in one line.

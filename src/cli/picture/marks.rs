@@ -5,7 +5,7 @@ use super::style::{self, GOAL, INK, LABEL, OUTLINE, WHITE};
 use super::view::View;
 use crate::certify::Plan;
 use crate::cli::output::Outcome;
-use crate::geometry::wrapped;
+use crate::geometry::{self, wrapped};
 use crate::model::{Footprint, Pose, Waypoint};
 use kurbo::{Affine, BezPath, Circle, Point, Rect, Vec2};
 
@@ -42,7 +42,7 @@ pub fn swept_body(scene: &mut Scene, view: &View, plan: &Plan, footprint: &Footp
         let place = Affine::rotate(yaw).then_translate((at.position.x, at.position.y).into());
         let corners = footprint.corners().iter().map(|corner| place * Point::new(corner.x, corner.y));
         let mut outline =
-            polyline(corners.map(|corner| view.to_scene(crate::Point::new(corner.x, corner.y))));
+            polyline(corners.map(|corner| view.to_scene(geometry::Point::new(corner.x, corner.y))));
         outline.close_path();
         outline
     };
@@ -70,7 +70,7 @@ pub fn swept_body(scene: &mut Scene, view: &View, plan: &Plan, footprint: &Footp
     }
 }
 
-pub fn stage(scene: &mut Scene, view: &View, name: &'static str, points: &[crate::Point], pen: Pen) {
+pub fn stage(scene: &mut Scene, view: &View, name: &'static str, points: &[geometry::Point], pen: Pen) {
     scene.layer(name);
     scene.stroke(polyline(points.iter().map(|&point| view.to_scene(point))), pen);
 }

@@ -3,6 +3,7 @@
 mod backdrop;
 mod legend;
 mod marks;
+mod page;
 mod png;
 mod profile;
 mod roads;
@@ -15,21 +16,15 @@ mod zones;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use legend::Symbol;
+use page::{LEFT, RIGHT};
 pub use roads::{draw_network, summary};
 use scene::{Anchor, Scene};
 use view::View;
 
 use super::output::{Outcome, headline};
 use crate::planner::Planner;
-use kurbo::Size;
-
-const WIDTH: f64 = 1000.0;
-const MARGIN: f64 = 24.0;
-/// Leaves room for the numbers of the y axis.
-const LEFT: f64 = 56.0;
-const RIGHT: f64 = WIDTH - MARGIN;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Layer {
@@ -67,7 +62,8 @@ impl ImageFile {
     }
 
     pub fn save(&self, scene: &Scene) -> Result<()> {
-        Ok(std::fs::write(&self.path, (self.render)(scene)?)?)
+        let save = || anyhow::Ok(std::fs::write(&self.path, (self.render)(scene)?)?);
+        save().with_context(|| self.path.display().to_string())
     }
 }
 
@@ -78,8 +74,8 @@ pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene
     let trace = (shows(Layer::Route) || shows(Layer::Relaxed)).then(|| planner.trace(request).1);
     let config = planner.config();
 
-    let mut scene = Scene::default();
-    let top = heading(&mut scene, outcome);
+    let mut scene = page::titled(headline(outcome));
+    let top = remarks(&mut scene, outcome);
     let mut subject = vec![request.start.position, request.goal.position];
     subject.extend(&request.via);
     subject.extend(plan.iter().flat_map(|plan| &plan.waypoints).map(|waypoint| waypoint.position));
@@ -126,15 +122,12 @@ pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene
     if let Some(plan) = plan.filter(|_| shows(Layer::Profile)) {
         bottom = profile::draw(&mut scene, (LEFT, RIGHT), bottom + 12.0, plan, config);
     }
-    scene.size = Size::new(WIDTH, (bottom + MARGIN / 2.0).ceil());
-    scene
+    page::ending_at(bottom, scene)
 }
 
-/// Writes the headline and the remarks, and returns where they end.
-fn heading(scene: &mut Scene, outcome: &Outcome) -> f64 {
-    scene.layer("heading");
-    let mut y = MARGIN + 4.0;
-    scene.text(headline(outcome), (LEFT, y), Anchor::Start, style::TITLE);
+/// Writes the remarks under the title, and returns where they end.
+fn remarks(scene: &mut Scene, outcome: &Outcome) -> f64 {
+    let mut y = page::TITLE;
     for remark in outcome.remarks() {
         let mut lines = vec![String::new()];
         for word in remark.split_inclusive(' ') {

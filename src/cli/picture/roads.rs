@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use super::legend::{self, Symbol};
+use super::page::{self, LEFT, RIGHT, TOP};
 use super::scene::{Anchor, Font, Pen, Scene, polyline};
 use super::style::{self, GOAL, INK, LABEL, WHITE};
 use super::view::View;
-use super::{LEFT, MARGIN, RIGHT, WIDTH, backdrop, marks, zones};
+use super::{backdrop, marks, zones};
 use crate::planner::Planner;
 use crate::route::roads::{NodeKind, Rejection, RoadNetwork};
-use kurbo::{Circle, Line, Point, Rect, Size, Vec2};
+use kurbo::{Circle, Line, Point, Rect, Vec2};
 
 const ROAD: Pen = Pen::new([37, 99, 235], 1.8);
 const ONE_WAY: Pen = Pen::new([22, 163, 74], 1.8);
@@ -18,27 +19,25 @@ const ROAD_LABEL: Font = Font { size: 9.0, colour: ROAD.colour };
 const JUNCTION_LABEL: Font = Font { size: 9.0, colour: INK };
 
 /// The network in one line.
-pub fn summary(roadmap: &RoadNetwork) -> String {
-    let count = |kind| roadmap.nodes.iter().filter(|node| node.kind == kind).count();
-    let roads: HashSet<u32> = roadmap.edges.iter().map(|edge| edge.road).collect();
+pub fn summary(network: &RoadNetwork) -> String {
+    let count = |kind| network.nodes.iter().filter(|node| node.kind == kind).count();
+    let roads: HashSet<u32> = network.edges.iter().map(|edge| edge.road).collect();
     let [junctions, ends, places] = [NodeKind::Junction, NodeKind::End, NodeKind::Place].map(count);
-    let (roads, nodes, edges) = (roads.len(), roadmap.nodes.len(), roadmap.edges.len());
+    let (roads, nodes, edges) = (roads.len(), network.nodes.len(), network.edges.len());
     format!(
         "roads: {roads}, junctions: {junctions}, ends: {ends}, places: {places}, nodes: {nodes}, edges: {edges}"
     )
 }
 
 pub fn draw_network(planner: &mut Planner) -> Scene {
-    let (roadmap, rejections) =
-        (planner.prepare_roads().network().clone(), planner.prepare_roads().rejections().to_vec());
-    let mut scene = Scene::default();
-    scene.layer("heading");
-    scene.text(summary(&roadmap), (LEFT, MARGIN + 4.0), Anchor::Start, style::TITLE);
-    let view = View::new(planner.grid(), &[], (LEFT, MARGIN + 24.0).into(), RIGHT - LEFT);
+    let roads = planner.prepare_roads();
+    let (network, rejections) = (roads.network().clone(), roads.rejections().to_vec());
+    let mut scene = page::titled(summary(&network));
+    let view = View::new(planner.grid(), &[], (LEFT, TOP).into(), RIGHT - LEFT);
     backdrop::draw(&mut scene, &view, planner, true);
 
     let mut key = vec![(Symbol::Line(ROAD), "road".into()), (Symbol::KeyPoint, "junction".into())];
-    let has_one_way = draw_roads(&mut scene, &view, &roadmap);
+    let has_one_way = draw_roads(&mut scene, &view, &network);
     key.extend(has_one_way.then(|| (Symbol::Line(ONE_WAY), "one-way".into())));
     scene.layer("left-out");
     for [from, to] in rejections.iter().filter_map(Rejection::line) {
@@ -51,19 +50,18 @@ pub fn draw_network(planner: &mut Planner) -> Scene {
         format!("within {} m", planner.config().inflation_radius() as f32),
     ));
     key.extend(zones::key(planner));
-    draw_names(&mut scene, &view, &roadmap, planner);
+    draw_names(&mut scene, &view, &network, planner);
 
     let bottom = legend::draw(&mut scene, &view, view.panel.y1 + 26.0, &key);
-    scene.size = Size::new(WIDTH, (bottom + MARGIN / 2.0).ceil());
-    scene
+    page::ending_at(bottom, scene)
 }
 
 /// Draws the edges and junctions, and says whether any edge is one-way.
-fn draw_roads(scene: &mut Scene, view: &View, roadmap: &RoadNetwork) -> bool {
+fn draw_roads(scene: &mut Scene, view: &View, network: &RoadNetwork) -> bool {
     let (ways, mut has_one_way): (HashSet<_>, _) =
-        (roadmap.edges.iter().map(|edge| (edge.from, edge.to)).collect(), false);
+        (network.edges.iter().map(|edge| (edge.from, edge.to)).collect(), false);
     scene.layer("roads");
-    for (edge, ends) in roadmap.lines() {
+    for (edge, ends) in network.lines() {
         let [from, to] = ends.map(|end| view.to_scene(end));
         if !ways.contains(&(edge.to, edge.from)) {
             let (middle, along) = (from.midpoint(to), Vec2::from_angle((to - from).angle()) * 5.0);
@@ -79,13 +77,13 @@ fn draw_roads(scene: &mut Scene, view: &View, roadmap: &RoadNetwork) -> bool {
             scene.stroke(Line::new(from, to), ROAD);
         }
     }
-    let junctions = roadmap.nodes.iter().filter(|node| node.kind == NodeKind::Junction);
+    let junctions = network.nodes.iter().filter(|node| node.kind == NodeKind::Junction);
     junctions.for_each(|node| marks::key_point(scene, view.to_scene(node.position)));
     has_one_way
 }
 
 /// Places first, then roads, then junctions. What would overlap is left off.
-fn draw_names(scene: &mut Scene, view: &View, roadmap: &RoadNetwork, planner: &Planner) {
+fn draw_names(scene: &mut Scene, view: &View, network: &RoadNetwork, planner: &Planner) {
     let mut labels: Vec<(String, Point, Font)> = Vec::new();
     scene.layer("places");
     for place in planner.places().list() {
@@ -93,12 +91,12 @@ fn draw_names(scene: &mut Scene, view: &View, roadmap: &RoadNetwork, planner: &P
         scene.fill(Circle::new(at, 4.5), GOAL);
         labels.push((place.name.clone(), at - (0.0, 15.0), LABEL));
     }
-    labels.extend(roadmap.middles().into_iter().map(|(road, (edge, [from, to]))| {
+    labels.extend(network.middles().into_iter().map(|(road, (edge, [from, to]))| {
         let name = edge.name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
         // Off the middle, where a one-way edge has its arrow.
         (format!("{road}{name}"), view.to_scene(from.lerp(to, 0.35)), ROAD_LABEL)
     }));
-    labels.extend(roadmap.nodes.iter().filter(|node| node.kind == NodeKind::Junction).map(|node| {
+    labels.extend(network.nodes.iter().filter(|node| node.kind == NodeKind::Junction).map(|node| {
         let name = node.name.clone().unwrap_or_else(|| node.id.to_string());
         (name, view.to_scene(node.position) - (0.0, 10.0), JUNCTION_LABEL)
     }));

@@ -3,13 +3,14 @@
 use serde::Deserialize;
 
 use super::legend::{self, Symbol};
+use super::page::{self, LEFT, RIGHT, TOP};
 use super::scene::{Anchor, Pen, Scene, polyline};
 use super::view::View;
-use super::{LEFT, MARGIN, RIGHT, WIDTH, backdrop, marks, style, zones};
+use super::{backdrop, marks, style, zones};
 use crate::geometry::Point;
 use crate::model::Waypoint;
 use crate::planner::Planner;
-use kurbo::{Circle, Size};
+use kurbo::Circle;
 
 const PLANNED: Pen = Pen::new(style::GOAL, 1.0);
 const DRIVEN_WIDTH: f64 = 4.5;
@@ -42,12 +43,10 @@ pub fn draw(planner: &Planner, record: &Record) -> Scene {
         })
         .collect();
     let subject: Vec<_> = driven.iter().map(|sample| sample.position).collect();
-    let view = View::new(planner.grid(), &subject, (LEFT, MARGIN + 24.0).into(), RIGHT - LEFT);
+    let view = View::new(planner.grid(), &subject, (LEFT, TOP).into(), RIGHT - LEFT);
     let place = |&(x, y): &(f64, f64)| view.to_scene(Point::new(x, y));
 
-    let mut scene = Scene::default();
-    scene.layer("heading");
-    scene.text(&record.title, (LEFT, MARGIN + 4.0), Anchor::Start, style::TITLE);
+    let mut scene = page::titled(&record.title);
     backdrop::draw(&mut scene, &view, planner, false);
     scene.layer("unmapped");
     for outline in &record.unmapped {
@@ -77,6 +76,5 @@ pub fn draw(planner: &Planner, record: &Record) -> Scene {
     }
     key.extend(zones::key(planner));
     let bottom = legend::draw(&mut scene, &view, view.panel.y1 + 26.0, &key);
-    scene.size = Size::new(WIDTH, (bottom + MARGIN / 2.0).ceil());
-    scene
+    page::ending_at(bottom, scene)
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::console::tell;
 use super::settings::Settings;
 use crate::config::{Config, RobotConfig};
 use crate::geometry::{Aabb, Point};
@@ -74,9 +75,9 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         walls = walls.collect::<Vec<_>>().join("\n"),
         robot = robot(&config.robot, radius, start).trim_end().replace('\n', "\n    "),
     )?;
-    super::tell(format_args!("{} boxes of wall; the robot stands at {}", boxes.len(), start.position));
+    tell(format_args!("{} boxes of wall; the robot stands at {}", boxes.len(), start.position));
     if shapes.len() > MANY_BOXES {
-        super::tell("so many boxes make Gazebo slow; --mesh helps");
+        tell("so many boxes make Gazebo slow; --mesh helps");
     }
     Ok(true)
 }

@@ -6,7 +6,7 @@ mod roads;
 
 use serde_json::{Value, json};
 
-pub use read::{GraphFile, GraphProblem};
+pub use read::GraphFile;
 
 use crate::config::Config;
 use crate::map::Frame;

@@ -1,7 +1,6 @@
 //! Reading a route graph, as Clearway, Nav2's tools, a GIS program or a text editor saved it.
 
 use std::collections::HashSet;
-use std::io;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -11,6 +10,7 @@ use super::header::{BuiltFor, FORMAT_VERSION};
 use super::roads::number_roads;
 use crate::config::Config;
 use crate::geometry::Point;
+use crate::io::error::{FileError, Problem, in_file};
 use crate::io::text;
 use crate::map::Frame;
 use crate::model::is_name;
@@ -25,24 +25,6 @@ pub struct GraphFile {
     pub network: RoadNetwork,
     notes: Vec<String>,
     built_for: Option<BuiltFor>,
-}
-
-/// What can be wrong with a graph file.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum GraphProblem {
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error(transparent)]
-    Json(#[from] serde_json::Error),
-    #[error("the file is of format_version {0}, but this Clearway reads version {FORMAT_VERSION}")]
-    Version(Value),
-    #[error("{feature}: {key} is {found}, but must be {expected}")]
-    Field { feature: String, key: &'static str, found: String, expected: String },
-    #[error("two nodes have the id {0}")]
-    Duplicate(u32),
-    #[error("no feature is a Point, so the graph has no nodes")]
-    Empty,
 }
 
 #[derive(Deserialize)]
@@ -66,12 +48,16 @@ struct Feature {
 
 impl GraphFile {
     /// Reads the file for the robot and the frame in `config`.
-    pub fn load(path: &Path, config: &Config) -> Result<Self, GraphProblem> {
-        let contents: Contents = serde_json::from_str(&text::read(path, MAX_MEGABYTES)?)?;
+    pub fn load(path: &Path, config: &Config) -> Result<Self, FileError> {
+        in_file(path, || Self::new(serde_json::from_str(&text::read(path, MAX_MEGABYTES)?)?, config))
+    }
+
+    fn new(contents: Contents, config: &Config) -> Result<Self, Problem> {
         if let Some(other) =
             contents.format_version.filter(|version| number(version) != Some(FORMAT_VERSION.into()))
         {
-            return Err(GraphProblem::Version(other));
+            let found = format!("the file is of format_version {other}");
+            return Err(format!("{found}, but this Clearway reads version {FORMAT_VERSION}").into());
         }
         let (mut network, mut roads, mut notes) = (RoadNetwork::default(), Vec::new(), Vec::new());
         let (mut node_ids, mut bent) = (HashSet::new(), Vec::new());
@@ -81,7 +67,7 @@ impl GraphFile {
                 Some("Point") => {
                     let node = feature.node(&config.node.map_frame)?;
                     if !node_ids.insert(node.id) {
-                        return Err(GraphProblem::Duplicate(node.id));
+                        return Err(format!("two nodes have the id {}", node.id).into());
                     }
                     network.nodes.push(node);
                 }
@@ -95,7 +81,7 @@ impl GraphFile {
             }
         }
         if network.nodes.is_empty() {
-            return Err(GraphProblem::Empty);
+            return Err("no feature is a Point, so the graph has no nodes".into());
         }
         notes.extend(bent.first().map(|first| {
             let count = bent.len();
@@ -131,7 +117,7 @@ fn renumber_twins(edges: &mut [Edge]) -> Option<String> {
 }
 
 impl Feature {
-    fn node(&self, map_frame: &str) -> Result<Node, GraphProblem> {
+    fn node(&self, map_frame: &str) -> Result<Node, Problem> {
         let (coordinates, frame) = (&self.geometry["coordinates"], &self.properties["frame"]);
         let (Some(x), Some(y)) = (number(&coordinates[0]), number(&coordinates[1])) else {
             return Err(self.wrong("coordinates", coordinates, "[x, y]"));
@@ -143,7 +129,7 @@ impl Feature {
         Ok(Node { id: self.required_id("id")?, position: Point::new(x, y), kind, name: self.name()? })
     }
 
-    fn edge(&self, config: &Config) -> Result<Edge, GraphProblem> {
+    fn edge(&self, config: &Config) -> Result<Edge, Problem> {
         let limit = |key| self.figures(key, |limit| limit > 0.0, "above 0; delete the edge to close it");
         let shares =
             limit("speed_limit")?.into_iter().map(|percent| percent / 100.0 * config.robot.max_speed);
@@ -160,7 +146,7 @@ impl Feature {
     }
 
     /// The values of `key` in `metadata`, where Nav2 has it, and beside that, where a GIS column lands.
-    fn values(&self, key: &str) -> Result<Vec<Value>, GraphProblem> {
+    fn values(&self, key: &str) -> Result<Vec<Value>, Problem> {
         let metadata = match &self.properties["metadata"] {
             // Some GIS programs save a nested object as its text.
             Value::String(text) if !text.is_empty() => {
@@ -183,7 +169,7 @@ impl Feature {
         key: &'static str,
         is_valid: fn(f64) -> bool,
         valid: &str,
-    ) -> Result<Vec<f64>, GraphProblem> {
+    ) -> Result<Vec<f64>, Problem> {
         let read = |value: &Value| {
             let figure = number(value).filter(|&figure| is_valid(figure));
             figure.ok_or_else(|| self.wrong(key, value, &format!("a number {valid}")))
@@ -191,7 +177,7 @@ impl Feature {
         self.values(key)?.iter().map(read).collect()
     }
 
-    fn name(&self) -> Result<Option<String>, GraphProblem> {
+    fn name(&self) -> Result<Option<String>, Problem> {
         let read = |value: &Value| {
             let name = value
                 .as_str()
@@ -203,27 +189,22 @@ impl Feature {
         self.values("name")?.first().map(read).transpose()
     }
 
-    fn id(&self, key: &'static str) -> Result<Option<u32>, GraphProblem> {
+    fn id(&self, key: &'static str) -> Result<Option<u32>, Problem> {
         (!is_absent(&self.properties[key])).then(|| self.required_id(key)).transpose()
     }
 
-    fn required_id(&self, key: &'static str) -> Result<u32, GraphProblem> {
+    fn required_id(&self, key: &'static str) -> Result<u32, Problem> {
         let whole = number(&self.properties[key]).filter(|&id| f64::from(id as u32) == id);
         whole
             .map(|id| id as u32)
             .ok_or_else(|| self.wrong(key, &self.properties[key], "a whole number from 0"))
     }
 
-    fn wrong(&self, key: &'static str, found: &Value, expected: &str) -> GraphProblem {
+    fn wrong(&self, key: &'static str, found: &Value, expected: &str) -> Problem {
         let id = number(&self.properties["id"]).map(|id| format!(" (id {id})")).unwrap_or_default();
-        let found =
+        let found: String =
             if found.is_null() { "missing".into() } else { found.to_string().chars().take(60).collect() };
-        GraphProblem::Field {
-            feature: format!("feature {}{id}", self.number),
-            key,
-            found,
-            expected: expected.into(),
-        }
+        format!("feature {}{id}: {key} is {found}, but must be {expected}", self.number).into()
     }
 }
 

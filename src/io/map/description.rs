@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_yaml::Value as Yaml;
 
-use super::error::MapFileProblem;
 use super::pixels::{Fidelity, Pixels};
 use crate::geometry::Point;
+use crate::io::error::Problem;
 use crate::io::text;
 use crate::map::OccupancyGrid;
 
@@ -44,9 +44,9 @@ enum Mode {
 }
 
 impl Description {
-    pub fn read(path: &Path) -> Result<Self, MapFileProblem> {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
         if image::ImageFormat::from_path(path).is_ok() {
-            return Err(MapFileProblem::NotYaml);
+            return Err("this is an image; give the map's YAML file, which names it".into());
         }
         let text = text::read(path, MAX_MEGABYTES)?;
         let yaml: Yaml = serde_yaml::from_str(&text).map_err(|error| text::explain(&text, error))?;
@@ -62,7 +62,7 @@ impl Description {
 }
 
 impl Shading {
-    fn read(yaml: &Yaml) -> Result<Self, MapFileProblem> {
+    fn read(yaml: &Yaml) -> Result<Self, Problem> {
         let mode = match yaml.get("mode") {
             Some(_) => {
                 field(yaml, "mode", "trinary, scale or raw", |mode| mode.as_str()?.trim().parse().ok())?
@@ -76,7 +76,7 @@ impl Shading {
         };
         let (free, occupied) = (threshold("free_thresh")?, threshold("occupied_thresh")?);
         if mode != Mode::Raw && free > occupied {
-            return Err(MapFileProblem::Thresholds { free, occupied });
+            return Err(format!("free_thresh ({free}) is above occupied_thresh ({occupied})").into());
         }
         Ok(Self {
             mode,
@@ -145,11 +145,11 @@ fn field<'a, T>(
     key: &'static str,
     allowed: &'static str,
     read: impl Fn(&'a Yaml) -> Option<T>,
-) -> Result<T, MapFileProblem> {
-    let value = yaml.get(key).ok_or(MapFileProblem::Missing { key, allowed })?;
+) -> Result<T, Problem> {
+    let value = yaml.get(key).ok_or_else(|| format!("{key} is missing; it must be {allowed}"))?;
     read(value).ok_or_else(|| {
         let found = serde_yaml::to_string(value).unwrap_or_default().trim().replace('\n', " ");
-        MapFileProblem::Invalid { key, allowed, found }
+        format!("{key} must be {allowed}, not {found}").into()
     })
 }
 

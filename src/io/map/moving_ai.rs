@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::error::{MapFileError, MapFileProblem, in_file};
 use crate::geometry::Point;
+use crate::io::error::{FileError, Problem, in_file};
 use crate::io::text;
 use crate::map::{Cell, Frame, OccupancyGrid};
 
@@ -23,14 +23,14 @@ pub struct Scenario {
 
 impl OccupancyGrid {
     /// Reads a Moving AI `.map` file at a resolution of 1. Its first row is row 0, as scenarios count.
-    pub fn load_moving_ai(path: &Path) -> Result<Self, MapFileError> {
+    pub fn load_moving_ai(path: &Path) -> Result<Self, FileError> {
         in_file(path, || parse_map(&text::read(path, MAX_MAP_MEGABYTES)?))
     }
 }
 
 impl Scenario {
     /// Reads a `.scen` file, whose lines must all be for a map of `frame`'s size.
-    pub fn load_all(path: &Path, frame: &Frame) -> Result<Vec<Self>, MapFileError> {
+    pub fn load_all(path: &Path, frame: &Frame) -> Result<Vec<Self>, FileError> {
         in_file(path, || {
             lines(&text::read(path, MAX_SCENARIO_MEGABYTES)?)
                 .skip_while(|(_, text)| text.to_lowercase().starts_with("version"))
@@ -58,7 +58,7 @@ impl Scenario {
     }
 }
 
-fn parse_map(text: &str) -> Result<OccupancyGrid, MapFileProblem> {
+fn parse_map(text: &str) -> Result<OccupancyGrid, Problem> {
     let mut lines = lines(text);
     let (mut width, mut height) = (None, None);
     let (mut last, width, height) = loop {
@@ -99,6 +99,6 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().map(str::trim)).filter(|(_, text)| !text.is_empty())
 }
 
-fn expected(line: usize, expected: String) -> MapFileProblem {
-    MapFileProblem::Line { line, expected }
+fn expected(line: usize, expected: String) -> Problem {
+    format!("line {line}: expected {expected}").into()
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use image::{ImageDecoder, ImageFormat, ImageReader};
 
-use super::error::MapFileProblem;
+use crate::io::error::Problem;
 
 /// How far a format may have moved what was drawn.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +31,10 @@ impl Fidelity {
     }
 }
 
+fn damaged(error: image::ImageError) -> String {
+    format!("the image is cut short, damaged, or not PGM, PNG, BMP, JPEG, TIFF or GIF ({error})")
+}
+
 /// An image whose header has been read.
 pub(super) struct Image {
     decoder: Box<dyn ImageDecoder>,
@@ -39,13 +43,12 @@ pub(super) struct Image {
 }
 
 impl Image {
-    pub fn open(path: &Path) -> Result<Self, MapFileProblem> {
+    pub fn open(path: &Path) -> Result<Self, Problem> {
         let reader = ImageReader::open(path)?.with_guessed_format()?;
         let (format, file_bytes) = (reader.format(), path.metadata()?.len());
-        let image = Self { decoder: Box::new(reader.into_decoder()?), format, file_bytes };
+        let image = Self { decoder: Box::new(reader.into_decoder().map_err(damaged)?), format, file_bytes };
         if format == Some(ImageFormat::Jpeg) && !is_whole_jpeg(&std::fs::read(path)?) {
-            let (width, height) = image.size();
-            return Err(MapFileProblem::CutShort { bytes: file_bytes, width, height });
+            return Err(image.cut_short());
         }
         Ok(image)
     }
@@ -58,13 +61,13 @@ impl Image {
         if self.format == Some(ImageFormat::Jpeg) { Fidelity::Jpeg } else { Fidelity::Lossless }
     }
 
-    pub fn decode(self) -> Result<Pixels, MapFileProblem> {
+    pub fn decode(self) -> Result<Pixels, Problem> {
         self.check_length()?;
         let ((width, height), colour, total) =
             (self.size(), self.decoder.color_type(), self.decoder.total_bytes());
-        let mut bytes =
-            bytemuck::try_zeroed_vec::<u8>(total as usize).map_err(|()| MapFileProblem::Memory(total))?;
-        self.decoder.read_image_boxed(&mut bytes)?;
+        let mut bytes = bytemuck::try_zeroed_vec::<u8>(total as usize)
+            .map_err(|()| format!("there is not enough memory for the image's {total} bytes"))?;
+        self.decoder.read_image_boxed(&mut bytes).map_err(damaged)?;
         match colour.bytes_per_pixel() / colour.channel_count() {
             2 => shrink(&mut bytes, |sample| (u16::from_ne_bytes(sample) >> 8) as u8),
             4 => shrink(&mut bytes, |sample| (f32::from_ne_bytes(sample) * 255.0).round() as u8),
@@ -73,8 +76,14 @@ impl Image {
         Ok(Pixels { bytes, channels: colour.channel_count().into(), width, height })
     }
 
+    fn cut_short(&self) -> Problem {
+        let (width, height) = self.size();
+        format!("the image is cut short: {} bytes cannot hold {width} × {height} pixels", self.file_bytes)
+            .into()
+    }
+
     /// Refuses a header that claims more than the file could hold, before memory is set aside for it.
-    fn check_length(&self) -> Result<(), MapFileProblem> {
+    fn check_length(&self) -> Result<(), Problem> {
         let (width, height) = self.size();
         let bits = u64::from(width) * u64::from(height);
         // A pixel takes at least a bit, and deflate packs at most 1032 to 1. Fax coding takes a bit for a row.
@@ -84,7 +93,7 @@ impl Image {
             _ => 1032,
         };
         if bits / 8 / packing > self.file_bytes {
-            return Err(MapFileProblem::CutShort { bytes: self.file_bytes, width, height });
+            return Err(self.cut_short());
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ use crate::shape::{Envelope, passage_speed};
 const MOST_TURN: f64 = FRAC_PI_4;
 /// An edge is tangential only if the body faces within this many radians of it at both ends.
 const MOST_SLIP: f64 = 0.2;
-/// Deviation may move the body by this share of its spare room, and by this many metres at most.
+/// Deviation may move the body by this share of its spare clearance, and by this many metres at most.
 const DEVIATION_SHARE: f64 = 0.25;
 const MOST_DEVIATION: f64 = 0.1;
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::home;
 use super::log::Fatal;
 use crate::config::{Config, Value};
-use crate::io::ConfigFileProblem;
+use crate::io::NoSection;
 
 pub const USE_SIM_TIME: &str = "use_sim_time";
 
@@ -93,12 +93,11 @@ impl Settings {
                 self.set(USE_SIM_TIME, value)?;
             }
             let Err(error) = self.config.apply_file(path, node) else { continue };
-            match &error.problem {
+            match error.problem.downcast_ref() {
                 // `ros2 launch` passes use_sim_time to every node in a file of its own.
-                ConfigFileProblem::NoSection { found, .. } if use_sim_time.is_some() && found == &["/**"] => {
-                }
-                ConfigFileProblem::NoSection { .. } => unaddressed.push(error),
-                _ => return Err(error.into()),
+                Some(NoSection { found, .. }) if use_sim_time.is_some() && found == &["/**"] => {}
+                Some(_) => unaddressed.push(error),
+                None => return Err(error.into()),
             }
         }
         if unaddressed.len() == nodes.len() { Err(unaddressed.remove(0).into()) } else { Ok(()) }

@@ -111,7 +111,7 @@ fn peer_of(node: &str) -> Option<String> {
 }
 
 fn recall(path: &Path) -> Result<Option<Recalled>, String> {
-    let read = || -> Result<_, Box<dyn std::error::Error>> {
+    let read = || -> Result<_, Box<dyn std::error::Error + Send + Sync>> {
         let yaml = match text::read(path, MAX_MEGABYTES) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 return Ok(None);

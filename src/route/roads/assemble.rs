@@ -77,14 +77,15 @@ fn next(counter: &mut u32) -> u32 {
 /// An edge with the figures of the segment from `a` to `b`, and no ids.
 pub fn measure(map: &PreparedMap, a: GridPoint, b: GridPoint, config: &Config) -> Edge {
     let (obstacles, parts) = (map.obstacles(), (a.distance(b) / 4.0).ceil().max(1.0));
-    let rooms = (0..=parts as u32).map(|part| obstacles.probe(a.lerp(b, f64::from(part) / parts)).bound());
+    let clearances =
+        (0..=parts as u32).map(|part| obstacles.probe(a.lerp(b, f64::from(part) / parts)).bound());
     let least = obstacles.least_clearance(
         obstacles.probe(a),
         obstacles.probe(b),
         map.inflation().radius,
         f64::INFINITY,
     );
-    let mean = map.metres((rooms.sum::<f64>() / (parts + 1.0)).max(least));
+    let mean = map.metres((clearances.sum::<f64>() / (parts + 1.0)).max(least));
     Edge {
         length: map.metres(a.distance(b)),
         least_width: 2.0 * map.metres(least),

@@ -41,20 +41,22 @@ fn on_ridge(map: &PreparedMap, three: &[Cell]) -> Cell {
 }
 
 /// Douglas-Peucker, in which a chord must also be safe. It may stray farther where that costs little of
-/// the least room thereabouts, since the middle bulges into every gap between bollards.
+/// the least clearance thereabouts, since the middle bulges into every gap between bollards.
 fn simplified(map: &PreparedMap, line: &[GridPoint]) -> Vec<GridPoint> {
-    let room_at = |point: GridPoint| map.obstacles().probe(point).bound();
-    let rooms: Vec<f64> = line.iter().map(|&point| room_at(point)).collect();
-    let tolerance = |&room: &f64| {
-        (TOLERANCE.1 * room).max(map.cells(TOLERANCE.0)).min((room - map.inflation().radius).max(1.0) / 2.0)
+    let clearance_at = |point: GridPoint| map.obstacles().probe(point).bound();
+    let clearances: Vec<f64> = line.iter().map(|&point| clearance_at(point)).collect();
+    let tolerance = |&clearance: &f64| {
+        (TOLERANCE.1 * clearance)
+            .max(map.cells(TOLERANCE.0))
+            .min((clearance - map.inflation().radius).max(1.0) / 2.0)
     };
-    let tolerances: Vec<f64> = rooms.iter().map(tolerance).collect();
+    let tolerances: Vec<f64> = clearances.iter().map(tolerance).collect();
     let is_harmless = |index: usize, foot: GridPoint| {
-        let is_near = |other: &usize| line[*other].distance(line[index]) <= 1.5 * rooms[index];
+        let is_near = |other: &usize| line[*other].distance(line[index]) <= 1.5 * clearances[index];
         let about = (index..line.len()).take_while(is_near).chain((0..index).rev().take_while(is_near));
-        let least = about.map(|other| rooms[other]).fold(rooms[index], f64::min);
+        let least = about.map(|other| clearances[other]).fold(clearances[index], f64::min);
         foot.distance(line[index]) <= 3.0 * tolerances[index]
-            && room_at(foot) >= least - tolerance(&least) / 2.0
+            && clearance_at(foot) >= least - tolerance(&least) / 2.0
     };
     let foot = |[from, to]: [usize; 2], index: usize| Segment::new(line[from], line[to]).nearest(line[index]);
     let excess =

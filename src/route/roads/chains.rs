@@ -20,7 +20,7 @@ const NEAR: f64 = 1.0;
 const SMALL_RING: f64 = 16.0;
 /// A side of it is dropped if the other is about as roomy, and at most this many times as long, plus `NEAR`.
 const HARMLESS_DETOUR: f64 = 1.3;
-/// What is dropped stays within this many metres of the room about a road that is kept. Otherwise a
+/// What is dropped stays within this many metres of the clearance about a road that is kept. Otherwise a
 /// field of pillars would lose its roads, ring by ring.
 const COVER: f64 = 1.5;
 
@@ -51,7 +51,7 @@ struct Net<'a> {
 
 impl<'a> Net<'a> {
     fn trace(map: &'a PreparedMap, skeleton: &Skeleton) -> Self {
-        let (mut graph, stops, field) = (StableUnGraph::default(), &skeleton.stops, &map.obstacles().field);
+        let (mut graph, stops, field) = (StableUnGraph::default(), &skeleton.nodes, &map.obstacles().field);
         let nodes: Vec<NodeIndex> = stops.iter().map(|stop| graph.add_node(stop.cell)).collect();
         for (&stop, &node) in stops.iter().zip(&nodes) {
             for next in map.abstract_graph().neighbours(stop).filter(|next| next.cell > stop.cell) {
@@ -135,7 +135,7 @@ impl<'a> Net<'a> {
         !touched.is_empty()
     }
 
-    /// The one of `heirs` whose room comes nearest to `cell`, if that is near enough.
+    /// The one of `heirs` whose clearance comes nearest to `cell`, if that is near enough.
     fn heir_of(&self, cell: Cell, heirs: &[EdgeIndex]) -> Option<EdgeIndex> {
         let (field, cover) = (&self.map.obstacles().field, self.map.cells(COVER).max(self.near));
         let is_about = |other: &&Cell| {
@@ -190,13 +190,13 @@ impl<'a> Net<'a> {
             let is_spur = |tip, root| {
                 net.degree(tip) == 1
                     && net.degree(root) > 2
-                    && net.graph[edge].length < net.room(root) + net.near
+                    && net.graph[edge].length < net.clearance(root) + net.near
             };
             (is_spur(a, b) || is_spur(b, a)).then(Default::default)
         })
     }
 
-    fn room(&self, node: NodeIndex) -> f64 {
+    fn clearance(&self, node: NodeIndex) -> f64 {
         self.map.obstacles().field.at(self.graph[node])
     }
 
@@ -204,10 +204,10 @@ impl<'a> Net<'a> {
     fn merge_near_junctions(&mut self) {
         for edge in self.edges_by(|chain| (chain.length * 16.0) as u64) {
             let Some((a, b)) = self.graph.edge_endpoints(edge) else { continue };
-            let rank = |node| (OrderedFloat(self.room(node)), self.graph[node]);
+            let rank = |node| (OrderedFloat(self.clearance(node)), self.graph[node]);
             let (kept, merged) = if rank(a) > rank(b) { (a, b) } else { (b, a) };
             let has_ring = self.graph.edges(merged).any(|edge| edge.target() == merged);
-            let is_near = self.graph[edge].length < self.near.max(self.room(merged));
+            let is_near = self.graph[edge].length < self.near.max(self.clearance(merged));
             if a == b || has_ring || !is_near || self.degree(a) < 3 || self.degree(b) < 3 {
                 continue;
             }

@@ -16,12 +16,15 @@ const TINY: f64 = 1.0;
 
 /// How a network differs from its grid.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Mismatch {
+    /// The edge between these points breaks the promise.
     #[error("the edge from {0} to {1} is too close to an obstacle")]
     Unsafe(Point, Point),
+    /// Only the grid joins these points.
     #[error("the grid joins {0} to {1}, but the network does not")]
     Split(Point, Point),
+    /// The region about this point has no road.
     #[error("the region about {0} has no node")]
     Missing(Point),
 }
@@ -31,10 +34,10 @@ pub fn regions(map: &PreparedMap) -> HashMap<Component, GridPoint> {
     let needed = (map.cells(map.cells(TINY)) / f64::from(BLOCK * BLOCK)).max(2.0) as usize;
     let mut sizes = HashMap::new();
     for tile in map.walls().tiling().tiles() {
-        let mut stops: Vec<_> =
-            map.abstract_graph().nodes_in(tile).map(|stop| (map.component(stop.cell), stop.cell)).collect();
-        stops.sort_by_key(|stop| stop.0);
-        for same in stops.chunk_by(|a, b| a.0 == b.0) {
+        let mut nodes: Vec<_> =
+            map.abstract_graph().nodes_in(tile).map(|node| (map.component(node.cell), node.cell)).collect();
+        nodes.sort_by_key(|node| node.0);
+        for same in nodes.chunk_by(|a, b| a.0 == b.0) {
             sizes.entry(same[0].0).or_insert((0, same[0].1)).0 += same.len();
         }
     }

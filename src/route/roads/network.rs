@@ -70,6 +70,7 @@ pub struct Node {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum NodeKind {
     /// A road ends here.
     End,
@@ -117,12 +118,30 @@ impl Edge {
 
 /// An edge of a loaded network that was left out.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Rejection {
+    /// One of its ends is not in the network.
     #[error("edge {edge} names node {node}, which does not exist")]
-    NoSuchNode { edge: u32, node: u32 },
-    #[error("edge {edge} from {from} to {to} has {room:.3} m of room and needs {needed:.3} m")]
-    TooClose { edge: u32, from: Point, to: Point, room: f64, needed: f64 },
+    NoSuchNode {
+        /// Its id.
+        edge: u32,
+        /// The id that no node has.
+        node: u32,
+    },
+    /// It does not keep the promise.
+    #[error("edge {edge} from {from} to {to} has {clearance:.3} m of room and needs {needed:.3} m")]
+    TooClose {
+        /// Its id.
+        edge: u32,
+        /// Where it begins.
+        from: Point,
+        /// Where it ends.
+        to: Point,
+        /// Its least clearance, in metres.
+        clearance: f64,
+        /// What the robot needs.
+        needed: f64,
+    },
 }
 
 impl Rejection {

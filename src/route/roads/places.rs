@@ -27,14 +27,18 @@ pub struct Places {
 
 /// What can be wrong with a list of places.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum PlacesError {
+    /// The name at this place in the list, from 1, is not fit to show.
     #[error("the name of place number {0} must be 1 to 100 characters on one line")]
     Name(usize),
+    /// This name begins as `X,Y` does.
     #[error("the name {0:?} would be taken for coordinates")]
     LikeCoordinates(String),
+    /// This name is used twice.
     #[error("two places are called {0:?}")]
     Duplicate(String),
+    /// The list is too long.
     #[error("there can be at most {MAX_PLACES} places")]
     TooMany,
 }

@@ -122,7 +122,13 @@ impl Roads {
             let measured = if is_on_map { assemble::measure(map, a, b, config) } else { Edge::default() };
             let Edge { length, least_width, mean_width, .. } = measured;
             if least_width < 2.0 * needed || least_width == 0.0 {
-                return Err(Rejection::TooClose { edge: edge.id, from, to, room: least_width / 2.0, needed });
+                return Err(Rejection::TooClose {
+                    edge: edge.id,
+                    from,
+                    to,
+                    clearance: least_width / 2.0,
+                    needed,
+                });
             }
             let speed_limit = edge.speed_limit.min(config.robot.max_speed).max(config.robot.min_speed);
             Ok(Edge { length, least_width, mean_width, speed_limit, penalty: edge.penalty.max(0.0), ..edge })

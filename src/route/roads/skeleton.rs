@@ -15,7 +15,7 @@ const ANCHOR_SPACING: i32 = 4 * BLOCK;
 /// The abstract graph's nodes that are left, in a fixed order. They join exactly what all the nodes join.
 #[derive(Clone, Debug, Default)]
 pub struct Skeleton {
-    pub stops: Vec<NodeId>,
+    pub nodes: Vec<NodeId>,
 }
 
 impl Skeleton {
@@ -23,16 +23,16 @@ impl Skeleton {
     pub fn redraw(&mut self, map: &PreparedMap, tiles: &[Tile]) {
         let mut is_redrawn = Tiled::filled(map.walls().tiling(), false);
         tiles.iter().for_each(|&tile| is_redrawn[tile] = true);
-        self.stops.retain(|stop| is_redrawn.get(Tile::containing(stop.cell)) == Some(&false));
+        self.nodes.retain(|node| is_redrawn.get(Tile::containing(node.cell)) == Some(&false));
         let measure = |&tile: &Tile| {
-            let measured = |stop: NodeId| (stop, map.obstacles().field.at(stop.cell));
-            let stops: Vec<Measured> = map.abstract_graph().nodes_in(tile).map(measured).collect();
-            (anchors(map, &stops), stops)
+            let measured = |node: NodeId| (node, map.obstacles().field.at(node.cell));
+            let nodes: Vec<Measured> = map.abstract_graph().nodes_in(tile).map(measured).collect();
+            (anchors(map, &nodes), nodes)
         };
         let (anchors, fresh): (Vec<_>, Vec<_>) = tiles.par_iter().map(measure).unzip();
-        let fixed: Vec<NodeId> = self.stops.iter().copied().chain(anchors.into_iter().flatten()).collect();
-        self.stops.extend(thin(map.abstract_graph(), &fresh.concat(), &fixed));
-        self.stops.sort_unstable_by_key(|stop| stop.cell);
+        let fixed: Vec<NodeId> = self.nodes.iter().copied().chain(anchors.into_iter().flatten()).collect();
+        self.nodes.extend(thin(map.abstract_graph(), &fresh.concat(), &fixed));
+        self.nodes.sort_unstable_by_key(|node| node.cell);
     }
 }
 
@@ -41,23 +41,23 @@ pub fn affected(map: &PreparedMap, areas: &[Area]) -> Vec<Tile> {
     map.walls().tiling().near(areas, map.inflation().reach + ANCHOR_SPACING)
 }
 
-/// The roomiest ridge node in each quarter of the tile that holds `stops`.
-fn anchors(map: &PreparedMap, stops: &[Measured]) -> Vec<NodeId> {
+/// The roomiest ridge node in each quarter of the tile that holds `nodes`.
+fn anchors(map: &PreparedMap, nodes: &[Measured]) -> Vec<NodeId> {
     let field = &map.obstacles().field;
     let mut best = [None::<(f64, NodeId)>; 4];
-    for &(stop, room) in stops {
+    for &(node, clearance) in nodes {
         let is_below = |next: NodeId| {
-            field.at(next.cell) - room > RIDGE_SLOPE * next.cell.centre().distance(stop.cell.centre())
+            field.at(next.cell) - clearance > RIDGE_SLOPE * next.cell.centre().distance(node.cell.centre())
         };
         let held =
-            &mut best[(stop.cell.x / ANCHOR_SPACING % 2 + stop.cell.y / ANCHOR_SPACING % 2 * 2) as usize];
+            &mut best[(node.cell.x / ANCHOR_SPACING % 2 + node.cell.y / ANCHOR_SPACING % 2 * 2) as usize];
         // Where the field has saturated it shows no ridge.
-        if held.is_none_or(|held| room > held.0)
-            && room < f64::from(field.reach() - 1)
-            && !map.abstract_graph().neighbours(stop).any(is_below)
+        if held.is_none_or(|held| clearance > held.0)
+            && clearance < f64::from(field.reach() - 1)
+            && !map.abstract_graph().neighbours(node).any(is_below)
         {
-            *held = Some((room, stop));
+            *held = Some((clearance, node));
         }
     }
-    best.into_iter().flatten().map(|(_, stop)| stop).collect()
+    best.into_iter().flatten().map(|(_, node)| node).collect()
 }

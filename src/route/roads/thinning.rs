@@ -16,9 +16,9 @@ pub type Measured = (NodeId, f64);
 pub fn thin(abstract_graph: &AbstractGraph, loose: &[Measured], fixed: &[NodeId]) -> Vec<NodeId> {
     let numbering = abstract_graph.numbering();
     let mut thinning = Thinning::new(abstract_graph, &numbering, loose, fixed);
-    thinning.thin(loose.iter().map(|&(stop, _)| numbering.of(stop)));
-    let stops = loose.iter().map(|&(stop, _)| stop);
-    stops.filter(|&stop| thinning.nodes[numbering.of(stop)].state != State::Gone).collect()
+    thinning.thin(loose.iter().map(|&(id, _)| numbering.of(id)));
+    let ids = loose.iter().map(|&(id, _)| id);
+    ids.filter(|&id| thinning.nodes[numbering.of(id)].state != State::Gone).collect()
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -66,18 +66,17 @@ impl Thinning {
     ) -> Self {
         let mut nodes = vec![Node::default(); numbering.count()];
         let mut links = Vec::with_capacity(8 * (loose.len() + fixed.len()));
-        let loose = loose.iter().map(|&(stop, room)| (stop, room as u8, State::Waiting));
-        for (stop, level, state) in loose.chain(fixed.iter().map(|&stop| (stop, 0, State::Fixed))) {
-            let (first, block) =
-                (links.len() as u32, [stop.cell.x, stop.cell.y].map(|at| (at / BLOCK) as u8));
-            links.extend(abstract_graph.neighbours(stop).map(|next| numbering.of(next) as u32));
-            nodes[numbering.of(stop)] =
+        let loose = loose.iter().map(|&(id, clearance)| (id, clearance as u8, State::Waiting));
+        for (id, level, state) in loose.chain(fixed.iter().map(|&id| (id, 0, State::Fixed))) {
+            let (first, block) = (links.len() as u32, [id.cell.x, id.cell.y].map(|at| (at / BLOCK) as u8));
+            links.extend(abstract_graph.neighbours(id).map(|next| numbering.of(next) as u32));
+            nodes[numbering.of(id)] =
                 Node { links: first..links.len() as u32, block, level, state, place: 0 };
         }
         Self { nodes, links }
     }
 
-    /// Least room first and, among equals, oldest first, which thins a saturated hall evenly too.
+    /// Least clearance first and, among equals, oldest first, which thins a saturated hall evenly too.
     fn thin(&mut self, loose: impl Iterator<Item = usize>) {
         let (mut queues, mut around) = (vec![VecDeque::new(); MAX_REACH as usize + 1], Vec::new());
         for node in loose {

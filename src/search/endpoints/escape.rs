@@ -22,8 +22,9 @@ pub fn leads_out(map: &PreparedMap, a: GridPoint, b: GridPoint) -> bool {
     let parts = (a.distance(b) / CHECK_STEP).ceil().max(1.0);
     (0..parts as u32).all(|part| {
         let [from, to] = [part, part + 1].map(|end| a.lerp(b, f64::from(end) / parts));
-        let holds =
-            |bits: &BitGrid, room| room == 0.0 || bits.distance_to_segment(from, to, room) >= room - ROUNDING;
+        let holds = |bits: &BitGrid, clearance| {
+            clearance == 0.0 || bits.distance_to_segment(from, to, clearance) >= clearance - ROUNDING
+        };
         let (walls, blocked) = (map.walls(), &map.obstacles().blocked);
         let from_walls = walls.distance_to_point(from, radius);
         from_walls > 0.0
@@ -33,7 +34,7 @@ pub fn leads_out(map: &PreparedMap, a: GridPoint, b: GridPoint) -> bool {
 }
 
 /// For each component that the robot can join within `reach` of travel, nearest first: the way that
-/// leads up to the place, and the place. A start that has its room joins at once, with no way out.
+/// leads up to the place, and the place. A start that has its clearance joins at once, with no way out.
 ///
 /// From inside a zone the way goes back along `trail`, newest point first, if that gets out in time.
 pub fn exits(

@@ -1,6 +1,6 @@
-//! A goal or via point as it was asked for or, if it has too little room, the nearest that has enough.
+//! A goal or via point as it was asked for or, if it has too little clearance, the nearest that has enough.
 
-use super::refusal::{occupied, room_at};
+use super::refusal::{clearance_at, occupied};
 use super::stop::{Stop, attachments};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Planar, Point};
@@ -22,7 +22,7 @@ pub fn reach(
     }
     let tolerance = map.cells(metres);
     let nearest = |accepts: &dyn Fn(Component) -> bool| nearest_stop(map, point, tolerance, accepts);
-    // A goal with room of its own is not moved through a door that is too narrow.
+    // A goal with clearance of its own is not moved through a door that is too narrow.
     let own = attachments(map, point).next().map(|(stop, _)| stop);
     if own.is_none()
         && let Some(stop) = nearest(&|found| Some(found) == map.component(from))
@@ -38,8 +38,8 @@ pub fn reach(
     };
     Err(match own.or_else(|| nearest(&|_| true)) {
         Some(stop) if is_through_unknown(stop.cell) => Failure::OnlyThroughUnknown { end, at: asked },
-        None if room_at(map, asked) <= needed => {
-            occupied(map, end, asked, room_at(map, asked), metres, config)
+        None if clearance_at(map, asked) <= needed => {
+            occupied(map, end, asked, clearance_at(map, asked), metres, config)
         }
         _ => Failure::NoPath { end, at: asked, width: 2.0 * needed },
     })
@@ -87,7 +87,7 @@ fn slide(map: &PreparedMap, anchor: GridPoint, asked: GridPoint) -> GridPoint {
     if map.is_clear(anchor, asked) {
         return asked;
     }
-    // A hair of extra room, so that the path to it is not a matter of rounding.
+    // A hair of extra clearance, so that the path to it is not a matter of rounding.
     let keeps =
         |share| map.obstacles().keeps(anchor, anchor.lerp(asked, share), map.inflation().radius + 0.01);
     let (mut safe, mut too_far) = (0.0, 1.0);

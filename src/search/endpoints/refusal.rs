@@ -5,12 +5,12 @@ use crate::geometry::Point;
 use crate::map::{Cell, PreparedMap};
 use crate::model::{End, Failure};
 
-/// Why an end with this `room` cannot be used or moved.
+/// Why an end with this `clearance` cannot be used or moved.
 pub fn occupied(
     map: &PreparedMap,
     end: End,
     at: Point,
-    room: f64,
+    clearance: f64,
     tolerance: f64,
     config: &Config,
 ) -> Failure {
@@ -22,19 +22,19 @@ pub fn occupied(
     if from_all < from_walls && from_walls == map.inflation().radius {
         return Failure::InZone { end, at };
     }
-    Failure::GoalOccupied { end, at, room, needed: config.required_clearance(), tolerance }
+    Failure::GoalOccupied { end, at, room: clearance, needed: config.required_clearance(), tolerance }
 }
 
-/// Why a start with this `room` has no way out.
-pub fn stuck(map: &PreparedMap, at: Point, room: f64, config: &Config) -> Failure {
+/// Why a start with this `clearance` has no way out.
+pub fn stuck(map: &PreparedMap, at: Point, clearance: f64, config: &Config) -> Failure {
     if is_only_unknown(map, at) {
         return Failure::InUnknown { end: End::Start, at };
     }
     let (needed, reach) = (config.required_clearance(), config.start.escape_distance);
-    Failure::StartOccupied { at, room, needed, reach }
+    Failure::StartOccupied { at, room: clearance, needed, reach }
 }
 
-pub fn room_at(map: &PreparedMap, at: Point) -> f64 {
+pub fn clearance_at(map: &PreparedMap, at: Point) -> f64 {
     map.metres(map.obstacles().clearance(map.frame().to_grid(at), f64::INFINITY))
 }
 

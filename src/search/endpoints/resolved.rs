@@ -1,6 +1,6 @@
 //! A request with ends that the robot can reach.
 
-use super::refusal::{room_at, stuck};
+use super::refusal::{clearance_at, stuck};
 use super::stop::{Stop, attachments};
 use super::{escape, goal};
 use crate::config::Config;
@@ -59,7 +59,7 @@ impl ResolvedRequest {
             };
         }
         let at = request.start.position;
-        Err(first_failure.unwrap_or_else(|| stuck(map, at, room_at(map, at), config)))
+        Err(first_failure.unwrap_or_else(|| stuck(map, at, clearance_at(map, at), config)))
     }
 
     fn through(request: &Request, way_out: Vec<GridPoint>, exit: Stop, reached: Vec<(Stop, Point)>) -> Self {
