@@ -7,6 +7,8 @@ with_ros=(--locked --profile "$CLEARWAY_PROFILE" --features ros)
 set -x
 
 cargo fmt --check
+# A macro declares the route finders' modules, which hides them from cargo fmt.
+rustfmt --check --edition 2024 src/route/*.rs
 shellcheck --external-sources run .ci/run scripts/*.sh
 ruff check --no-cache
 ruff format --no-cache --check
@@ -14,6 +16,8 @@ mypy scripts/*.py scripts/sim scripts/soak
 mypy --scripts-are-modules launch/*.py launch/nav2_setup
 cargo clippy --locked --all-targets -- -D warnings
 cargo clippy "${with_ros[@]}" --all-targets -- -D warnings
+RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --lib
+cargo check --locked --no-default-features
 
 cargo test --locked
 python -m pytest

@@ -8,11 +8,14 @@ use crate::model::Footprint;
 
 /// A parameter's value as files, the command line and ROS carry it.
 #[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs)]
 pub enum Value {
+    /// True or false.
     Bool(bool),
+    /// A whole number.
     Integer(i64),
+    /// Any number.
     Number(f64),
+    /// Text, which is parsed as the parameter's type.
     Text(String),
 }
 
@@ -36,7 +39,8 @@ impl fmt::Display for Value {
 
 /// Why a parameter was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum ConfigError {
     #[error("there is no parameter {name}; the nearest is {nearest}")]
     Unknown { name: String, nearest: &'static str },

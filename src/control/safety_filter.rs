@@ -41,7 +41,8 @@ impl Command {
 
 /// An input without which the robot does not drive.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum MissingInput {
     #[error("no usable odometry has arrived")]
     Odometry,

@@ -15,7 +15,8 @@ const ALONG: f64 = 0.1;
 
 /// Why the robot could not stop safely from some velocity.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum Hazard {
     #[error("an obstacle is {gap:.2} m from its body")]
     Obstacle { gap: f64 },

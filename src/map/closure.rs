@@ -28,7 +28,8 @@ pub struct Closure {
 
 /// Why a closure was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum ClosureError {
     #[error("a closure's name must be 1 to 100 characters on one line")]
     Name,

@@ -7,7 +7,8 @@ pub const MAX_SIDE: u64 = 100_000;
 
 /// Why a grid cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum GridError {
     #[error("width × height is {width} × {height}: the map is empty")]
     Empty { width: u64, height: u64 },

@@ -27,7 +27,8 @@ pub struct Scan {
 
 /// Why a scan cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum ScanFault {
     #[error("its range_min is {min} and its range_max {max}")]
     Ranges { min: f64, max: f64 },

@@ -10,15 +10,23 @@ use crate::geometry::Point;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Status {
+    /// There is a plan.
     Ok,
+    /// The start is not on the map.
     StartOutsideMap,
+    /// The goal or a via point is not on the map.
     GoalOutsideMap,
+    /// The robot stands too near an obstacle, with no way out.
     StartOccupied,
+    /// The robot does not fit at the goal or a via point.
     GoalOccupied,
+    /// No safe way was found.
     NoPath,
+    /// The time limit passed.
     Timeout,
+    /// The caller gave up.
     Cancelled,
 }
 
@@ -45,55 +53,160 @@ impl fmt::Display for End {
 
 /// Why a request gave no plan. Distances are in metres.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Failure {
+    /// An end is not on the map.
     #[error("{end} {at} is outside the map")]
-    OutsideMap { end: End, at: Point },
+    OutsideMap {
+        /// Which end.
+        end: End,
+        /// Where.
+        at: Point,
+    },
+    /// An end has NaN or an infinity in it.
     #[error("{end} has a coordinate or heading that is not a finite number")]
-    NotFinite { end: End },
+    NotFinite {
+        /// Which end.
+        end: End,
+    },
+    /// The start has too little clearance, and no way out.
     #[error(
         "the start {at} has {room:.3} m of room and needs {needed:.3} m, and no way out within \
          {reach} m (start.escape_distance) avoids getting closer to an obstacle"
     )]
-    StartOccupied { at: Point, room: f64, needed: f64, reach: f64 },
+    StartOccupied {
+        /// Where.
+        at: Point,
+        /// Its clearance, in metres.
+        room: f64,
+        /// The metres that the robot needs.
+        needed: f64,
+        /// The longest way out allowed, in metres.
+        reach: f64,
+    },
+    /// The goal or a via point has too little clearance, and cannot be moved.
     #[error(
         "{end} {at} has {room:.3} m of room and needs {needed:.3} m, and no point within \
          {tolerance} m (goal.tolerance; 0 for a named place) has enough"
     )]
-    GoalOccupied { end: End, at: Point, room: f64, needed: f64, tolerance: f64 },
+    GoalOccupied {
+        /// Which end.
+        end: End,
+        /// Where.
+        at: Point,
+        /// Its clearance, in metres.
+        room: f64,
+        /// The metres that the robot needs.
+        needed: f64,
+        /// How many metres it might have moved.
+        tolerance: f64,
+    },
+    /// An end would do if unknown space were free.
     #[error("{end} {at} is in or too near unknown space; set map.allow_unknown to true to plan there")]
-    InUnknown { end: End, at: Point },
+    InUnknown {
+        /// Which end.
+        end: End,
+        /// Where.
+        at: Point,
+    },
+    /// An end would do but for a zone.
     #[error("{end} {at} is in or too near a keep-out zone or a closure")]
-    InZone { end: End, at: Point },
+    InZone {
+        /// Which end.
+        end: End,
+        /// Where.
+        at: Point,
+    },
+    /// Every way is too narrow.
     #[error(
         "no way to {end} {at} is wide enough: the robot needs {width:.3} m \
          (its width, and robot.safety_margin on each side)"
     )]
-    NoPath { end: End, at: Point, width: f64 },
+    NoPath {
+        /// Which end.
+        end: End,
+        /// Where.
+        at: Point,
+        /// The width that the robot needs, in metres.
+        width: f64,
+    },
+    /// Every way that is wide enough crosses unknown space.
     #[error(
         "the only way to {end} {at} leads through unknown space; set map.allow_unknown to true to use it"
     )]
-    OnlyThroughUnknown { end: End, at: Point },
+    OnlyThroughUnknown {
+        /// Which end.
+        end: End,
+        /// Where.
+        at: Point,
+    },
+    /// The only way found breaks a one-way rule.
     #[error(
         "the roads offer no route that fits, and the way on the grid runs against one-way edge {edge} at {at}"
     )]
-    WrongWay { at: Point, edge: u32 },
+    WrongWay {
+        /// Where.
+        at: Point,
+        /// The edge's id.
+        edge: u32,
+    },
+    /// The certifier refused the path, which comes too near an obstacle.
     #[error("the path near {at} could not be certified: it has {room:.3} m of room and needs {needed:.3} m")]
-    Uncertified { at: Point, room: f64, needed: f64 },
+    Uncertified {
+        /// Where.
+        at: Point,
+        /// Its clearance, in metres.
+        room: f64,
+        /// The metres that the robot needs.
+        needed: f64,
+    },
+    /// The certifier refused the path, which bends too tightly.
     #[error("the bend at {at} is tighter than the {needed} m of robot.min_turning_radius")]
-    TooSharp { at: Point, needed: f64 },
+    TooSharp {
+        /// Where.
+        at: Point,
+        /// The metres that the robot needs.
+        needed: f64,
+    },
+    /// The body cannot follow any route.
     #[error("on the way to {end}, the robot has no room to manoeuvre near {at}{}", limits(*radius, *can_reverse))]
-    NoRoomToSteer { end: End, at: Point, radius: f64, can_reverse: bool },
+    NoRoomToSteer {
+        /// Which end.
+        end: End,
+        /// Where.
+        at: Point,
+        /// The robot's turning radius, in metres.
+        radius: f64,
+        /// Whether it may back up.
+        can_reverse: bool,
+    },
+    /// The path is too long for its spacing.
     #[error("the path would need over {limit} waypoints; raise path.spacing")]
-    TooManyWaypoints { limit: usize },
+    TooManyWaypoints {
+        /// The limit.
+        limit: usize,
+    },
+    /// The search would need too much memory.
     #[error("the search outgrew its limit of {limit} nodes; search.algorithm jps needs fewest")]
-    SearchTooLarge { limit: usize },
+    SearchTooLarge {
+        /// The limit.
+        limit: usize,
+    },
+    /// The time limit passed.
     #[error("no plan was found within {limit} s (search.time_limit)")]
-    Timeout { limit: f64 },
+    Timeout {
+        /// The limit.
+        limit: f64,
+    },
+    /// The request's [`Cancel`](crate::Cancel) was set.
     #[error("the request was cancelled")]
     Cancelled,
+    /// The map may be half changed after a panic.
     #[error("the planner has a bug, and could not prepare the map: {cause}")]
-    Unprepared { cause: String },
+    Unprepared {
+        /// What the panic said.
+        cause: String,
+    },
 }
 
 fn limits(radius: f64, can_reverse: bool) -> String {

@@ -20,7 +20,8 @@ pub struct Footprint {
 
 /// Why some corners make no footprint.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum FootprintError {
     #[error("a footprint is a list of corners, such as [[0.6, 0.4], [-0.6, 0.4], [-0.6, -0.4], [0.6, -0.4]]")]
     Syntax,

@@ -61,11 +61,15 @@ impl Path {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Stage {
+    /// A user's network offered no route, so the grid gave one.
     Roadmap,
+    /// The route was only straightened.
     Relax,
+    /// Every corner was kept.
     Compress,
+    /// The corners were not rounded.
     Smooth,
 }
 
@@ -88,10 +92,11 @@ pub struct KeyPoint {
 /// Which way the robot drives. Outputs give it as 1 or -1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(into = "i8")]
-#[allow(missing_docs)]
 pub enum Gear {
+    /// The way that it faces.
     #[default]
     Forward = 1,
+    /// Backing up.
     Reverse = -1,
 }
 

@@ -24,12 +24,16 @@ pub struct Step {
 /// What to do at the end of a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-#[allow(missing_docs)]
 pub enum Direction {
+    /// Go straight on.
     Straight,
+    /// Turn left.
     Left,
+    /// Turn right.
     Right,
+    /// Turn round.
     Back,
+    /// Stop: this is the goal.
     Arrive,
 }
 
