@@ -4,8 +4,7 @@ mod closures;
 mod error;
 mod graph;
 mod map;
-#[cfg(feature = "cli")]
-pub(crate) mod order;
+pub mod order;
 mod parameters;
 mod places;
 mod road_files;

@@ -44,7 +44,7 @@ impl Planner {
     }
 
     /// What a person should know about the `files` in force, such as each edge that is left out.
-    pub(crate) fn notes_on(&mut self, files: &RoadFiles) -> Vec<String> {
+    pub fn notes_on(&mut self, files: &RoadFiles) -> Vec<String> {
         let Some(graph) = &files.graph else { return Vec::new() };
         let mut notes = graph.notes(self.map().frame(), self.config());
         let rejections = self.prepare_roads().rejections();

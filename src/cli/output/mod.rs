@@ -54,17 +54,8 @@ impl<W: Write> Printer<W> {
             (Format::Geojson, _) => json::write_geo(out, outcome, points)?,
             (Format::Csv | Format::Polar | Format::Vda5050, Err(_)) => {}
             (Format::Vda5050, Ok(plan)) => {
-                let order = |planner: &mut Planner| {
-                    order(
-                        planner,
-                        outcome.request,
-                        plan,
-                        points == Some(Points::Even),
-                        &self.address,
-                        outcome.query,
-                    )
-                };
-                match planner.standing_at(outcome.request.start, order) {
+                let every_waypoint = points == Some(Points::Even);
+                match order(planner, outcome.request, plan, every_waypoint, &self.address, outcome.query) {
                     Ok(order) => writeln!(out, "{order}")?,
                     Err(refusal) => {
                         self.has_refused = true;

@@ -66,7 +66,7 @@ impl OccupancyGrid {
     }
 
     /// The image that a map_server YAML file names.
-    pub(crate) fn image_file(path: &Path) -> Result<PathBuf, FileError> {
+    pub fn image_file(path: &Path) -> Result<PathBuf, FileError> {
         in_file(path, || Ok(Description::read(path)?.image))
     }
 }

@@ -21,21 +21,21 @@ const VERSION: &str = "2.1.0";
 const MOST_DEVIATION_THETA: f64 = 0.1;
 
 /// The fields of an order that a plan cannot know.
-#[derive(Clone, clap::Args)]
-#[command(next_help_heading = "With --format vda5050")]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "With --format vda5050"))]
 pub struct Address {
     /// The vehicle's manufacturer
-    #[arg(long, value_name = "NAME", default_value = "clearway")]
-    manufacturer: String,
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME", default_value = "clearway"))]
+    pub manufacturer: String,
     /// Its serial number
-    #[arg(long, value_name = "TEXT", default_value = "1")]
-    serial_number: String,
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEXT", default_value = "1"))]
+    pub serial_number: String,
     /// The order's id; a batch adds each query's number [default: made from the time]
-    #[arg(long, value_name = "TEXT")]
-    order_id: Option<String>,
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEXT"))]
+    pub order_id: Option<String>,
     /// What the vehicle calls the map
-    #[arg(long, value_name = "TEXT", default_value = "map")]
-    map_id: String,
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEXT", default_value = "map"))]
+    pub map_id: String,
 }
 
 /// Why a plan cannot become an order.
@@ -43,8 +43,22 @@ pub struct Address {
 #[error("the body has no room to turn round at {0}, so an order from there needs the start's yaw")]
 pub struct NeedsStartYaw(Point);
 
-/// The order for `plan`, which `planner` must see the map for as it did when it answered `request`.
-pub(crate) fn order(
+/// The order for `plan`, which answered `request`. A round robot's nodes are its key points, unless
+/// `every_waypoint` is set. A batch counts from 1.
+pub fn order(
+    planner: &mut Planner,
+    request: &Request,
+    plan: &Plan,
+    every_waypoint: bool,
+    address: &Address,
+    number_in_batch: Option<usize>,
+) -> Result<Value, NeedsStartYaw> {
+    planner.standing_at(request.start, |planner| {
+        write(planner, request, plan, every_waypoint, address, number_in_batch)
+    })
+}
+
+fn write(
     planner: &Planner,
     request: &Request,
     plan: &Plan,
