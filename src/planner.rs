@@ -84,7 +84,7 @@ impl Planner {
         let curve = shaper.smooth(&key_points)?;
         let draft = match steering {
             Some(body) => {
-                shaper.steered_waypoints(body.follow(shaper.legs(&curve))?, &key_points, request)?
+                shaper.steered_waypoints(body.follow(&shaper.legs(&curve))?, &key_points, request)?
             }
             None => shaper.waypoints(&key_points, curve),
         };

@@ -29,7 +29,7 @@ pub fn check(
     let enough = map.cells(required + ROUNDING / 2.0);
     let keeps_promise = |clearance: f64| clearance >= required && clearance > 0.0;
     let clearance_at = |point| map.metres(obstacles.clearance(point, enough));
-    let refuse = |at, clearance| Failure::Uncertified { at, room: clearance, needed: required };
+    let refuse = |at, clearance| Failure::Uncertified { at, clearance, needed: required };
 
     let start = points.next().ok_or(refuse(Point::default(), 0.0))?;
     let mut from = obstacles.probe(frame.to_grid(start));

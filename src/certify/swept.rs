@@ -20,11 +20,8 @@ pub fn check(
     let (body, needed) = (map.body(), map.cells(margin + ROUNDING));
     // Clearance at the very limit cannot be proved between samples, so being out takes a hair more.
     let out = needed + map.cells(FINEST_SWEEP);
-    let refuse = |at, clearance: f64| Failure::Uncertified {
-        at,
-        room: map.metres(clearance.max(0.0)),
-        needed: margin,
-    };
+    let refuse =
+        |at, cells: f64| Failure::Uncertified { at, clearance: map.metres(cells.max(0.0)), needed: margin };
     let on_grid = |Pose { position: at, yaw }| {
         let is_near = |pose: &GridPose| pose.point.coords.norm() < 1e7 && pose.heading.is_finite();
         let pose = yaw.map(|yaw| map.frame().to_grid_pose(at, yaw)).filter(is_near);

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer, ser::SerializeStruct};
 
 use super::angle::Vector;
 
-/// The unit of positions in the world.
+/// The unit of positions in the map frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Metres;
 

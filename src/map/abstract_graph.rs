@@ -78,6 +78,12 @@ impl Numbering {
     }
 }
 
+impl Node {
+    fn id(self, block_corner: Cell, component: u8) -> NodeId {
+        NodeId { cell: cell_of_bit(block_corner, self.representative.into()), component }
+    }
+}
+
 impl Link {
     #[inline]
     pub fn target(self, from: Cell) -> NodeId {
@@ -120,10 +126,7 @@ impl AbstractGraph {
 
     pub fn nodes_in(&self, tile: Tile) -> impl Iterator<Item = NodeId> {
         let present = self.nodes[tile].iter().enumerate().filter(|(_, node)| node.cells != 0);
-        present.map(move |(index, node)| NodeId {
-            cell: cell_of_bit(block_corner(tile, index % BLOCKS), node.representative.into()),
-            component: (index / BLOCKS) as u8,
-        })
+        present.map(move |(index, node)| node.id(block_corner(tile, index % BLOCKS), (index / BLOCKS) as u8))
     }
 
     /// Numbers for the nodes as they are now.
@@ -142,9 +145,7 @@ impl AbstractGraph {
         let nodes = self.nodes.get(Tile::containing(cell)).map_or(&[][..], |nodes| nodes);
         let layers = nodes.chunks_exact(BLOCKS).map(move |layer| layer[block_index(cell)]);
         let present = layers.take_while(|node| node.cells != 0).zip(0..);
-        present.map(move |(node, component)| {
-            (NodeId { cell: cell_of_bit(corner, node.representative.into()), component }, node)
-        })
+        present.map(move |(node, component)| (node.id(corner, component), node))
     }
 
     fn links_of(&self, traversal_cost: &TraversalCost, tile: Tile) -> Links {
@@ -213,11 +214,8 @@ fn node_for(cells: u64, corner: Cell, traversal_cost: &TraversalCost) -> Node {
     } else {
         ones(cells).min_by_key(|&bit| u64::from(rank(bit)) << 8 | off_middle(bit) as u64).unwrap_or(MIDDLE)
     };
-    Node {
-        cells,
-        representative: representative as u8,
-        penalty: traversal_cost.for_narrowness(cell_of_bit(corner, representative)),
-    }
+    let penalty = traversal_cost.for_narrowness(cell_of_bit(corner, representative));
+    Node { cells, representative: representative as u8, penalty }
 }
 
 /// The component of `free` that holds its lowest bit.

@@ -17,7 +17,7 @@ pub struct Component(u32);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Components {
     locals: Tiled<LocalComponents>,
-    /// For each tile, the pairs of a local component of its own and one that it touches to the right, and above.
+    /// For each tile, the pairs of local components that touch across its right edge, and its upper one.
     seams: Tiled<[Vec<(u16, u16)>; 2]>,
     /// For each tile, the place of its first local component in `labels`.
     first_local: Tiled<u32>,

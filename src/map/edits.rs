@@ -149,15 +149,12 @@ impl PreparedMap {
         let may_touch = self.through_unknown().is_some() && self.obstacles.blocked.covers(grid_pose.point);
         let is_apart =
             self.layers.cleared_by_body.is_empty() && self.obstacles.probe(grid_pose.point).bound() > radius;
-        let mut cleared_by_body = if may_touch && !is_apart {
-            self.layers.unknown_under(grid_pose.point, radius)
-        } else {
-            Vec::new()
-        };
-        if self.footprint.is_some() {
-            cleared_by_body.retain(|&cell| self.body.covers(grid_pose, cell));
+        let mut under = Vec::new();
+        if may_touch && !is_apart {
+            under = self.layers.unknown_under(grid_pose.point, radius);
+            under.retain(|&cell| self.footprint.is_none() || self.body.covers(grid_pose, cell));
         }
-        self.set_cleared_by_body(cleared_by_body);
+        self.set_cleared_by_body(under);
     }
 
     pub(crate) fn set_cleared_by_body(&mut self, cleared_by_body: Vec<Cell>) {

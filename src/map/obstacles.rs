@@ -112,12 +112,8 @@ impl Obstacles {
             self.blocked.distance_to_segment(a.point, b.point, exact_below + 1.0)
         } else {
             let middle = self.probe(a.point.midpoint(b.point));
-            self.least_clearance(a, middle, exact_below, most).min(self.least_clearance(
-                middle,
-                b,
-                exact_below,
-                most,
-            ))
+            let half = |from, to| self.least_clearance(from, to, exact_below, most);
+            half(a, middle).min(half(middle, b))
         }
     }
 }

@@ -91,29 +91,23 @@ impl PreparedMap {
 
         let (fit, mut masked) = (Fit::new(&self.obstacles, self.inflation.radius), Vec::new());
         let tiles = tiling.near(&changed, self.inflation.radius as i32 + doors::INFLUENCE);
-        for_each_tile(
-            &tiles,
-            |tile| fit.shut_cells(tile),
-            |tile, bits| masked.extend(self.mask.set_tile(tile, bits)),
-        );
+        let store = |tile, bits: &_| masked.extend(self.mask.set_tile(tile, bits));
+        for_each_tile(&tiles, |tile| fit.shut_cells(tile), store);
         self.clock.lap("mask");
         self.components.refresh(&self.mask.rows, &tiling.near(&masked, 0));
         self.clock.lap("components");
 
         let influence = self.inflation.comfort as i32 + doors::INFLUENCE;
         self.reprice(&changed.iter().map(|area| area.grown(influence)).collect::<Vec<_>>());
-        self.clock.lap("corridors");
+        self.clock.lap("abstract graph");
     }
 
     /// Catches up with a change of passability or traversal cost within `areas`.
     pub(super) fn reprice(&mut self, areas: &[Area]) {
         let traversal_cost = TraversalCost::new(&self.obstacles.field, &self.layers.zones, &self.inflation);
         if !traversal_cost.is_flat() || self.inflation.wants_abstract_graph() {
-            self.abstract_graph.refresh(
-                &self.mask.rows,
-                &traversal_cost,
-                &self.walls.tiling().near(areas, 2 * BLOCK),
-            );
+            let tiles = self.walls.tiling().near(areas, 2 * BLOCK);
+            self.abstract_graph.refresh(&self.mask.rows, &traversal_cost, &tiles);
         }
         self.journal.record(areas.iter().copied());
     }

@@ -22,11 +22,8 @@ pub struct Raster {
 
 impl Raster {
     pub fn empty(frame: Frame) -> Self {
-        Self {
-            frame,
-            tiles: Tiled::filled(Tiling::covering(frame.width(), frame.height()), None),
-            is_graded: false,
-        }
+        let tiles = Tiled::filled(Tiling::covering(frame.width(), frame.height()), None);
+        Self { frame, tiles, is_graded: false }
     }
 
     /// A keep-out `mask` of any geometry, on the cells of `frame`.
@@ -113,12 +110,8 @@ impl Raster {
 
     /// The tiles in which `other` differs.
     pub fn differences(&self, other: &Self) -> Vec<Area> {
-        self.tiles
-            .tiling()
-            .tiles()
-            .filter(|&tile| self.tiles[tile] != other.tiles[tile])
-            .map(Tile::area)
-            .collect()
+        let differs = |&tile: &Tile| self.tiles[tile] != other.tiles[tile];
+        self.tiles.tiling().tiles().filter(differs).map(Tile::area).collect()
     }
 }
 

@@ -71,14 +71,14 @@ pub enum Failure {
     },
     /// The start has too little clearance, and no way out.
     #[error(
-        "the start {at} has {room:.3} m of room and needs {needed:.3} m, and no way out within \
+        "the start {at} has {clearance:.3} m of room and needs {needed:.3} m, and no way out within \
          {reach} m (start.escape_distance) avoids getting closer to an obstacle"
     )]
     StartOccupied {
         /// Where.
         at: Point,
         /// Its clearance, in metres.
-        room: f64,
+        clearance: f64,
         /// The metres that the robot needs.
         needed: f64,
         /// The longest way out allowed, in metres.
@@ -86,7 +86,7 @@ pub enum Failure {
     },
     /// The goal or a via point has too little clearance, and cannot be moved.
     #[error(
-        "{end} {at} has {room:.3} m of room and needs {needed:.3} m, and no point within \
+        "{end} {at} has {clearance:.3} m of room and needs {needed:.3} m, and no point within \
          {tolerance} m (goal.tolerance; 0 for a named place) has enough"
     )]
     GoalOccupied {
@@ -95,7 +95,7 @@ pub enum Failure {
         /// Where.
         at: Point,
         /// Its clearance, in metres.
-        room: f64,
+        clearance: f64,
         /// The metres that the robot needs.
         needed: f64,
         /// How many metres it might have moved.
@@ -151,12 +151,14 @@ pub enum Failure {
         edge: u32,
     },
     /// The certifier refused the path, which comes too near an obstacle.
-    #[error("the path near {at} could not be certified: it has {room:.3} m of room and needs {needed:.3} m")]
+    #[error(
+        "the path near {at} could not be certified: it has {clearance:.3} m of room and needs {needed:.3} m"
+    )]
     Uncertified {
         /// Where.
         at: Point,
         /// Its clearance, in metres.
-        room: f64,
+        clearance: f64,
         /// The metres that the robot needs.
         needed: f64,
     },
@@ -170,7 +172,7 @@ pub enum Failure {
     },
     /// The body cannot follow any route.
     #[error("on the way to {end}, the robot has no room to manoeuvre near {at}{}", limits(*radius, *can_reverse))]
-    NoRoomToSteer {
+    CannotManoeuvre {
         /// Which end.
         end: End,
         /// Where.
@@ -229,7 +231,7 @@ impl Failure {
             | Self::WrongWay { .. }
             | Self::Uncertified { .. }
             | Self::TooSharp { .. }
-            | Self::NoRoomToSteer { .. }
+            | Self::CannotManoeuvre { .. }
             | Self::Unprepared { .. }
             | Self::TooManyWaypoints { .. } => Status::NoPath,
             Self::Timeout { .. } | Self::SearchTooLarge { .. } => Status::Timeout,

@@ -8,7 +8,7 @@ use crate::geometry::{Point, polygon};
 const MOST_CORNERS: usize = 64;
 /// No corner is farther than this many metres from the base.
 const MOST_REACH: f64 = 10.0;
-/// Room for the most corners at full precision, many times over.
+/// Enough for the most corners at full precision, many times over.
 const MOST_BYTES: usize = 20_000;
 
 /// A polygon that does not cross itself. It may be concave, and need not be centred on the base.

@@ -31,12 +31,8 @@ impl Progress {
         let (waypoints, moved) = (&path.waypoints, self.robot.distance(robot));
         let index_at = |distance| waypoints.partition_point(|at| at.distance <= distance).saturating_sub(1);
         // It falls back no farther than it moved, or it would never get round a reversal.
-        let nearby = self.nearest(
-            path,
-            robot,
-            index_at(self.distance - moved),
-            index_at(self.distance + moved + WINDOW),
-        );
+        let [first, last] = [self.distance - moved, self.distance + moved + WINDOW].map(index_at);
+        let nearby = self.nearest(path, robot, first, last);
         let anywhere = || self.nearest(path, robot, 0, waypoints.len().saturating_sub(1));
         let has_jumped = moved > LOST && nearby.off_path > LOST;
         *self =

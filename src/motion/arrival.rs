@@ -46,12 +46,15 @@ impl Arrival {
         Some(EndPose::standing(model, pose, heading.is_some()))
     }
 
-    /// Why the body fits nowhere near.
-    pub fn failure(&self, model: &MotionModel) -> Failure {
+    /// Itself with its nearest fit, or why the body fits nowhere near.
+    pub fn place(self, model: &MotionModel, from: Cell) -> Result<(Self, EndPose), Failure> {
+        if let Some(pose) = self.nearest_fit(model, 0.0, from) {
+            return Ok((self, pose));
+        }
         let (map, at) = (model.map, self.asked.position);
         let poses = poses_at(map.frame().to_grid(at), self.asked.yaw.map(|yaw| yaw - map.frame().yaw()));
         let clearance = |pose| map.body().exact_clearance(&map.obstacles().blocked, pose, model.needed);
         let most = map.metres(poses.map(clearance).fold(0.0, f64::max));
-        occupied(map, self.end, at, most, self.tolerance, model.config)
+        Err(occupied(map, self.end, at, most, self.tolerance, model.config))
     }
 }

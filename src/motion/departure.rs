@@ -109,12 +109,8 @@ fn ways_out(
         if found.first().is_some_and(|first| cost > first.pose.cost + map.cells(MOST_EXTRA_COST)) {
             break;
         }
-        let bin = [
-            pose.point.x / step * 1.5,
-            pose.point.y / step * 1.5,
-            pose.heading.rem_euclid(TAU) / HEADING_BIN,
-        ];
-        if !seen.insert(bin.map(|value| value.round() as i32)) {
+        let (bin, heading) = (pose.point.coords / step * 1.5, pose.heading.rem_euclid(TAU) / HEADING_BIN);
+        if !seen.insert([bin.x, bin.y, heading].map(|value| value.round() as i32)) {
             continue;
         }
         if model.fits(pose) {
@@ -123,10 +119,8 @@ fn ways_out(
             primitives.reverse();
             let mut way_out = sample(model, start, &primitives);
             if let (true, Some(end)) = (leads_out_safely(map, &way_out, model.config), way_out.pop()) {
-                found.push(Departure {
-                    pose: EndPose { cost, ..EndPose::standing(model, end, true) },
-                    way_out,
-                });
+                let pose = EndPose { cost, ..EndPose::standing(model, end, true) };
+                found.push(Departure { pose, way_out });
             }
             continue;
         }

@@ -3,7 +3,6 @@
 use std::f64::consts::TAU;
 
 use super::motion_model::MotionModel;
-
 use crate::geometry::{GridPoint, GridPose};
 
 /// The finest search tells this many headings apart.

@@ -1,4 +1,4 @@
-//! The heuristic of Hybrid A*: a round robot's cost to the nearest target, worked out only as far as it is asked for.
+//! The heuristic of Hybrid A*: a round robot's cost to the nearest target, worked out on demand.
 
 use rustc_hash::FxHashMap;
 

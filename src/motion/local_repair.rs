@@ -18,7 +18,6 @@ const EXTRA_EXPANSIONS: f64 = 20.0;
 const MOST_EXTRA_EXPANSIONS: f64 = 1500.0;
 
 /// The end from which no way leads on.
-#[derive(Clone, Copy, PartialEq)]
 pub enum Trapped {
     Sources,
     Targets,

@@ -90,7 +90,7 @@ pub fn sample(model: &MotionModel, start: GridPose, primitives: &[Primitive]) ->
                 poses.extend(&safe[1..]);
                 continue;
             }
-            // A step across a change of steering strays from the arcs, and here the clearance does not allow that.
+            // A step across a change of steering strays from the arcs, and here that is not safe.
             for &part in run {
                 poses.extend(evenly(model, poses[poses.len() - 1], &[part]).0.into_iter().skip(1));
             }

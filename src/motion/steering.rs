@@ -8,7 +8,7 @@ use super::motion_model::MotionModel;
 use super::nominal::{NominalLeg, candidates_back_along};
 use super::refine::sample;
 use crate::config::Config;
-use crate::geometry::GridPose;
+use crate::geometry::{GridPoint, GridPose};
 use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request};
 use crate::search::endpoints::{Stop, attachments, targets};
@@ -39,34 +39,22 @@ impl<'a> Steering<'a> {
         let (model, targets) = (MotionModel::new(map, config), targets(map, request)?);
         let mut departures = departures(&model, request, budget)?;
         // A way out may lead only to a pocket, so each gets a try.
-        loop {
-            let attempt = Self::from_first(model, budget, departures.clone(), &targets, request);
-            if departures.len() == 1 || attempt.as_ref().is_ok_and(Self::is_joined) {
-                return attempt;
+        let (origin, arrivals) = loop {
+            let first = departures[0].pose.incentre;
+            let origin =
+                attachments(map, first).next().map_or(Cell::containing(first), |(stop, _)| stop.cell);
+            let arrive = |&(end, asked): &(End, Pose)| {
+                let tolerance = request.tolerance(asked.position, config.goal.tolerance);
+                budget.check().and_then(|()| Arrival { end, asked, tolerance }.place(&model, origin))
+            };
+            let is_joined =
+                |(_, at): &(Arrival, EndPose)| Stop::joined_to(map, at.incentre, origin).is_some();
+            let arrivals: Result<Vec<_>, _> = targets.iter().map(arrive).collect();
+            if departures.len() == 1 || arrivals.as_ref().is_ok_and(|all| all.iter().all(is_joined)) {
+                break (origin, arrivals?);
             }
             departures.remove(0);
-        }
-    }
-
-    fn from_first(
-        model: MotionModel<'a>,
-        budget: &'a Budget,
-        departures: Vec<Departure>,
-        targets: &[(End, Pose)],
-        request: &Request,
-    ) -> Result<Self, Failure> {
-        let (map, config, first) = (model.map, model.config, departures[0].pose);
-        let origin = attachments(map, first.incentre)
-            .next()
-            .map_or(Cell::containing(first.incentre), |found| found.0.cell);
-        let arrivals = targets.iter().map(|&(end, asked)| {
-            budget.check()?;
-            let arrival =
-                Arrival { end, asked, tolerance: request.tolerance(asked.position, config.goal.tolerance) };
-            let pose = arrival.nearest_fit(&model, 0.0, origin).ok_or_else(|| arrival.failure(&model))?;
-            Ok((arrival, pose))
-        });
-        let arrivals: Vec<_> = arrivals.collect::<Result<_, Failure>>()?;
+        };
 
         // Where the base is too close for the round robot, the incentre stands in for it.
         let stand_in = |pose: &EndPose| {
@@ -74,16 +62,10 @@ impl<'a> Steering<'a> {
             map.frame().to_world_pose(if is_in_sight { pose.point } else { pose.incentre }, pose.heading)
         };
         let mut stops: Vec<Pose> = arrivals.iter().map(|(_, pose)| stand_in(pose)).collect();
-        let mut round = Request::new(stand_in(&first), stops.pop().unwrap_or_default());
+        let mut round = Request::new(stand_in(&departures[0].pose), stops.pop().unwrap_or_default());
         round.tolerance = request.tolerance;
         round.via = stops.iter().map(|stop| stop.position).collect();
         Ok(Self { model, budget, departures, origin, arrivals, round })
-    }
-
-    fn is_joined(&self) -> bool {
-        self.arrivals
-            .iter()
-            .all(|(_, pose)| Stop::joined_to(self.model.map, pose.incentre, self.origin).is_some())
     }
 
     /// The request for a round robot as wide as the body.
@@ -92,23 +74,18 @@ impl<'a> Steering<'a> {
     }
 
     /// Safe poses along `legs`, which are the round robot's path from each stop to the next.
-    pub fn follow<'s>(&self, legs: impl Iterator<Item = &'s [Sample]>) -> Result<Steered, Failure> {
-        self.steer(legs, |samples, from, to| NominalLeg::new(&self.model, samples, from, to))
+    pub fn follow(&self, legs: &[&[Sample]]) -> Result<Steered, Failure> {
+        self.steer(|leg, from, to| NominalLeg::new(&self.model, legs[leg], from, to))
     }
 
     /// Safe poses that Hybrid A* finds with no path to follow.
     pub fn search(&self) -> Result<Steered, Failure> {
-        self.steer(std::iter::repeat(()), |(), from, to| NominalLeg::between(from, to))
+        self.steer(|_, from, to| NominalLeg::between(from, to))
     }
 
-    fn steer<Leg>(
-        &self,
-        legs: impl Iterator<Item = Leg>,
-        nominal: impl Fn(Leg, &EndPose, &EndPose) -> NominalLeg,
-    ) -> Result<Steered, Failure> {
-        let (mut steered, mut departures) =
-            (Steered { poses: Vec::new(), via: Vec::new() }, self.departures.clone());
-        for (leg, (arrival, pose)) in legs.zip(&self.arrivals) {
+    fn steer(&self, nominal: impl Fn(usize, &EndPose, &EndPose) -> NominalLeg) -> Result<Steered, Failure> {
+        let (mut steered, mut departures) = (Steered::default(), self.departures.clone());
+        for (leg, (arrival, pose)) in self.arrivals.iter().enumerate() {
             self.budget.check()?;
             let leg = nominal(leg, &departures[0].pose, pose);
             let poses = self.follow_and_repair(&leg, &departures, arrival, *pose)?;
@@ -150,16 +127,13 @@ impl<'a> Steering<'a> {
             let behind = candidates_back_along(model, &path, &starts);
             let (ahead, infeasible) = (leg.candidates_after(model, reached, goal), leg.poses[reached].point);
 
-            let found =
-                match repair(model, &behind.poses, &ahead.poses, infeasible, leg.coarsest, self.budget)? {
-                    Ok(found) => found,
-                    Err(trapped) => {
-                        let is_new = |other: &EndPose| other.point != goal.point;
-                        let other = (trapped == Trapped::Targets).then(|| moved.find(is_new)).flatten();
-                        goal = other.ok_or_else(|| self.refusal(arrival.end, leg.poses[reached]))?;
-                        continue;
-                    }
-                };
+            let outcome = repair(model, &behind.poses, &ahead.poses, infeasible, leg.coarsest, self.budget)?;
+            let Ok(found) = outcome else {
+                let is_trapped = matches!(outcome, Err(Trapped::Targets));
+                let other = is_trapped.then(|| moved.find(|other| other.point != goal.point)).flatten();
+                goal = other.ok_or_else(|| self.refusal(arrival.end, infeasible))?;
+                continue;
+            };
             match behind.indices.get(found.source) {
                 Some(&index) => path.truncate(index),
                 None => (taken, path) = (found.source - behind.indices.len(), Vec::new()),
@@ -172,9 +146,14 @@ impl<'a> Steering<'a> {
         Ok([&departures[taken].way_out[..], &path].concat())
     }
 
-    fn refusal(&self, end: End, at: GridPose) -> Failure {
+    fn refusal(&self, end: End, at: GridPoint) -> Failure {
         let robot = &self.model.config.robot;
-        let at = self.model.map.frame().to_world(at.point);
-        Failure::NoRoomToSteer { end, at, radius: robot.min_turning_radius, can_reverse: robot.allow_reverse }
+        let at = self.model.map.frame().to_world(at);
+        Failure::CannotManoeuvre {
+            end,
+            at,
+            radius: robot.min_turning_radius,
+            can_reverse: robot.allow_reverse,
+        }
     }
 }

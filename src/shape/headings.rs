@@ -10,7 +10,7 @@ use crate::model::Source;
 /// Headings this many radians apart are the same.
 const ALIGNED: f64 = 1e-3;
 /// The metres that a corner is given to round off in, ahead of a straight.
-const LEAD: f64 = 0.7;
+const CORNER_SPACE: f64 = 0.7;
 /// Where the full size does not fit, these shares of it are tried.
 const SIZES: [f64; 3] = [1.0, 0.6, 0.35];
 /// Docking may add this many metres,
@@ -81,10 +81,10 @@ impl Aligner<'_> {
         let line = Polyline::through(leg);
         let angle = last_heading(leg).turn_to(heading).abs();
         let is_aligned = angle < ALIGNED && (leg[leg.len() - 2].pinned || straight == 0.0);
-        let lead = self.policy.map.cells(LEAD).max(self.turning_radius * (0.5 + 1.5 * angle));
+        let space = self.policy.map.cells(CORNER_SPACE).max(self.turning_radius * (0.5 + 1.5 * angle));
         let shapes = SIZES.into_iter().flat_map(|size| [5.0, 2.5, 1.5].map(|early| (size, early)));
         let bent = shapes.filter_map(move |(size, early)| {
-            let (straight, reach) = (straight * size, (straight + lead) * size);
+            let (straight, reach) = (straight * size, (straight + space) * size);
             self.bent(leg, &line, early * reach, [-heading * reach, -heading * straight], source)
         });
         is_aligned.then(|| leg.clone()).into_iter().chain(bent)

@@ -46,10 +46,8 @@ pub fn resample(curve: &Curve, spacing: f64) -> Vec<Sample> {
     for last in (1..curve.blends.len()).filter(|&index| curve.blends[index].width == 0.0) {
         let rows = measure(curve, first..last);
         let peak_curvature = place_evenly(curve, &rows, spacing, &mut samples);
-        samples.push(Sample {
-            peak_curvature,
-            ..Sample::corner(curve.chain.points[last], curve.blends[last].at)
-        });
+        let corner = Sample::corner(curve.chain.points[last], curve.blends[last].at);
+        samples.push(Sample { peak_curvature, ..corner });
         first = last;
     }
     samples

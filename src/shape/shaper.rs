@@ -10,13 +10,12 @@ use super::resample::Sample;
 use super::smooth::{smooth, unsmoothed};
 use super::speed::{Bend, limit_speeds, time};
 use super::steered::{self, Steered};
-use super::waypoints::{turn_in, waypoints};
+use super::waypoints::waypoints;
 use crate::certify::{Plan, certify};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Polyline, SAME_POINT};
 use crate::map::PreparedMap;
 use crate::model::{Budget, Failure, KeyPoint, Path, Request, Source, Stage, Stopwatch, Waypoint};
-
 use crate::search::endpoints::ResolvedRequest;
 
 /// The most waypoints in a plan: 100 km at the default spacing, in about 350 MB.
@@ -55,15 +54,8 @@ impl<'a> Shaper<'a> {
             references.iter().any(|leg| leg.is_off_road).then_some(Stage::Roadmap),
             references.iter().any(|leg| leg.fell_back).then_some(Stage::Relax),
         ];
-        Self {
-            policy: ClearancePolicy::new(map),
-            config,
-            resolved,
-            references,
-            budget,
-            clock,
-            fallbacks: so_far.into_iter().flatten().collect(),
-        }
+        let fallbacks = so_far.into_iter().flatten().collect();
+        Self { policy: ClearancePolicy::new(map), config, resolved, references, fallbacks, budget, clock }
     }
 
     /// Reduces the legs to one chain of key points, lined up with the headings asked for.
@@ -105,9 +97,9 @@ impl<'a> Shaper<'a> {
     }
 
     /// `samples` from each stop to the next.
-    pub fn legs<'s>(&self, samples: &'s [Sample]) -> impl Iterator<Item = &'s [Sample]> + use<'s> {
+    pub fn legs<'s>(&self, samples: &'s [Sample]) -> Vec<&'s [Sample]> {
         let ends = [vec![0], self.via_indices(samples), vec![samples.len() - 1]].concat();
-        (1..ends.len()).map(move |leg| &samples[ends[leg - 1]..=ends[leg]])
+        ends.windows(2).map(|leg| &samples[leg[0]..=leg[1]]).collect()
     }
 
     /// The waypoints along poses that are final. `keys` show where the junctions are.
@@ -118,7 +110,7 @@ impl<'a> Shaper<'a> {
         request: &Request,
     ) -> Result<Draft, Failure> {
         let map = self.policy.map;
-        self.finish("steer")?;
+        self.end_stage("steer")?;
         if steered.poses.len() > MAX_WAYPOINTS {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
         }
@@ -131,11 +123,7 @@ impl<'a> Shaper<'a> {
     /// The waypoints of a round robot: one at each sample.
     pub fn waypoints(&self, keys: &[Key], samples: Vec<Sample>) -> Draft {
         let (map, resolved) = (self.policy.map, self.resolved);
-        let (mut waypoints, mut bends) =
-            waypoints(map, &samples, [resolved.start, resolved.goal], self.config);
-        if let Some(yaw) = resolved.start.yaw {
-            turn_in(&mut waypoints, &mut bends, yaw);
-        }
+        let (waypoints, bends) = waypoints(map, &samples, [resolved.start, resolved.goal], self.config);
         let in_metres = |&Key { point, source, .. }: &Key| {
             let position = match source {
                 Source::Start => resolved.start.position,
@@ -162,9 +150,8 @@ impl<'a> Shaper<'a> {
         let spans = spans(map, &passages, samples);
         let mut posted = vec![f64::INFINITY; waypoints.len()];
         for (passage, span) in passages.iter().zip(&spans) {
-            posted[span.start..=span.end]
-                .iter_mut()
-                .for_each(|limit| *limit = limit.min(passage.speed_limit));
+            let along = &mut posted[span.start..=span.end];
+            along.iter_mut().for_each(|limit| *limit = limit.min(passage.speed_limit));
         }
         let limits = body_limits(map, waypoints, bends, &posted, config);
         limit_speeds(waypoints, bends, &limits, config);
@@ -175,7 +162,7 @@ impl<'a> Shaper<'a> {
             path.steps = steps(map, &passages, &spans, samples, waypoints);
         }
         path.fallbacks.clone_from(&self.fallbacks);
-        self.finish("limits")?;
+        self.end_stage("limits")?;
         Ok(path)
     }
 
@@ -185,7 +172,7 @@ impl<'a> Shaper<'a> {
     }
 
     fn sample(&mut self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {
-        self.finish("compress")?;
+        self.end_stage("compress")?;
         let spacing = self.policy.map.cells(self.config.spacing());
         if Polyline::through(keys).length() / spacing > MAX_WAYPOINTS as f64 {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
@@ -196,12 +183,12 @@ impl<'a> Shaper<'a> {
             _ if is_smooth => smooth(&self.policy, keys, is_on_centre_lines, self.config),
             _ => unsmoothed(keys, spacing),
         };
-        self.finish("smooth")?;
+        self.end_stage("smooth")?;
         Ok(samples)
     }
 
     /// Times a stage that has ended, and goes on to the next only within the budget.
-    fn finish(&mut self, stage: &'static str) -> Result<(), Failure> {
+    fn end_stage(&mut self, stage: &'static str) -> Result<(), Failure> {
         self.clock.lap(stage);
         self.budget.check()
     }
@@ -209,10 +196,8 @@ impl<'a> Shaper<'a> {
     fn via_indices(&self, samples: &[Sample]) -> Vec<usize> {
         let (stops, mut index) = (&self.resolved.stops, 0);
         let indices = stops[1..stops.len() - 1].iter().map(|via| {
-            index += samples[index..]
-                .iter()
-                .position(|at| at.point.distance(via.point) < 2.0 * SAME_POINT)
-                .unwrap_or(0);
+            let is_at_via = |at: &Sample| at.point.distance(via.point) < 2.0 * SAME_POINT;
+            index += samples[index..].iter().position(is_at_via).unwrap_or(0);
             index
         });
         indices.collect()

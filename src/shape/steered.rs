@@ -15,6 +15,7 @@ use crate::model::{Gear, Path, Pose, Request, SPIN_GAP, Source, Waypoint};
 const UNMOVED: f64 = 1e-6;
 
 /// The poses from the start to the goal.
+#[derive(Default)]
 pub struct Steered {
     pub poses: Vec<GridPose>,
     /// The index at which each via point is passed.

@@ -10,16 +10,13 @@ const LONGEST_STEP: f64 = 12.0;
 /// A safe route with fewer points. No shortcut takes a place's clearance down by more than a cell.
 pub fn straighten(map: &PreparedMap, route: &[GridPoint]) -> Vec<GridPoint> {
     let policy = &ClearancePolicy::new(map);
-    let forward = shortcut(policy, route);
+    let mut forward = shortcut(policy, route);
     if forward.len() <= 2 {
         return forward;
     }
     // A greedy pass overshoots each corner; one from the other end takes that back.
-    let reversed = |mut points: Vec<GridPoint>| {
-        points.reverse();
-        points
-    };
-    reversed(shortcut(policy, &reversed(forward)))
+    forward.reverse();
+    shortcut(policy, &forward).into_iter().rev().collect()
 }
 
 fn shortcut(policy: &ClearancePolicy, route: &[GridPoint]) -> Vec<GridPoint> {

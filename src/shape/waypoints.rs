@@ -71,16 +71,15 @@ pub fn waypoints(
         (waypoints[last].yaw, waypoints[last].turn_in_place) = (yaw, turn > SPOT_TURN);
         bends[last].spin = if turn > SPOT_TURN { turn } else { 0.0 };
     }
-    (waypoints, bends)
-}
-
-/// Counts the turn from the robot's heading onto the path as a bend.
-pub fn turn_in(waypoints: &mut [Waypoint], bends: &mut [Bend], yaw: f64) {
-    let turn = wrapped(waypoints[0].yaw - yaw).abs();
-    if turn > TURN_IN_LIMIT {
-        (waypoints[0].turn_in_place, bends[0].spin) = (true, turn);
+    // The turn from the robot's heading onto the path counts as a bend.
+    if let Some(yaw) = start.yaw {
+        let turn = wrapped(waypoints[0].yaw - yaw).abs();
+        if turn > TURN_IN_LIMIT {
+            (waypoints[0].turn_in_place, bends[0].spin) = (true, turn);
+        }
+        bend_the_start(&waypoints, &mut bends, turn);
     }
-    bend_the_start(waypoints, bends, turn);
+    (waypoints, bends)
 }
 
 /// Spreads a `turn` of the heading over the first metres, for their speed limits.

@@ -61,7 +61,7 @@ fn a_corner_that_the_body_cannot_sweep_is_refused_or_avoided() {
     let shut = open.clone().walls(&[[0.0, 7.0, 4.0, 8.0]]);
     let failure = shut.request(&profile("agv"), &request).unwrap_err();
     assert!(
-        matches!(failure, Failure::NoRoomToSteer { at, .. } if at.distance(Point::new(7.6, 3.0)) < 1.5),
+        matches!(failure, Failure::CannotManoeuvre { at, .. } if at.distance(Point::new(7.6, 3.0)) < 1.5),
         "{failure}"
     );
     assert!(shut.request(&config("robot.radius=0.4"), &request).is_ok());
@@ -128,7 +128,7 @@ fn a_body_that_stands_too_close_leads_out_without_getting_closer() {
     assert!((0.04..0.2).contains(&scene.request(&profile("agv"), &nose_to_wall).unwrap().escape_length));
     let failure = scene.request(&forwards_only(profile("agv")), &nose_to_wall).unwrap_err();
     assert!(
-        matches!(failure, Failure::StartOccupied { room, .. } if (room - 0.05).abs() < 1e-6),
+        matches!(failure, Failure::StartOccupied { clearance, .. } if (clearance - 0.05).abs() < 1e-6),
         "{failure}"
     );
 

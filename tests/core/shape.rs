@@ -168,6 +168,6 @@ fn a_turning_radius_is_respected_or_the_plan_fails_and_says_where() {
     let hairpin = Scene::hall(7.0, 2.1).walls(&[[0.0, 1.0, 6.0, 1.1]]);
     let failure = hairpin.plan(&config, (1.0, 0.5), (1.0, 1.6)).unwrap_err();
     assert!(
-        matches!(failure, Failure::NoRoomToSteer { at, .. } if at.x > 4.0 && clearance(&hairpin, at, 1.0) > 0.3)
+        matches!(failure, Failure::CannotManoeuvre { at, .. } if at.x > 4.0 && clearance(&hairpin, at, 1.0) > 0.3)
     );
 }

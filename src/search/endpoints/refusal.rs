@@ -22,7 +22,7 @@ pub fn occupied(
     if from_all < from_walls && from_walls == map.inflation().radius {
         return Failure::InZone { end, at };
     }
-    Failure::GoalOccupied { end, at, room: clearance, needed: config.required_clearance(), tolerance }
+    Failure::GoalOccupied { end, at, clearance, needed: config.required_clearance(), tolerance }
 }
 
 /// Why a start with this `clearance` has no way out.
@@ -31,7 +31,7 @@ pub fn stuck(map: &PreparedMap, at: Point, clearance: f64, config: &Config) -> F
         return Failure::InUnknown { end: End::Start, at };
     }
     let (needed, reach) = (config.required_clearance(), config.start.escape_distance);
-    Failure::StartOccupied { at, room: clearance, needed, reach }
+    Failure::StartOccupied { at, clearance, needed, reach }
 }
 
 pub fn clearance_at(map: &PreparedMap, at: Point) -> f64 {
