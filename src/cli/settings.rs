@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use crate::config::{Config, Value};
-use crate::io::NoSection;
+use crate::config::{Config, Table, Value};
+use crate::io::{NoSection, NodeSettings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Parameters")]
@@ -28,21 +28,20 @@ impl Settings {
 
     /// `last_word` wins over every setting.
     pub fn config_with(&self, last_word: impl FnOnce(&mut Config)) -> Result<Config> {
-        let mut config = Config::default();
+        let mut settings = NodeSettings::default();
         for file in &self.params {
-            match config.apply_file(file, &self.node) {
+            match settings.apply_file(file, &self.node) {
                 Err(error) if error.problem.is::<NoSection>() => {
                     bail!("{error}; --node picks the node")
                 }
-                other => other?,
+                other => drop(other?),
             }
         }
         for (name, value) in &self.set {
-            config.set(name, value)?;
+            settings.set(name, value)?;
         }
-        last_word(&mut config);
-        config.validate()?;
-        Ok(config)
+        last_word(&mut settings.config);
+        Ok(settings.checked()?.config)
     }
 }
 

@@ -1,9 +1,10 @@
-//! Every parameter, once: its default, unit, range and meaning.
+//! Every parameter of the core, once: its default, unit, range and meaning.
 
 mod parameter;
 
-pub use parameter::{ConfigError, Parameter, Value};
-use parameter::{Setting, choice, parameters};
+use parameter::choice;
+pub use parameter::{ConfigError, Parameter, Table, Value};
+pub(crate) use parameter::{Setting, parameters};
 
 use std::f64::consts::TAU;
 
@@ -81,6 +82,11 @@ macro_rules! follow_algorithm {
 local_planners!(follow_algorithm);
 
 parameters! {
+    /// A value for every parameter of the core. A host extends it with a [`Table`] of its own.
+    struct Config where {
+        /// The name of the map's frame, in which a route graph must be. The host sets it.
+        map_frame: String = "map".into();
+    }
     /// The robot's size and what it can do.
     robot: RobotConfig {
         /// Radius of a circle about the base frame that covers the body.
@@ -216,8 +222,6 @@ parameters! {
         patience: f64 = 4.0, "s", 0.1..=3600.0;
         /// How often the follower sends `cmd_vel`.
         rate: f64 = 20.0, "Hz", 5.0..=200.0;
-        /// Whether `cmd_vel` is a TwistStamped. Otherwise it is a Twist.
-        stamped: bool = false;
         /// The follower stops while a scan, the odometry or the robot's transform is older than this.
         input_timeout: f64 = 0.5, "s", 0.01..=60.0;
         /// It stops when the planner has been silent for this long.
@@ -252,40 +256,6 @@ parameters! {
         narrow_margin: f64 = 0.3, "m", 0.0..=1.0;
         /// The most free width that a waypoint reports to either side.
         max_free_width: f64 = 1.5, "m", 0.0..=10.0;
-    }
-    /// The ROS node. The command line does not use these.
-    node: NodeConfig {
-        /// The frame of the map and of every plan.
-        map_frame: String = "map".into();
-        /// The frame at the centre of the robot.
-        base_frame: String = "base_link".into();
-        /// How long a request waits for a map or a transform before it fails.
-        wait: f64 = 2.0, "s", 0.0..=600.0;
-        /// The robot's pose counts as lost when its newest transform is older than this.
-        tf_max_age: f64 = 2.0, "s", 0.01..=3600.0;
-        /// The LaserScan topic for live obstacles. Empty turns them off.
-        scan_topic: String = "scan".into();
-        /// An older scan is not used, and diagnostics warn when there is no newer one.
-        scan_max_age: f64 = 1.0, "s", 0.01..=3600.0;
-        /// The info topic of a Nav2 keep-out filter. When set, nothing is planned without its mask.
-        keepout_info_topic: String = String::new();
-        /// The info topic of a Nav2 speed filter. When set, nothing is planned without its mask.
-        speed_info_topic: String = String::new();
-        /// How often the robot's progress is checked and `speed_limit` is sent.
-        follow_rate: f64 = 10.0, "Hz", 1.0..=100.0;
-        /// How long the robot takes to act on `speed_limit`, which is sent that much early.
-        reaction_time: f64 = 0.3, "s", 0.0..=10.0;
-    }
-    /// The node beside a Nav2 stack.
-    nav2: Nav2Config {
-        /// Plan on Nav2's global costmap, and leave goals and driving to Nav2.
-        enabled: bool = false;
-        /// The top speed of Nav2's controller. It must be set when `nav2.enabled` is.
-        controller_max_speed: f64 = 0.0, "m/s", 0.0..=50.0;
-        /// Clearway sends the controller no lower limit, lest it trip the progress checker.
-        least_speed_limit: f64 = 0.1, "m/s", 0.0..=50.0;
-        /// How long a request that found no way waits for a newer costmap to try again on.
-        costmap_wait: f64 = 3.0, "s", 0.0..=600.0;
     }
 }
 
@@ -356,9 +326,14 @@ impl Config {
         if self.is_steered() { self.path.spacing.min(0.1) } else { self.path.spacing }
     }
 
+    /// Sets one parameter, or changes nothing. Text such as `"0.3"` is read as the parameter's type.
+    pub fn set(&mut self, name: &str, value: &Value) -> Result<(), ConfigError> {
+        Table::set(self, name, value)
+    }
+
     /// Checks every range, and the rules that join parameters. Call it after a batch of changes.
     pub fn validate(&self) -> Result<(), ConfigError> {
-        PARAMETERS.iter().try_for_each(|parameter| parameter.check(self))?;
+        self.check_ranges()?;
         let RobotConfig { min_speed, max_speed, .. } = self.robot;
         if min_speed > max_speed {
             return Err(ConfigError::Conflict(format!(
@@ -369,24 +344,6 @@ impl Config {
             return Err(ConfigError::Conflict(
                 "roadmap.file is set, but plans keep to it only if search.algorithm is roadmap".into(),
             ));
-        }
-        for (file, topic, names) in [
-            (
-                &self.map.keepout_file,
-                &self.node.keepout_info_topic,
-                "map.keepout_file and node.keepout_info_topic",
-            ),
-            (
-                &self.map.speed_mask_file,
-                &self.node.speed_info_topic,
-                "map.speed_mask_file and node.speed_info_topic",
-            ),
-        ] {
-            if !file.is_empty() && !topic.is_empty() {
-                return Err(ConfigError::Conflict(format!(
-                    "{names} are both set, but a mask has one source"
-                )));
-            }
         }
         Ok(())
     }

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::{Config, PARAMETERS};
 use crate::model::Footprint;
 
 /// A parameter's value as files, the command line and ROS carry it.
@@ -60,26 +59,10 @@ pub struct Parameter {
     pub unit: &'static str,
     /// The allowed range of a number.
     pub range: Option<RangeInclusive<f64>>,
-    pub(super) kind: fn() -> String,
-    pub(super) read: fn(&Config) -> Value,
-    pub(super) write: fn(&mut Config, &Value) -> Option<()>,
+    pub(crate) kind: fn() -> String,
 }
 
 impl Parameter {
-    /// The parameter called `name`.
-    pub fn named(name: &str) -> Result<&'static Self, ConfigError> {
-        PARAMETERS.iter().find(|parameter| parameter.name == name).ok_or_else(|| {
-            let likeness = |known: &&str| (strsim::sorensen_dice(name, known) * 1e6) as u32;
-            let nearest = PARAMETERS.iter().map(|parameter| parameter.name).max_by_key(likeness);
-            ConfigError::Unknown { name: name.to_owned(), nearest: nearest.unwrap_or_default() }
-        })
-    }
-
-    /// Its value in `config`.
-    pub fn get(&self, config: &Config) -> Value {
-        (self.read)(config)
-    }
-
     /// What it accepts, such as "a number from 0 to 10 m".
     pub fn allowed(&self) -> String {
         let kind = (self.kind)();
@@ -87,9 +70,14 @@ impl Parameter {
         format!("{kind} from {} to {} {}", range.start(), range.end(), self.unit).trim_end().to_owned()
     }
 
-    pub(super) fn check(&self, config: &Config) -> Result<(), ConfigError> {
-        let value = self.get(config);
-        if self.in_range(&value) { Ok(()) } else { Err(self.refuse(value)) }
+    /// `base` with each of `added` at the end of its group.
+    pub(crate) fn merged(mut base: Vec<&'static Self>, added: &'static [Self]) -> Vec<&'static Self> {
+        let group = |parameter: &Self| parameter.name.split('.').next();
+        for parameter in added {
+            let last = base.iter().rposition(|other| group(other) == group(parameter));
+            base.insert(last.map_or(base.len(), |last| last + 1), parameter);
+        }
+        base
     }
 
     fn in_range(&self, value: &Value) -> bool {
@@ -101,17 +89,48 @@ impl Parameter {
     }
 }
 
-impl Config {
+/// Values by name: the core's own, or those and a host's.
+pub trait Table {
+    /// Every parameter, in the order of the manual.
+    fn parameters() -> Vec<&'static Parameter>;
+
+    /// The value of the parameter called `name`, if there is one.
+    fn get(&self, name: &str) -> Option<Value>;
+
+    /// Stores a value of the right type, whatever its range.
+    #[doc(hidden)]
+    fn write(&mut self, name: &str, value: &Value) -> Option<()>;
+
+    /// The parameter called `name`.
+    fn parameter(name: &str) -> Result<&'static Parameter, ConfigError> {
+        let all = Self::parameters();
+        all.iter().copied().find(|parameter| parameter.name == name).ok_or_else(|| {
+            let likeness = |known: &&str| (strsim::sorensen_dice(name, known) * 1e6) as u32;
+            let nearest = all.iter().map(|parameter| parameter.name).max_by_key(likeness);
+            ConfigError::Unknown { name: name.to_owned(), nearest: nearest.unwrap_or_default() }
+        })
+    }
+
     /// Sets one parameter, or changes nothing. Text such as `"0.3"` is read as the parameter's type.
-    pub fn set(&mut self, name: &str, value: &Value) -> Result<(), ConfigError> {
-        let parameter = Parameter::named(name)?;
-        let written = parameter.in_range(value) && (parameter.write)(self, value).is_some();
+    fn set(&mut self, name: &str, value: &Value) -> Result<(), ConfigError> {
+        let parameter = Self::parameter(name)?;
+        let written = parameter.in_range(value) && self.write(name, value).is_some();
         if written { Ok(()) } else { Err(parameter.refuse(value.clone())) }
+    }
+
+    /// Refuses the first value that is out of its range.
+    fn check_ranges(&self) -> Result<(), ConfigError> {
+        for parameter in Self::parameters().iter().filter(|parameter| parameter.range.is_some()) {
+            if let Some(value) = self.get(parameter.name).filter(|value| !parameter.in_range(value)) {
+                return Err(parameter.refuse(value));
+            }
+        }
+        Ok(())
     }
 }
 
 /// A type that a parameter can have.
-pub(super) trait Setting: Sized {
+pub(crate) trait Setting: Sized {
     fn kind() -> String;
     fn to_value(&self) -> Value;
     fn from_value(value: &Value) -> Option<Self>;
@@ -232,19 +251,34 @@ macro_rules! choice {
     };
 }
 
-/// Declares [`Config`], a struct for each of its groups, and [`PARAMETERS`], from one table.
+/// Declares a [`Table`] and a struct for each of its groups. Its own fields are no parameters, but one may be
+/// a table that it extends.
 macro_rules! parameters {
-    ($(
-        #[doc = $group_doc:literal]
-        $group:ident: $group_type:ident {$(
-            $(#[doc = $doc:literal])+
-            $name:ident: $type:ty = $default:expr $(, $unit:literal, $range:expr)?;
-        )*}
-    )*) => {
-        /// A value for every parameter.
-        #[derive(Clone, Debug, Default, PartialEq)]
-        pub struct Config {
+    (
+        $(#[doc = $table_doc:literal])+
+        struct $table:ident $(extends $base:ident: $base_type:ty)? where {
+            $(#[doc = $field_doc:literal] $field:ident: $field_type:ty = $field_default:expr;)*
+        }
+        $(
+            #[doc = $group_doc:literal]
+            $group:ident: $group_type:ident {$(
+                $(#[doc = $doc:literal])+
+                $name:ident: $type:ty = $default:expr $(, $unit:literal, $range:expr)?;
+            )*}
+        )*
+    ) => {
+        $(#[doc = $table_doc])+
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $table {
+            $(#[doc = "The table that it extends."] pub $base: $base_type,)?
+            $(#[doc = $field_doc] pub $field: $field_type,)*
             $(#[doc = $group_doc] pub $group: $group_type,)*
+        }
+
+        impl Default for $table {
+            fn default() -> Self {
+                Self { $($base: Default::default(),)? $($field: $field_default,)* $($group: Default::default(),)* }
+            }
         }
 
         $(
@@ -261,19 +295,37 @@ macro_rules! parameters {
             }
         )*
 
-        /// Every parameter, in the order of the manual.
-        pub static PARAMETERS: &[Parameter] = &[$($(Parameter {
-            name: concat!(stringify!($group), ".", stringify!($name)),
-            meaning: concat!($($doc),+).trim_ascii(),
-            unit: concat!($($unit)?),
-            range: parameters!(@optional $($range)?),
-            kind: <$type>::kind,
-            read: |config| config.$group.$name.to_value(),
-            write: |config, value| Setting::from_value(value).map(|value| config.$group.$name = value),
-        },)*)*];
+        impl Table for $table {
+            fn parameters() -> Vec<&'static Parameter> {
+                static OWN: &[Parameter] = &[$($(Parameter {
+                    name: concat!(stringify!($group), ".", stringify!($name)),
+                    meaning: concat!($($doc),+).trim_ascii(),
+                    unit: concat!($($unit)?),
+                    range: parameters!(@optional $($range)?),
+                    kind: <$type>::kind,
+                },)*)*];
+                Parameter::merged(None$(.or(Some(<$base_type>::parameters())))?.unwrap_or_default(), OWN)
+            }
+
+            fn get(&self, name: &str) -> Option<Value> {
+                match name {
+                    $($(concat!(stringify!($group), ".", stringify!($name)) => Some(self.$group.$name.to_value()),)*)*
+                    _ => None$(.or(self.$base.get(name)))?,
+                }
+            }
+
+            fn write(&mut self, name: &str, value: &Value) -> Option<()> {
+                match name {
+                    $($(concat!(stringify!($group), ".", stringify!($name)) => {
+                        Setting::from_value(value).map(|value| self.$group.$name = value)
+                    })*)*
+                    _ => None$(.or(self.$base.write(name, value)))?,
+                }
+            }
+        }
     };
     (@optional) => { None };
     (@optional $value:expr) => { Some($value) };
 }
 
-pub(super) use {choice, parameters};
+pub(crate) use {choice, parameters};

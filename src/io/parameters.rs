@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::error::{FileError, Problem, in_file};
+use super::node_settings::NodeSettings;
 use super::text;
 use super::yaml_tree::Tree;
-use crate::config::{Config, PARAMETERS, Parameter, Value};
+use crate::config::{Config, Table, Value};
 
 const MAX_MEGABYTES: u64 = 4;
 const SECTION_KEY: &str = "ros__parameters";
@@ -32,12 +33,23 @@ impl Config {
     /// As in ROS, the last section to set a parameter wins. On an error nothing changes. Call
     /// [`validate`](Self::validate) once every source has been applied.
     pub fn apply_file(&mut self, path: &Path, node: &str) -> Result<(), FileError> {
-        in_file(path, || self.with_yaml(&text::read(path, MAX_MEGABYTES)?, node)).map(|config| *self = config)
+        let mut settings = NodeSettings { config: self.clone(), ..NodeSettings::default() };
+        settings.node.map_frame.clone_from(&self.map_frame);
+        settings.apply_file(path, node)?;
+        *self = Self { map_frame: settings.node.map_frame, ..settings.config };
+        Ok(())
+    }
+}
+
+impl NodeSettings {
+    /// As [`Config::apply_file`]. It gives the names that the file has set.
+    pub fn apply_file(&mut self, path: &Path, node: &str) -> Result<Vec<String>, FileError> {
+        in_file(path, || self.apply_yaml(&text::read(path, MAX_MEGABYTES)?, node))
     }
 
-    fn with_yaml(&self, text: &str, node: &str) -> Result<Self, Problem> {
+    fn apply_yaml(&mut self, text: &str, node: &str) -> Result<Vec<String>, Problem> {
         let sections = sections(text)?;
-        let mut config = self.clone();
+        let (mut settings, mut given) = (self.clone(), Vec::new());
         let mut addressed = false;
         for section in sections.iter().filter(|section| matches(&parts(&section.nodes), &parts(node))) {
             // Other nodes read a section such as `/**` too, so it may hold their parameters, or only theirs.
@@ -48,14 +60,18 @@ impl Config {
                     continue;
                 }
                 addressed = true;
-                config.set(name, value).map_err(|error| format!("in section {}, {error}", section.nodes))?;
+                given.push(name.clone());
+                settings
+                    .set(name, value)
+                    .map_err(|error| format!("in section {}, {error}", section.nodes))?;
             }
         }
         if !addressed {
             let found = sections.into_iter().map(|section| section.nodes).collect();
             return Err(NoSection { node: node.to_owned(), found }.into());
         }
-        Ok(config)
+        *self = settings;
+        Ok(given)
     }
 }
 
@@ -121,7 +137,7 @@ fn flatten(tree: &Tree, name: &str, values: &mut Vec<(String, Value)>) {
             }
         }
         // A group whose lines are all commented out.
-        Tree::Empty if Parameter::named(name).is_err() => {}
+        Tree::Empty if NodeSettings::parameter(name).is_err() => {}
         Tree::Scalar(value) => values.push((name.to_owned(), value.clone())),
         other => values.push((name.to_owned(), Value::Text(other.text()))),
     }
@@ -154,16 +170,21 @@ fn group(name: &str) -> &str {
 fn resembles_ours(name: &str) -> bool {
     let name = name.to_lowercase();
     let near = |known: &str| group(known) == group(&name) || strsim::osa_distance(known, &name) <= 2;
-    name.contains('.') && PARAMETERS.iter().any(|known| near(known.name))
+    name.contains('.') && NodeSettings::parameters().iter().any(|known| near(known.name))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn read(text: &str, node: &str) -> Result<Config, String> {
+        let mut settings = NodeSettings::default();
+        settings.apply_yaml(text, node).map_err(|problem| problem.to_string())?;
+        Ok(settings.config)
+    }
+
     fn radius(text: &str, node: &str) -> Result<f64, String> {
-        let config = Config::default().with_yaml(text, node).map_err(|problem| problem.to_string())?;
-        Ok(config.robot.radius)
+        Ok(read(text, node)?.robot.radius)
     }
 
     const FLEET: &str = "
@@ -239,7 +260,7 @@ mod tests {
                 section("robot.max_speed: 2, <<: *a")
             ),
         ] {
-            assert_eq!(Config::default().with_yaml(&text, "/clearway").unwrap(), expected, "{text}");
+            assert_eq!(read(&text, "/clearway").unwrap(), expected, "{text}");
         }
     }
 

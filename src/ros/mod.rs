@@ -1,29 +1,8 @@
-//! The ROS 2 adapter.
+//! The two ROS 2 nodes, which host the [`runtime`](crate::runtime): conversion, topics, timers and threads.
 
-mod action;
-mod actions;
-mod closures;
 mod common;
-mod dispatcher;
-mod engine;
-mod events;
 mod follower;
-mod goal;
-mod maps;
-mod markers;
-mod masks;
-mod nav2;
-mod node;
-mod order;
-mod outbox;
-mod patches;
-mod questions;
-mod queue;
-mod replanning;
-mod roads;
-mod routes;
-mod snapshot;
-mod worker;
+mod planner;
 
 use std::process::ExitCode;
 
@@ -31,7 +10,7 @@ use common::log::Fatal;
 
 /// Runs the `planner` node on the process's arguments, until SIGINT or SIGTERM.
 pub fn planner_main() -> ExitCode {
-    main("planner", node::run())
+    main("planner", planner::run())
 }
 
 /// Runs the `follower` node on the process's arguments, until SIGINT, SIGTERM or SIGHUP.

@@ -2,7 +2,7 @@
 //!
 //! Each seed is 100 plans, so `CLEARWAY_SEEDS=0..10000` runs a million.
 
-use clearway::config::{PARAMETERS, Value};
+use clearway::config::{Table, Value};
 use clearway::map::{Cell, Frame};
 use clearway::{Config, Failure, Path, Planner, Point, Pose, Request, Waypoint};
 use fastrand::Rng;
@@ -63,8 +63,9 @@ fn extreme_config(rng: &mut Rng, cell: f64) -> Config {
     }
     // These would leave nothing to plan, or make a plan the size of a thousand others.
     let spared = ["radius", "safety_margin", "time_limit", "occupied_threshold", "spacing"];
-    let numbers =
-        PARAMETERS.iter().filter(|parameter| !spared.iter().any(|name| parameter.name.ends_with(name)));
+    let numbers = Config::parameters()
+        .into_iter()
+        .filter(|parameter| !spared.iter().any(|name| parameter.name.ends_with(name)));
     // A stream of its own for each name, so that a new parameter leaves the old seeds as they were.
     let salt = rng.u64(..);
     for (name, range) in numbers.filter_map(|parameter| Some((parameter.name, parameter.range.clone()?))) {
@@ -97,11 +98,12 @@ struct Witness<'a>(&'a Scene, &'a Config, &'a Request);
 impl Drop for Witness<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let changed = PARAMETERS
-                .iter()
-                .filter(|parameter| parameter.get(self.1) != parameter.get(&Config::default()));
-            let settings: Vec<_> =
-                changed.map(|parameter| format!("{}={}", parameter.name, parameter.get(self.1))).collect();
+            let changed = Config::parameters()
+                .into_iter()
+                .filter(|parameter| self.1.get(parameter.name) != Config::default().get(parameter.name));
+            let settings: Vec<_> = changed
+                .map(|parameter| format!("{}={}", parameter.name, self.1.get(parameter.name).unwrap()))
+                .collect();
             println!("{:?}\n{}\n{:?}", self.0.frame, settings.join(" "), self.2);
         }
     }

@@ -27,7 +27,7 @@ impl RoadNetwork {
         };
         let nodes = self.nodes.iter().map(|node| {
             let properties =
-                json!({ "id": node.id, "frame": config.node.map_frame, "kind": node.kind, "name": node.name });
+                json!({ "id": node.id, "frame": config.map_frame, "kind": node.kind, "name": node.name });
             feature(properties, "Point", json!([node.position.x, node.position.y]))
         });
         let rounded = |figure: f64| (figure * 1e3 + 1e-6).floor() / 1e3;

@@ -65,7 +65,7 @@ impl GraphFile {
             let feature = Feature { number, ..feature };
             match feature.geometry["type"].as_str() {
                 Some("Point") => {
-                    let node = feature.node(&config.node.map_frame)?;
+                    let node = feature.node(&config.map_frame)?;
                     if !node_ids.insert(node.id) {
                         return Err(format!("two nodes have the id {}", node.id).into());
                     }

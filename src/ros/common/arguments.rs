@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::home;
 use super::log::Fatal;
-use crate::config::{Config, Value};
-use crate::io::NoSection;
+use crate::config::{Table, Value};
+use crate::io::{NoSection, NodeSettings};
 
 pub const USE_SIM_TIME: &str = "use_sim_time";
 
@@ -23,11 +23,12 @@ const ROS_SWITCHES: [&str; 6] = [
     "--disable-external-lib-logs",
 ];
 
-/// What the node starts with.
-#[derive(Debug, Default)]
-pub struct Settings {
-    pub config: Config,
-    pub use_sim_time: bool,
+/// What the node starts with, not yet checked.
+#[derive(Default)]
+pub struct Arguments {
+    pub settings: NodeSettings,
+    /// The parameters that are not left at their defaults.
+    pub given: Vec<String>,
 }
 
 /// One place that sets parameters. Later ones win.
@@ -64,27 +65,21 @@ fn assignment(text: &str) -> Result<Source, Fatal> {
     Ok(Source::Assignment { node: node.map(String::from), name: name.to_owned(), value })
 }
 
-impl Settings {
-    /// The settings that `sources` give `node`, a fully qualified name.
-    pub fn read(sources: &[Source], node: &str) -> Result<Self, Fatal> {
-        let settings = Self::default().with(sources, &[node])?;
-        settings.config.validate()?;
-        Ok(settings)
-    }
-
-    /// These settings with what `sources` give any of `nodes`, not yet validated. Later nodes win.
-    pub fn with(mut self, sources: &[Source], nodes: &[&str]) -> Result<Self, Fatal> {
-        let is_ours = |name: &str| nodes.iter().any(|node| node.rsplit('/').next() == Some(name));
-        for source in sources {
-            match source {
-                Source::File(path) => self.apply_file(path, nodes)?,
-                Source::Assignment { node: Some(other), .. } if !is_ours(other) => {}
-                Source::Assignment { name, value, .. } => self.set(name, value)?,
-            }
+/// What `sources` give any of `nodes`, which are fully qualified names. Later nodes win.
+pub fn read(sources: &[Source], nodes: &[&str]) -> Result<Arguments, Fatal> {
+    let is_ours = |name: &str| nodes.iter().any(|node| node.rsplit('/').next() == Some(name));
+    let mut arguments = Arguments::default();
+    for source in sources {
+        match source {
+            Source::File(path) => arguments.apply_file(path, nodes)?,
+            Source::Assignment { node: Some(other), .. } if !is_ours(other) => {}
+            Source::Assignment { name, value, .. } => arguments.set(name, value)?,
         }
-        Ok(self)
     }
+    Ok(arguments)
+}
 
+impl Arguments {
     fn apply_file(&mut self, path: &Path, nodes: &[&str]) -> Result<(), Fatal> {
         let mut unaddressed = Vec::new();
         for node in nodes {
@@ -92,7 +87,8 @@ impl Settings {
             if let Some(value) = &use_sim_time {
                 self.set(USE_SIM_TIME, value)?;
             }
-            let Err(error) = self.config.apply_file(path, node) else { continue };
+            let applied = self.settings.apply_file(path, node).map(|names| self.given.extend(names));
+            let Err(error) = applied else { continue };
             match error.problem.downcast_ref() {
                 // `ros2 launch` passes use_sim_time to every node in a file of its own.
                 Some(NoSection { found, .. }) if use_sim_time.is_some() && found == &["/**"] => {}
@@ -105,11 +101,12 @@ impl Settings {
 
     fn set(&mut self, name: &str, value: &Value) -> Result<(), Fatal> {
         if name == USE_SIM_TIME {
-            self.use_sim_time =
+            self.settings.use_sim_time =
                 value.as_bool().ok_or(format!("{name} must be true or false, not {value}"))?;
             return Ok(());
         }
-        Ok(self.config.set(name, value)?)
+        self.given.push(name.into());
+        Ok(self.settings.set(name, value)?)
     }
 }
 

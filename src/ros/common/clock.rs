@@ -61,39 +61,3 @@ impl SimTimer {
         std::mem::replace(&mut self.count, count) != count
     }
 }
-
-/// A clock that falls back by more than this has been reset. It is less than the follower's own
-/// threshold, since the two nodes may hear different ticks.
-const REWIND: Duration = Duration::from_millis(500);
-
-/// A jump back of the clock.
-#[derive(Clone, Copy)]
-pub struct Rewind {
-    pub from: Duration,
-    pub to: Duration,
-}
-
-pub enum ClockEvent {
-    Rewound(Rewind),
-    /// It has ticked for the first time since.
-    Resumed,
-}
-
-/// Says when a clock is reset, as by a restarted simulator or a looping bag.
-#[derive(Default)]
-pub struct ClockWatch {
-    last: Duration,
-    is_rewound: bool,
-}
-
-impl ClockWatch {
-    pub fn observe(&mut self, now: Duration) -> Option<ClockEvent> {
-        let last = std::mem::replace(&mut self.last, now);
-        if now + REWIND < last {
-            self.is_rewound = true;
-            Some(ClockEvent::Rewound(Rewind { from: last, to: now }))
-        } else {
-            (now > last && std::mem::take(&mut self.is_rewound)).then_some(ClockEvent::Resumed)
-        }
-    }
-}

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 use r2r::builtin_interfaces::msg::{self as builtin, Time};
 use r2r::clearway::msg as own;
 use r2r::geometry_msgs::msg as geometry;
@@ -9,10 +10,10 @@ use r2r::nav_msgs::msg as nav;
 use r2r::std_msgs::msg::Header;
 
 use crate::certify::Plan;
-use crate::geometry::Point;
+use crate::geometry::{Planar, Point};
 use crate::map::{Frame, GridError, OccupancyGrid};
 use crate::model::{Status, Step, Waypoint};
-use crate::ros::order::Answer;
+use crate::runtime::Answer;
 
 /// A frame's name without the leading slash that ROS 1 habits add.
 pub fn frame_name(frame_id: &str) -> &str {
@@ -43,23 +44,30 @@ pub fn duration_message(duration: Duration) -> builtin::Duration {
     builtin::Duration { sec, nanosec: duration.subsec_nanos() }
 }
 
-/// The heading of a quaternion of any length. An all-zero one has none.
-pub fn yaw(&geometry::Quaternion { x, y, z, w }: &geometry::Quaternion) -> Option<f64> {
-    ([x, y, z, w] != [0.0; 4]).then(|| f64::atan2(2.0 * (w * z + x * y), w * w + x * x - y * y - z * z))
+/// The rotation of a quaternion of any length. An all-zero one has none, and means any heading.
+pub fn rotation(&geometry::Quaternion { x, y, z, w }: &geometry::Quaternion) -> Option<UnitQuaternion<f64>> {
+    let raw = Quaternion::new(w, x, y, z);
+    // Scaled first, so that its norm cannot overflow.
+    ([x, y, z, w] != [0.0; 4]).then(|| UnitQuaternion::from_quaternion(raw / raw.coords.amax()))
+}
+
+/// Where `rotation` points the x axis, seen from above.
+pub fn yaw(rotation: UnitQuaternion<f64>) -> f64 {
+    (rotation * Vector3::x()).xy().heading()
 }
 
 pub fn pose(at: Point, yaw: f64) -> geometry::Pose {
-    let (z, w) = (yaw / 2.0).sin_cos();
+    let turn = UnitQuaternion::from_axis_angle(&Vector3::z_axis(), yaw);
     geometry::Pose {
         position: geometry::Point { x: at.x, y: at.y, z: 0.0 },
-        orientation: geometry::Quaternion { x: 0.0, y: 0.0, z, w },
+        orientation: geometry::Quaternion { x: 0.0, y: 0.0, z: turn.k, w: turn.w },
     }
 }
 
 pub fn grid(nav::OccupancyGrid { info, data, .. }: nav::OccupancyGrid) -> Result<OccupancyGrid, GridError> {
     let resolution = decimal(info.resolution);
     let origin = Point::new(info.origin.position.x, info.origin.position.y);
-    let yaw = yaw(&info.origin.orientation).unwrap_or(0.0);
+    let yaw = rotation(&info.origin.orientation).map_or(0.0, yaw);
     OccupancyGrid::new(Frame::new(info.width.into(), info.height.into(), resolution, origin, yaw)?, data)
 }
 
@@ -103,11 +111,11 @@ pub fn waypoints_message(header: Header, goal_id: u64, answer: &Answer) -> own::
             waypoints: plan.waypoints.iter().map(waypoint_message).collect(),
             steps: plan.steps.iter().map(step_message).collect(),
         },
-        Err(refusal) => own::WaypointPath {
+        Err(error) => own::WaypointPath {
             header,
             goal_id,
-            status: refusal.status(),
-            message: refusal.to_string(),
+            status: error.status(),
+            message: error.to_string(),
             planning_time,
             ..Default::default()
         },

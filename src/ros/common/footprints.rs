@@ -11,6 +11,7 @@ use super::log::{Fatal, Health, Log};
 use super::subscriptions::{LATCHED, Subscriptions};
 use crate::config::Config;
 use crate::geometry::Point;
+use crate::io::NodeSettings;
 use crate::model::Footprint;
 
 /// A footprint from the topic, or why it is refused.
@@ -18,10 +19,10 @@ pub type Offer = Result<Footprint, String>;
 
 pub fn subscribe<Event: Send + 'static>(
     subscriptions: &mut Subscriptions<Event>,
-    config: &Config,
+    settings: &NodeSettings,
     event: fn(Offer) -> Event,
 ) -> r2r::Result<()> {
-    let topic = if config.nav2.enabled { "global_costmap/footprint" } else { "footprint" };
+    let topic = if settings.nav2.enabled { "global_costmap/footprint" } else { "footprint" };
     // No one subscription hears both kinds of publisher in full. A second copy changes nothing.
     for qos in [LATCHED, LATCHED.volatile()] {
         subscriptions.subscribe(topic, qos.keep_last(1), move |polygon| event(read(&polygon)))?;
@@ -36,6 +37,13 @@ fn read(polygon: &Polygon) -> Offer {
 
 pub fn refusal(cause: impl std::fmt::Display) -> String {
     format!("refused a footprint, and kept the last body: {cause}")
+}
+
+/// Puts `footprint` in force, and logs it if it is new.
+pub fn adopt(footprint: Footprint, config: &mut Config, log: &Log) {
+    if config.robot.footprint.replace(footprint.clone()) != Some(footprint) {
+        log.inform(&describe(config));
+    }
 }
 
 /// The body in force, in words.

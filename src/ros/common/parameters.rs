@@ -1,4 +1,4 @@
-//! ROS's parameter services, over [`Config`].
+//! ROS's parameter services, over [`NodeSettings`].
 
 use r2r::ServiceRequest;
 use r2r::rcl_interfaces::msg::{
@@ -10,10 +10,10 @@ use r2r::rcl_interfaces::srv::{
     SetParametersAtomically,
 };
 
-use super::arguments::{Settings, USE_SIM_TIME};
+use super::arguments::USE_SIM_TIME;
 use super::subscriptions::{Subscriptions, respond};
-use crate::config::{Config, PARAMETERS, Parameter, Value};
-use crate::ros::nav2;
+use crate::config::{Table, Value};
+use crate::io::NodeSettings;
 
 /// The node's subscriptions, timers and files, and all that it has in hand, depend on these.
 const FIXED: &[&str] = &[
@@ -52,8 +52,6 @@ pub enum Query {
 /// A call that sets parameters.
 pub struct Change {
     call: SetCall,
-    /// The node's own, which is no part of its [`Config`].
-    use_sim_time: bool,
 }
 
 enum SetCall {
@@ -64,7 +62,6 @@ enum SetCall {
 /// New values that are accepted or refused together.
 pub struct Assignments<'a> {
     parameters: &'a [msg::Parameter],
-    use_sim_time: bool,
 }
 
 /// A call that needs only its answer.
@@ -78,7 +75,6 @@ pub type Verdict = Result<(), String>;
 
 pub fn serve<Event: Send + 'static>(
     subscriptions: &mut Subscriptions<Event>,
-    use_sim_time: bool,
     query: fn(Query) -> Event,
     change: fn(Change) -> Event,
 ) -> r2r::Result<()> {
@@ -86,13 +82,13 @@ pub fn serve<Event: Send + 'static>(
     subscriptions.serve("~/get_parameters", move |call| query(Query::Get(call)))?;
     subscriptions.serve("~/get_parameter_types", move |call| query(Query::Types(call)))?;
     subscriptions.serve("~/describe_parameters", move |call| query(Query::Describe(call)))?;
-    let change = move |call| change(Change { call, use_sim_time });
+    let change = move |call| change(Change { call });
     subscriptions.serve("~/set_parameters", move |call| change(SetCall::OneByOne(call)))?;
     subscriptions.serve("~/set_parameters_atomically", move |call| change(SetCall::Atomically(call)))
 }
 
 impl Call {
-    pub fn answer(self, settings: &Settings) {
+    pub fn answer(self, settings: &NodeSettings) {
         match self {
             Self::Query(query) => query.answer(settings),
             Self::Change(change, verdicts) => change.answer(verdicts),
@@ -101,7 +97,7 @@ impl Call {
 }
 
 impl Query {
-    pub fn answer(self, settings: &Settings) {
+    pub fn answer(self, settings: &NodeSettings) {
         match self {
             Self::List(call) => {
                 let result = list(&call.message);
@@ -139,7 +135,7 @@ impl Change {
     ///
     /// Values that suit only each other, as those of a loaded file may, are accepted in any order.
     pub fn apply(&self, mut accept: impl FnMut(&Assignments) -> Verdict) -> Vec<Verdict> {
-        let mut accept = |parameters| accept(&Assignments { parameters, use_sim_time: self.use_sim_time });
+        let mut accept = |parameters| accept(&Assignments { parameters });
         let (all, together) = (self.parameters(), accept(self.parameters()));
         if matches!(self.call, SetCall::Atomically(_)) {
             return vec![together];
@@ -180,36 +176,36 @@ impl Assignments<'_> {
         self.parameters.iter().any(|parameter| parameter.name == name)
     }
 
-    pub fn applied_to(&self, current: &Config) -> Result<Config, String> {
-        let mut config = current.clone();
+    pub fn applied_to(&self, current: &NodeSettings) -> Result<NodeSettings, String> {
+        let mut settings = current.clone();
         for msg::Parameter { name, value } in self.parameters {
             let fixed = || format!("{name} is read only when the node starts");
             if name == USE_SIM_TIME {
                 let is_same =
-                    from_message(value).and_then(|value| value.as_bool()) == Some(self.use_sim_time);
+                    from_message(value).and_then(|value| value.as_bool()) == Some(current.use_sim_time);
                 is_same.then_some(()).ok_or_else(fixed)?;
                 continue;
             }
-            let parameter = Parameter::named(name).map_err(|error| error.to_string())?;
+            let parameter = NodeSettings::parameter(name).map_err(|error| error.to_string())?;
             let value =
                 from_message(value).ok_or_else(|| format!("{name} must be {}", parameter.allowed()))?;
-            config.set(name, &value).map_err(|error| error.to_string())?;
-            if FIXED.contains(&parameter.name) && parameter.get(&config) != parameter.get(current) {
+            settings.set(name, &value).map_err(|error| error.to_string())?;
+            if FIXED.contains(&parameter.name) && settings.get(name) != current.get(name) {
                 return Err(fixed());
             }
         }
-        if config.map.file.is_empty() != current.map.file.is_empty() {
+        if settings.config.map.file.is_empty() != current.config.map.file.is_empty() {
             return Err("map.file can change to another file, but the choice between a file and the \
                         topic map is made when the node starts"
                 .into());
         }
-        config.validate().map_err(|error| error.to_string())?;
-        let asked = config.clone();
-        nav2::adapt(&mut config)?;
-        if let Some(overridden) = PARAMETERS.iter().find(|each| each.get(&config) != each.get(&asked)) {
-            return Err(format!("{} is fixed by nav2.enabled", overridden.name));
+        let asked = settings.checked().map_err(|error| error.to_string())?;
+        let mut settings = asked.clone();
+        settings.adapt_to_nav2()?;
+        match NodeSettings::parameters().iter().find(|each| settings.get(each.name) != asked.get(each.name)) {
+            Some(overridden) => Err(format!("{} is fixed by nav2.enabled", overridden.name)),
+            None => Ok(settings),
         }
-        Ok(config)
     }
 }
 
@@ -221,7 +217,7 @@ fn list(ListParameters::Request { prefixes, depth }: &ListParameters::Request) -
     let wanted = |name: &&str| {
         if prefixes.is_empty() { shallow(name) } else { prefixes.iter().any(|prefix| under(name, prefix)) }
     };
-    let all = PARAMETERS.iter().map(|parameter| parameter.name).chain([USE_SIM_TIME]);
+    let all = NodeSettings::parameters().into_iter().map(|parameter| parameter.name).chain([USE_SIM_TIME]);
     let names: Vec<String> = all.filter(wanted).map(String::from).collect();
     let mut prefixes: Vec<String> =
         names.iter().filter_map(|name| Some(name.rsplit_once('.')?.0.into())).collect();
@@ -230,14 +226,14 @@ fn list(ListParameters::Request { prefixes, depth }: &ListParameters::Request) -
 }
 
 /// The value of `name`, which is "not set" if there is no such parameter.
-fn get(name: &str, settings: &Settings) -> ParameterValue {
+fn get(name: &str, settings: &NodeSettings) -> ParameterValue {
     if name == USE_SIM_TIME {
         return to_message(Value::Bool(settings.use_sim_time));
     }
-    Parameter::named(name).map(|parameter| to_message(parameter.get(&settings.config))).unwrap_or_default()
+    settings.get(name).map(to_message).unwrap_or_default()
 }
 
-fn describe(name: &str, settings: &Settings) -> ParameterDescriptor {
+fn describe(name: &str, settings: &NodeSettings) -> ParameterDescriptor {
     let type_ = get(name, settings).type_;
     let mut descriptor = ParameterDescriptor {
         name: name.into(),
@@ -245,7 +241,7 @@ fn describe(name: &str, settings: &Settings) -> ParameterDescriptor {
         read_only: FIXED.contains(&name),
         ..Default::default()
     };
-    let Ok(parameter) = Parameter::named(name) else { return descriptor };
+    let Ok(parameter) = NodeSettings::parameter(name) else { return descriptor };
     descriptor.description = parameter.meaning.into();
     descriptor.additional_constraints = parameter.allowed();
     match parameter.range.clone().map(|range| range.into_inner()) {

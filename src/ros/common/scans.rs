@@ -8,8 +8,8 @@ use r2r::sensor_msgs::msg::LaserScan;
 use super::convert::since_epoch;
 use super::log::Health;
 use super::tf::Frames;
-use crate::config::{Config, NodeConfig};
 use crate::control::Hazard;
+use crate::io::{NodeConfig, NodeSettings};
 use crate::map::Scan;
 
 /// Scans that may wait for their transforms; beyond that the oldest is dropped.
@@ -39,10 +39,9 @@ impl Scans {
         &mut self,
         frames: &Frames,
         frame: &str,
-        config: &Config,
+        NodeSettings { config, node, .. }: &NodeSettings,
         now: Duration,
     ) -> Vec<(String, Duration, Scan)> {
-        let node = &config.node;
         let mut placed = Vec::new();
         for message in std::mem::take(&mut self.waiting) {
             let stamp = Some(since_epoch(&message.header.stamp)).filter(|stamp| !stamp.is_zero());

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use nalgebra::{Isometry3, UnitQuaternion};
+use nalgebra::{Isometry3, Point3, UnitQuaternion};
 use r2r::geometry_msgs::msg::{self as geometry, PoseStamped, TransformStamped};
 use r2r::std_msgs::msg::Header;
 use transforms::errors::RegistryError;
@@ -12,9 +12,10 @@ use transforms::time::{Stamp, Timestamp};
 use transforms::{Registry, Transform};
 
 use super::convert::{self, frame_name, since_epoch};
-use crate::config::NodeConfig;
 use crate::geometry::Point;
+use crate::io::NodeConfig;
 use crate::model::Pose;
+use crate::runtime::PlanError;
 
 const HISTORY: Duration = Duration::from_secs(10);
 /// A stamp this much before the newest means that the clock was reset, as by a restarted simulator.
@@ -32,6 +33,12 @@ pub enum TfError {
     Stale { from: String, to: String, age: f64 },
 }
 
+impl From<TfError> for PlanError {
+    fn from(error: TfError) -> Self {
+        Self::NoTransform(error.to_string())
+    }
+}
+
 pub struct Frames {
     registry: Registry,
     newest: HashMap<String, Duration>,
@@ -46,8 +53,10 @@ impl Frames {
     pub fn insert(&mut self, message: &TransformStamped, is_static: bool) -> Result<(), String> {
         let (parent, child) = (frame_name(&message.header.frame_id), frame_name(&message.child_frame_id));
         let ignored = |cause: &dyn std::error::Error| format!("ignored the transform of {child}: {cause}");
-        let geometry::Transform { translation: shift, rotation } = &message.transform;
-        let rotation = quaternion(rotation).normalize().map_err(|error| ignored(&error))?;
+        let geometry::Transform { translation: shift, rotation: turn } = &message.transform;
+        let rotation = Quaternion::from_wxyz(turn.w, turn.x, turn.y, turn.z)
+            .normalize()
+            .map_err(|error| ignored(&error))?;
         let time = since_epoch(&message.header.stamp);
         let stamp = if is_static { Stamp::Static } else { Stamp::At(timestamp(time)) };
         let transform =
@@ -95,24 +104,22 @@ impl Frames {
         if frame_name(&header.frame_id) == frame_name(to) {
             return Ok(Isometry3::identity());
         }
-        let transform = self.lookup(header, to, node, now)?;
-        let (at, Quaternion { x, y, z, w }) = (transform.translation(), transform.rotation());
-        let rotation = UnitQuaternion::from_quaternion(nalgebra::Quaternion::new(w, x, y, z));
-        Ok(Isometry3::from_parts([at.x, at.y, at.z].into(), rotation))
+        self.lookup(header, to, node, now)
     }
 
     /// `pose` in the map frame, as of its stamp. A zero stamp means now, and no frame the map's.
     pub fn place(&self, pose: &PoseStamped, node: &NodeConfig, now: Duration) -> Result<Pose, TfError> {
         let (from, to) = (frame_name(&pose.header.frame_id), frame_name(&node.map_frame));
         let geometry::Pose { position, orientation } = &pose.pose;
-        if from.is_empty() || from == to {
-            return Ok(Pose { position: Point::new(position.x, position.y), yaw: convert::yaw(orientation) });
-        }
-        let transform = self.lookup(&pose.header, to, node, now)?;
-        let turn = transform.rotation();
-        let at =
-            turn.rotate_vector(Vector3::new(position.x, position.y, position.z)) + transform.translation();
-        Ok(Pose { position: Point::new(at.x, at.y), yaw: yaw(turn * quaternion(orientation)) })
+        let (at, rotation) =
+            (Point3::new(position.x, position.y, position.z), convert::rotation(orientation));
+        let (at, rotation) = if from.is_empty() || from == to {
+            (at, rotation)
+        } else {
+            let transform = self.lookup(&pose.header, to, node, now)?;
+            (transform * at, rotation.map(|rotation| transform.rotation * rotation))
+        };
+        Ok(Pose { position: Point::new(at.x, at.y), yaw: rotation.map(convert::yaw) })
     }
 
     fn lookup(
@@ -121,7 +128,7 @@ impl Frames {
         to: &str,
         node: &NodeConfig,
         now: Duration,
-    ) -> Result<Transform, TfError> {
+    ) -> Result<Isometry3<f64>, TfError> {
         let (from, to) = (frame_name(&header.frame_id), frame_name(to));
         let missing = |cause| TfError::Missing { from: from.into(), to: to.into(), cause: Box::new(cause) };
         let mut time = since_epoch(&header.stamp);
@@ -134,16 +141,11 @@ impl Frames {
                 return Err(TfError::Stale { from: from.into(), to: to.into(), age });
             }
         }
-        self.registry.get_transform(to, from, timestamp(time)).map_err(missing)
+        let transform = self.registry.get_transform(to, from, timestamp(time)).map_err(missing)?;
+        let (at, Quaternion { x, y, z, w }) = (transform.translation(), transform.rotation());
+        let rotation = UnitQuaternion::from_quaternion(nalgebra::Quaternion::new(w, x, y, z));
+        Ok(Isometry3::from_parts([at.x, at.y, at.z].into(), rotation))
     }
-}
-
-fn yaw(Quaternion { x, y, z, w }: Quaternion) -> Option<f64> {
-    convert::yaw(&geometry::Quaternion { x, y, z, w })
-}
-
-fn quaternion(&geometry::Quaternion { x, y, z, w }: &geometry::Quaternion) -> Quaternion {
-    Quaternion::from_wxyz(w, x, y, z)
 }
 
 fn timestamp(time: Duration) -> Timestamp {

@@ -6,8 +6,8 @@ use r2r::geometry_msgs::msg::{Twist, TwistStamped};
 use r2r::std_msgs::msg::Header;
 use r2r::{Clock, Publisher, QosProfile};
 
-use crate::config::Config;
 use crate::control::Command;
+use crate::io::NodeSettings;
 use crate::ros::common::convert::frame_name;
 
 /// How long DDS is given to deliver the last stop before the process ends.
@@ -26,10 +26,10 @@ pub struct CommandPublisher {
 }
 
 impl CommandPublisher {
-    pub fn new(node: &mut r2r::Node, config: &Config) -> r2r::Result<Self> {
+    pub fn new(node: &mut r2r::Node, settings: &NodeSettings) -> r2r::Result<Self> {
         let qos = QosProfile::default().keep_last(1);
-        let topic = if config.follow.stamped {
-            let frame = frame_name(&config.node.base_frame).into();
+        let topic = if settings.follow.stamped {
+            let frame = frame_name(&settings.node.base_frame).into();
             Topic::Stamped { publisher: node.create_publisher("cmd_vel", qos)?, frame }
         } else {
             Topic::Plain(node.create_publisher("cmd_vel", qos)?)

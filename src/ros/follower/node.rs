@@ -16,7 +16,8 @@ use super::command_publisher::CommandPublisher;
 use super::plans;
 use super::sensor_cache::SensorCache;
 use crate::control::{SafetyFilter, Velocity};
-use crate::ros::common::arguments::{self, Settings, Source};
+use crate::io::NodeSettings;
+use crate::ros::common::arguments::{self, Arguments, Source};
 use crate::ros::common::clock::{SimTimer, every};
 use crate::ros::common::convert::since_epoch;
 use crate::ros::common::footprints::{self, Offer, Recorder};
@@ -68,7 +69,7 @@ pub async fn run() -> Result<(), Fatal> {
         };
         event.into_iter().for_each(|event| node.receive(event));
         if is_step_due {
-            node.sensors.step(&mut node.supervisor, &node.settings.config);
+            node.sensors.step(&mut node.supervisor, &node.settings);
         }
         node.publish_effects();
     }
@@ -78,7 +79,7 @@ pub async fn run() -> Result<(), Fatal> {
 }
 
 struct FollowerNode {
-    settings: Settings,
+    settings: NodeSettings,
     supervisor: Supervisor,
     sensors: SensorCache,
     footprints: Recorder,
@@ -89,7 +90,7 @@ struct FollowerNode {
 }
 
 impl FollowerNode {
-    fn new(ros: &mut r2r::Node, mut settings: Settings) -> Result<Self, Fatal> {
+    fn new(ros: &mut r2r::Node, mut settings: NodeSettings) -> Result<Self, Fatal> {
         let (log, footprints) = (Log::of(ros), Recorder::restore(ros, &mut settings.config)?);
         let config = &settings.config;
         log.inform(&format!(
@@ -97,7 +98,7 @@ impl FollowerNode {
             footprints::describe(config),
             config.robot.max_speed
         ));
-        let filter = if config.node.scan_topic.is_empty() {
+        let filter = if settings.node.scan_topic.is_empty() {
             log.warn("node.scan_topic is empty, so the robot will not stop for what the map lacks");
             SafetyFilter::blind()
         } else {
@@ -107,7 +108,7 @@ impl FollowerNode {
             supervisor: Supervisor::new(filter),
             sensors: SensorCache::new(),
             footprints,
-            cmd_vel: CommandPublisher::new(ros, config)?,
+            cmd_vel: CommandPublisher::new(ros, &settings)?,
             replan: ros.create_client(&format!("{PLANNER}/replan"), QosProfile::services_default())?,
             fail_goal: ros.create_client(&format!("{PLANNER}/fail_goal"), QosProfile::services_default())?,
             log,
@@ -134,14 +135,12 @@ impl FollowerNode {
             Event::Scan(scan) => self.sensors.scans.push(scan),
             Event::Footprint(Ok(footprint)) => {
                 self.footprints.hear(&footprint);
-                if self.settings.config.robot.footprint.replace(footprint.clone()) != Some(footprint) {
-                    self.log.inform(&footprints::describe(&self.settings.config));
-                }
+                footprints::adopt(footprint, &mut self.settings.config, &self.log);
             }
             Event::Footprint(Err(fault)) => self.log.warn(&fault),
             Event::Plan(plan) if plan.waypoints.is_empty() => supervisor.on_empty_plan(),
             Event::Plan(plan) => {
-                let path = plans::read(&plan, config);
+                let path = plans::read(&plan, &self.settings.node.map_frame);
                 supervisor.on_plan(plan.goal_id, since_epoch(&plan.header.stamp), path, config);
             }
             Event::Status(GoalStatus { header, goal_id, state, .. }) => {
@@ -149,10 +148,10 @@ impl FollowerNode {
             }
             Event::Query(query) => query.answer(&self.settings),
             Event::Change(change) => {
-                let config = &mut self.settings.config;
-                let verdicts = change.apply(|batch| batch.applied_to(config).map(|new| *config = new));
+                let settings = &mut self.settings;
+                let verdicts = change.apply(|batch| batch.applied_to(settings).map(|new| *settings = new));
                 change.answer(verdicts);
-                self.footprints.configure(config);
+                self.footprints.configure(&settings.config);
             }
         }
     }
@@ -177,26 +176,24 @@ impl FollowerNode {
 }
 
 /// The planner's sections of a parameter file apply to the follower too, so that both know one robot.
-fn settings(sources: &[Source], name: &str) -> Result<Settings, Fatal> {
+fn settings(sources: &[Source], name: &str) -> Result<NodeSettings, Fatal> {
     let namespace = name.rsplit_once('/').map_or("", |(namespace, _)| namespace);
-    let mut unset = Settings::default();
-    (unset.config.robot.radius, unset.config.robot.max_speed) = (f64::NAN, f64::NAN);
-    let mut settings = unset.with(sources, &[&format!("{namespace}/{PLANNER}"), name])?;
+    let Arguments { mut settings, given } =
+        arguments::read(sources, &[&format!("{namespace}/{PLANNER}"), name])?;
+    let require = |name: &str| match given.iter().any(|given| given == name) {
+        true => Ok(()),
+        false => Err(format!("{name} is not set, and a robot is never driven by the default")),
+    };
     let robot = &mut settings.config.robot;
-    if let Some(footprint) = robot.footprint.as_ref().filter(|_| robot.radius.is_nan()) {
+    if let Err(missing) = require("robot.radius") {
         // It counts only if the footprint is unset later.
-        robot.radius = footprint.outer_radius();
+        robot.radius = robot.footprint.as_ref().ok_or(missing)?.outer_radius();
     }
-    for (name, value) in [("robot.radius", robot.radius), ("robot.max_speed", robot.max_speed)] {
-        if value.is_nan() {
-            return Err(format!("{name} is not set, and a robot is never driven by the default").into());
-        }
-    }
-    settings.config.validate()?;
-    Ok(settings)
+    require("robot.max_speed")?;
+    Ok(settings.checked()?)
 }
 
-fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r::Result<Events<Event>> {
+fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Event>> {
     let newest = || QosProfile::sensor_data().keep_last(1);
     let mut subscriptions = Subscriptions::new(node);
     for (topic, qos, is_static) in [("/tf", QosProfile::default(), false), ("/tf_static", LATCHED, true)] {
@@ -204,16 +201,16 @@ fn listen(node: r2r::Node, Settings { config, use_sim_time }: &Settings) -> r2r:
             .subscribe(topic, qos.keep_last(100), move |message| Event::Transforms { message, is_static })?;
     }
     subscriptions.subscribe("odom", newest(), |odometry| Event::Odometry(Box::new(odometry)))?;
-    if !config.node.scan_topic.is_empty() {
-        subscriptions.subscribe(&config.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
+    if !settings.node.scan_topic.is_empty() {
+        subscriptions.subscribe(&settings.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
     }
-    footprints::subscribe(&mut subscriptions, config, Event::Footprint)?;
+    footprints::subscribe(&mut subscriptions, settings, Event::Footprint)?;
     subscriptions.subscribe("plan_waypoints", LATCHED, Event::Plan)?;
     subscriptions.subscribe("goal_status", LATCHED, Event::Status)?;
     // Last, so that a step sees all that arrived with its tick.
-    if *use_sim_time {
+    if settings.use_sim_time {
         subscriptions.subscribe("/clock", newest(), Event::Clock)?;
     }
-    parameters::serve(&mut subscriptions, *use_sim_time, Event::Query, Event::Change)?;
+    parameters::serve(&mut subscriptions, Event::Query, Event::Change)?;
     Ok(subscriptions.spin())
 }

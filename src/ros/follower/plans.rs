@@ -2,13 +2,12 @@
 
 use r2r::clearway::msg::{self, WaypointPath};
 
-use crate::config::Config;
 use crate::geometry::Point;
 use crate::model::{Gear, Path, Waypoint};
 use crate::ros::common::convert::check_frame;
 
-pub fn read(message: &WaypointPath, config: &Config) -> Result<Path, String> {
-    check_frame(&message.header, &config.node.map_frame)?;
+pub fn read(message: &WaypointPath, map_frame: &str) -> Result<Path, String> {
+    check_frame(&message.header, map_frame)?;
     Ok(Path { waypoints: message.waypoints.iter().map(waypoint).collect(), ..Path::default() })
 }
 

@@ -3,8 +3,8 @@
 use nalgebra::Isometry2;
 use r2r::tf2_msgs::msg::TFMessage;
 
-use crate::config::{Config, NodeConfig};
 use crate::control::MissingInput;
+use crate::io::{NodeConfig, NodeSettings};
 use crate::ros::common::scans::Scans;
 use crate::ros::common::tf::{Frames, TfError};
 use crate::runtime::Supervisor;
@@ -27,13 +27,14 @@ impl SensorCache {
     }
 
     /// Gives `supervisor` the scans that have arrived and the robot's pose, for one step of control.
-    pub fn step(&mut self, supervisor: &mut Supervisor, config: &Config) {
-        let now = supervisor.now();
-        for (lidar, stamp, scan) in self.scans.placed(&self.frames, &config.node.base_frame, config, now) {
+    pub fn step(&mut self, supervisor: &mut Supervisor, settings: &NodeSettings) {
+        let (config, now) = (&settings.config, supervisor.now());
+        for (lidar, stamp, scan) in self.scans.placed(&self.frames, &settings.node.base_frame, settings, now)
+        {
             // Placing it has checked it.
             drop(supervisor.on_scan(&lidar, stamp, &scan, config));
         }
-        let node = NodeConfig { tf_max_age: config.follow.input_timeout, ..config.node.clone() };
+        let node = NodeConfig { tf_max_age: config.follow.input_timeout, ..settings.node.clone() };
         let pose = match self.frames.robot(&node, now) {
             Ok(pose) => Ok(Isometry2::new(pose.position.coords, pose.yaw.unwrap_or_default())),
             Err(TfError::Stale { age, .. }) => {

@@ -5,7 +5,8 @@ use crate::geometry::wrapped;
 use crate::model::Pose;
 
 /// Within this many metres and radians, it has arrived at once.
-const EXACT: (f64, f64) = (0.02, 0.04);
+const EXACT_DISTANCE: f64 = 0.02;
+const EXACT_ANGLE: f64 = 0.04;
 /// Otherwise it has when it is within tolerance and has come no nearer for this many seconds.
 const SETTLING: f64 = 1.5;
 /// Coming nearer means by this many metres, with a radian of heading counted as `METRES_PER_RADIAN`.
@@ -30,6 +31,6 @@ impl Arrival {
         let error = distance + METRES_PER_RADIAN * angle;
         let still_best = self.best.filter(|&(least, since)| error > least - NEARER && since <= now);
         let (_, since) = *self.best.insert(still_best.unwrap_or((error, now)));
-        (distance <= EXACT.0 && angle <= EXACT.1) || now - since >= SETTLING
+        (distance <= EXACT_DISTANCE && angle <= EXACT_ANGLE) || now - since >= SETTLING
     }
 }

@@ -17,7 +17,8 @@ use arrival::Arrival;
 use momentum::Momentum;
 
 /// The robot's trail has a point every this many metres, and this many points.
-const TRAIL: (f64, usize) = (0.1, 120);
+const TRAIL_SPACING: f64 = 0.1;
+const TRAIL_POINTS: usize = 120;
 /// A step of more than this many metres is a jump of localisation, which ends the trail.
 const JUMP: f64 = 1.0;
 /// A narrow place that has lost this many metres since it was planned needs new limits.
@@ -45,6 +46,16 @@ pub enum Update {
     Failed(Failure),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    /// Before the first plan, and after one is withdrawn.
+    AwaitingPlan,
+    Following,
+    Blocked {
+        since: f64,
+    },
+}
+
 /// An active goal.
 #[derive(Clone, Debug)]
 pub struct Mission {
@@ -52,33 +63,36 @@ pub struct Mission {
     request: Request,
     /// The newest plan. Once it is withdrawn or blocked, it serves only to keep the route steady.
     last: Option<(Plan, Progress)>,
-    is_withdrawn: bool,
-    blocked_since: Option<f64>,
+    state: State,
+    reaction_time: f64,
     wants_new_plan: bool,
     /// What the plan was made under: the parameters, and the count of speed masks.
     rules: Option<(Config, u64)>,
     /// The versions of the map on which the plan was last checked, and last compared with a fresh one.
-    checked: u64,
-    compared: u64,
+    checked: Option<u64>,
+    compared: Option<u64>,
     /// When the slower chores were last done.
-    reviewed: f64,
+    reviewed: Option<f64>,
     arrival: Arrival,
     momentum: Momentum,
 }
 
 impl Mission {
+    /// The seconds that a robot takes to act on a speed limit, unless the mission is told otherwise.
+    pub const REACTION_TIME: f64 = 0.3;
+
     /// A mission that makes its first plan at the first update.
     pub fn new(goal: Pose, via: Vec<Point>) -> Self {
         Self {
             request: Request { goal, via, ..Request::default() },
             last: None,
-            is_withdrawn: false,
-            blocked_since: None,
+            state: State::AwaitingPlan,
+            reaction_time: Self::REACTION_TIME,
             wants_new_plan: true,
             rules: None,
-            checked: 0,
-            compared: 0,
-            reviewed: f64::NEG_INFINITY,
+            checked: None,
+            compared: None,
+            reviewed: None,
             arrival: Arrival::default(),
             momentum: Momentum::default(),
         }
@@ -88,6 +102,11 @@ impl Mission {
     pub fn keeping_exact(mut self, exact: Vec<Point>) -> Self {
         self.request.exact = exact;
         self
+    }
+
+    /// Allows for a robot that takes this many seconds to act on a speed limit.
+    pub fn set_reaction_time(&mut self, seconds: f64) {
+        self.reaction_time = seconds;
     }
 
     /// The plan in force.
@@ -101,7 +120,7 @@ impl Mission {
     }
 
     fn current(&self) -> Option<&(Plan, Progress)> {
-        self.last.as_ref().filter(|_| !self.is_withdrawn && self.blocked_since.is_none())
+        self.last.as_ref().filter(|_| self.state == State::Following)
     }
 
     /// Makes the next update plan again from where the robot is.
@@ -124,20 +143,21 @@ impl Mission {
             return Update::Arrived { goal_offset };
         }
         // Before any planning, which may be slow.
-        let has_changed = self.checked != planner.map().version() || planner.check_prepared().is_err();
+        let has_changed = self.checked != Some(planner.map().version()) || planner.check_prepared().is_err();
         if has_changed && self.current().is_some_and(|(plan, at)| !planner.is_safe_from(plan, at.index())) {
-            (self.is_withdrawn, self.wants_new_plan) = (true, true);
+            (self.state, self.wants_new_plan) = (State::AwaitingPlan, true);
             return Update::Withdrawn;
         }
         // A clock that jumps back makes the review due, too.
-        let is_review_due = !(0.0..planner.config().replan.period).contains(&(now - self.reviewed));
+        let period = 0.0..planner.config().replan.period;
+        let is_review_due = self.reviewed.is_none_or(|last| !period.contains(&(now - last)));
         if is_review_due {
-            self.reviewed = now;
+            self.reviewed = Some(now);
             let rest = self.current().map(|(plan, progress)| &plan.waypoints[progress.index()..]);
             expiry::expire(planner, &self.request, rest, now, &budget.share(EXPIRY_SHARE));
         }
 
-        let has_changed = self.checked != planner.map().version();
+        let has_changed = self.checked != Some(planner.map().version());
         let must_replan = self.wants_new_plan
             || match self.current() {
                 Some((plan, progress)) => self.is_spoilt(planner, plan, progress, has_changed),
@@ -145,12 +165,12 @@ impl Mission {
             };
         let update = if must_replan {
             self.replan(planner, now, budget)
-        } else if is_review_due && self.compared != planner.map().version() {
+        } else if is_review_due && self.compared != Some(planner.map().version()) {
             self.take_a_better_route(planner, budget)
         } else {
             Update::Unchanged
         };
-        self.checked = planner.map().version();
+        self.checked = Some(planner.map().version());
         update
     }
 
@@ -158,8 +178,8 @@ impl Mission {
         let Request { start, trail, via, .. } = &mut self.request;
         *start = robot;
         let moved = trail.first().map_or(f64::INFINITY, |last| last.distance(robot.position));
-        if moved >= TRAIL.0 {
-            trail.truncate(if moved > JUMP { 0 } else { TRAIL.1 });
+        if moved >= TRAIL_SPACING {
+            trail.truncate(if moved > JUMP { 0 } else { TRAIL_POINTS });
             trail.insert(0, robot.position);
         }
         if let Some((plan, progress)) = &mut self.last {
@@ -167,7 +187,7 @@ impl Mission {
             let ahead = plan
                 .via_distances
                 .iter()
-                .filter(|&&distance| distance > progress.distance() + TRAIL.0)
+                .filter(|&&distance| distance > progress.distance() + TRAIL_SPACING)
                 .count();
             via.drain(..via.len().saturating_sub(ahead));
         }
@@ -201,8 +221,11 @@ impl Mission {
         let is_transient = planner.has_obstacles() || !planner.map().layers().closures.is_empty();
         let may_open =
             matches!(failure.status(), Status::NoPath | Status::GoalOccupied | Status::StartOccupied);
-        let was_blocked = self.blocked_since.is_some();
-        let since = *self.blocked_since.insert(self.blocked_since.map_or(now, |since| since.min(now)));
+        let (was_blocked, since) = match self.state {
+            State::Blocked { since } => (true, since.min(now)),
+            State::AwaitingPlan | State::Following => (false, now),
+        };
+        self.state = State::Blocked { since };
         let is_hopeless = self.last.is_none() && !was_blocked && !(may_open && is_transient);
         if is_hopeless || now - since >= planner.config().replan.patience {
             Update::Failed(failure)
@@ -215,7 +238,7 @@ impl Mission {
 
     fn take_a_better_route(&mut self, planner: &mut Planner, budget: &Budget) -> Update {
         let fresh = planner.plan_within(&self.request, budget);
-        self.compared = planner.map().version();
+        self.compared = Some(planner.map().version());
         let (Ok(fresh), Some((plan, progress))) = (fresh, self.current()) else { return Update::Unchanged };
         if planner.is_clearly_better(&fresh.waypoints, &plan.waypoints[progress.index()..]) {
             self.adopt(planner, fresh, budget)
@@ -232,11 +255,11 @@ impl Mission {
 
     fn adopt(&mut self, planner: &mut Planner, mut plan: Plan, budget: &Budget) -> Update {
         if let Some((old, progress)) = &self.last {
-            let limit = progress.speed_limit(old, planner.config().node.reaction_time);
-            plan = self.momentum.allow_for(planner, &self.request, plan, limit, budget);
+            let limit = progress.speed_limit(old, self.reaction_time);
+            plan = self.momentum.allow_for(planner, &self.request, plan, limit, self.reaction_time, budget);
         }
         self.rules = Some((planner.config().clone(), planner.map().layers().speed_masks_seen));
-        (self.is_withdrawn, self.blocked_since, self.compared) = (false, None, planner.map().version());
+        (self.state, self.compared) = (State::Following, Some(planner.map().version()));
         self.last = Some((plan.clone(), Progress::new(&plan)));
         Update::Planned(plan)
     }

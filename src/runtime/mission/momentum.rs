@@ -1,7 +1,6 @@
 //! A moving robot cannot take a sudden turn, so its new plan first runs straight on while it slows.
 
 use crate::certify::Plan;
-use crate::config::Config;
 use crate::geometry::{Planar, Point, Vector};
 use crate::model::{Budget, Pose, Progress, Request};
 use crate::planner::Planner;
@@ -41,13 +40,14 @@ impl Momentum {
         request: &Request,
         mut plan: Plan,
         limit: f64,
+        reaction_time: f64,
         budget: &Budget,
     ) -> Plan {
-        let Config { robot, node, .. } = planner.config().clone();
+        let robot = planner.config().robot.clone();
         // It may have sped up since it was measured.
         let speed = (self.speed + 2.0 * WINDOW * robot.max_accel).min(limit);
-        let excess = |plan: &Plan| speed - Progress::new(plan).speed_limit(plan, node.reaction_time);
-        let to_stop = speed * node.reaction_time + speed * speed / (2.0 * GENTLY * robot.max_decel);
+        let excess = |plan: &Plan| speed - Progress::new(plan).speed_limit(plan, reaction_time);
+        let to_stop = speed * reaction_time + speed * speed / (2.0 * GENTLY * robot.max_decel);
         for share in SHARES {
             if self.speed <= NEGLIGIBLE || excess(&plan) <= NEGLIGIBLE {
                 break;

@@ -74,7 +74,7 @@ fn a_run_out_draws_on_it() {
     let sudden = planner.plan(&back).unwrap();
     for (seconds, runs_out) in [(0.0, false), (600.0, true)] {
         assert_eq!(
-            momentum.allow_for(&mut planner, &back, sudden.clone(), 1.0, &budget(seconds)) != sudden,
+            momentum.allow_for(&mut planner, &back, sudden.clone(), 1.0, 0.3, &budget(seconds)) != sudden,
             runs_out
         );
     }

@@ -1,0 +1,74 @@
+//! What the node knows, as the runtime asks for it.
+
+use std::sync::Arc;
+
+use super::edits::{Edit, Edited};
+use super::maps::Maps;
+use super::masks::Masks;
+use super::requests::PlanRequest;
+use crate::config::Config;
+use crate::io::{NodeSettings, RoadFiles};
+use crate::model::{Pose, Request};
+use crate::ros::common::clock::NodeClock;
+use crate::ros::common::parameters::Call;
+use crate::ros::common::tf::Frames;
+use crate::runtime::{Controller, Host, Moment, PlanError};
+
+pub struct Context {
+    /// As the map updater last reported them.
+    pub settings: NodeSettings,
+    /// As the map updater last reported them.
+    pub road_files: Arc<RoadFiles>,
+    pub clock: NodeClock,
+    pub frames: Frames,
+    pub maps: Maps,
+    pub masks: Masks,
+}
+
+impl Host for Context {
+    type Request = PlanRequest;
+    type Edit = Edit;
+    type Edited = Edited;
+    type Call = Call;
+
+    fn now(&self) -> Moment {
+        Moment { wall: std::time::Instant::now(), stamp: self.clock.now() }
+    }
+
+    fn config(&self) -> &Config {
+        &self.settings.config
+    }
+
+    fn controller(&self) -> Controller {
+        let NodeSettings { node, nav2, .. } = &self.settings;
+        let (max_speed, least_limit) = (nav2.controller_max_speed, nav2.least_speed_limit);
+        Controller { reaction_time: node.reaction_time, max_speed, least_limit }
+    }
+
+    fn robot(&self) -> Result<Pose, PlanError> {
+        Ok(self.frames.robot(&self.settings.node, self.clock.now())?)
+    }
+
+    fn resolve(&self, request: &PlanRequest) -> Result<Request, PlanError> {
+        match self.maps.missing().or_else(|| self.masks.missing().map(PlanError::NoMask)) {
+            Some(error) => Err(error),
+            None => request.in_map_frame(
+                &self.frames,
+                &self.road_files.places,
+                &self.settings.node,
+                self.clock.now(),
+            ),
+        }
+    }
+
+    fn has_map_since(&self, moment: Moment) -> bool {
+        self.maps.is_newer_than(moment)
+    }
+
+    fn supersedes(newer: &Edit, older: &Edit) -> bool {
+        matches!(
+            (newer, older),
+            (Edit::Footprint(_), Edit::Footprint(_)) | (Edit::ReadClosures, Edit::ReadClosures)
+        )
+    }
+}

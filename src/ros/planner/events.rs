@@ -1,0 +1,113 @@
+//! All that the node listens to.
+
+use r2r::action_msgs::msg::GoalStatusArray;
+use r2r::clearway::srv::{AddClosure, CloseRoad, FailGoal, ListClosures, RemoveClosure};
+use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::map_msgs::msg::OccupancyGridUpdate;
+use r2r::nav_msgs::msg as nav;
+use r2r::nav2_msgs::action::NavigateToPose;
+use r2r::nav2_msgs::msg::{CostmapFilterInfo, SpeedLimit};
+use r2r::rosgraph_msgs::msg::Clock;
+use r2r::sensor_msgs::msg::LaserScan;
+use r2r::std_srvs::srv::Trigger;
+use r2r::tf2_msgs::msg::TFMessage;
+use r2r::{QosProfile, ServiceRequest, std_msgs};
+use strum::VariantArray;
+
+use super::action_server::GoalHandle;
+use super::closures::ClosureCall;
+use super::maps::Channel;
+use super::masks;
+use super::requests::PlanRequest;
+use crate::io::NodeSettings;
+use crate::ros::common::footprints::{self, Offer};
+use crate::ros::common::parameters::{self, Change, Query};
+use crate::ros::common::subscriptions::{Events, LATCHED, Subscriptions};
+use crate::runtime::{Mask, MaskKind, Nav2Action};
+
+pub enum Event {
+    Clock(Clock),
+    Transforms {
+        message: TFMessage,
+        is_static: bool,
+    },
+    Map(nav::OccupancyGrid, Channel),
+    Patch(OccupancyGridUpdate),
+    Scan(LaserScan),
+    Footprint(Offer),
+    ClearObstacles(ServiceRequest<Trigger::Service>),
+    FilterInfo(MaskKind, CostmapFilterInfo),
+    Mask(MaskKind, Result<Mask, String>),
+    Closures(ClosureCall),
+    ListClosures(ServiceRequest<ListClosures::Service>),
+    Goal(PoseStamped, Option<GoalHandle<NavigateToPose::Action>>),
+    GoalPlace(String),
+    Cancel(ServiceRequest<Trigger::Service>),
+    Replan(ServiceRequest<Trigger::Service>),
+    FailGoal(ServiceRequest<FailGoal::Service>),
+    PlanQuery(PlanRequest),
+    /// The client of some action's goal has set its flag.
+    ActionCancelled,
+    Nav2Status(Nav2Action, GoalStatusArray),
+    SpeedLimit(SpeedLimit),
+    Query(Query),
+    Change(Change),
+}
+
+pub fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Event>> {
+    let volatile = QosProfile::default;
+    let mut subscriptions = Subscriptions::new(node);
+    // r2r's own sim time is compiled out whenever its build script finds cached bindings.
+    if settings.use_sim_time {
+        subscriptions.subscribe("/clock", QosProfile::sensor_data().keep_last(1), Event::Clock)?;
+    }
+    for (topic, qos, is_static) in [("/tf", volatile(), false), ("/tf_static", LATCHED, true)] {
+        subscriptions
+            .subscribe(topic, qos.keep_last(100), move |message| Event::Transforms { message, is_static })?;
+    }
+
+    let map = if settings.nav2.enabled { "global_costmap/costmap" } else { "map" };
+    if settings.config.map.file.is_empty() {
+        subscriptions.subscribe(map, LATCHED, |map| Event::Map(map, Channel::Latched))?;
+        // A costmap is always latched.
+        if !settings.nav2.enabled {
+            subscriptions.subscribe(map, LATCHED.volatile(), |map| Event::Map(map, Channel::Volatile))?;
+        }
+    }
+    // Unlike a lost map or scan, a lost patch is not made good by the next.
+    subscriptions.subscribe(&format!("{map}_updates"), volatile().keep_last(1000), Event::Patch)?;
+    if !settings.node.scan_topic.is_empty() {
+        subscriptions.subscribe(&settings.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
+    }
+    footprints::subscribe(&mut subscriptions, settings, Event::Footprint)?;
+    for (filter, topic) in masks::info_topics(&settings.node) {
+        subscriptions.subscribe(topic, LATCHED, move |info| Event::FilterInfo(filter, info))?;
+    }
+    subscriptions.serve("~/clear_obstacles", Event::ClearObstacles)?;
+    subscriptions
+        .serve::<AddClosure::Service>("~/add_closure", |call| Event::Closures(ClosureCall::Add(call)))?;
+    subscriptions.serve::<RemoveClosure::Service>("~/remove_closure", |call| {
+        Event::Closures(ClosureCall::Remove(call))
+    })?;
+    subscriptions
+        .serve::<CloseRoad::Service>("~/close_road", |call| Event::Closures(ClosureCall::CloseRoad(call)))?;
+    subscriptions.serve("~/list_closures", Event::ListClosures)?;
+
+    if settings.nav2.enabled {
+        for &action in Nav2Action::VARIANTS {
+            let (topic, qos) = (format!("{action}/_action/status"), LATCHED.keep_last(10));
+            subscriptions.subscribe(&topic, qos, move |status| Event::Nav2Status(action, status))?;
+        }
+        subscriptions.subscribe("speed_limit", volatile().keep_last(100), Event::SpeedLimit)?;
+    } else {
+        subscriptions.subscribe("goal_pose", volatile(), |goal| Event::Goal(goal, None))?;
+        subscriptions
+            .subscribe("goal_place", volatile(), |name: std_msgs::msg::String| Event::GoalPlace(name.data))?;
+    }
+    subscriptions.serve("~/cancel", Event::Cancel)?;
+    subscriptions.serve("~/replan", Event::Replan)?;
+    subscriptions.serve("~/fail_goal", Event::FailGoal)?;
+    subscriptions.serve("make_plan", |call| Event::PlanQuery(PlanRequest::from_call(call)))?;
+    parameters::serve(&mut subscriptions, Event::Query, Event::Change)?;
+    Ok(subscriptions.spin())
+}

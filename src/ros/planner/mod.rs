@@ -1,0 +1,24 @@
+//! The `planner` node: the host of a [`Coordinator`](crate::runtime::Coordinator).
+
+mod action_server;
+mod actions;
+mod closures;
+mod context;
+mod edits;
+mod effects;
+mod error_codes;
+mod events;
+mod files;
+mod goal_table;
+mod maps;
+mod markers;
+mod masks;
+mod navigation;
+mod node;
+mod publishers;
+mod receive;
+mod requests;
+mod roads;
+mod worker;
+
+pub use node::run;

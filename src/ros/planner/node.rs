@@ -1,0 +1,207 @@
+//! The planner node's parts, and the loop that drives them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::{self, Instant};
+
+use super::context::Context;
+use super::edits::Edit;
+use super::files::NodeFiles;
+use super::maps::Maps;
+use super::masks::Masks;
+use super::navigation::Navigation;
+use super::publishers::Publishers;
+use super::roads::RoadView;
+use super::worker::Worker;
+use super::{actions, closures, events};
+use crate::io::{NodeSettings, RoadFiles, check_masks};
+use crate::map::Closure;
+use crate::planner::Workspace;
+use crate::ros::common::clock::{NodeClock, SimTimer, every};
+use crate::ros::common::footprint_memory::Memory;
+use crate::ros::common::log::{Fatal, Health, Log};
+use crate::ros::common::scans::Scans;
+use crate::ros::common::tf::Frames;
+use crate::ros::common::{arguments, footprints};
+use crate::runtime::{
+    Change, Coordinator, Draft, Host, Job, JobDone, MapUpdater, Query, QueryPlanner, Review, Reviewed,
+    Snapshot,
+};
+
+const DIAGNOSTICS_PERIOD: Duration = Duration::from_secs(1);
+const STATUS_PERIOD: Duration = Duration::from_millis(200);
+/// How often the closures file is read, for what others have written.
+const CLOSURES_PERIOD: Duration = Duration::from_millis(250);
+const THREAD_DIED: Option<&str> = Some("a planning thread has died");
+
+/// Runs the node until it is told to stop.
+pub async fn run() -> Result<(), Fatal> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let sources = arguments::sources(std::env::args().skip(1))?;
+    let mut ros = r2r::Node::create(arguments::context(&sources)?, "clearway", "")?;
+    let mut settings = arguments::read(&sources, &[&ros.fully_qualified_name()?])?.settings.checked()?;
+    settings.adapt_to_nav2()?;
+    let mut tracking = every(Duration::from_secs_f64(settings.node.follow_rate.recip()));
+    let (mut status, mut diagnostics) = (every(STATUS_PERIOD), every(DIAGNOSTICS_PERIOD));
+    let mut closures = every(CLOSURES_PERIOD);
+    let mut sim_timers = [&tracking, &status].map(|timer| SimTimer::new(timer.period()));
+    let mut node = PlannerNode::new(&mut ros, settings)?;
+    node.update_roads();
+    node.carry_out_effects();
+    let mut actions = actions::listen(&ros, &node.context.settings, &node.context.clock)?;
+    let mut events = events::listen(ros, &node.context.settings)?;
+
+    let fault = loop {
+        let deadline = node.runtime.deadline().map(Instant::from);
+        tokio::select! {
+            event = events.next_or(&mut actions) => {
+                let Some(event) = event else { break Some("a ROS thread has died") };
+                node.receive(event, &events);
+            }
+            done = node.map_updater.results.recv() => {
+                let Some(done) = done else { break THREAD_DIED };
+                node.runtime.on_job_done(done, &node.context);
+            }
+            reviewed = node.replanner.results.recv() => {
+                let Some(reviewed) = reviewed else { break THREAD_DIED };
+                node.runtime.on_reviewed(reviewed);
+            }
+            result = node.queries.results.recv() => {
+                let Some(result) = result else { break THREAD_DIED };
+                node.take_query_result(result);
+            }
+            () = time::sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {}
+            _ = tracking.tick(), if node.runtime.is_tracking() => node.runtime.track_robot(&node.context),
+            _ = status.tick(), if node.runtime.has_open_goal() => node.runtime.heartbeat(),
+            _ = closures.tick() => node.runtime.on_change(Change::Edit(Edit::ReadClosures)),
+            _ = diagnostics.tick() => node.diagnose(),
+            _ = interrupt.recv() => break None,
+            _ = terminate.recv() => break None,
+        }
+        node.runtime.watch_clock(&node.context);
+        // A simulator that outruns the wall clock must not make the planner seem slow or silent.
+        for (sim_timer, timer) in sim_timers.iter_mut().zip([&mut tracking, &mut status]) {
+            if node.context.settings.use_sim_time && sim_timer.is_due(node.context.clock.now()) {
+                timer.reset_immediately();
+            }
+        }
+        node.carry_out_effects();
+        node.runtime.dispatch(&node.context);
+        node.carry_out_effects();
+    };
+    node.runtime.stop(&node.context);
+    node.carry_out_effects();
+    // Its waiting requests end while their servers can still say so.
+    drop(node);
+    actions.close();
+    events.close();
+    fault.map_or(Ok(()), |fault| Err(fault.into()))
+}
+
+pub enum QueryResult {
+    Plan(Draft<Context>),
+    Roads(RoadView),
+}
+
+pub struct PlannerNode {
+    pub runtime: Coordinator<Context>,
+    pub context: Context,
+    /// The open goal's client, if it came by `NavigateToPose`.
+    pub navigation: Option<Navigation>,
+    /// As the map updater last reported them.
+    pub closures: Vec<Closure>,
+    /// As last published.
+    pub roads: RoadView,
+    pub scans: Scans,
+    /// Why the newest footprint was refused, if it was.
+    pub footprint_fault: Option<String>,
+    /// Why the closures file cannot be read, if that is so.
+    pub closure_fault: Option<String>,
+    pub map_updater: Worker<Job<Context>, JobDone<Context>>,
+    pub replanner: Worker<Review, Reviewed>,
+    pub queries: Worker<(Query<Context>, Snapshot, Arc<RoadFiles>), QueryResult>,
+    pub publishers: Publishers,
+}
+
+impl PlannerNode {
+    /// Loads every file that `settings` name, and starts the planning threads.
+    fn new(ros: &mut r2r::Node, mut settings: NodeSettings) -> Result<Self, Fatal> {
+        let (name, log, clock) =
+            (ros.fully_qualified_name()?, Log::of(ros), NodeClock::new(settings.use_sim_time));
+        let publishers = Publishers::new(ros, &settings, clock.clone())?;
+        let (footprints, note) = Memory::restore(&name, &mut settings.config)?;
+        note.iter().for_each(|note| log.warn(note));
+        let (config, margin) = (&settings.config, settings.config.robot.safety_margin);
+        log.inform(&format!("{}, robot.safety_margin {margin} m", footprints::describe(config)));
+        let file = closures::open(config, &name)?;
+        let closures = file.closures().list().to_vec();
+        log.inform(&format!("closures are kept in {}: {} in force", file.path().display(), closures.len()));
+
+        let (mut workspace, road_files) = (Workspace::default(), Arc::new(RoadFiles::load(config)?));
+        let mut files = NodeFiles {
+            settings: settings.clone(),
+            road_files: road_files.clone(),
+            closures: file,
+            footprints,
+            workspace: workspace.sibling(),
+        };
+        let (mut updater, mut maps) = (MapUpdater::default(), Maps::new(&settings));
+        if config.map.file.is_empty() {
+            check_masks(config)?;
+        } else {
+            let planner = files.load_map(config)?;
+            maps.accept_file(planner.grid(), &publishers);
+            updater.set_planner(planner);
+        }
+        let masks = Masks::new(&settings.node);
+        Ok(Self {
+            runtime: Coordinator::default(),
+            context: Context { settings, road_files, clock, frames: Frames::new(), maps, masks },
+            navigation: None,
+            closures,
+            roads: RoadView::default(),
+            scans: Scans::default(),
+            footprint_fault: None,
+            closure_fault: None,
+            map_updater: Worker::spawn(move |job| updater.run(job, &mut files)),
+            queries: Worker::spawn(answer_queries(workspace.sibling())),
+            replanner: Worker::spawn(move |review: Review| review.run(&mut workspace)),
+            publishers,
+        })
+    }
+
+    fn diagnose(&self) {
+        let Context { settings, clock, maps, masks, .. } = &self.context;
+        let transforms = match self.context.robot() {
+            Ok(robot) => Health::Ok(format!("the robot is at {}", robot.position)),
+            Err(error) => Health::Warn(error.to_string()),
+        };
+        let in_force = || Health::Ok(format!("{} in force", self.closures.len()));
+        self.publishers.diagnose([
+            ("map", maps.health()),
+            ("masks", masks.health()),
+            ("closures", self.closure_fault.clone().map_or_else(in_force, Health::Warn)),
+            ("scan", self.scans.health(&settings.node, clock.now())),
+            ("footprint", footprints::health(&settings.config, self.footprint_fault.as_ref())),
+            ("transforms", transforms),
+        ]);
+    }
+}
+
+fn answer_queries(
+    mut workspace: Workspace,
+) -> impl FnMut((Query<Context>, Snapshot, Arc<RoadFiles>)) -> QueryResult {
+    let mut planner = QueryPlanner::default();
+    move |(query, snapshot, files)| match query {
+        Query::Plan(pending, request) => {
+            QueryResult::Plan(planner.plan(*pending, &request, snapshot, &mut workspace))
+        }
+        Query::Roads => {
+            let view = workspace.run(snapshot.planner, |planner| RoadView::new(planner, &files));
+            let blank = |note| RoadView { notes: vec![note], ..RoadView::default() };
+            QueryResult::Roads(view.unwrap_or_else(|panic| blank(panic.to_string())))
+        }
+    }
+}

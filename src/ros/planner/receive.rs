@@ -1,0 +1,158 @@
+//! Each ROS event, as a call of the runtime.
+
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use r2r::action_msgs::msg::GoalStatus;
+use r2r::clearway::srv::FailGoal;
+
+use super::closures;
+use super::context::Context;
+use super::edits::Edit;
+use super::events::Event;
+use super::navigation::Navigation;
+use super::node::PlannerNode;
+use super::publishers::{NO_LIMIT, SIGNATURE};
+use super::requests::{Client, PlanRequest};
+use crate::model::Cancel;
+use crate::ros::common::parameters::Call;
+use crate::ros::common::subscriptions::{Events, confirm, outcome, respond};
+use crate::runtime::{Change, ForeignLimit, Host, MaskKind, PendingRequest, PlanError, Purpose};
+
+impl PlannerNode {
+    pub fn receive(&mut self, event: Event, events: &Events<Event>) {
+        let Self { runtime, context, publishers, .. } = self;
+        let map_frame = &context.settings.node.map_frame;
+        let busy = || Err(PlanError::Busy.to_string());
+        match event {
+            Event::Goal(goal, handle) => {
+                let cancel = handle.as_ref().map(|handle| handle.cancel.clone()).unwrap_or_default();
+                self.begin_goal(Ok(PlanRequest::from_goal(goal)), cancel);
+                self.navigation = handle.map(|handle| Navigation::new(handle, self.context.clock.now()));
+            }
+            Event::GoalPlace(name) => {
+                let goal = context.road_files.places.named(&name).map(|it| PlanRequest::from_place(it.pose));
+                let goal = goal.map_err(|unknown| PlanError::UnknownPlace(unknown.to_string()));
+                self.begin_goal(goal, Cancel::default());
+            }
+            Event::Cancel(call) => {
+                let verdict = runtime.cancel_goal();
+                self.carry_out_effects();
+                confirm(call, verdict);
+            }
+            Event::Replan(call) => confirm(call, runtime.replan()),
+            Event::FailGoal(call) => {
+                let FailGoal::Request { goal_id, reason } = call.message.clone();
+                let (success, message) = outcome(runtime.fail_goal(goal_id, reason));
+                self.carry_out_effects();
+                respond(call, FailGoal::Response { success, message });
+            }
+            Event::PlanQuery(request) => self.ask(request),
+            Event::ActionCancelled => runtime.drop_cancelled(),
+
+            Event::Clock(message) => context.clock.set(&message.clock),
+            Event::Transforms { message, is_static } => {
+                for transform in &message.transforms {
+                    if let Err(fault) = context.frames.insert(transform, is_static) {
+                        publishers.complain(&fault);
+                    }
+                }
+                self.place_scans();
+            }
+            Event::Map(message, channel) => match context.maps.read(message, channel, map_frame) {
+                Ok(grid) => grid.into_iter().for_each(|grid| runtime.on_change(Change::Map(grid))),
+                Err(fault) => context.maps.refuse(fault, publishers),
+            },
+            Event::Patch(message) => match context.maps.read_patch(message, map_frame) {
+                Ok(patch) => patch.iter().for_each(|patch| runtime.on_patch(patch)),
+                Err(fault) => context.maps.refuse_patch(fault, publishers),
+            },
+            Event::Scan(scan) => {
+                self.scans.push(scan);
+                self.place_scans();
+            }
+            Event::Footprint(Ok(footprint)) => {
+                self.footprint_fault = None;
+                runtime.on_change(Change::Edit(Edit::Footprint(footprint)));
+            }
+            Event::Footprint(Err(fault)) => self.refuse_footprint(fault),
+            Event::FilterInfo(kind, info) => {
+                if let Err(fault) = context.masks.subscribe(kind, info, map_frame, events, Event::Mask) {
+                    self.refuse_mask(kind, fault);
+                }
+            }
+            Event::Mask(_, Ok(mask)) => runtime.on_change(Change::Mask(mask)),
+            Event::Mask(kind, Err(fault)) => self.refuse_mask(kind, fault),
+            Event::ClearObstacles(call) if runtime.is_busy() => confirm(call, busy()),
+            Event::ClearObstacles(call) => runtime.on_change(Change::Edit(Edit::ClearObstacles(call))),
+            Event::Closures(call) if runtime.is_busy() => call.answer(busy()),
+            Event::Closures(call) => runtime.on_change(Change::Edit(Edit::Closures(call))),
+            Event::ListClosures(call) => closures::list(call, &self.closures),
+            Event::Query(query) => runtime.on_call(Call::Query(query)),
+            Event::Change(change) => runtime.on_change(Change::Edit(Edit::Parameters(change))),
+
+            Event::Nav2Status(action, status) => {
+                let open = GoalStatus::STATUS_ACCEPTED as i8..=GoalStatus::STATUS_CANCELING as i8;
+                let is_active = status.status_list.iter().any(|goal| open.contains(&goal.status));
+                runtime.on_nav2_status(action, is_active, context);
+            }
+            Event::SpeedLimit(message) if message.header.frame_id == SIGNATURE => {}
+            Event::SpeedLimit(message) => {
+                let limit = match message.speed_limit {
+                    NO_LIMIT => ForeignLimit::Lifted,
+                    percent if message.percentage => ForeignLimit::Percent(percent),
+                    limit => ForeignLimit::MetresPerSecond(limit),
+                };
+                runtime.on_foreign_limit(limit, context);
+            }
+        }
+    }
+
+    fn begin_goal(&mut self, goal: Result<PlanRequest, PlanError>, cancel: Cancel) {
+        // Counting from the time of day keeps a restarted node from using an id again.
+        let least_id = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+        let goal = goal.map(|goal| self.pending(goal, Purpose::Goal, cancel));
+        self.runtime.on_goal(goal, least_id, &self.context);
+        // The old goal's client is told now, before the new one's takes its place.
+        self.carry_out_effects();
+    }
+
+    fn ask(&mut self, request: PlanRequest) {
+        let nav2 = &self.context.settings.nav2;
+        let purpose = match request.client {
+            Client::MakePlan(_) => Purpose::Query,
+            _ if nav2.enabled && request.start.is_none() => Purpose::ControllerPath,
+            _ => Purpose::SteadyQuery,
+        };
+        let (flaw, cancel) = (request.flaw(), request.client.cancel_flag());
+        let mut query = self.pending(request, purpose, cancel);
+        if nav2.enabled && purpose != Purpose::Query {
+            query = query.with_second_try(self.context.now(), Duration::from_secs_f64(nav2.costmap_wait));
+        }
+        self.runtime.on_query(query, flaw, &self.context);
+    }
+
+    fn pending(&self, request: PlanRequest, purpose: Purpose, cancel: Cancel) -> PendingRequest<Context> {
+        let deadline = Instant::now() + Duration::from_secs_f64(self.context.settings.node.wait);
+        PendingRequest::new(request, purpose, cancel, deadline)
+    }
+
+    fn place_scans(&mut self) {
+        let Context { settings, clock, frames, maps, .. } = &self.context;
+        for (lidar, _, scan) in self.scans.placed(frames, &settings.node.map_frame, settings, clock.now()) {
+            if maps.missing().is_none() {
+                self.runtime.on_change(Change::Scan { lidar, scan });
+            }
+        }
+    }
+
+    pub fn refuse_footprint(&mut self, fault: String) {
+        if self.footprint_fault.as_ref() != Some(&fault) {
+            self.publishers.log.warn(self.footprint_fault.insert(fault));
+        }
+    }
+
+    fn refuse_mask(&mut self, kind: MaskKind, fault: String) {
+        self.publishers.complain(&format!("refused a {kind} mask: {fault}"));
+        self.context.masks.refuse(kind, fault);
+    }
+}

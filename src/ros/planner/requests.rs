@@ -1,0 +1,130 @@
+//! A request for a plan as ROS delivers it.
+
+use std::time::Duration;
+
+use r2r::ServiceRequest;
+use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::nav_msgs::srv::GetPlan;
+use r2r::nav2_msgs::action::{ComputePathThroughPoses as ThroughPoses, ComputePathToPose as ToPose};
+use r2r::std_msgs::msg::Header;
+
+use super::action_server::GoalHandle;
+use super::error_codes::{THROUGH_POSES, code, describe};
+use crate::config::{Config, Value};
+use crate::io::NodeConfig;
+use crate::model::{Cancel, Pose, Request};
+use crate::ros::common::convert::{self, check_frame};
+use crate::ros::common::subscriptions::respond;
+use crate::ros::common::tf::{Frames, TfError};
+use crate::route::roads::Places;
+use crate::runtime::{Answer, PlanError};
+
+/// The most poses that one request may pass through.
+const MOST_GOALS: usize = 10_000;
+
+/// Who asked, and so where the answer goes.
+pub enum Client {
+    /// `goal_pose`, `goal_place` or `NavigateToPose`, whose plans are published.
+    Robot,
+    MakePlan(Box<ServiceRequest<GetPlan::Service>>),
+    ToPose(GoalHandle<ToPose::Action>),
+    ThroughPoses(GoalHandle<ThroughPoses::Action>),
+}
+
+pub struct PlanRequest {
+    pub client: Client,
+    /// `None` for wherever the robot is when planning begins.
+    pub start: Option<PoseStamped>,
+    /// The via points, and then the goal.
+    pub goals: Vec<PoseStamped>,
+}
+
+impl PlanRequest {
+    pub fn from_goal(goal: PoseStamped) -> Self {
+        Self { client: Client::Robot, start: None, goals: vec![goal] }
+    }
+
+    pub fn from_place(Pose { position, yaw }: Pose) -> Self {
+        let mut pose = convert::pose(position, yaw.unwrap_or_default());
+        if yaw.is_none() {
+            // An all-zero quaternion means any heading.
+            pose.orientation.w = 0.0;
+        }
+        Self::from_goal(PoseStamped { pose, ..Default::default() })
+    }
+
+    pub fn from_call(call: ServiceRequest<GetPlan::Service>) -> Self {
+        let GetPlan::Request { start, goal, .. } = call.message.clone();
+        Self { client: Client::MakePlan(Box::new(call)), start: Some(start), goals: vec![goal] }
+    }
+
+    /// Takes the place of `goal.tolerance`.
+    fn tolerance(&self) -> Option<f64> {
+        let Client::MakePlan(call) = &self.client else { return None };
+        (call.message.tolerance != 0.0).then_some(call.message.tolerance.into())
+    }
+
+    /// What no amount of waiting would mend.
+    pub fn flaw(&self) -> Option<PlanError> {
+        let check = |tolerance| Config::default().set("goal.tolerance", &Value::Number(tolerance)).err();
+        let why = match self.goals.len() {
+            0 => return Some(PlanError::NoGoals),
+            1..=MOST_GOALS => format!("the request's tolerance is refused: {}", check(self.tolerance()?)?),
+            count => format!("the request has {count} goals, over the limit of {MOST_GOALS}"),
+        };
+        Some(PlanError::BadRequest(why))
+    }
+
+    /// A pose whose frame is a place's name stands for that place.
+    pub fn in_map_frame(
+        &self,
+        frames: &Frames,
+        places: &Places,
+        node: &NodeConfig,
+        now: Duration,
+    ) -> Result<Request, PlanError> {
+        let place = |pose: &PoseStamped| {
+            let is_in_map_frame = check_frame(&pose.header, &node.map_frame).is_ok();
+            let named = (!is_in_map_frame).then(|| places.get(&pose.header.frame_id)).flatten();
+            named.map_or_else(|| frames.place(pose, node, now), |place| Ok(place.pose))
+        };
+        let start = self.start.as_ref().map_or_else(|| frames.robot(node, now), place)?;
+        let (goal, via) = self.goals.split_last().ok_or(PlanError::NoGoals)?;
+        let via: Vec<_> = via.iter().map(|pose| Ok(place(pose)?.position)).collect::<Result<_, TfError>>()?;
+        let goal = place(goal)?;
+        let exact =
+            via.iter().copied().chain([goal.position]).filter(|&at| places.at(at).is_some()).collect();
+        Ok(Request { via, exact, tolerance: self.tolerance(), ..Request::new(start, goal) })
+    }
+}
+
+impl Client {
+    /// The flag that it sets to cancel.
+    pub fn cancel_flag(&self) -> Cancel {
+        match self {
+            Self::Robot | Self::MakePlan(_) => Cancel::default(),
+            Self::ToPose(handle) => handle.cancel.clone(),
+            Self::ThroughPoses(handle) => handle.cancel.clone(),
+        }
+    }
+
+    pub fn answer(self, header: Header, Answer { outcome, planning_time }: &Answer) {
+        let path = convert::path_message(header, outcome.as_deref().ok());
+        let planning_time = convert::duration_message(*planning_time);
+        let error = outcome.as_ref().err();
+        let error_msg = error.map(describe).unwrap_or_default();
+        match self {
+            Self::Robot => {}
+            Self::MakePlan(call) => respond(*call, GetPlan::Response { plan: path }),
+            Self::ToPose(handle) => {
+                let error_code = error.map_or(0, code);
+                handle.finish(outcome.is_ok(), ToPose::Result { path, planning_time, error_code, error_msg });
+            }
+            Self::ThroughPoses(handle) => {
+                let error_code = error.map_or(0, |error| code(error) + THROUGH_POSES);
+                let result = ThroughPoses::Result { path, planning_time, error_code, error_msg };
+                handle.finish(outcome.is_ok(), result);
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The map updater's work, and its reports.
+
+use std::sync::Arc;
+
+use super::host::Host;
+use super::patches::Patches;
+use super::query::{Draft, Query};
+use super::replanning::Reviewed;
+use super::snapshot::{PublishedPlan, Snapshot};
+use crate::map::{Closure, Frame, OccupancyGrid, Scan, SpeedMask};
+use crate::model::Request;
+
+/// A mask that comes apart from the map.
+#[derive(Clone, strum::EnumDiscriminants)]
+#[strum_discriminants(name(MaskKind), derive(strum::Display), allow(missing_docs), doc = "Which mask.")]
+#[allow(missing_docs)]
+pub enum Mask {
+    #[strum_discriminants(strum(to_string = "keep-out"))]
+    Keepout(Arc<OccupancyGrid>),
+    #[strum_discriminants(strum(to_string = "speed"))]
+    Speed(SpeedMask),
+}
+
+/// A change to what plans are made on.
+#[allow(missing_docs)]
+pub enum Change<H: Host> {
+    Map(OccupancyGrid),
+    Mask(Mask),
+    Scan { lidar: String, scan: Scan },
+    Edit(H::Edit),
+}
+
+/// What came of a change.
+#[allow(missing_docs)]
+pub enum Applied<H: Host> {
+    Map(Result<Frame, String>),
+    Patches(Result<(), String>),
+    Mask(MaskKind),
+    Edit(H::Edited),
+}
+
+pub enum Task<H: Host> {
+    Apply(Change<H>),
+    Patch(Patches),
+    CheckAnswer(Box<Draft<H>>),
+    CheckReview(Box<Reviewed>),
+    Pass(Barrier<H>),
+}
+
+/// What the coordinator does once every earlier change is in force, and the robot's plan checked against it.
+pub enum Barrier<H: Host> {
+    Query(Query<H>),
+    StartMission(Request),
+    Replan,
+    Review,
+    /// Tell the follower that its plan still holds.
+    Heartbeat,
+    Call(H::Call),
+}
+
+/// A task for the [`MapUpdater`](super::MapUpdater), with what the coordinator knew as it started.
+pub struct Job<H: Host> {
+    pub(super) task: Task<H>,
+    /// Seconds on the host's clock.
+    pub(super) now: f64,
+    /// Then that decides which scanned obstacles expire.
+    pub(super) has_mission: bool,
+    pub(super) published: Option<PublishedPlan>,
+}
+
+/// A plan `is_outdated` if it must be made again.
+pub enum Report<H: Host> {
+    Nothing,
+    Applied(Applied<H>),
+    AnswerChecked { draft: Box<Draft<H>>, is_outdated: bool },
+    ReviewChecked { reviewed: Box<Reviewed>, is_outdated: bool },
+    Passed(Barrier<H>),
+}
+
+/// What came of a [`Job`].
+pub struct JobDone<H: Host> {
+    pub(super) report: Report<H>,
+    pub(super) is_published_safe: bool,
+    /// Those in force, if they have changed.
+    pub(super) closures: Option<Vec<Closure>>,
+    /// `None` until there is a map.
+    pub(super) snapshot: Option<Snapshot>,
+}

@@ -1,0 +1,114 @@
+//! Requests for plans while they wait, and answering those that leave the robot's goal alone.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::answer::{Answer, PlanError};
+use super::clock::Moment;
+use super::host::Host;
+use super::route_memory::RouteMemory;
+use super::snapshot::{Snapshot, Version};
+use crate::map::Cell;
+use crate::model::{Budget, Cancel, Failure, Request};
+use crate::planner::{Planner, Workspace};
+
+/// What a plan is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// The robot is to go there, so its plans are published.
+    Goal,
+    /// Only the answer, which must not move the robot.
+    Query,
+    /// The same, but likely to be asked again as a robot drives, so the route is kept steady.
+    SteadyQuery,
+    /// A steady query whose path Nav2's controller will drive, under the governor's limits.
+    ControllerPath,
+}
+
+/// Leave to plan again, on a map that is newer than the request.
+#[derive(Clone, Copy)]
+pub struct SecondTry {
+    pub asked: Moment,
+    /// When it stops waiting for that map.
+    pub deadline: Instant,
+}
+
+/// A host's request, from its arrival to its answer.
+pub struct PendingRequest<H: Host> {
+    pub(super) request: H::Request,
+    pub(super) purpose: Purpose,
+    pub(super) cancel: Cancel,
+    /// When it stops waiting for a map or a transform.
+    pub(super) deadline: Instant,
+    pub(super) second_try: Option<SecondTry>,
+    /// On plans that a change overtook.
+    pub(super) time_spent: Duration,
+}
+
+impl<H: Host> PendingRequest<H> {
+    /// A request that fails at `deadline` unless the host can resolve it by then.
+    pub fn new(request: H::Request, purpose: Purpose, cancel: Cancel, deadline: Instant) -> Self {
+        Self { request, purpose, cancel, deadline, second_try: None, time_spent: Duration::ZERO }
+    }
+
+    /// If obstacles shut its way, it waits up to `patience` from `now` for a newer map, and tries again.
+    pub fn with_second_try(self, now: Moment, patience: Duration) -> Self {
+        Self { second_try: Some(SecondTry { asked: now, deadline: now.wall + patience }), ..self }
+    }
+}
+
+/// Work for the thread that serves other clients.
+pub enum Query<H: Host> {
+    /// For [`QueryPlanner::plan`].
+    Plan(Box<PendingRequest<H>>, Request),
+    /// Bring the road network up to date, ahead of the plans that need it.
+    Roads,
+}
+
+/// An answer that has yet to be checked against the changes that came while it was made.
+pub struct Draft<H: Host> {
+    pub(super) pending: PendingRequest<H>,
+    pub(super) answer: Answer,
+    pub(super) made_on: Version,
+}
+
+/// Answers queries, and remembers their routes.
+#[derive(Default)]
+pub struct QueryPlanner {
+    routes: RouteMemory,
+}
+
+impl QueryPlanner {
+    /// Every attempt at one request counts towards its time limit.
+    pub fn plan<H: Host>(
+        &mut self,
+        pending: PendingRequest<H>,
+        request: &Request,
+        Snapshot { planner, version }: Snapshot,
+        workspace: &mut Workspace,
+    ) -> Draft<H> {
+        let (began, limit) = (Instant::now(), planner.config().search.time_limit);
+        let outcome = workspace.run(planner, |planner| {
+            let time_left = (limit - pending.time_spent.as_secs_f64()).max(0.0);
+            let budget = Budget::new(time_left, request.cancel.clone());
+            let outcome = match pending.purpose {
+                Purpose::Goal | Purpose::Query => planner.plan_within(request, &budget).map(Arc::new),
+                Purpose::SteadyQuery | Purpose::ControllerPath => self.routes.plan(planner, request, &budget),
+            };
+            outcome.map_err(|failure| explain(planner, failure, limit))
+        });
+        let outcome = outcome.unwrap_or_else(|panic| Err(panic.into()));
+        let answer = Answer { outcome, planning_time: pending.time_spent + began.elapsed() };
+        Draft { pending, answer, made_on: version }
+    }
+}
+
+fn explain(planner: &Planner, failure: Failure, limit: f64) -> PlanError {
+    let map = planner.map();
+    let is_blocked = |at| map.cell_clearance(Cell::containing(map.frame().to_grid(at))) == 0.0;
+    match failure {
+        Failure::GoalOccupied { at, tolerance: 0.0, .. } if is_blocked(at) => PlanError::GoalInWall(failure),
+        Failure::Timeout { .. } => Failure::Timeout { limit }.into(),
+        _ => failure.into(),
+    }
+}
