@@ -1,7 +1,9 @@
-"""Drives seeded missions in Gazebo, draws them, and prints their score as a line of JSON."""
+"""Drives missions in Gazebo, draws them, and prints their score as a line of JSON."""
 
 import argparse
+import itertools
 import json
+import math
 import os
 import signal
 import sys
@@ -12,12 +14,23 @@ import loopback
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 
+from .lidar import Lidar
+from .places import Places
 from .processes import SimulationError
+from .robot import Hardware
 from .score import Trip
 from .simulation import DEFAULT_PARAMETERS, Scene, simulate
 
 ROOT = Path(__file__).parents[2]
-MOST_MISSIONS = 1000
+RANDOM_MISSIONS = 3
+# The least and the most of each number.
+RANGES = {
+    "missions": (1, 1000),
+    "seed": (0, 2**32 - 1),
+    "walkers": (0, 50),
+    "latency": (0, 1),
+    "pose_jitter": (0, 0.5),
+}
 
 
 def arguments() -> argparse.Namespace:
@@ -30,19 +43,35 @@ def arguments() -> argparse.Namespace:
         metavar="MAP.yaml",
         help="default: the bundled map",
     )
-    add("--missions", type=int, default=3, metavar="N", help="how many goals to drive to; default: 3")
+    add("--places", type=Path, metavar="FILE.yaml", help="named places; without --goal, each is visited")
+    add("--start", metavar="PLACE", help="X,Y[,YAW] as in --start=-1,2, or a name; default: the map's middle")
+    add("--goal", action="append", default=[], metavar="PLACE", help="repeatable; default: random goals")
     add(
-        "--seed", type=int, default=1, metavar="S", help="decides the goals and the lidar's noise; default: 1"
+        "--missions", type=int, metavar="N", help=f"default: each goal once, or {RANDOM_MISSIONS} random ones"
     )
-    add("--start", default="", metavar="X,Y[,YAW]", help="as --start=-1,2; default: the middle of the map")
+    add("--seed", type=int, default=1, metavar="S", help="decides all that is random; default: 1")
+    add("--walkers", type=int, default=0, metavar="N", help="people who walk about; default: 0")
+    add("--second-start", metavar="PLACE", help="adds a second robot there")
+    add(
+        "--second-goal",
+        action="append",
+        default=[],
+        metavar="PLACE",
+        help="repeatable; default: random goals",
+    )
+    add("--latency", type=float, default=0.0, metavar="SECONDS", help="from command to wheels; default: 0")
+    add("--pose-jitter", type=float, default=0.0, metavar="METRES", help="of localisation; default: 0")
+    add("--lidar-rate", type=int, default=5, choices=(5, 10, 20), help="scans a second; default: 5")
+    add("--sweep", action="store_true", help="the lidar fires its beams one by one, as a spinning one does")
     add("--params", type=Path, default=DEFAULT_PARAMETERS, metavar="FILE", help="the robot's parameter file")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="one parameter; repeatable")
     add("--image", type=Path, default=ROOT / "target/sim.png", metavar="FILE", help="default: target/sim.png")
     given = parser.parse_args()
-    if not 1 <= given.missions <= MOST_MISSIONS:
-        parser.error(f"--missions must be from 1 to {MOST_MISSIONS}")
-    if not 0 <= given.seed < 2**32:
-        parser.error(f"--seed must be from 0 to {2**32 - 1}")
+    for name, (least, most) in RANGES.items():
+        if (value := getattr(given, name)) is not None and not least <= value <= most:
+            parser.error(f"--{name.replace('_', '-')} must be from {least} to {most}")
+    if given.second_goal and not given.second_start:
+        parser.error("--second-goal needs --second-start")
     if given.image.suffix.lower() not in (".png", ".svg"):
         parser.error("--image must end in .png or .svg")
     return given
@@ -51,20 +80,36 @@ def arguments() -> argparse.Namespace:
 def describe(trip: Trip) -> str:
     goal, end = trip.goal, trip.samples[-1].believed
     planned = f" ({trip.plans[0].duration:.1f} s planned)" if trip.plans else ""
+    gap = f", gap {trip.gap:.2f} m" if math.isfinite(trip.gap) else ""
     why = "" if trip.status.state == "arrived" else f": {trip.status.message or 'out of time'}"
     return (
         f"to ({goal.x:.2f}, {goal.y:.2f}): {trip.status.state} after {trip.seconds:.1f} s{planned}, "
-        f"{end.distance(goal):.3f} m off, clearance {trip.clearance:.2f} m, contacts {trip.contacts}, "
+        f"{end.distance(goal):.3f} m off, clearance {trip.clearance:.2f} m{gap}, contacts {trip.contacts}, "
         f"plans {len(trip.plans)}{why}"
     )
 
 
 def run(given: argparse.Namespace, folder: Path) -> bool:
-    scene = Scene(given.map, given.start, given.params, given.set, seed=given.seed)
+    hardware = Hardware(given.latency, given.pose_jitter, Lidar(1000 // given.lidar_rate, sweeps=given.sweep))
+    scene = Scene(given.map, parameters=given.params, settings=given.set, seed=given.seed, hardware=hardware)
+    places = Places(given.map, given.places, scene.options())
+    scene.start, scene.second_start = (
+        ",".join(map(str, places.locate(text, option))) if text else ""
+        for option, text in (("--start", given.start), ("--second-start", given.second_start))
+    )
+    goals = [places.locate(text, "--goal") for text in given.goal or places.names()]
+    second_goals = [places.locate(text, "--second-goal") for text in given.second_goal]
+    count = given.missions or max(len(goals), len(second_goals)) or RANDOM_MISSIONS
     given.image.parent.mkdir(parents=True, exist_ok=True)
     with simulate(scene, folder) as simulation:
-        for number, goal in enumerate(simulation.random_goals(given.missions), 1):
-            print(f"Mission {number} {describe(simulation.drive(goal))}", file=sys.stderr)
+        chains = [list(itertools.islice(itertools.cycle(each), count)) for each in (goals, second_goals)]
+        for index, robot in enumerate(simulation.robots):
+            chains[index] = chains[index] or simulation.random_goals(count, robot, taken=chains[1 - index])
+        for walker in simulation.random_walkers(given.walkers):
+            simulation.admit(walker)
+        for number, mission in enumerate(zip(*filter(None, chains), strict=True), 1):
+            for whose, trip in zip(("", " of the second robot"), simulation.drive_all(mission), strict=False):
+                print(f"Mission {number}{whose} {describe(trip)}", file=sys.stderr)
         try:
             simulation.draw(given.image)
             print(f"The picture is {given.image}", file=sys.stderr)

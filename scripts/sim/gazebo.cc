@@ -1,7 +1,9 @@
-// Gazebo's server, stepped from standard input: `gazebo WORLD.sdf SEED`, for a world from `clearway world`.
+// Gazebo's server, stepped from standard input: `gazebo WORLD.sdf SEED FRAME_PERIOD ROBOT…`, for a world from
+// world.py. The lidars render every FRAME_PERIOD milliseconds, and each robot's topics lie under its name.
 //
-//   drive LINEAR ANGULAR STEPS  commands the wheels, runs, and prints what the sensors say as a line of JSON
-//   spawn SDF                   adds a model
+//   drive STEPS (LINEAR ANGULAR)…  commands each robot's wheels, runs, and prints a line of JSON for each
+//   spawn SDF                      adds a model
+//   move MODEL X Y Z               puts a model somewhere else
 //
 // It ends with its input, so it cannot outlive the program that started it.
 
@@ -9,6 +11,7 @@
 
 #include <condition_variable>
 #include <cstdio>
+#include <deque>
 #include <functional>
 #include <iostream>
 #include <mutex>
@@ -18,14 +21,15 @@
 #include <gz/msgs/entity_factory.pb.h>
 #include <gz/msgs/laserscan.pb.h>
 #include <gz/msgs/odometry.pb.h>
+#include <gz/msgs/pose.pb.h>
 #include <gz/msgs/twist.pb.h>
 #include <gz/sim/Server.hh>
 #include <gz/transport/Node.hh>
 
 namespace {
 
-// As in the world file: milliseconds for each step, and between scans.
-constexpr long STEP = 10, SCAN_PERIOD = 200;
+// As in the world file: milliseconds for each step.
+constexpr long STEP = 10;
 constexpr std::chrono::seconds PATIENCE{120};
 
 [[noreturn]] void fail(const std::string &why) {
@@ -94,20 +98,70 @@ void print(FILE *out, const gz::msgs::LaserScan &scan) {
   std::fputs("]}, ", out);
 }
 
+class Robot {
+ public:
+  Robot(gz::transport::Node &node, const std::string &prefix)
+      : wheels(node.Advertise<gz::msgs::Twist>(prefix + "/cmd_vel")),
+        commands(node, prefix + "/cmd_vel"),
+        odometry(node, prefix + "/odom"),
+        truth(node, prefix + "/ground_truth"),
+        scans(node, prefix + "/scan"),
+        contacts(node, prefix + "/contacts") {}
+
+  void command(double linear, double angular) {
+    gz::msgs::Twist twist;
+    twist.mutable_linear()->set_x(linear);
+    twist.mutable_angular()->set_z(angular);
+    wheels.Publish(twist);
+    // Delivery takes another thread, which must not race the physics.
+    commands.await_count(++sent);
+  }
+
+  void report(FILE *out, long time, bool has_scan) {
+    const auto wheel_odometry = odometry.since(time);
+    std::fputs("{", out);
+    print(out, "odometry", wheel_odometry);
+    print(out, "truth", truth.since(time));
+    if (has_scan) print(out, scans.since(time));
+    const auto &twist = wheel_odometry.twist();
+    std::fprintf(out, R"("velocity": [%.6f, %.6f], )", twist.linear().x(), twist.angular().z());
+    std::fprintf(out, "\"touches\": %ld, \"milliseconds\": %ld}\n", contacts.received(), time);
+  }
+
+ private:
+  gz::transport::Node::Publisher wheels;
+  Topic<gz::msgs::Twist> commands;
+  Topic<gz::msgs::Odometry> odometry, truth;
+  Topic<gz::msgs::LaserScan> scans;
+  Topic<gz::msgs::Contacts> contacts;
+  long sent = 0;
+};
+
+template <typename Value> Value read() {
+  Value value;
+  if (!(std::cin >> value)) fail("a command is incomplete");
+  return value;
+}
+
+// The world carries it out in its next step.
+template <typename Message> void request(gz::transport::Node &node, const std::string &service, const Message &message) {
+  gz::msgs::Boolean reply;
+  bool accepted = false;
+  if (!node.Request("/world/clearway/" + service, message, 10000, reply, accepted) || !accepted) fail(service + " is refused");
+}
+
 }  // namespace
 
 int main(int count, char **arguments) {
-  if (count != 3) fail("usage: gazebo WORLD.sdf SEED");
+  if (count < 5) fail("usage: gazebo WORLD.sdf SEED FRAME_PERIOD ROBOT…");
+  const long frame_period = std::stol(arguments[3]);
   // Gazebo's libraries write their own remarks to standard output.
   FILE *out = fdopen(dup(STDOUT_FILENO), "w");
   dup2(STDERR_FILENO, STDOUT_FILENO);
 
   gz::transport::Node node;
-  auto wheels = node.Advertise<gz::msgs::Twist>("/cmd_vel");
-  Topic<gz::msgs::Twist> commands(node, "/cmd_vel");
-  Topic<gz::msgs::Odometry> odometry(node, "/odom"), truth(node, "/ground_truth");
-  Topic<gz::msgs::LaserScan> scans(node, "/scan");
-  Topic<gz::msgs::Contacts> contacts(node, "/contacts");
+  std::deque<Robot> robots;
+  for (int index = 4; index < count; ++index) robots.emplace_back(node, std::string("/") + arguments[index]);
 
   gz::sim::ServerConfig config;
   config.SetSdfFile(arguments[1]);
@@ -116,37 +170,33 @@ int main(int count, char **arguments) {
   config.SetUpdateRate(1e9);
   gz::sim::Server server(config);
 
-  long time = 0, sent = 0;
+  long time = 0;
   for (std::string verb; std::cin >> verb;) {
     if (verb == "spawn") {
       gz::msgs::EntityFactory model;
-      gz::msgs::Boolean reply;
-      bool accepted = false;
       std::getline(std::cin >> std::ws, *model.mutable_sdf());
-      if (!node.Request("/world/clearway/create", model, 10000, reply, accepted) || !accepted) fail("cannot spawn");
-      continue;
+      request(node, "create", model);
+    } else if (verb == "move") {
+      gz::msgs::Pose pose;
+      pose.set_name(read<std::string>());
+      pose.mutable_position()->set_x(read<double>());
+      pose.mutable_position()->set_y(read<double>());
+      pose.mutable_position()->set_z(read<double>());
+      pose.mutable_orientation()->set_w(1);
+      request(node, "set_pose", pose);
+    } else if (verb == "drive") {
+      const long steps = read<long>();
+      for (auto &robot : robots) {
+        const double linear = read<double>(), angular = read<double>();
+        robot.command(linear, angular);
+      }
+      if (!server.Run(true, steps, false)) fail("the world does not run");
+      time += steps * STEP;
+      for (auto &robot : robots) robot.report(out, time, time % frame_period == 0);
+      std::fflush(out);
+    } else {
+      fail("cannot read the command " + verb);
     }
-    double linear, angular;
-    long steps;
-    if (verb != "drive" || !(std::cin >> linear >> angular >> steps)) fail("cannot read the command " + verb);
-    gz::msgs::Twist command;
-    command.mutable_linear()->set_x(linear);
-    command.mutable_angular()->set_z(angular);
-    wheels.Publish(command);
-    // Delivery takes another thread, which must not race the physics.
-    commands.await_count(++sent);
-    if (!server.Run(true, steps, false)) fail("the world does not run");
-    time += steps * STEP;
-
-    const auto wheel_odometry = odometry.since(time);
-    std::fputs("{", out);
-    print(out, "odometry", wheel_odometry);
-    print(out, "truth", truth.since(time));
-    if (time % SCAN_PERIOD == 0) print(out, scans.since(time));
-    const auto &twist = wheel_odometry.twist();
-    std::fprintf(out, R"("velocity": [%.6f, %.6f], )", twist.linear().x(), twist.angular().z());
-    std::fprintf(out, "\"touches\": %ld, \"milliseconds\": %ld}\n", contacts.received(), time);
-    std::fflush(out);
   }
   // Nothing needs saving, and the renderer is slow to take apart.
   _exit(0);

@@ -3,17 +3,23 @@
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import PIPE
-from typing import Any
+from typing import Any, NamedTuple
 
 from .geometry import Pose
 from .processes import Child, child
 
-STEPS_PER_TICK = 5
+# Milliseconds for each step of the physics, and between the times that the nodes are told.
+STEP, TICK = 10, 50
+
+
+class Command(NamedTuple):
+    linear: float = 0.0
+    angular: float = 0.0
 
 
 @dataclass
@@ -27,6 +33,8 @@ class Reading:
     scan: dict[str, Any] | None = None
     # How many steps of the physics so far have had the body touching something.
     touches: int = 0
+    # Seconds since the scan's first beam.
+    scan_age: float = 0.0
 
 
 class Gazebo:
@@ -34,8 +42,12 @@ class Gazebo:
         assert stepper.process.stdin and stepper.process.stdout
         self.stepper, self.commands, self.answers = stepper, stepper.process.stdin, stepper.process.stdout
 
-    def drive(self, linear: float, angular: float) -> Reading:
-        self.send(f"drive {linear:.6f} {angular:.6f} {STEPS_PER_TICK}")
+    def drive(self, commands: Sequence[Command], steps: int) -> list[Reading]:
+        """Takes a command for each robot, and gives a reading for each."""
+        self.send(f"drive {steps} " + " ".join(f"{linear:.6f} {angular:.6f}" for linear, angular in commands))
+        return [self.read() for _ in commands]
+
+    def read(self) -> Reading:
         if not (line := self.answers.readline()):
             raise self.stepper.death()
         fields = json.loads(line)
@@ -43,6 +55,9 @@ class Gazebo:
 
     def spawn(self, sdf: str) -> None:
         self.send(f"spawn {sdf}")
+
+    def move(self, model: str, x: float, y: float, z: float) -> None:
+        self.send(f"move {model} {x:.6f} {y:.6f} {z:.6f}")
 
     def send(self, command: str) -> None:
         try:
@@ -52,7 +67,7 @@ class Gazebo:
 
 
 @contextmanager
-def gazebo(world: Path, seed: int) -> Iterator[Gazebo]:
+def gazebo(world: Path, seed: int, frame_period: int, robots: Sequence[str]) -> Iterator[Gazebo]:
     prefix, stepper = Path(os.environ["CLEARWAY_GAZEBO"]), Path(os.environ["CLEARWAY_STEPPER"])
     # Nothing is inherited: ROS's libraries would shadow Gazebo's, and its settings could name other hosts.
     environment = {
@@ -66,6 +81,10 @@ def gazebo(world: Path, seed: int) -> Iterator[Gazebo]:
         # The lidar's pictures are too small to gain from threads.
         "LP_NUM_THREADS": "0",
     }
-    command = [str(stepper), str(world), str(seed)]
+    command = [str(stepper), str(world), str(seed), str(frame_period), *robots]
     with child(command, world.with_name("gazebo.log"), stdin=PIPE, stdout=PIPE, env=environment) as running:
-        yield Gazebo(running)
+        try:
+            yield Gazebo(running)
+        finally:
+            # Gazebo catches a polite signal, and would go on waiting for its input.
+            running.process.kill()

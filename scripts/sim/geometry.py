@@ -35,6 +35,41 @@ class Pose(NamedTuple):
         return abs(math.remainder(self.yaw - other.yaw, math.tau))
 
 
+class Position(Pose):
+    """A goal at which any heading will do."""
+
+    def angle(self, other: Pose) -> float:
+        return 0.0
+
+
+class Body(NamedTuple):
+    """All within `radius` of some points: a round body's centre, or a polygon's outline."""
+
+    points: np.ndarray
+    radius: float
+    pose: Pose = Pose(0, 0)
+
+    @staticmethod
+    def round(radius: float) -> "Body":
+        return Body(np.zeros((1, 2)), radius)
+
+    @staticmethod
+    def polygon(corners: list[list[float]]) -> "Body":
+        return Body(outline(corners), 0.0)
+
+    def at(self, pose: Pose) -> "Body":
+        return self._replace(pose=pose)
+
+    def gap(self, other: "Body") -> float:
+        between = self.pose.place(self.points)[:, None] - other.pose.place(other.points)
+        return math.sqrt((between**2).sum(axis=2).min()) - self.radius - other.radius
+
+    def outline(self) -> np.ndarray:
+        angles = np.linspace(0, math.tau, 33)
+        circle = self.radius * np.column_stack([np.cos(angles), np.sin(angles)])
+        return self.pose.place(circle if self.radius else self.points)
+
+
 def outline(corners: list[list[float]]) -> np.ndarray:
     """Points along a polygon's sides, its corners among them."""
     sides = zip(corners, [*corners[1:], corners[0]], strict=True)

@@ -41,8 +41,8 @@ def child(command: list[str], log: Path, **options: Any) -> Iterator[Child]:
 
 
 def clearway(*arguments: str | Path) -> str:
-    """What the command line prints."""
+    """What the command line prints, even of a plan that failed."""
     done = subprocess.run(["clearway", *arguments], capture_output=True, text=True)
-    if done.returncode:
+    if done.returncode not in (0, 1):
         raise SimulationError(done.stderr.strip().removeprefix("clearway: "))
     return done.stdout

@@ -2,19 +2,22 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from clearway.msg import GoalStatus, WaypointPath
 
-from .geometry import Pose
+from .geometry import Body, Pose
+from .obstacles import Obstacle, Walls
 
 # Between two ticks the robot is looked for this many metres back and ahead on its plan.
 WINDOW = (0.1, 0.5)
 # At a cusp the plan runs over itself, so a step in the other gear counts as this many metres farther off.
 OTHER_GEAR = 0.02
+# Gaps count while the robot is faster than this, in m/s: people may walk up to one that waits.
+MOVING = 0.2
 
 
 class Sample(NamedTuple):
@@ -28,6 +31,8 @@ class Sample(NamedTuple):
     is_touching: bool
     # The newest that had been published when the tick began.
     plan: WaypointPath | None
+    # The walkers and the other robot.
+    others: Sequence[Body] = ()
 
 
 @dataclass
@@ -39,6 +44,15 @@ class Trip:
     # Seconds from the goal to that word.
     seconds: float = 0.0
     clearance: float = math.inf
+    gap: float = math.inf
+
+    def measure(self, shape: Body, obstacles: Sequence[Walls | Obstacle]) -> None:
+        track = np.concatenate([at.truth.place(shape.points) for at in self.samples])
+        self.clearance = min(obstacle.distance(track) for obstacle in obstacles)
+        moving = (at for at in self.samples if at.speed > MOVING)
+        self.gap = min(
+            (shape.at(at.truth).gap(other) for at in moving for other in at.others), default=math.inf
+        )
 
     @property
     def plans(self) -> list[WaypointPath]:
@@ -86,22 +100,26 @@ def limits_along(plan: WaypointPath, track: list[np.ndarray], backing: list[bool
 def summary(trips: list[Trip], decel: float, reaction: float) -> dict[str, Any]:
     arrived = [trip for trip in trips if trip.status.state == GoalStatus.ARRIVED]
     overspeeds = [(0.0, 0.0), *(tick for trip in trips for tick in trip.overspeeds(decel, reaction))]
+    gaps = [trip.gap for trip in trips if math.isfinite(trip.gap)]
     figures = {
         "missions": len(trips),
         "arrived": len(arrived),
         "contacts": sum(trip.contacts for trip in trips),
         "max_final_error": max(trip.samples[-1].believed.distance(trip.goal) for trip in trips),
-        "max_heading_error": max(trip.samples[-1].believed.angle(trip.goal) for trip in trips),
+        "max_heading_error": max(trip.goal.angle(trip.samples[-1].believed) for trip in trips),
         "min_clearance": min(trip.clearance for trip in trips),
+        "min_gap": min(gaps, default=math.inf),
+        "mean_gap": sum(gaps) / len(gaps) if gaps else math.inf,
         "max_overspeed": max(over for over, _ in overspeeds),
         "max_avoidable_overspeed": max(avoidable for _, avoidable in overspeeds),
         "max_time_ratio": max(
-            (trip.seconds / max(trip.plans[0].duration, 1e-3) for trip in arrived), default=0
+            (trip.seconds / max(trip.plans[0].duration, 1e-3) for trip in arrived if trip.plans), default=0
         ),
+        "plans": sum(len(trip.plans) for trip in trips),
         "replans": sum(len(trip.plans[1:]) for trip in trips),
         "seconds": sum(trip.seconds for trip in trips),
         "metres": sum(
             a.truth.distance(b.truth) for trip in trips for a, b in itertools.pairwise(trip.samples)
         ),
     }
-    return {name: round(figure, 4) for name, figure in figures.items()}
+    return {name: round(figure, 4) if math.isfinite(figure) else None for name, figure in figures.items()}

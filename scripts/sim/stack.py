@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import rclpy
-from builtin_interfaces.msg import Time
 from clearway.msg import GoalStatus, WaypointPath
 from discovery import meet
 from geometry_msgs.msg import PoseStamped, TransformStamped, Twist
@@ -19,13 +18,14 @@ from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from .gazebo import Reading
-from .geometry import Pose
+from .geometry import Pose, Position
 from .processes import PATIENCE, Child, SimulationError, child
 
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -39,7 +39,10 @@ def stamped(pose: Pose) -> PoseStamped:
     message = PoseStamped(header=Header(frame_id="map"))
     position, turn = message.pose.position, message.pose.orientation
     position.x, position.y = float(pose.x), float(pose.y)
-    turn.z, turn.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    # An all-zero quaternion leaves the heading open.
+    turn.z, turn.w = (
+        (0.0, 0.0) if isinstance(pose, Position) else (math.sin(pose.yaw / 2), math.cos(pose.yaw / 2))
+    )
     return message
 
 
@@ -104,8 +107,10 @@ class Stack(ExitStack):
 
     def tick(self, reading: Reading, believed: Pose, without: str = "") -> None:
         """Tells the nodes the time and what the robot senses, and waits until they have acted on it."""
-        seconds, milliseconds = divmod(reading.milliseconds, 1000)
-        stamp = Time(sec=seconds, nanosec=milliseconds * 1_000_000)
+        stamp, first_beam = (
+            Time(nanoseconds=reading.milliseconds * 1_000_000 - round(age * 1e9)).to_msg()
+            for age in (0, reading.scan_age)
+        )
         in_odom = Header(stamp=stamp, frame_id="odom")
         odometry = Odometry(header=in_odom, child_frame_id="base_link")
         odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = reading.velocity
@@ -116,7 +121,7 @@ class Stack(ExitStack):
             "tf": TFMessage(transforms=[correction, transform(in_odom, "base_link", reading.odometry)]),
             "odom": odometry,
             "scan": reading.scan
-            and LaserScan(header=Header(stamp=stamp, frame_id="base_link"), **reading.scan),
+            and LaserScan(header=Header(stamp=first_beam, frame_id="base_link"), **reading.scan),
             "clock": Clock(clock=stamp),
         }
         for topic, message in messages.items():

@@ -15,8 +15,11 @@ import numpy as np
 import pytest
 from harness import PATIENCE, REQUIRED, RESOLUTION, ROOT
 from sim.geometry import Pose
+from sim.lidar import Lidar
 from sim.obstacles import Cone, Crate
+from sim.robot import Hardware
 from sim.simulation import Scene, simulate
+from sim.walkers import Walker
 
 RADIUS = 0.22
 
@@ -64,7 +67,7 @@ def hall(tmp_path, namespace):
             return running.enter_context(simulate(scene, tmp_path, namespace))
 
         yield start
-    for log in tmp_path.glob("*.log"):
+    for log in tmp_path.rglob("*.log"):
         print(log.read_text())
 
 
@@ -131,7 +134,8 @@ def test_localisation_that_drifts_and_jumps(hall):
     simulation = hall(10, 4, [(3, 0, 3.2, 1.4), (3, 2.5, 3.2, 4), (6, 1.3, 6.5, 4)], start="1,2")
 
     def mislead(at):
-        simulation.error = (0, min(0.05, 0.02 * at.time)) if at.truth.x < 5 else (0.03, -0.04)
+        drift = Pose(0, min(0.05, 0.02 * at.time))
+        simulation.robots[0].error = drift if at.truth.x < 5 else Pose(0.03, -0.04)
 
     trip = simulation.drive(Pose(9, 3, math.pi / 2), mislead)
     assert_driven_well(simulation)
@@ -192,6 +196,39 @@ def test_a_deliberate_crash_registers(hall, obstacle):
     assert first.truth.x == pytest.approx(surface - RADIUS, abs=0.03)
 
 
+def test_each_lidar_sees_the_other_robot_and_a_walker_where_they_are(hall):
+    simulation = hall(6, 6, start="1,1", second_start="3,1,180deg")
+    simulation.admit(Walker([(1, 5), (1, 1)], speed=1.0))
+    for _ in range(21):
+        simulation.tick()
+    first, second = (robot.reading.scan["ranges"] for robot in simulation.robots)
+    assert (first[180], second[180]) == pytest.approx((2 - RADIUS, 2 - RADIUS), abs=0.05)
+    assert first[270] == pytest.approx(4 - 21 * 0.05 - 0.25, abs=0.05)
+    assert min(first + second) > 0.8, "a lidar sees its own robot"
+
+
+def test_commands_are_late_the_pose_jitters_and_the_lidar_sweeps(hall):
+    hardware = Hardware(latency=0.13, pose_jitter=0.02, lidar=Lidar(sweeps=True))
+    simulation = hall(4, 4, start="2,2", hardware=hardware)
+    samples = [simulation.tick((0, 1.5)) for _ in range(29)]
+    # After half a second of accelerating at 2.5 rad/s², less the latency.
+    assert samples[9].truth.yaw == pytest.approx(2.5 / 2 * (0.5 - 0.13) ** 2, abs=0.02)
+    errors = {round(at.believed.distance(at.truth), 6) for at in samples}
+    assert len(errors) == 4 and 0.01 < max(errors) < 0.1
+
+    reading, beams = simulation.reading, np.arange(360)
+    scan, times = reading.scan, [at.time for at in samples]
+    assert reading.scan_age == pytest.approx(0.2 * 359 / 360)
+    fired = times[-1] - reading.scan_age + beams * scan["time_increment"]
+    yaws = np.interp(fired, times, np.unwrap([at.truth.yaw for at in samples]))
+
+    def worst_miss(yaw):
+        angles = yaw + scan["angle_min"] + beams * scan["angle_increment"]
+        return np.abs(np.abs([np.cos(angles), np.sin(angles)]).max(axis=0) * scan["ranges"] - 1.9).max()
+
+    assert worst_miss(yaws) < 0.06 and worst_miss(yaws[-1]) > 0.25
+
+
 def start_command(tmp_path, *arguments):
     """As `./run sim` does, in a session by which its processes can be found."""
     hall = save_hall(tmp_path, 5, 4)
@@ -226,6 +263,19 @@ def test_the_command_ends_with_its_score_and_a_picture(tmp_path):
     assert not survivors(process.pid)
 
 
+def test_the_command_drives_to_places_and_poses_with_a_second_robot(tmp_path):
+    places = tmp_path / "places.yaml"
+    places.write_text("version: 1\nplaces: [{name: home, x: 1, y: 1, yaw: 90deg}, {name: Tür, x: 1, y: 2}]")
+    first = ["--places", places, "--start", "home", "--goal", "Tür"]
+    process = start_command(tmp_path, *first, "--second-start", "4,3,-90deg", "--second-goal", "4,2,-90deg")
+    output, errors = process.communicate(timeout=10 * PATIENCE)
+    assert process.returncode == 0, errors
+    figures = json.loads(output)
+    assert (figures["missions"], figures["plans"]) == (2, 2) and figures["max_heading_error"] < 0.1
+    assert figures["metres"] == pytest.approx(2, abs=0.1)
+    assert not survivors(process.pid)
+
+
 def test_a_killed_command_leaves_no_process(tmp_path):
     with start_command(tmp_path, "--missions", "50", "--start", "1,1") as process:
         first_line = process.stderr.readline()
@@ -244,6 +294,10 @@ def test_a_killed_command_leaves_no_process(tmp_path):
         (["--missions", "0"], "--missions"),
         (["--set", "robot.radios=1"], "robot.radius"),
         (["--start", "0.1,1"], "--start"),
+        (["--goal", "9,1"], "--goal 9,1"),
+        (["--goal", "dock"], "--places"),
+        (["--latency", "100"], "--latency"),
+        (["--second-goal", "1,1"], "--second-start"),
     ],
 )
 def test_the_command_names_bad_input(tmp_path, arguments, cause):
