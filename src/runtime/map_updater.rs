@@ -4,6 +4,7 @@
 //! through it, so none that was made before a change is published after it unchecked.
 
 use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::host::Host;
@@ -64,13 +65,17 @@ impl MapUpdater {
         self.planner.as_ref()
     }
 
-    /// Plans with `planner` from now on, under the masks and closures that have arrived.
-    pub fn set_planner(&mut self, planner: Planner) {
+    /// Starts afresh on the planner that `prepare` makes, under the masks and closures that have arrived.
+    /// If that fails or panics, nothing changes.
+    pub fn set_planner(&mut self, prepare: impl FnOnce() -> Result<Planner, String>) -> Result<(), String> {
+        let planner = catch_unwind(AssertUnwindSafe(prepare))
+            .map_err(|_| "the planner has a bug, and could not prepare the map")??;
         self.rules = self.version().map_or(self.rules, |old| old.rules + 1);
         self.planner = Some(planner);
         let (masks, closures) = (self.masks.clone(), self.closures.clone());
         masks.into_iter().for_each(|mask| self.set_mask(mask));
         self.edit_layer(|planner| planner.set_closures(&closures));
+        Ok(())
     }
 
     /// Makes a change that may be refused, if there is a map. A panic is one more reason.
@@ -104,7 +109,7 @@ impl MapUpdater {
                 let (frame, grid) = (*grid.frame(), Arc::new(grid));
                 let verdict = match self.planner {
                     Some(_) => self.try_edit(|planner| planner.set_map(grid)),
-                    None => files.prepare(grid).map(|planner| self.set_planner(planner)),
+                    None => self.set_planner(|| files.prepare(grid)),
                 };
                 Report::Applied(Applied::Map(verdict.map(|()| frame)))
             }

@@ -38,14 +38,14 @@ struct Recalled {
     footprint: Option<Footprint>,
 }
 
-pub struct Memory {
+pub struct FootprintMemory {
     /// `None` without a home folder.
     path: Option<PathBuf>,
     configured: String,
     kept: Option<Footprint>,
 }
 
-impl Memory {
+impl FootprintMemory {
     /// Puts what the node called `name` remembers into `config`, and gives what the log should say of that.
     pub fn restore(name: &str, config: &mut Config) -> Result<(Self, Option<String>), String> {
         let mut memory = Self { path: file_of(name), configured: body(config), kept: None };

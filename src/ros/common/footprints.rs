@@ -6,7 +6,7 @@ use std::thread;
 use r2r::geometry_msgs::msg::Polygon;
 
 use super::convert::decimal;
-use super::footprint_memory::{Memory, NewBody};
+use super::footprint_memory::{FootprintMemory, NewBody};
 use super::log::{Fatal, Health, Log};
 use super::subscriptions::{LATCHED, Subscriptions};
 use crate::config::Config;
@@ -15,12 +15,12 @@ use crate::io::NodeSettings;
 use crate::model::Footprint;
 
 /// A footprint from the topic, or why it is refused.
-pub type Offer = Result<Footprint, String>;
+pub type PublishedFootprint = Result<Footprint, String>;
 
 pub fn subscribe<Event: Send + 'static>(
     subscriptions: &mut Subscriptions<Event>,
     settings: &NodeSettings,
-    event: fn(Offer) -> Event,
+    event: fn(PublishedFootprint) -> Event,
 ) -> r2r::Result<()> {
     let topic = if settings.nav2.enabled { "global_costmap/footprint" } else { "footprint" };
     // No one subscription hears both kinds of publisher in full. A second copy changes nothing.
@@ -30,7 +30,7 @@ pub fn subscribe<Event: Send + 'static>(
     Ok(())
 }
 
-fn read(polygon: &Polygon) -> Offer {
+fn read(polygon: &Polygon) -> PublishedFootprint {
     let corners = polygon.points.iter().map(|corner| Point::new(decimal(corner.x), decimal(corner.y)));
     Footprint::new(corners.collect()).map_err(refusal)
 }
@@ -59,7 +59,7 @@ pub fn health(config: &Config, fault: Option<&String>) -> Health {
     fault.cloned().map_or_else(|| Health::Ok(describe(config)), Health::Error)
 }
 
-/// A [`Memory`] on a thread of its own, for a node that must never wait for the disk.
+/// A [`FootprintMemory`] on a thread of its own, for a node that must never wait for the disk.
 pub struct Recorder(mpsc::Sender<NewBody>);
 
 impl Recorder {
@@ -67,7 +67,7 @@ impl Recorder {
     pub fn restore(node: &r2r::Node, config: &mut Config) -> Result<Self, Fatal> {
         let log = Log::of(node);
         let warn = move |text: String| log.warn(&text);
-        let (mut memory, note) = Memory::restore(&node.fully_qualified_name()?, config)?;
+        let (mut memory, note) = FootprintMemory::restore(&node.fully_qualified_name()?, config)?;
         note.into_iter().for_each(&warn);
         let (sender, bodies) = mpsc::channel();
         thread::spawn(move || bodies.iter().filter_map(|new| memory.keep(new).err()).for_each(warn));

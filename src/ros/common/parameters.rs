@@ -42,7 +42,7 @@ const STRING: u8 = ParameterType::PARAMETER_STRING as u8;
 const BOOL_ARRAY: u8 = ParameterType::PARAMETER_BOOL_ARRAY as u8;
 
 /// A call that only reads.
-pub enum Query {
+pub enum ParameterRead {
     List(ServiceRequest<ListParameters::Service>),
     Get(ServiceRequest<GetParameters::Service>),
     Types(ServiceRequest<GetParameterTypes::Service>),
@@ -50,7 +50,7 @@ pub enum Query {
 }
 
 /// A call that sets parameters.
-pub struct Change {
+pub struct ParameterWrite {
     call: SetCall,
 }
 
@@ -66,8 +66,8 @@ pub struct Assignments<'a> {
 
 /// A call that needs only its answer.
 pub enum Call {
-    Query(Query),
-    Change(Change, Vec<Verdict>),
+    Read(ParameterRead),
+    Write(ParameterWrite, Vec<Verdict>),
 }
 
 /// Whether [`Assignments`] were accepted, or why not.
@@ -75,14 +75,14 @@ pub type Verdict = Result<(), String>;
 
 pub fn serve<Event: Send + 'static>(
     subscriptions: &mut Subscriptions<Event>,
-    query: fn(Query) -> Event,
-    change: fn(Change) -> Event,
+    query: fn(ParameterRead) -> Event,
+    change: fn(ParameterWrite) -> Event,
 ) -> r2r::Result<()> {
-    subscriptions.serve("~/list_parameters", move |call| query(Query::List(call)))?;
-    subscriptions.serve("~/get_parameters", move |call| query(Query::Get(call)))?;
-    subscriptions.serve("~/get_parameter_types", move |call| query(Query::Types(call)))?;
-    subscriptions.serve("~/describe_parameters", move |call| query(Query::Describe(call)))?;
-    let change = move |call| change(Change { call });
+    subscriptions.serve("~/list_parameters", move |call| query(ParameterRead::List(call)))?;
+    subscriptions.serve("~/get_parameters", move |call| query(ParameterRead::Get(call)))?;
+    subscriptions.serve("~/get_parameter_types", move |call| query(ParameterRead::Types(call)))?;
+    subscriptions.serve("~/describe_parameters", move |call| query(ParameterRead::Describe(call)))?;
+    let change = move |call| change(ParameterWrite { call });
     subscriptions.serve("~/set_parameters", move |call| change(SetCall::OneByOne(call)))?;
     subscriptions.serve("~/set_parameters_atomically", move |call| change(SetCall::Atomically(call)))
 }
@@ -90,13 +90,13 @@ pub fn serve<Event: Send + 'static>(
 impl Call {
     pub fn answer(self, settings: &NodeSettings) {
         match self {
-            Self::Query(query) => query.answer(settings),
-            Self::Change(change, verdicts) => change.answer(verdicts),
+            Self::Read(query) => query.answer(settings),
+            Self::Write(change, verdicts) => change.answer(verdicts),
         }
     }
 }
 
-impl Query {
+impl ParameterRead {
     pub fn answer(self, settings: &NodeSettings) {
         match self {
             Self::List(call) => {
@@ -119,7 +119,7 @@ impl Query {
     }
 }
 
-impl Change {
+impl ParameterWrite {
     pub fn is_empty(&self) -> bool {
         self.parameters().is_empty()
     }

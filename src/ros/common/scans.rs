@@ -7,7 +7,7 @@ use r2r::sensor_msgs::msg::LaserScan;
 
 use super::convert::since_epoch;
 use super::log::Health;
-use super::tf::Frames;
+use super::tf::TfBuffer;
 use crate::control::Hazard;
 use crate::io::{NodeConfig, NodeSettings};
 use crate::map::Scan;
@@ -37,7 +37,7 @@ impl Scans {
     /// Takes out the scans that can be placed in `frame` by now, each with its sensor's frame and its stamp.
     pub fn placed(
         &mut self,
-        frames: &Frames,
+        frames: &TfBuffer,
         frame: &str,
         NodeSettings { config, node, .. }: &NodeSettings,
         now: Duration,

@@ -4,14 +4,17 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion};
+use r2r::QosProfile;
 use r2r::geometry_msgs::msg::{self as geometry, PoseStamped, TransformStamped};
 use r2r::std_msgs::msg::Header;
+use r2r::tf2_msgs::msg::TFMessage;
 use transforms::errors::RegistryError;
 use transforms::geometry::{Quaternion, Vector3};
 use transforms::time::{Stamp, Timestamp};
 use transforms::{Registry, Transform};
 
 use super::convert::{self, frame_name, since_epoch};
+use super::subscriptions::{LATCHED, Subscriptions};
 use crate::geometry::Point;
 use crate::io::NodeConfig;
 use crate::model::Pose;
@@ -39,12 +42,21 @@ impl From<TfError> for PlanError {
     }
 }
 
-pub struct Frames {
+/// `event` is told whether a message is static.
+pub fn subscribe<Event: Send + 'static>(
+    subscriptions: &mut Subscriptions<Event>,
+    event: fn(TFMessage, bool) -> Event,
+) -> r2r::Result<()> {
+    subscriptions.subscribe("/tf", QosProfile::default().keep_last(100), move |tf| event(tf, false))?;
+    subscriptions.subscribe("/tf_static", LATCHED.keep_last(100), move |tf| event(tf, true))
+}
+
+pub struct TfBuffer {
     registry: Registry,
     newest: HashMap<String, Duration>,
 }
 
-impl Frames {
+impl TfBuffer {
     pub fn new() -> Self {
         Self { registry: Registry::with_max_age(HISTORY), newest: HashMap::new() }
     }

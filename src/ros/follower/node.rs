@@ -20,10 +20,11 @@ use crate::io::NodeSettings;
 use crate::ros::common::arguments::{self, Arguments, Source};
 use crate::ros::common::clock::{SimTimer, every};
 use crate::ros::common::convert::since_epoch;
-use crate::ros::common::footprints::{self, Offer, Recorder};
+use crate::ros::common::footprints::{self, PublishedFootprint, Recorder};
 use crate::ros::common::log::{Fatal, Log, printable};
-use crate::ros::common::parameters::{self, Change, Query};
+use crate::ros::common::parameters::{self, ParameterRead, ParameterWrite};
 use crate::ros::common::subscriptions::{Events, LATCHED, Subscriptions};
+use crate::ros::common::tf;
 use crate::runtime::{FollowerEffect, Supervisor};
 
 /// The planner's name, in the follower's namespace.
@@ -34,11 +35,11 @@ enum Event {
     Transforms { message: TFMessage, is_static: bool },
     Odometry(Box<Odometry>),
     Scan(LaserScan),
-    Footprint(Offer),
+    Footprint(PublishedFootprint),
     Plan(WaypointPath),
     Status(GoalStatus),
-    Query(Query),
-    Change(Change),
+    ParameterRead(ParameterRead),
+    ParameterWrite(ParameterWrite),
 }
 
 /// Runs the node until it is told to stop.
@@ -146,8 +147,8 @@ impl FollowerNode {
             Event::Status(GoalStatus { header, goal_id, state, .. }) => {
                 supervisor.on_goal_status(goal_id, since_epoch(&header.stamp), state == "active");
             }
-            Event::Query(query) => query.answer(&self.settings),
-            Event::Change(change) => {
+            Event::ParameterRead(query) => query.answer(&self.settings),
+            Event::ParameterWrite(change) => {
                 let settings = &mut self.settings;
                 let verdicts = change.apply(|batch| batch.applied_to(settings).map(|new| *settings = new));
                 change.answer(verdicts);
@@ -196,10 +197,7 @@ fn settings(sources: &[Source], name: &str) -> Result<NodeSettings, Fatal> {
 fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Event>> {
     let newest = || QosProfile::sensor_data().keep_last(1);
     let mut subscriptions = Subscriptions::new(node);
-    for (topic, qos, is_static) in [("/tf", QosProfile::default(), false), ("/tf_static", LATCHED, true)] {
-        subscriptions
-            .subscribe(topic, qos.keep_last(100), move |message| Event::Transforms { message, is_static })?;
-    }
+    tf::subscribe(&mut subscriptions, |message, is_static| Event::Transforms { message, is_static })?;
     subscriptions.subscribe("odom", newest(), |odometry| Event::Odometry(Box::new(odometry)))?;
     if !settings.node.scan_topic.is_empty() {
         subscriptions.subscribe(&settings.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
@@ -211,6 +209,6 @@ fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Event>
     if settings.use_sim_time {
         subscriptions.subscribe("/clock", newest(), Event::Clock)?;
     }
-    parameters::serve(&mut subscriptions, Event::Query, Event::Change)?;
+    parameters::serve(&mut subscriptions, Event::ParameterRead, Event::ParameterWrite)?;
     Ok(subscriptions.spin())
 }

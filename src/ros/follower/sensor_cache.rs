@@ -6,17 +6,17 @@ use r2r::tf2_msgs::msg::TFMessage;
 use crate::control::MissingInput;
 use crate::io::{NodeConfig, NodeSettings};
 use crate::ros::common::scans::Scans;
-use crate::ros::common::tf::{Frames, TfError};
+use crate::ros::common::tf::{TfBuffer, TfError};
 use crate::runtime::Supervisor;
 
 pub struct SensorCache {
-    frames: Frames,
+    frames: TfBuffer,
     pub scans: Scans,
 }
 
 impl SensorCache {
     pub fn new() -> Self {
-        Self { frames: Frames::new(), scans: Scans::default() }
+        Self { frames: TfBuffer::new(), scans: Scans::default() }
     }
 
     /// A bad transform is left out, so that the robot's pose goes stale.

@@ -11,7 +11,7 @@ use crate::io::{NodeSettings, RoadFiles};
 use crate::model::{Pose, Request};
 use crate::ros::common::clock::NodeClock;
 use crate::ros::common::parameters::Call;
-use crate::ros::common::tf::Frames;
+use crate::ros::common::tf::TfBuffer;
 use crate::runtime::{Controller, Host, Moment, PlanError};
 
 pub struct Context {
@@ -20,7 +20,7 @@ pub struct Context {
     /// As the map updater last reported them.
     pub road_files: Arc<RoadFiles>,
     pub clock: NodeClock,
-    pub frames: Frames,
+    pub frames: TfBuffer,
     pub maps: Maps,
     pub masks: Masks,
 }

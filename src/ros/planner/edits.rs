@@ -9,23 +9,31 @@ use super::closures::ClosureCall;
 use crate::io::{NodeSettings, RoadFiles};
 use crate::map::OccupancyGrid;
 use crate::model::Footprint;
-use crate::ros::common::parameters::{Change, Verdict};
+use crate::ros::common::parameters::{ParameterWrite, Verdict};
 
 pub enum Edit {
     Footprint(Footprint),
     ClearObstacles(ServiceRequest<Trigger::Service>),
     Closures(ClosureCall),
     ReadClosures,
-    Parameters(Change),
+    Parameters(ParameterWrite),
 }
 
 /// `unsaved` is why a new footprint will not outlive the node.
 pub enum Edited {
-    Footprint { outcome: Result<Footprint, String>, unsaved: Option<String> },
+    Footprint {
+        outcome: Result<Footprint, String>,
+        unsaved: Option<String>,
+    },
     ObstaclesCleared(ServiceRequest<Trigger::Service>),
     Closures(ClosureCall, Verdict),
     ClosuresRead(Verdict),
-    Parameters { change: Change, verdicts: Vec<Verdict>, unsaved: Option<String>, in_force: Box<InForce> },
+    Parameters {
+        change: ParameterWrite,
+        verdicts: Vec<Verdict>,
+        unsaved: Option<String>,
+        in_force: Box<InForce>,
+    },
 }
 
 /// The parameters, and what the files that they name hold.

@@ -36,14 +36,14 @@ impl PlannerNode {
                 request.client.answer(publishers.header(), &answer);
             }
             Effect::Release(call) => call.answer(&context.settings),
-            Effect::Applied(Applied::Edit(edited)) => self.take_edited(edited),
             Effect::Applied(applied) => {
                 match applied {
                     Applied::Map(Ok(frame)) => context.maps.accept(frame, publishers),
                     Applied::Map(Err(fault)) => context.maps.refuse(fault, publishers),
                     Applied::Patches(Err(fault)) => context.maps.refuse_patch(fault, publishers),
                     Applied::Mask(kind) => context.masks.accept(kind),
-                    Applied::Patches(Ok(())) | Applied::Edit(_) => {}
+                    Applied::Patches(Ok(())) => {}
+                    Applied::Edit(edited) => return self.take_edited(edited),
                 }
                 self.update_roads();
             }
@@ -92,7 +92,7 @@ impl PlannerNode {
                 if !change.is_empty() {
                     self.update_roads();
                 }
-                self.runtime.hold_call(Call::Change(change, verdicts));
+                self.runtime.hold_call(Call::Write(change, verdicts));
             }
         }
     }

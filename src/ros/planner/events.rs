@@ -20,9 +20,10 @@ use super::maps::Channel;
 use super::masks;
 use super::requests::PlanRequest;
 use crate::io::NodeSettings;
-use crate::ros::common::footprints::{self, Offer};
-use crate::ros::common::parameters::{self, Change, Query};
+use crate::ros::common::footprints::{self, PublishedFootprint};
+use crate::ros::common::parameters::{self, ParameterRead, ParameterWrite};
 use crate::ros::common::subscriptions::{Events, LATCHED, Subscriptions};
+use crate::ros::common::tf;
 use crate::runtime::{Mask, MaskKind, Nav2Action};
 
 pub enum Event {
@@ -34,7 +35,7 @@ pub enum Event {
     Map(nav::OccupancyGrid, Channel),
     Patch(OccupancyGridUpdate),
     Scan(LaserScan),
-    Footprint(Offer),
+    Footprint(PublishedFootprint),
     ClearObstacles(ServiceRequest<Trigger::Service>),
     FilterInfo(MaskKind, CostmapFilterInfo),
     Mask(MaskKind, Result<Mask, String>),
@@ -50,8 +51,8 @@ pub enum Event {
     ActionCancelled,
     Nav2Status(Nav2Action, GoalStatusArray),
     SpeedLimit(SpeedLimit),
-    Query(Query),
-    Change(Change),
+    ParameterRead(ParameterRead),
+    ParameterWrite(ParameterWrite),
 }
 
 pub fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Event>> {
@@ -61,10 +62,7 @@ pub fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Ev
     if settings.use_sim_time {
         subscriptions.subscribe("/clock", QosProfile::sensor_data().keep_last(1), Event::Clock)?;
     }
-    for (topic, qos, is_static) in [("/tf", volatile(), false), ("/tf_static", LATCHED, true)] {
-        subscriptions
-            .subscribe(topic, qos.keep_last(100), move |message| Event::Transforms { message, is_static })?;
-    }
+    tf::subscribe(&mut subscriptions, |message, is_static| Event::Transforms { message, is_static })?;
 
     let map = if settings.nav2.enabled { "global_costmap/costmap" } else { "map" };
     if settings.config.map.file.is_empty() {
@@ -108,6 +106,6 @@ pub fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Ev
     subscriptions.serve("~/replan", Event::Replan)?;
     subscriptions.serve("~/fail_goal", Event::FailGoal)?;
     subscriptions.serve("make_plan", |call| Event::PlanQuery(PlanRequest::from_call(call)))?;
-    parameters::serve(&mut subscriptions, Event::Query, Event::Change)?;
+    parameters::serve(&mut subscriptions, Event::ParameterRead, Event::ParameterWrite)?;
     Ok(subscriptions.spin())
 }

@@ -10,15 +10,15 @@ use crate::io::{ClosureFile, NodeSettings, RoadFiles, SetupError};
 use crate::map::{Closure, OccupancyGrid};
 use crate::model::Footprint;
 use crate::planner::{Planner, Workspace};
-use crate::ros::common::footprint_memory::{Memory, NewBody};
-use crate::ros::common::parameters::{Assignments, Change, Verdict};
+use crate::ros::common::footprint_memory::{FootprintMemory, NewBody};
+use crate::ros::common::parameters::{Assignments, ParameterWrite, Verdict};
 use crate::runtime::{Files, MapUpdater};
 
 pub struct NodeFiles {
     pub settings: NodeSettings,
     pub road_files: Arc<RoadFiles>,
     pub closures: ClosureFile,
-    pub footprints: Memory,
+    pub footprints: FootprintMemory,
     /// For looking up the road that a closure names.
     pub workspace: Workspace,
 }
@@ -77,7 +77,7 @@ impl NodeFiles {
         Edited::Footprint { outcome: Ok(footprint), unsaved }
     }
 
-    fn set_parameters(&mut self, change: Change, updater: &mut MapUpdater) -> Edited {
+    fn set_parameters(&mut self, change: ParameterWrite, updater: &mut MapUpdater) -> Edited {
         let before = self.settings.clone();
         let verdicts = change.apply(|assignments| self.assign(assignments, updater));
         let (settings, road_files) = (self.settings.clone(), self.road_files.clone());
@@ -107,7 +107,7 @@ impl NodeFiles {
             updater.try_edit(|planner| planner.set_config(new.clone()))?;
         } else {
             // Afresh, since the old map need not suit the new parameters, nor the reverse.
-            updater.set_planner(self.load_map(new)?);
+            updater.set_planner(|| self.load_map(new))?;
         }
         if let Some(files) = files.filter(|files| *files != *self.road_files) {
             updater.edit_layer(|planner| planner.set_road_files(&files));

@@ -20,10 +20,10 @@ use crate::io::{NodeSettings, RoadFiles, check_masks};
 use crate::map::Closure;
 use crate::planner::Workspace;
 use crate::ros::common::clock::{NodeClock, SimTimer, every};
-use crate::ros::common::footprint_memory::Memory;
+use crate::ros::common::footprint_memory::FootprintMemory;
 use crate::ros::common::log::{Fatal, Health, Log};
 use crate::ros::common::scans::Scans;
-use crate::ros::common::tf::Frames;
+use crate::ros::common::tf::TfBuffer;
 use crate::ros::common::{arguments, footprints};
 use crate::runtime::{
     Change, Coordinator, Draft, Host, Job, JobDone, MapUpdater, Query, QueryPlanner, Review, Reviewed,
@@ -131,7 +131,7 @@ impl PlannerNode {
         let (name, log, clock) =
             (ros.fully_qualified_name()?, Log::of(ros), NodeClock::new(settings.use_sim_time));
         let publishers = Publishers::new(ros, &settings, clock.clone())?;
-        let (footprints, note) = Memory::restore(&name, &mut settings.config)?;
+        let (footprints, note) = FootprintMemory::restore(&name, &mut settings.config)?;
         note.iter().for_each(|note| log.warn(note));
         let (config, margin) = (&settings.config, settings.config.robot.safety_margin);
         log.inform(&format!("{}, robot.safety_margin {margin} m", footprints::describe(config)));
@@ -151,14 +151,13 @@ impl PlannerNode {
         if config.map.file.is_empty() {
             check_masks(config)?;
         } else {
-            let planner = files.load_map(config)?;
-            maps.accept_file(planner.grid(), &publishers);
-            updater.set_planner(planner);
+            updater.set_planner(|| files.load_map(config))?;
+            updater.planner().inspect(|planner| maps.accept_file(planner.grid(), &publishers));
         }
         let masks = Masks::new(&settings.node);
         Ok(Self {
             runtime: Coordinator::default(),
-            context: Context { settings, road_files, clock, frames: Frames::new(), maps, masks },
+            context: Context { settings, road_files, clock, frames: TfBuffer::new(), maps, masks },
             navigation: None,
             closures,
             roads: RoadView::default(),

@@ -87,8 +87,8 @@ impl PlannerNode {
             Event::Closures(call) if runtime.is_busy() => call.answer(busy()),
             Event::Closures(call) => runtime.on_change(Change::Edit(Edit::Closures(call))),
             Event::ListClosures(call) => closures::list(call, &self.closures),
-            Event::Query(query) => runtime.on_call(Call::Query(query)),
-            Event::Change(change) => runtime.on_change(Change::Edit(Edit::Parameters(change))),
+            Event::ParameterRead(read) => runtime.on_call(Call::Read(read)),
+            Event::ParameterWrite(write) => runtime.on_change(Change::Edit(Edit::Parameters(write))),
 
             Event::Nav2Status(action, status) => {
                 let open = GoalStatus::STATUS_ACCEPTED as i8..=GoalStatus::STATUS_CANCELING as i8;

@@ -15,7 +15,7 @@ use crate::io::NodeConfig;
 use crate::model::{Cancel, Pose, Request};
 use crate::ros::common::convert::{self, check_frame};
 use crate::ros::common::subscriptions::respond;
-use crate::ros::common::tf::{Frames, TfError};
+use crate::ros::common::tf::{TfBuffer, TfError};
 use crate::route::roads::Places;
 use crate::runtime::{Answer, PlanError};
 
@@ -78,7 +78,7 @@ impl PlanRequest {
     /// A pose whose frame is a place's name stands for that place.
     pub fn in_map_frame(
         &self,
-        frames: &Frames,
+        frames: &TfBuffer,
         places: &Places,
         node: &NodeConfig,
         now: Duration,
