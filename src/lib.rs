@@ -45,7 +45,6 @@ pub use runtime::{Mission, Update};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::map::Mask;
-    pub use crate::planner::{Expiry, Workspace};
     pub use crate::route::Router;
     pub use crate::search::CellRoute;
 }

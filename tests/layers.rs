@@ -179,7 +179,14 @@ impl Crate {
         while let Some((path, file)) = pending.pop() {
             let text =
                 fs::read_to_string(&file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
-            let module = Module::parse(file, &text);
+            let mut module = Module::parse(file, &text);
+            // A macro declares the modules of the files that it lists.
+            if text.contains("mod $file;") {
+                let files =
+                    fs::read_dir(module.file.with_file_name("")).unwrap().map(|file| file.unwrap().path());
+                let names = files.map(|file| file.file_stem().unwrap().to_string_lossy().into_owned());
+                module.children = names.filter(|name| name != "mod").collect();
+            }
             for child in &module.children {
                 let path = [&path[..], std::slice::from_ref(child)].concat();
                 let stem = Path::new("src").join(path.join("/"));

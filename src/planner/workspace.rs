@@ -90,7 +90,7 @@ impl Planner {
     }
 
     /// Does `work`, and says what it did to the scanned obstacles.
-    pub fn noting_expiry<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Expiry) {
+    pub(crate) fn noting_expiry<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Expiry) {
         let before = self.map.layers().obstacle_layer.clone();
         let outcome = work(self);
         (
@@ -103,7 +103,7 @@ impl Planner {
     }
 
     /// Does the same here, to the obstacles that no scan has touched since the clone was taken.
-    pub fn apply_expiry(&mut self, expiry: &Expiry) {
+    pub(crate) fn apply_expiry(&mut self, expiry: &Expiry) {
         if expiry.frame == *self.map.frame() {
             self.map.edit_obstacle_layer(|obstacle_layer, _| obstacle_layer.expire(&expiry.marks));
         }

@@ -4,7 +4,6 @@ use super::context::Context;
 use super::edits::{Edited, InForce};
 use super::node::{PlannerNode, QueryResult};
 use super::roads::RoadView;
-use crate::config::Algorithm;
 use crate::ros::common::footprints;
 use crate::ros::common::parameters::Call;
 use crate::ros::common::scans::Scans;
@@ -99,8 +98,7 @@ impl PlannerNode {
 
     pub fn update_roads(&mut self) {
         let Context { settings, road_files, maps, .. } = &self.context;
-        let is_used =
-            settings.config.search.algorithm == Algorithm::Roadmap || !road_files.places.list().is_empty();
+        let is_used = settings.config.uses_roads() || !road_files.places.list().is_empty();
         if maps.missing().is_none() && (is_used || self.roads != RoadView::default()) {
             self.runtime.update_roads();
         }
