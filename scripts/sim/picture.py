@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .geometry import Body
+from .geometry import Body, Pose
 from .score import Trip
 
 # A track is a row of these, so many metres apart.
@@ -31,9 +31,10 @@ def record(title: str, trips: Sequence[Trip], shape: Body, unmapped: list[Any]) 
 def traffic(trip: Trip, shape: Body) -> Iterator[np.ndarray]:
     """Where the others went, and how each stood to the robot when they were nearest."""
     for index in range(len(trip.samples[0].others)):
-        track = [trip.samples[0].others[index].pose]
+        track: list[Pose] = []
         for at in trip.samples:
-            if at.others[index].pose.distance(track[-1]) >= SPACING:
+            # The way back would blot out the way there.
+            if all(at.others[index].pose.distance(mark) >= SPACING for mark in reversed(track)):
                 track.append(at.others[index].pose)
         yield from (pose.place(ARROWHEAD) for pose in track)
         nearest = min(trip.samples, key=lambda at: at.truth.distance(at.others[index].pose))
