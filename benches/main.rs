@@ -2,6 +2,7 @@
 
 mod bodies;
 mod changes;
+mod control;
 mod corners;
 mod maps;
 mod plans;
@@ -11,6 +12,20 @@ mod scaling;
 mod site;
 mod suite;
 mod weights;
+
+// The tests' simulator, of which this needs only a part.
+#[path = "../tests/core/arena.rs"]
+#[allow(dead_code)]
+mod arena;
+#[path = "../tests/core/oracle.rs"]
+#[allow(dead_code)]
+mod oracle;
+#[path = "../tests/core/scene.rs"]
+#[allow(dead_code)]
+mod scene;
+#[path = "../tests/core/sweep.rs"]
+#[allow(dead_code)]
+mod sweep;
 
 use std::time::Instant;
 
@@ -41,6 +56,8 @@ enum Table {
     Changes,
     /// D* Lite against plans from nothing
     Replanning,
+    /// The local planners among people, and the time of a control step
+    Control,
 }
 
 /// Prints benchmark tables as Markdown
@@ -74,6 +91,7 @@ fn main() -> Result<()> {
             Table::Weights => weights::print()?,
             Table::Changes => changes::print(&site)?,
             Table::Replanning => replanning::print(&site)?,
+            Table::Control => control::print(),
         }
     }
     Ok(())

@@ -42,7 +42,7 @@
     goal:
       tolerance: 0.5           # m that a goal in or too near an obstacle may be moved
       approach_speed: 0.2      # m/s
-      approach_distance: 1.0   # m
+      approach_distance: 0.3   # m
       docking_distance: 1.0    # m of straight along the goal's heading
       arrival_distance: 0.25   # m within which a robot that stops has arrived
       arrival_angle: 0.25      # rad
@@ -51,7 +51,7 @@
       max_range: 6.0           # m
       min_height: 0.05         # m; a lower hit is the floor
       max_height: 2.0          # m; a higher hit is overhead
-      dropout_is_free: false   # true for a lidar that reports no echo as NaN or 0
+      dropout_is_free: false   # true for a lidar that reports no echo as NaN, 0 or over range_max
       wall_tolerance: 0.03     # m within which a hit is a mapped wall
       lifetime: 10.0           # s until an obstacle out of sight is forgotten
     replan:
@@ -60,7 +60,7 @@
       period: 1.0              # s between looks for a better route
       patience: 30.0           # s that a goal waits for a way to open
     follow:
-      algorithm: dwa
+      algorithm: teb           # or dwa, vfh, potential_field
       reaction_time: 0.2       # s from sensing until a command acts
       stop_margin: 0.03        # m from any scanned obstacle
       rear_guarded: false      # true lets it back up where no lidar sees
@@ -91,6 +91,7 @@
       wait: 2.0                # s that a request waits for a map or a transform
       tf_max_age: 2.0          # s after which the robot's pose counts as lost
       scan_topic: scan         # empty turns live obstacles off
+      cloud_topic: ""          # PointCloud2, from a depth camera or a 3D lidar
       scan_max_age: 1.0        # s after which a scan counts as stale
       keepout_info_topic: ""   # a Nav2 keep-out filter's info topic, in place of map.keepout_file
       speed_info_topic: ""     # a Nav2 speed filter's info topic, in place of map.speed_mask_file

@@ -19,7 +19,7 @@ pub mod io;
 pub mod map;
 mod model;
 mod motion;
-mod perceive;
+pub mod perceive;
 mod planner;
 #[cfg(feature = "ros")]
 #[doc(hidden)]

@@ -64,8 +64,14 @@ route_finders!(search_algorithm);
 macro_rules! local_planners {
     ($declare:ident) => {
         $declare! {
+            /// A timed elastic band.
+            Teb = "teb" => teb::Teb,
             /// The Dynamic Window Approach.
             Dwa = "dwa" => dwa::Dwa,
+            /// The Vector Field Histogram.
+            Vfh = "vfh" => vfh::Vfh,
+            /// An artificial potential field.
+            PotentialField = "potential_field" => potential_field::PotentialField,
         }
     };
 }
@@ -168,7 +174,7 @@ parameters! {
         /// The speed limit on the final approach.
         approach_speed: f64 = 0.2, "m/s", 0.001..=50.0;
         /// The length of the final approach.
-        approach_distance: f64 = 1.0, "m", 0.0..=100.0;
+        approach_distance: f64 = 0.3, "m", 0.0..=100.0;
         /// The length of the straight along the goal's heading, where it takes little extra.
         docking_distance: f64 = 1.0, "m", 0.0..=10.0;
         /// A robot that stops within this distance of the goal has arrived.
@@ -186,7 +192,7 @@ parameters! {
         min_height: f64 = 0.05, "m", 0.01..=10.0;
         /// A higher hit is overhead, and no obstacle.
         max_height: f64 = 2.0, "m", 0.1..=100.0;
-        /// For a lidar that reports no echo as NaN or 0. Otherwise such a beam has seen nothing.
+        /// For a lidar that reports no echo as NaN, 0 or more than `range_max`. Otherwise such a beam has seen nothing.
         dropout_is_free: bool = false;
         /// A hit this near a mapped wall is that wall, so that range noise does not narrow every door.
         wall_tolerance: f64 = 0.03, "m", 0.0..=0.5;
@@ -203,11 +209,13 @@ parameters! {
         period: f64 = 1.0, "s", 0.05..=3600.0;
         /// How long a goal waits for a way to open before it fails.
         patience: f64 = 30.0, "s", 0.0..=86400.0;
+        /// A goal fails when the robot has had a plan for this long, and has only stood or gone to and fro.
+        progress_timeout: f64 = 45.0, "s", 1.0..=86400.0;
     }
     /// The follower.
     follow: FollowConfig {
         /// The local planner.
-        algorithm: FollowAlgorithm = FollowAlgorithm::Dwa;
+        algorithm: FollowAlgorithm = FollowAlgorithm::Teb;
         /// The time from sensing until a command acts. The follower brakes this much earlier.
         reaction_time: f64 = 0.2, "s", 0.0..=2.0;
         /// The room between the body and any scanned obstacle that the follower must be able to stop with.

@@ -9,12 +9,14 @@ use super::limits::{approach_speed, braked};
 use super::local_planner::{LocalPlanner, Proposal, Situation};
 use super::path_tracker::PathTracker;
 use super::safety_filter::{Command, STANDING, SafetyFilter};
+use super::sidestep::Sidestep;
 use super::stall::{Stall, StallWatchdog};
 use super::stopping::Hazard;
+use super::yielding::tempered;
 use crate::config::{Config, FollowAlgorithm, local_planners};
 use crate::geometry::{Planar, Point, wrapped};
 use crate::model::{Gear, Path, Waypoint};
-use crate::perceive::Velocity;
+use crate::perceive::{Sweep, Track, Tracker, Velocity};
 
 /// Off its way by more than this many radians, a moving robot stops and turns; a standing one sooner.
 const FACING_AWAY: f64 = 1.0;
@@ -77,7 +79,10 @@ pub struct Follower {
     legs: VecDeque<Leg>,
     phase: Phase,
     planner: Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>,
+    sidestep: Sidestep,
     watchdog: StallWatchdog,
+    /// In the frame of odometry.
+    tracker: Tracker,
 }
 
 /// What a step knows before it has a run to steer along.
@@ -104,8 +109,13 @@ impl Follower {
 
     /// Drops the plan, so that the robot brakes to a stop.
     pub fn clear(&mut self) {
-        self.goal = None;
+        (self.goal, self.sidestep) = (None, Sidestep::default());
         self.legs.clear();
+    }
+
+    /// Gives `filter` a sweep in the base frame, and tracks what moves in it.
+    pub fn observe(&mut self, filter: &mut SafetyFilter, sweep: Sweep, config: &Config) {
+        self.tracker.update(&filter.observe(sweep, config));
     }
 
     /// What keeps the robot from going on, if its sensors do.
@@ -160,7 +170,8 @@ impl Follower {
                     } else if step.has_finished(run) {
                         self.legs.pop_front();
                     } else {
-                        let Proposal { bearing, velocities } = step.along(run, &mut self.planner);
+                        let Proposal { bearing, velocities } =
+                            step.along(run, &self.tracker, &mut self.planner, &mut self.sidestep);
                         let must_turn = step.must_turn(bearing, self.phase);
                         self.phase = if must_turn { Phase::Turning } else { Phase::Driving };
                         return if must_turn { step.turn(bearing, f64::INFINITY) } else { velocities };
@@ -219,22 +230,43 @@ impl Step<'_> {
         run.remaining() < HOMING && end.coords.norm() <= miss
     }
 
-    fn along(&self, run: &Run, planner: &mut Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>) -> Proposal {
+    fn along(
+        &self,
+        run: &Run,
+        tracker: &Tracker,
+        planner: &mut Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>,
+        sidestep: &mut Sidestep,
+    ) -> Proposal {
         let Self { pose, velocity, filter, dt, config, .. } = *self;
         // It stands before it changes direction.
         if filter.last().linear * run.sign() < 0.0 || velocity.linear * run.sign() < -STANDING {
             return Proposal::default();
         }
-        let hits: Vec<Point> = filter.hits(self.now).collect();
-        let situation = Situation { run, pose, velocity, command: filter.last(), hits: &hits, dt, config };
+        let (base, hits) = filter.surroundings(self.now);
+        let hits: Vec<_> =
+            hits.filter(|&hit| !tracker.is_moving(hit)).map(|hit| hit.relative_to(&base)).collect();
+        let tracks: Vec<Track> = tracker.tracks(self.now).map(|track| track.relative_to(&base)).collect();
+        let situation = Situation {
+            run,
+            pose,
+            velocity,
+            command: filter.last(),
+            hits: &hits,
+            tracks: &tracks,
+            dt,
+            config,
+        };
         let algorithm = config.follow.algorithm;
         planner.take_if(|(made_for, _)| *made_for != algorithm);
         let (_, planner) = planner.get_or_insert_with(|| (algorithm, local_planner(algorithm)));
-        match (config.heading_matters(), run.remaining() < HOMING) {
+        let mut proposal = match (config.heading_matters(), run.remaining() < HOMING) {
             (false, true) => home(&situation),
             (true, is_ending) if is_ending || !planner.serves_bodies() => PathTracker.propose(&situation),
-            _ => planner.propose(&situation),
-        }
+            (true, _) => planner.propose(&situation),
+            (false, false) => sidestep.propose(&situation).unwrap_or_else(|| planner.propose(&situation)),
+        };
+        proposal.velocities.iter_mut().for_each(|velocity| *velocity = tempered(&situation, *velocity));
+        proposal
     }
 
     fn must_turn(&self, bearing: f64, phase: Phase) -> bool {
@@ -261,12 +293,8 @@ impl Step<'_> {
 
 /// Along the arc through the end of the run.
 fn home(situation: &Situation) -> Proposal {
-    let end = situation.run.end().relative_to(&situation.pose).coords;
-    let speed = situation.run.top_speed(end.norm(), situation.config);
-    Proposal {
-        bearing: end.heading(),
-        velocities: vec![situation.on_arc(speed, 2.0 * end.y / end.norm_squared())],
-    }
+    let end = situation.run.end().relative_to(&situation.pose);
+    situation.pursue(end, situation.run.top_speed(end.coords.norm(), situation.config))
 }
 
 fn check(waypoints: &[Waypoint], config: &Config) -> Result<(), String> {

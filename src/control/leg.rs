@@ -49,6 +49,9 @@ pub struct Station {
     /// How far the robot may be to either side of the way of travel.
     pub free_left: f64,
     pub free_right: f64,
+    pub speed_limit: f64,
+    /// As the plan reports it.
+    pub clearance: f64,
 }
 
 impl Leg {
@@ -107,7 +110,11 @@ impl Spin {
 impl Run {
     fn new(waypoints: &[Waypoint], gear: Gear) -> Self {
         let from_zero = |at: &Waypoint| Waypoint { distance: at.distance - waypoints[0].distance, ..*at };
-        let path = Path { waypoints: waypoints.iter().map(from_zero).collect(), ..Path::default() };
+        let mut path = Path { waypoints: waypoints.iter().map(from_zero).collect(), ..Path::default() };
+        // The last limit is for the stop itself, which `top_speed` brakes for.
+        if let [.., before, last] = &mut path.waypoints[..] {
+            last.speed_limit = last.speed_limit.max(before.speed_limit);
+        }
         Self { progress: Progress::new(&path), path, gear }
     }
 
@@ -156,7 +163,14 @@ impl Run {
         let (left, right) = (from.free_left.min(to.free_left), from.free_right.min(to.free_right));
         let (free_left, free_right) = if self.gear == Gear::Forward { (left, right) } else { (right, left) };
         let position = from.position.lerp(to.position, share) + tangent * (distance - to.distance).max(0.0);
-        Station { position, tangent, free_left, free_right }
+        Station {
+            position,
+            tangent,
+            free_left,
+            free_right,
+            speed_limit: from.speed_limit + share * (to.speed_limit - from.speed_limit),
+            clearance: from.clearance.min(to.clearance),
+        }
     }
 }
 

@@ -6,8 +6,8 @@ use nalgebra::Isometry2;
 
 use super::leg::{Run, Station};
 use crate::config::Config;
-use crate::geometry::Point;
-use crate::perceive::Velocity;
+use crate::geometry::{Planar, Point};
+use crate::perceive::{Track, Velocity};
 
 /// Steers along one run of a plan. It can only propose: the safety filter has the last word.
 pub trait LocalPlanner: Debug + Send {
@@ -28,8 +28,9 @@ pub struct Situation<'a> {
     pub velocity: Velocity,
     /// The last command. Odometry lags, so by it alone the robot would never speed up at the full rate.
     pub command: Velocity,
-    /// What the scans have hit, in the base frame.
+    /// In the base frame: the hits on what stands, and what moves.
     pub hits: &'a [Point],
+    pub tracks: &'a [Track],
     /// Seconds since the last command.
     pub dt: f64,
     pub config: &'a Config,
@@ -55,6 +56,13 @@ impl Situation<'_> {
     /// The most speed that the plan and the robot allow now.
     pub fn top_speed(&self) -> f64 {
         self.run.top_speed(self.run.remaining(), self.config).min(self.config.robot.max_speed)
+    }
+
+    /// Pure pursuit: along the arc through `point`, which is in the base frame, at `speed` or else braking.
+    pub fn pursue(&self, point: Point, speed: f64) -> Proposal {
+        let curvature = 2.0 * point.y / point.coords.norm_squared();
+        let velocities = [speed, 0.0].map(|speed| self.on_arc(speed, curvature)).into();
+        Proposal { bearing: point.coords.heading(), velocities }
     }
 
     /// The velocity nearest to `speed` that this step can reach on an arc of this `curvature`.

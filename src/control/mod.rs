@@ -7,9 +7,14 @@ mod leg;
 mod limits;
 mod local_planner;
 mod path_tracker;
+mod potential_field;
 mod safety_filter;
+mod sidestep;
 mod stall;
 mod stopping;
+mod teb;
+mod vfh;
+mod yielding;
 
 pub use crate::perceive::Velocity;
 pub use follower::{Follower, Outcome};

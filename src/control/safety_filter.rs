@@ -5,13 +5,15 @@
 //! second needs neither odometry nor localisation, and no fault in those can mislead it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use nalgebra::Isometry2;
 
 use super::limits::{braked, reachable};
 use super::stopping::{Hazard, StoppingCheck};
 use crate::config::Config;
 use crate::geometry::Point;
-use crate::map::{Scan, ScanFault};
-use crate::perceive::{LocalMap, Velocity};
+use crate::perceive::{LocalMap, Observation, Sweep, Velocity};
 
 /// It does not speed up while odometry is over this many m/s behind, as when the base is held.
 const MOST_LEAD: f64 = 0.25;
@@ -50,13 +52,12 @@ pub enum MissingInput {
     Implausible { linear: f64, angular: f64 },
     #[error("no usable scan has arrived")]
     Scan,
-    #[error("{input} is {age:.1} s off this node's clock, beyond follow.input_timeout")]
+    #[error("{input} has stopped, or is {age:.1} s off this node's clock, beyond follow.input_timeout")]
     Stale { input: String, age: f64 },
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Lidar {
-    number: usize,
     /// In the base frame.
     origin: Point,
     /// When its newest sweep ended.
@@ -74,7 +75,7 @@ pub struct SafetyFilter {
     odometry: Option<(f64, Velocity)>,
     /// A newer one that was not.
     implausible: Option<Velocity>,
-    lidars: BTreeMap<String, Lidar>,
+    lidars: BTreeMap<Arc<str>, Lidar>,
     is_blind: bool,
     /// The last command, and when it was made.
     last: Option<(f64, Velocity)>,
@@ -107,22 +108,13 @@ impl SafetyFilter {
         }
     }
 
-    /// Takes in a scan whose sensor is given in the base frame.
-    pub fn observe(
-        &mut self,
-        lidar: &str,
-        stamp: f64,
-        scan: &Scan,
-        config: &Config,
-    ) -> Result<(), ScanFault> {
-        scan.check(&config.scan)?;
-        let number = self.lidars.get(lidar).map_or(self.lidars.len(), |known| known.number);
-        let seen = stamp + scan.duration().max(0.0);
-        self.lidars.insert(lidar.into(), Lidar { number, origin: scan.origin(), seen });
-        self.measured.keep_hits_within(config.robot.outer_radius() + SWING_MARGIN);
-        self.measured.insert(number, stamp, scan, config);
-        self.commanded.insert(number, stamp, scan, config);
-        Ok(())
+    /// Takes in a sweep in the base frame, and gives it back in the frame of odometry.
+    pub(super) fn observe(&mut self, sweep: Sweep, config: &Config) -> Arc<Observation> {
+        let sweep = sweep.about(&config.robot);
+        self.lidars.insert(sweep.sensor.clone(), Lidar { origin: sweep.origin, seen: sweep.end() });
+        // Commands say nothing of a robot that is pushed or held, so only odometry's memory lasts.
+        self.commanded.insert(sweep.clone(), 0.0, config);
+        self.measured.insert(sweep, config.robot.outer_radius() + SWING_MARGIN, config)
     }
 
     /// The velocity that odometry shows, or the input that is missing or stale.
@@ -145,10 +137,9 @@ impl SafetyFilter {
         Ok(velocity)
     }
 
-    /// Every hit that it knows of, in the base frame.
-    pub fn hits(&self, now: f64) -> impl Iterator<Item = Point> {
-        let pose = self.measured.motion.pose_at(now);
-        self.measured.hits().map(move |hit| hit.relative_to(&pose))
+    /// The base and every hit that it knows of, in the frame of odometry.
+    pub(super) fn surroundings(&self, now: f64) -> (Isometry2<f64>, impl Iterator<Item = Point>) {
+        (self.measured.motion.pose_at(now), self.measured.hits())
     }
 
     /// The velocity of the last command.

@@ -5,7 +5,7 @@ use nalgebra::Isometry2;
 use super::limits::braking_time;
 use crate::config::Config;
 use crate::geometry::{Point, Vector};
-use crate::perceive::{LocalMap, MEMORY, Velocity};
+use crate::perceive::{Coverage, LocalMap, MEMORY, Velocity};
 
 /// A hit near the body is looked at again when it has moved this many metres.
 const FINEST: f64 = 0.004;
@@ -23,8 +23,8 @@ pub enum Hazard {
     #[error("an obstacle hides the floor that it would drive over")]
     Hidden,
     #[error(
-        "no lidar has valid readings of the floor ahead; if one reports no echo as NaN or 0, set \
-         scan.dropout_is_free to true"
+        "no lidar has valid readings of the floor ahead; if one reports no echo as NaN, 0 or more than \
+         range_max, set scan.dropout_is_free to true"
     )]
     UnseenAhead,
     #[error(
@@ -102,11 +102,14 @@ impl<'a> StoppingCheck<'a> {
             let moved = velocity.displacement(horizon * f64::from(step) / steps);
             for local in edge.iter().map(|&point| moved * point).filter(|local| sign * local.x > lead) {
                 let (point, since) = (self.pose * local, self.now - memory);
-                let is_free = self.map.was_seen_free(point, since)
+                let was = |since, how| self.map.was_covered(point, since, how);
+                // Scattered dropouts move from sweep to sweep. Those on something dark stay on it.
+                let is_free = was(since, Coverage::Free)
                     || self.config.robot.distance_to(local) <= 0.0
+                    || (was(since, Coverage::Bridged) && was(self.now - MEMORY, Coverage::Free))
                     || self.map.was_driven_over(point, self.now - MEMORY, self.config);
                 if !is_free {
-                    return Err(if self.map.was_looked_at(point, since) { Hazard::Hidden } else { unseen });
+                    return Err(if was(since, Coverage::Hidden) { Hazard::Hidden } else { unseen });
                 }
             }
         }

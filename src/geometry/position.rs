@@ -24,8 +24,14 @@ pub type Point = Position<Metres>;
 pub type GridPoint = Position<Cells>;
 
 /// A [`Point2`] whose unit is part of its type. Only a [`Frame`](crate::map::Frame) changes the unit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Position<Unit>(Point2<f64>, PhantomData<Unit>);
+
+impl<Unit> std::fmt::Debug for Position<Unit> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        (self.0.x, self.0.y).fmt(f)
+    }
+}
 
 impl<Unit: Copy> Position<Unit> {
     /// Where the axes cross.

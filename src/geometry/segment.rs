@@ -63,6 +63,12 @@ impl<Unit: Copy> Segment<Unit> {
             .then(|| start.x + (end.x - start.x) * (y - start.y) / (end.y - start.y))
     }
 
+    /// The y at which it crosses `x`, likewise.
+    pub fn y_at(self, x: f64) -> Option<f64> {
+        let mirrored = |point: Position<Unit>| Position::<Unit>::new(point.y, point.x);
+        Self::new(mirrored(self.start), mirrored(self.end)).x_at(x)
+    }
+
     /// Where the two lines meet, unless they are parallel.
     pub fn line_intersection(self, other: Self) -> Option<Position<Unit>> {
         let closing = self.step().perp(&other.step());

@@ -26,6 +26,8 @@ parameters! {
         tf_max_age: f64 = 2.0, "s", 0.01..=3600.0;
         /// The LaserScan topic for live obstacles. Empty turns them off.
         scan_topic: String = "scan".into();
+        /// The PointCloud2 topic of a depth camera or a 3D lidar, if there is one.
+        cloud_topic: String = String::new();
         /// An older scan is not used, and diagnostics warn when there is no newer one.
         scan_max_age: f64 = 1.0, "s", 0.01..=3600.0;
         /// The info topic of a Nav2 keep-out filter. When set, nothing is planned without its mask.
@@ -96,6 +98,7 @@ impl NodeSettings {
         self.config.map.occupied_threshold = OccupancyGrid::OCCUPIED.into();
         // The costmap has the scans already, and clearing it must clear them.
         self.node.scan_topic.clear();
+        self.node.cloud_topic.clear();
         Ok(())
     }
 }

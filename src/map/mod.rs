@@ -9,6 +9,7 @@ mod cost;
 mod doors;
 mod edits;
 mod exact;
+mod explain;
 mod field;
 mod frame;
 mod grid;
@@ -22,7 +23,7 @@ mod obstacle_layer;
 mod obstacles;
 mod prepared;
 mod raster;
-mod scan;
+
 mod slow_zones;
 mod speed_mask;
 pub(crate) mod tile;
@@ -34,13 +35,13 @@ pub use grid::OccupancyGrid;
 pub use grid_error::{GridError, MAX_CELLS, MAX_SIDE};
 pub use mask::Mask;
 pub use prepared::PreparedMap;
-pub use scan::{Scan, ScanFault};
 pub(crate) use slow_zones::SlowZones;
 pub use speed_mask::SpeedMask;
+pub(crate) use {explain::Explanation, obstacle_layer::Ray};
 
 pub(crate) use {
     bits::BitGrid, body::Body, body::FINEST_SWEEP, body::PoseProbe, components::Component,
     cost::TraversalCost, field::MAX_REACH, inflation::Inflation, layers::Layers, obstacle_layer::MarkedCell,
-    obstacles::MOST_SHORTFALL, obstacles::Probe, raster::KEEP_OUT, scan::Echo, tile::Area,
+    obstacles::MOST_SHORTFALL, obstacles::Probe, raster::KEEP_OUT, tile::Area,
 };
 pub(crate) use {history::History, obstacle_layer::Expired};

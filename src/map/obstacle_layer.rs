@@ -7,9 +7,12 @@ use std::collections::HashMap;
 pub use expiry::Expired;
 
 use super::tile::{Area, Tile, TileBits, Tiled, Tiling};
-use super::{Cell, Echo, Frame, OccupancyGrid, Scan};
+use super::{Cell, Frame, OccupancyGrid};
 use crate::config::Config;
-use crate::geometry::{GridPoint, Vector};
+use crate::geometry::{GridPoint, Point, Vector};
+
+/// No ray clears a mark for this many seconds. Rays graze the edges of things, which would flicker.
+const FRESH: f64 = 0.4;
 
 /// A cell where something was seen, and when, in seconds.
 pub type MarkedCell = (Cell, f64);
@@ -19,6 +22,17 @@ pub struct ObstacleLayer {
     seen: HashMap<Cell, f64>,
     pub marked: SparseBits,
     pub cleared: SparseBits,
+    /// The cells that a cloud has marked, where a lidar's plane may pass above or below the obstacle.
+    off_plane: SparseBits,
+}
+
+/// Floor that a beam has shown to be free.
+pub struct Ray {
+    pub start: Point,
+    pub end: Point,
+    /// Glass and black surfaces give none, so silence does not prove an unknown cell empty.
+    pub has_echo: bool,
+    pub ends_on_unknown_wall: bool,
 }
 
 /// A set of cells that takes memory only for the tiles it has touched.
@@ -45,62 +59,102 @@ impl SparseBits {
         self.tiles[tile].as_deref()
     }
 
-    /// Says whether that changed anything.
     #[inline]
-    fn set(&mut self, cell: Cell, is_set: bool) -> bool {
-        let (tile, row, bit) = (Tile::containing(cell), (cell.y & 63) as usize, 1 << (cell.x & 63));
-        let differs = self.tile(tile).is_some_and(|bits| bits[row] & bit != 0) != is_set;
-        if differs {
-            self.tiles[tile].get_or_insert_with(|| Box::new([0; 64]))[row] ^= bit;
+    pub fn has(&self, cell: Cell) -> bool {
+        self.tile(Tile::containing(cell))
+            .is_some_and(|bits| bits[(cell.y & 63) as usize] >> (cell.x & 63) & 1 == 1)
+    }
+
+    #[inline]
+    fn set(&mut self, cell: Cell, is_set: bool) {
+        if self.has(cell) != is_set {
+            let bits = self.tiles[Tile::containing(cell)].get_or_insert_with(|| Box::new([0; 64]));
+            bits[(cell.y & 63) as usize] ^= 1 << (cell.x & 63);
             self.changed.push(cell);
         }
-        differs
     }
 }
 
 impl ObstacleLayer {
     pub fn empty(frame: &Frame) -> Self {
-        Self { seen: HashMap::new(), marked: SparseBits::empty(frame), cleared: SparseBits::empty(frame) }
+        let [marked, cleared, off_plane] = [(); 3].map(|()| SparseBits::empty(frame));
+        Self { seen: HashMap::new(), marked, cleared, off_plane }
     }
 
     pub fn has_marks(&self) -> bool {
         !self.seen.is_empty()
     }
 
-    /// Clears along every beam, and then marks where they end, so that no beam erases another's hit.
-    pub fn observe(&mut self, grid: &OccupancyGrid, scan: &Scan, config: &Config, now: f64) {
-        let (frame, origin) = (grid.frame(), scan.origin());
-        let (sensor, tolerance) = (frame.to_grid(origin), config.scan.wall_tolerance / frame.resolution());
-        let is_wall =
-            |cell| grid.get(cell).is_some_and(|value| i64::from(value) >= config.map.occupied_threshold);
-        if scan.check(&config.scan).is_err() {
-            return;
-        }
-        let mut hits = Vec::new();
-        // What is too close to measure has no place on the map. The safety filter stops for it.
-        for beam in scan.beams(&config.scan).filter(|beam| beam.echo != Echo::TooClose) {
-            let is_in_range = (beam.end - origin).norm() <= config.scan.max_range;
-            let end = frame.to_grid(origin + (beam.end - origin).cap_magnitude(config.scan.max_range));
+    pub fn marks(&self) -> impl Iterator<Item = Cell> {
+        self.seen.keys().copied()
+    }
+
+    /// Clears the marks and the unknown cells on `ray`, of a lidar if it `is_planar` and else of a cloud.
+    pub fn clear_along(
+        &mut self,
+        grid: &OccupancyGrid,
+        ray: &Ray,
+        is_planar: bool,
+        now: f64,
+        config: &Config,
+    ) {
+        let cells = crossed(grid.frame().to_grid(ray.start), grid.frame().to_grid(ray.end));
+        let mut unknown_run = Vec::new();
+        for (cell, value) in cells.filter_map(|cell| Some((cell, grid.get(cell)?))) {
             // What lies behind a mapped wall was seen only through an error of localisation.
-            for cell in crossed(sensor, end).take_while(|&cell| !is_wall(cell)) {
-                let Some(value) = grid.get(cell) else { continue };
-                if self.marked.set(cell, false) {
-                    self.seen.remove(&cell);
-                }
-                if value < 0 && beam.echo != Echo::None {
-                    self.cleared.set(cell, true);
-                }
+            if i64::from(value) >= config.map.occupied_threshold {
+                break;
             }
-            let cell = Cell::containing(end);
-            if beam.echo == Echo::Obstacle && is_in_range && frame.contains(cell) {
-                let mut nearby = Area::around(cell, tolerance as i32 + 1).cells();
-                let is_within = |cell: Cell| cell.square().distance_squared(end) <= tolerance.powi(2);
-                if !nearby.any(|cell| is_wall(cell) && is_within(cell)) {
-                    hits.push((cell, now));
-                }
+            let is_fresh = |&seen: &f64| seen < now && now < seen + FRESH;
+            if self.marked.has(cell)
+                && !(is_planar && self.off_plane.has(cell))
+                && !self.seen.get(&cell).is_some_and(is_fresh)
+            {
+                self.unmark(cell);
+            }
+            if value >= 0 {
+                unknown_run.drain(..).for_each(|cell| self.cleared.set(cell, true));
+            } else if ray.has_echo {
+                unknown_run.push(cell);
             }
         }
-        self.restore(&hits);
+        // The same error would carve into a wall that the map shows as unknown.
+        if !ray.ends_on_unknown_wall {
+            unknown_run.into_iter().for_each(|cell| self.cleared.set(cell, true));
+        }
+    }
+
+    /// Clears the marks within `radius` metres of `centre`.
+    pub fn clear_within(&mut self, frame: &Frame, centre: Point, radius: f64) {
+        let (centre, radius) = (frame.to_grid(centre), radius / frame.resolution());
+        for cell in Area::around(Cell::containing(centre), radius as i32 + 1)
+            .within(frame.width(), frame.height())
+            .cells()
+        {
+            if self.marked.has(cell) && cell.centre().distance(centre) <= radius {
+                self.unmark(cell);
+            }
+        }
+    }
+
+    /// Marks `hits`, and gives those that were not marked before.
+    pub fn mark(&mut self, frame: &Frame, hits: &[Point], is_planar: bool, now: f64) -> Vec<Point> {
+        let mut new = Vec::new();
+        for &hit in hits {
+            let cell = Cell::containing(frame.to_grid(hit));
+            if frame.contains(cell) {
+                new.extend((!self.marked.has(cell)).then_some(hit));
+                self.off_plane.set(cell, !is_planar || (self.marked.has(cell) && self.off_plane.has(cell)));
+                self.restore(&[(cell, now)]);
+            }
+        }
+        self.off_plane.changed.clear();
+        new
+    }
+
+    fn unmark(&mut self, cell: Cell) {
+        self.seen.remove(&cell);
+        self.marked.set(cell, false);
     }
 
     /// Removes the marks whose time is `due`, and hands them over in a fixed order.

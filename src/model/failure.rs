@@ -194,6 +194,22 @@ pub enum Failure {
         /// The limit.
         limit: usize,
     },
+    /// The only other way is a detour that takes longer than a wait is likely to.
+    #[error("waiting for someone at {at} to move on, since the detour takes {extra:.0} s longer")]
+    Waiting {
+        /// Where they stand.
+        at: Point,
+        /// In seconds.
+        extra: f64,
+    },
+    /// The robot has had plans, and has got nowhere.
+    #[error("the robot has only stood or gone to and fro near {at} for {limit} s (replan.progress_timeout)")]
+    NoProgress {
+        /// Where it is.
+        at: Point,
+        /// The limit.
+        limit: f64,
+    },
     /// The time limit passed.
     #[error("no plan was found within {limit} s (search.time_limit)")]
     Timeout {
@@ -232,6 +248,8 @@ impl Failure {
             | Self::Uncertified { .. }
             | Self::TooSharp { .. }
             | Self::CannotManoeuvre { .. }
+            | Self::Waiting { .. }
+            | Self::NoProgress { .. }
             | Self::Unprepared { .. }
             | Self::TooManyWaypoints { .. } => Status::NoPath,
             Self::Timeout { .. } | Self::SearchTooLarge { .. } => Status::Timeout,

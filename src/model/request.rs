@@ -41,6 +41,8 @@ pub struct Request {
     pub trail: Vec<Point>,
     /// The path first runs this many metres along the start's heading, if that is safe.
     pub run_out: f64,
+    /// Or it first rounds these corners, if that is safe.
+    pub lead_in: Vec<Point>,
     /// Takes the place of `goal.tolerance`, in metres. More than 10 counts as 10.
     pub tolerance: Option<f64>,
     /// Keep a clone to stop the job from another thread.

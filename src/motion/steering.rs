@@ -64,6 +64,7 @@ impl<'a> Steering<'a> {
         let mut stops: Vec<Pose> = arrivals.iter().map(|(_, pose)| stand_in(pose)).collect();
         let mut round = Request::new(stand_in(&departures[0].pose), stops.pop().unwrap_or_default());
         round.tolerance = request.tolerance;
+        round.lead_in.clone_from(&request.lead_in);
         round.via = stops.iter().map(|stop| stop.position).collect();
         Ok(Self { model, budget, departures, origin, arrivals, round })
     }

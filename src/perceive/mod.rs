@@ -1,8 +1,21 @@
-//! From scans to what the robot knows of the floor about it.
+//! From scans and point clouds to what stands about the robot, and what moves.
 
+mod cloud;
 mod dead_reckoning;
 mod local_map;
+mod mapper;
+mod scan;
+mod sweep;
+mod track;
+mod tracker;
 mod view;
 
+pub use cloud::Cloud;
 pub use dead_reckoning::Velocity;
-pub(crate) use local_map::{LocalMap, MEMORY};
+pub use mapper::{Mapper, Traffic};
+pub use scan::Scan;
+pub use sweep::{ScanFault, Sweep};
+pub use track::Track;
+pub(crate) use {
+    local_map::LocalMap, local_map::MEMORY, tracker::Tracker, view::Coverage, view::Observation,
+};

@@ -1,60 +1,142 @@
-//! The floor that one scan has shown to be free.
+//! What one sweep has shown, once it is placed in a frame that does not move.
 
 use std::f64::consts::TAU;
 
-use crate::geometry::{Planar, Point};
+use super::sweep::{Echo, Sweep};
+use crate::geometry::{Planar, Point, wrapped};
 
-/// Dropouts that span up to this many radians are bridged by the beams on either side.
+/// A gap between valid beams of up to this many radians is a few dropouts, and no blind sector.
 const BRIDGED: f64 = 0.09;
+/// A beam shows the floor within this many metres of it.
+const BEAM_REACH: f64 = 0.03;
+/// Two sweeps agree on a place to within this many metres, plus this share of its range.
+const AGREEMENT: f64 = 0.06;
+const AGREEMENT_SHARE: f64 = 0.012;
 
 #[derive(Clone, Copy, Debug)]
 struct Ray {
     bearing: f64,
     range: f64,
+    /// It is the shadow of one of the robot's own posts.
+    is_shadow: bool,
 }
 
-/// The valid beams of a scan, in order of bearing.
-#[derive(Clone, Debug)]
-pub struct View {
-    origin: Point,
+/// Where a beam met an obstacle, and when.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub point: Point,
+    pub time: f64,
+}
+
+#[derive(Debug)]
+pub struct Observation {
+    pub sweep: Sweep,
+    pub hits: Vec<Hit>,
+    /// In order of bearing.
     rays: Vec<Ray>,
-    /// Radians between neighbouring beams.
-    increment: f64,
 }
 
-/// What a view has to say about a point.
+/// How a sweep covers a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Coverage {
-    /// The beams on both sides of it reach farther.
-    pub is_free: bool,
-    /// A beam between them gave no valid reading.
-    pub is_bridged: bool,
+pub enum Coverage {
+    /// Beams have passed over it.
+    Free,
+    /// They end short of it, or at it.
+    Hidden,
+    /// It lies among a few dropouts, or behind a post.
+    Bridged,
+    Unseen,
 }
 
-impl View {
-    pub fn new(origin: Point, ends: impl Iterator<Item = Point>, increment: f64) -> Self {
-        let mut rays: Vec<Ray> = ends.map(|end| Ray::between(origin, end)).collect();
+/// What was at a place, allowing for noise and for errors of pose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sight {
+    Floor,
+    Surface,
+    Unknown,
+}
+
+impl Observation {
+    pub fn new(sweep: Sweep) -> Self {
+        let mut rays: Vec<Ray> = sweep
+            .beams
+            .iter()
+            .map(|beam| Ray { is_shadow: beam.echo == Echo::Body, ..Ray::between(sweep.origin, beam.end) })
+            .collect();
         rays.sort_by(|a, b| a.bearing.total_cmp(&b.bearing));
-        Self { origin, rays, increment: increment.abs() }
+        let hits = sweep.beams.iter().filter(|beam| beam.echo == Echo::Obstacle);
+        let hits = hits
+            .map(|beam| Hit { point: beam.end, time: sweep.stamp + beam.phase * sweep.duration })
+            .collect();
+        Self { sweep, hits, rays }
     }
 
-    /// `None` if `point` lies in a sector without valid readings.
-    pub fn coverage(&self, point: Point) -> Option<Coverage> {
-        let (ray, count) = (Ray::between(self.origin, point), self.rays.len());
-        let next = self.rays.partition_point(|other| other.bearing <= ray.bearing);
-        let (right, left) =
-            (self.rays.get(next.checked_sub(1).or(count.checked_sub(1))?)?, self.rays[next % count]);
-        let gap = left.bearing - right.bearing + if next % count == 0 { TAU } else { 0.0 };
-        (gap <= (BRIDGED + self.increment).max(2.5 * self.increment)).then(|| Coverage {
-            is_free: ray.range < left.range.min(right.range),
-            is_bridged: gap > 1.5 * self.increment,
-        })
+    pub fn time(&self) -> f64 {
+        self.sweep.end()
+    }
+
+    pub fn coverage(&self, point: Point) -> Coverage {
+        let ray = Ray::between(self.sweep.origin, point);
+        let Some([right, left]) = self.flanks(ray).map(|flanks| flanks.map(|index| self.rays[index])) else {
+            return Coverage::Unseen;
+        };
+        let gap = (left.bearing - right.bearing).rem_euclid(TAU);
+        let is_near = |flank: Ray| wrapped(flank.bearing - ray.bearing).abs() * ray.range <= BEAM_REACH;
+        let reach =
+            match (self.rays.len() > 1 && gap <= 1.5 * self.sweep.increment, is_near(right), is_near(left)) {
+                (true, ..) | (_, true, true) => right.range.min(left.range),
+                (_, true, false) => right.range,
+                (_, false, true) => left.range,
+                _ if self.is_bridged(gap) => return Coverage::Bridged,
+                _ => return Coverage::Unseen,
+            };
+        let is_hidden = |flank: Ray| !flank.is_shadow && flank.range <= ray.range;
+        match ray.range < reach {
+            true => Coverage::Free,
+            false if is_hidden(right) || is_hidden(left) => Coverage::Hidden,
+            false => Coverage::Bridged,
+        }
+    }
+
+    /// Whether it would show again what `other` hit at `point`. One plane misses what lies above or below it.
+    pub fn supersedes(&self, other: &Self, point: Point) -> bool {
+        point.distance(self.sweep.origin) >= self.sweep.least_range
+            && (other.sweep.is_planar || !self.sweep.is_planar)
+    }
+
+    pub fn sight_of(&self, point: Point) -> Sight {
+        let (ray, count) = (Ray::between(self.sweep.origin, point), self.rays.len());
+        let is_covered = |&[right, left]: &[usize; 2]| {
+            self.is_bridged((self.rays[left].bearing - self.rays[right].bearing).rem_euclid(TAU))
+        };
+        let Some([right, _]) = self.flanks(ray).filter(is_covered) else { return Sight::Unknown };
+        let tolerance = AGREEMENT + AGREEMENT_SHARE * ray.range;
+        let beside = ((tolerance / ray.range / self.sweep.increment) as usize).min(count / 4);
+        let ranges =
+            (0..2 * beside + 2).map(|index| self.rays[(right + count - beside + index) % count].range);
+        if ranges.clone().any(|range| (range - ray.range).abs() <= tolerance) {
+            Sight::Surface
+        } else if ranges.clone().all(|range| range > ray.range) && self.supersedes(self, point) {
+            Sight::Floor
+        } else {
+            Sight::Unknown
+        }
+    }
+
+    /// The indices of the rays to the right and to the left of `ray`.
+    fn flanks(&self, ray: Ray) -> Option<[usize; 2]> {
+        let count = self.rays.len();
+        let left = self.rays.partition_point(|other| other.bearing <= ray.bearing).checked_rem(count)?;
+        Some([(left + count - 1) % count, left])
+    }
+
+    fn is_bridged(&self, gap: f64) -> bool {
+        self.rays.len() > 1 && gap <= (BRIDGED + self.sweep.increment).max(2.5 * self.sweep.increment)
     }
 }
 
 impl Ray {
     fn between(origin: Point, end: Point) -> Self {
-        let offset = end - origin;
-        Self { bearing: offset.heading(), range: offset.norm() }
+        Self { bearing: (end - origin).heading(), range: end.distance(origin), is_shadow: false }
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::Planner;
 use crate::config::Config;
-use crate::map::{Cell, Closure, GridError, Inflation, OccupancyGrid, Scan, SpeedMask};
+use crate::geometry::Point;
+use crate::map::{Cell, Closure, GridError, Inflation, OccupancyGrid, SpeedMask};
 
 impl Planner {
     /// Puts a valid `config` in force, with the `inflation` that follows from it.
@@ -45,13 +46,6 @@ impl Planner {
         self.map.set_closures(closures);
     }
 
-    /// Marks what `scan` hits and clears what it sees through. `now` is in seconds, on any clock.
-    pub fn observe(&mut self, scan: &Scan, now: f64) {
-        self.map.edit_obstacle_layer(|obstacle_layer, grid| {
-            obstacle_layer.observe(grid, scan, &self.config, now)
-        });
-    }
-
     /// Forgets obstacles that no scan has shown for `scan.lifetime`.
     pub fn expire_obstacles(&mut self, now: f64) {
         self.take_expired(now);
@@ -68,6 +62,11 @@ impl Planner {
     /// Whether any obstacle from a scan is remembered.
     pub fn has_obstacles(&self) -> bool {
         self.map.layers().obstacle_layer.has_marks()
+    }
+
+    /// The centre of each cell where one is, in no order.
+    pub fn obstacles(&self) -> impl Iterator<Item = Point> {
+        self.map.layers().obstacle_layer.marks().map(|cell| self.map.frame().to_world(cell.centre()))
     }
 
     /// Forgets all that scans have shown.

@@ -7,8 +7,10 @@ use super::patches::Patches;
 use super::query::{Draft, Query};
 use super::replanning::Reviewed;
 use super::snapshot::{PublishedPlan, Snapshot};
-use crate::map::{Closure, Frame, OccupancyGrid, Scan, SpeedMask};
+use crate::geometry::Point;
+use crate::map::{Closure, Frame, OccupancyGrid, SpeedMask};
 use crate::model::Request;
+use crate::perceive::{Sweep, Track};
 
 /// A mask that comes apart from the map.
 #[derive(Clone, strum::EnumDiscriminants)]
@@ -26,7 +28,8 @@ pub enum Mask {
 pub enum Change<H: Host> {
     Map(OccupancyGrid),
     Mask(Mask),
-    Scan { lidar: String, scan: Scan },
+    /// In the map frame.
+    Sweep(Sweep),
     Edit(H::Edit),
 }
 
@@ -36,6 +39,12 @@ pub enum Applied<H: Host> {
     Map(Result<Frame, String>),
     Patches(Result<(), String>),
     Mask(MaskKind),
+    /// What moves, and the centre of each cell of the obstacle layer, which is `resolution` metres wide.
+    Sweep {
+        tracks: Vec<Track>,
+        obstacles: Vec<Point>,
+        resolution: f64,
+    },
     Edit(H::Edited),
 }
 

@@ -13,6 +13,7 @@ use super::mission::Update;
 use super::snapshot::{Snapshot, Version};
 use crate::certify::Plan;
 use crate::map::{Closure, OccupancyGrid};
+use crate::perceive::Mapper;
 use crate::planner::Planner;
 
 /// The host's part of a change: its parameters and the files that they name.
@@ -33,6 +34,7 @@ pub struct MapUpdater {
     /// The newest of each kind, for a planner that is made later.
     masks: Vec<Mask>,
     closures: Vec<Closure>,
+    mapper: Mapper,
     /// As in [`Version`].
     rules: u64,
     /// The version against which the published plan was last checked.
@@ -56,7 +58,8 @@ impl MapUpdater {
             || published.zip(self.planner.as_mut()).is_none_or(|(plan, planner)| plan.is_safe(planner));
         self.checked = self.version();
         let snapshot = self.planner.clone().zip(self.checked);
-        let snapshot = snapshot.map(|(planner, version)| Snapshot { planner, version });
+        let traffic = self.mapper.traffic(now);
+        let snapshot = snapshot.map(|(planner, version)| Snapshot { planner, version, traffic });
         JobDone { report, is_published_safe, closures, snapshot }
     }
 
@@ -118,9 +121,15 @@ impl MapUpdater {
                 self.set_mask(mask);
                 Report::Applied(Applied::Mask(kind))
             }
-            Task::Apply(Change::Scan { scan, .. }) => {
-                self.edit_layer(|planner| planner.observe(&scan, now));
-                Report::Nothing
+            Task::Apply(Change::Sweep(sweep)) => {
+                let Self { planner: Some(planner), mapper, .. } = self else { return Report::Nothing };
+                drop(planner.guarded(|planner| mapper.observe(planner, sweep, now)));
+                let (tracks, resolution) = (mapper.traffic(now).moving, planner.grid().frame().resolution());
+                Report::Applied(Applied::Sweep {
+                    tracks,
+                    obstacles: planner.obstacles().collect(),
+                    resolution,
+                })
             }
             Task::Apply(Change::Edit(edit)) => Report::Applied(Applied::Edit(files.apply(edit, self))),
             Task::Patch(patches) => {

@@ -84,7 +84,7 @@ impl QueryPlanner {
         &mut self,
         pending: PendingRequest<H>,
         request: &Request,
-        Snapshot { planner, version }: Snapshot,
+        Snapshot { planner, version, .. }: Snapshot,
         workspace: &mut Workspace,
     ) -> Draft<H> {
         let (began, limit) = (Instant::now(), planner.config().search.time_limit);

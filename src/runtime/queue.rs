@@ -68,7 +68,7 @@ impl<H: Host> Queue<H> {
         let is_map = matches!(task, Task::Apply(Change::Map(_)));
         if let Some(older) = self.tasks().find(|older| supersedes(&task, older)) {
             *older = task;
-        } else if !(self.is_full() && matches!(task, Task::Apply(Change::Scan { .. }))) {
+        } else if !(self.is_full() && matches!(task, Task::Apply(Change::Sweep(_)))) {
             self.entries.push_back(Entry::Task(task));
         }
         if is_map {
@@ -152,7 +152,7 @@ fn supersedes<H: Host>(newer: &Task<H>, older: &Task<H>) -> bool {
         (Task::Apply(newer), Task::Apply(older)) => match (newer, older) {
             (Change::Map(_), Change::Map(_)) => true,
             (Change::Mask(newer), Change::Mask(older)) => MaskKind::from(newer) == MaskKind::from(older),
-            (Change::Scan { lidar: newer, .. }, Change::Scan { lidar: older, .. }) => newer == older,
+            (Change::Sweep(newer), Change::Sweep(older)) => newer.sensor == older.sensor,
             (Change::Edit(newer), Change::Edit(older)) => H::supersedes(newer, older),
             _ => false,
         },

@@ -33,6 +33,7 @@ impl Review {
     pub fn run(self, workspace: &mut Workspace) -> Reviewed {
         let (Self { mut mission, cancel, snapshot, robot, now }, began) = (self, Instant::now());
         let mut made_on = snapshot.version;
+        mission.set_traffic(snapshot.traffic);
         let outcome = workspace.run(snapshot.planner, |planner| {
             let (update, expiry) =
                 planner.noting_expiry(|planner| mission.update(planner, robot, now, &cancel));

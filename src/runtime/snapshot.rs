@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::certify::Plan;
+use crate::perceive::Traffic;
 use crate::planner::Planner;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +20,7 @@ pub struct Snapshot {
     /// To be used in a [`Workspace`](super::Workspace).
     pub planner: Planner,
     pub(super) version: Version,
+    pub(super) traffic: Traffic,
 }
 
 /// The plan that the robot is following.

@@ -6,8 +6,8 @@ use nalgebra::Isometry2;
 
 use crate::config::Config;
 use crate::control::{Command, Follower, Hazard, Outcome, SafetyFilter, Velocity};
-use crate::map::{Scan, ScanFault};
 use crate::model::Path;
+use crate::perceive::Sweep;
 
 /// A clock that falls back by more than this has been reset, as by a restarted simulator.
 const REWIND: Duration = Duration::from_secs(1);
@@ -85,7 +85,7 @@ impl Supervisor {
             self.interrupted = self.goal.as_ref().map(|goal| goal.id);
             self.started = Some(now);
             self.filter.reset();
-            self.drop_plan();
+            (self.goal, self.follower) = (None, Follower::default());
         }
         self.now = now;
     }
@@ -95,15 +95,9 @@ impl Supervisor {
         self.filter.measure(stamp.as_secs_f64(), velocity, self.now.as_secs_f64(), config);
     }
 
-    /// Takes in a scan whose sensor is given in the base frame.
-    pub fn on_scan(
-        &mut self,
-        lidar: &str,
-        stamp: Duration,
-        scan: &Scan,
-        config: &Config,
-    ) -> Result<(), ScanFault> {
-        self.filter.observe(lidar, stamp.as_secs_f64(), scan, config)
+    /// Takes in a sweep in the base frame.
+    pub fn on_sweep(&mut self, sweep: Sweep, config: &Config) {
+        self.follower.observe(&mut self.filter, sweep, config);
     }
 
     /// Follows `path` from now on, or gives the goal up for the reason that the host could not read it.

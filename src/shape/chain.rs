@@ -59,11 +59,13 @@ pub fn chain(resolved: &ResolvedRequest, legs: Vec<Leg>) -> Vec<Key> {
     keys
 }
 
-/// Lets the corner at the end of a run-out, `keys[end]`, be rounded, unless the goal is there.
-pub fn round_run_out(policy: &ClearancePolicy, keys: &mut [Key], end: usize) {
-    if let [straight, corner, _, ..] = &mut keys[end - 1..] {
-        straight.source = Source::Heading;
-        *corner = Key::corner(corner.point, Source::Heading, policy.worth_keeping(corner.point));
+/// Lets the corners of a lead-in, which ends at `keys[end]`, be rounded. Where it does not turn it stays straight.
+pub fn round_lead_in(policy: &ClearancePolicy, keys: &mut [Key], end: usize) {
+    for index in 1..=end.min(keys.len().saturating_sub(2)) {
+        let [before, point, after] = [index - 1, index, index + 1].map(|at| keys[at].point);
+        let turns = index == end || (point - before).turn_to(after - point).abs() > 1e-6;
+        keys[index] =
+            Key { pinned: !turns, ..Key::corner(point, Source::Heading, policy.worth_keeping(point)) };
     }
 }
 

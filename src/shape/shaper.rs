@@ -1,7 +1,7 @@
 //! The stages from reference paths to a plan. Each falls back to its input if its output is not safe.
 
 use super::body_limits::body_limits;
-use super::chain::{align, chain, leg, merge_way_out, round_run_out};
+use super::chain::{align, chain, leg, merge_way_out, round_lead_in};
 use super::clearance::ClearancePolicy;
 use super::compress::compress;
 use super::key::Key;
@@ -70,8 +70,8 @@ impl<'a> Shaper<'a> {
         align(policy, &mut legs, resolved, self.config);
         let (mut keys, exit) = (chain(resolved, legs), resolved.way_out.len());
         if policy.is_clear(&Polyline::through(&keys[exit..]).points) {
-            if resolved.is_run_out {
-                round_run_out(policy, &mut keys, exit);
+            if resolved.is_lead_in {
+                round_lead_in(policy, &mut keys, exit);
             } else {
                 merge_way_out(policy, &mut keys, exit);
             }

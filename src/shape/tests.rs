@@ -41,7 +41,7 @@ fn shape(planner: &Planner, reference: ReferencePath) -> Plan {
         start,
         goal,
         way_out: Vec::new(),
-        is_run_out: false,
+        is_lead_in: false,
         stops,
         goal_offset: 0.0,
         via_offset: 0.0,

@@ -1,6 +1,7 @@
 //! Edits against a full rebuild, and obstacles from scans.
 
-use clearway::map::{Cell, Frame, GridError, Scan};
+use clearway::map::{Cell, Frame, GridError};
+use clearway::perceive::Scan;
 use clearway::{Config, Planner, Point, Pose, Request};
 use fastrand::Rng;
 

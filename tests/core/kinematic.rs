@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 
 use clearway::control::{Follower, Outcome};
 use clearway::control::{SafetyFilter, Velocity};
-use clearway::map::{Cell, Scan};
+use clearway::map::Cell;
+use clearway::perceive::Scan;
 use clearway::{Config, Path, Point};
 use nalgebra::{Isometry2, Isometry3};
 
@@ -108,7 +109,11 @@ impl<'a> Robot<'a> {
             readings
                 .odometry
                 .inspect(|&(stamp, velocity)| self.filter.measure(stamp, velocity, self.now, config));
-            readings.scan.map(|(stamp, scan)| self.filter.observe("lidar", stamp, &scan, config));
+            if let Some(Ok(sweep)) =
+                readings.scan.map(|(stamp, scan)| scan.sweep("lidar", stamp, &config.scan))
+            {
+                follower.observe(&mut self.filter, sweep, config);
+            }
             let (command, outcome) = follower.step(
                 &mut self.filter,
                 Isometry2::new(readings.pose.0.coords, readings.pose.1),

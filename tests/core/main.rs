@@ -1,5 +1,6 @@
 //! The planning core against slow, obviously right references, on seeded random maps.
 
+mod arena;
 mod bodies;
 mod body_speed;
 mod certifier;
@@ -13,6 +14,7 @@ mod lanes;
 mod mission;
 mod oracle;
 mod orders;
+mod people;
 mod promise;
 mod roads;
 mod safety;

@@ -200,7 +200,7 @@ fn obstacles_that_shut_a_way_outlive_their_time_and_others_do_not() {
     // Three aisles between two shelves; the robot has seen that two are shut, and a box in a corner.
     let map = Scene::hall(12.0, 12.0).walls(&[[3.0, 1.5, 9.0, 2.0], [3.0, 3.5, 9.0, 10.0]]);
     let truth = map.clone().walls(&[[6.0, 0.0, 6.2, 3.5], [11.0, 11.0, 11.3, 11.3]]);
-    let mut planner = map.planner(&Config::default());
+    let mut planner = map.planner(&config("replan.progress_timeout=100"));
     for sensor in [Point::new(4.5, 0.75), Point::new(4.5, 2.75), Point::new(10.0, 11.0)] {
         planner.observe(&scan(&truth, sensor), 0.0);
     }
@@ -214,6 +214,24 @@ fn obstacles_that_shut_a_way_outlive_their_time_and_others_do_not() {
     assert!(planner.map().cell_clearance(corner) > 0.5);
     planner.expire_obstacles(63.0);
     assert!(!planner.has_obstacles());
+}
+
+#[test]
+fn a_goal_ends_when_the_robot_stands_or_shuttles_but_not_when_it_drives_back_a_long_way() {
+    let shuttling: fn(f64) -> f64 = |now| 2.0 + (now / 2.0 % 6.0 - 3.0).abs();
+    let cases =
+        [(shuttling, Some(45..90)), (|_| 2.0, Some(45..47)), (|now| 51.0 - (now / 2.0 - 50.0).abs(), None)];
+    for (place, expected) in cases {
+        let mut planner = Scene::hall(60.0, 2.0).planner(&Config::default());
+        let mut mission = Mission::new(Pose::at(58.0, 1.0), Vec::new());
+        let ended = (0..400).find(|&half| {
+            let now = f64::from(half) / 2.0;
+            let update = update(&mut mission, &mut planner, (place(now), 1.0), now);
+            matches!(update, Update::Failed(why) if why.to_string().contains("replan.progress_timeout"))
+        });
+        assert_eq!(ended.is_some(), expected.is_some());
+        assert!(ended.zip(expected).is_none_or(|(half, seconds)| seconds.contains(&(half / 2))), "{ended:?}");
+    }
 }
 
 #[test]
@@ -255,7 +273,11 @@ fn a_round_trip_passes_its_via_point_before_it_arrives() {
 fn progress_stays_on_its_side_of_a_hairpin_and_survives_a_jump() {
     let scene = Scene::hall(9.0, 0.65).walls(&[[0.0, 0.3, 8.0, 0.35]]);
     let plan = scene
-        .plan(&config("robot.radius=0.1 robot.safety_margin=0 path.narrow_margin=0"), (1.0, 0.15), (1.0, 0.5))
+        .plan(
+            &config("robot.radius=0.1 robot.safety_margin=0 path.narrow_margin=0 goal.approach_distance=1"),
+            (1.0, 0.15),
+            (1.0, 0.5),
+        )
         .unwrap();
     let mut progress = Progress::new(&plan);
     for step in 0..50 {

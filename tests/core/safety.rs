@@ -6,7 +6,8 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use clearway::control::Outcome;
 use clearway::control::Velocity;
-use clearway::map::Scan;
+use clearway::geometry::{Planar, Vector};
+use clearway::perceive::Scan;
 use clearway::{Config, Gear, Path, Point, Pose, Request};
 use fastrand::Rng;
 
@@ -195,6 +196,7 @@ fn scattered_dropouts_and_silent_beams_do_not_slow_it() {
     assert!(seconds(&usual, &mut drop_some) < clean + 0.2);
     assert_eq!(seconds(&usual, &mut |all| all.fill(8.0)), clean);
     assert_eq!(seconds(&cheap, &mut |all| all.fill(0.0)), clean);
+    assert_eq!(seconds(&cheap, &mut |all| all.fill(9.0)), clean);
     assert_eq!(seconds(&cheap, &mut |all| all.fill(f32::NAN)), clean);
 }
 
@@ -241,4 +243,52 @@ fn a_lidar_that_sees_half_a_circle_is_enough_to_drive_forwards() {
     (robot.field_of_view, robot.lidar_ahead) = (180, 0.15);
     let ending = drive(&mut robot, &plan, |_| {});
     assert!(ending.outcomes == [Outcome::Arrived] && ending.seconds < 1.2 * plan.duration, "{ending:?}");
+}
+
+#[test]
+fn it_stops_for_a_thin_post_that_gives_no_echo() {
+    for config in [config(""), profile("agv")] {
+        let (map, plan) = corridor(&config, 1.0, 11.0);
+        let truth = map.clone().walls(&[[8.0, 0.6, 8.1, 0.7]]);
+        let mut robot = Robot::standing(&truth, &config, Point::new(1.0, 0.65), 0.0);
+        let ending = drive(&mut robot, &plan, |readings| {
+            let (at, yaw) = readings.pose;
+            for (beam, range) in (-180..).zip(readings.scan.iter_mut().flat_map(|(_, scan)| &mut scan.ranges))
+            {
+                let end = at + Vector::from_heading(yaw + f64::from(beam).to_radians()) * f64::from(*range);
+                *range = if end.distance(Point::new(8.05, 0.65)) < 0.1 { f32::NAN } else { *range };
+            }
+        });
+        assert!(robot.position.x > 6.5 && reason(&ending).contains("floor ahead"), "{ending:?}");
+    }
+}
+
+#[test]
+fn its_own_posts_and_a_lidar_on_its_very_edge_do_not_hold_it_back() {
+    for mut config in [config(""), profile("agv")] {
+        config.scan.min_range = 0.2;
+        let (scene, plan) = corridor(&config, 1.0, 7.0);
+        let standing = || Robot::standing(&scene, &config, Point::new(1.0, 0.65), 0.0);
+        let posts = |reading| {
+            ranges(move |all| {
+                [150, 205, 60, 300].iter().for_each(|&first| all[first..first + 9].fill(reading))
+            })
+        };
+        let mut on_the_edge = Robot {
+            lidar_ahead: config.robot.footprint.as_ref().map_or(0.0, |_| 0.6),
+            field_of_view: 178,
+            ..standing()
+        };
+        let endings = [
+            drive(&mut standing(), &plan, posts(0.15)),
+            drive(&mut standing(), &plan, posts(f32::NEG_INFINITY)),
+            drive(&mut on_the_edge, &plan, |_| {}),
+        ];
+        for ending in endings {
+            assert!(
+                ending.outcomes == [Outcome::Arrived] && ending.seconds < 1.3 * plan.duration,
+                "{ending:?}"
+            );
+        }
+    }
 }

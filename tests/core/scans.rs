@@ -1,6 +1,7 @@
 //! Scans against the static map.
 
-use clearway::map::{Cell, Scan};
+use clearway::map::Cell;
+use clearway::perceive::Scan;
 use clearway::{Config, Point};
 use nalgebra::{Isometry3, Vector3};
 
@@ -33,8 +34,9 @@ fn a_hit_within_any_tolerance_of_a_thin_wall_is_that_wall() {
         Scene::hall(6.0, 6.0).paint(WALL, |x, y| (3.0..3.05).contains(&x) || (x + y - 2.0).abs() < 0.03);
     let seen = scan(&map, Point::new(2.0, 3.0));
     for tolerance in [0.03, 0.1, 0.3] {
-        let mut planner =
-            map.planner(&config(&format!("scan.wall_tolerance={tolerance} scan.max_range=1.6")));
+        let mut planner = map.planner(&config(&format!(
+            "scan.wall_tolerance={tolerance} scan.max_range=1.6 robot.safety_margin=0"
+        )));
         planner.observe(&longer(&seen, -0.5 * tolerance), 0.0);
         assert!(!planner.has_obstacles(), "{tolerance}");
         planner.observe(&longer(&seen, -1.5 * tolerance), 0.0);

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use clearway::config::Value;
 use clearway::geometry::GridPoint;
-use clearway::map::{Cell, Closure, Frame, OccupancyGrid, Scan};
+use clearway::map::{Cell, Closure, Frame, OccupancyGrid};
+use clearway::perceive::Scan;
 use clearway::{Config, Failure, Plan, Planner, Point, Pose, Request};
 use fastrand::Rng;
 use nalgebra::Isometry3;

@@ -10,11 +10,11 @@ use crate::scene::{Scene, config};
 fn a_straight_is_at_top_speed_until_it_must_brake_for_the_approach() {
     let plan = Scene::hall(14.0, 4.0).plan(&Config::default(), (1.0, 2.0), (13.0, 2.0)).unwrap();
     for waypoint in &plan.waypoints {
-        let expected = (0.04 + (waypoint.remaining - 1.0).max(0.0)).sqrt().min(1.5);
+        let expected = (0.04 + (waypoint.remaining - 0.3).max(0.0)).sqrt().min(1.5);
         assert!((waypoint.speed_limit - expected).abs() < 1e-9);
     }
     // Up to speed, cruise, brake to the approach, crawl, stop.
-    let expected = 3.0 + (11.0 - 2.25 - 2.21) / 1.5 + 2.6 + 0.96 / 0.2 + 0.4;
+    let expected = 3.0 + (11.7 - 2.25 - 2.21) / 1.5 + 2.6 + 0.26 / 0.2 + 0.4;
     assert!((plan.duration - expected).abs() < 0.05, "{}", plan.duration);
 }
 

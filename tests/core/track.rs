@@ -91,7 +91,9 @@ fn a_corner_stops_short_of_an_unmapped_post_forwards_and_backwards() {
     let map = Scene::hall(9.0, 1.3);
     let truth = map.clone().walls(&[[4.5, 0.9, 4.6, 1.3]]);
     for (config, (from, to)) in [("agv", (1.0, 7.5)), ("agv", (7.5, 1.0)), ("cart", (7.5, 1.0))] {
-        let config = profile(config);
+        let mut config = profile(config);
+        // With the band, the cart would swerve.
+        config.follow.algorithm = clearway::config::FollowAlgorithm::Dwa;
         let plan = map.request(&config, &trip((from, 0.65, 0.0), (to, 0.65, 0.0))).unwrap();
         assert_stops_short(&truth, &config, &plan);
     }

@@ -36,7 +36,11 @@ def test_the_floor_before_a_pitched_lidar_is_no_wall(ready, send):
 
 @pytest.mark.parametrize(
     ("ahead", "range_max", "cause"),
-    [(math.nan, 10.0, "scan.dropout_is_free"), (-math.inf, 10.0, "floor ahead"), (3.0, math.nan, "range_max")],
+    [
+        (math.nan, 10.0, "scan.dropout_is_free"),
+        (-math.inf, 10.0, "floor ahead"),
+        (3.0, math.nan, "range_max"),
+    ],
 )
 def test_diagnostics_name_a_lidar_that_cannot_see_ahead(ready, send, ahead, range_max, cause):
     send([math.inf] * 70 + [ahead] * 61 + [math.inf] * 70, range_max=range_max)

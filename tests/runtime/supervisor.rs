@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::time::Duration;
 
 use clearway::control::{Command, SafetyFilter, Velocity};
-use clearway::map::Scan;
+use clearway::perceive::Scan;
 use clearway::runtime::{FollowerEffect, Supervisor};
 use clearway::{Config, Path, Planner, Pose, Request};
 use nalgebra::Isometry2;
@@ -115,7 +115,7 @@ impl Robot {
                 ranges,
                 ..Scan::default()
             };
-            supervisor.on_scan("lidar", *now, &scan, config).unwrap();
+            supervisor.on_sweep(scan.sweep("lidar", now.as_secs_f64(), &config.scan).unwrap(), config);
         }
         if fault != Fault::SilentPlanner {
             supervisor.on_goal_status(GOAL, *now, true);

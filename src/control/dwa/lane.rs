@@ -4,6 +4,7 @@
 
 use crate::control::leg::Station;
 use crate::control::local_planner::Situation;
+use crate::control::yielding;
 
 /// The path is looked at every this many metres, and offsets are tried at half that.
 const STEP: f64 = 0.1;
@@ -16,12 +17,16 @@ pub fn offset(situation: &Situation, current: f64) -> f64 {
     let (touching, needed) = (config.robot.radius + config.follow.stop_margin, config.required_clearance());
     let wanted = needed.max(touching + STEP / 2.0);
     let braking = situation.velocity.linear.powi(2) / (2.0 * config.robot.max_decel);
-    let ahead = (FORESIGHT + braking).min(situation.run.remaining());
+    let encounters = yielding::encounters(situation);
+    let farthest =
+        encounters.iter().map(|disc| disc.centre.coords.norm()).fold(FORESIGHT + braking, f64::max);
+    let ahead = farthest.min(situation.run.remaining());
     let stations: Vec<Station> =
         (0..=(ahead / STEP) as u32).map(|step| situation.station(f64::from(step) * STEP)).collect();
     let is_clear = |station: &Station, offset: f64, clearance: f64| {
         let beside = station.beside(offset);
         situation.hits.iter().all(|hit| hit.distance_squared(beside) >= clearance * clearance)
+            && encounters.iter().all(|disc| disc.centre.distance(beside) >= disc.radius + clearance)
     };
     // Mapped walls are never this near the path, even with some error of localisation.
     let alarm = if current == 0.0 { touching } else { touching.midpoint(wanted) };

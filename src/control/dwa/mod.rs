@@ -6,6 +6,7 @@ use std::f64::consts::TAU;
 
 use super::leg::Station;
 use super::local_planner::{LocalPlanner, Proposal, Situation};
+use super::yielding;
 use crate::geometry::{Planar, Point, Vector, chord_of_arc};
 use crate::perceive::Velocity;
 
@@ -45,9 +46,13 @@ impl LocalPlanner for Dwa {
         let Situation { command, dt, config, .. } = *situation;
         self.offset = lane::offset(situation, self.offset);
         let objective = Objective::new(situation, self.offset);
-        let passing = if self.offset == 0.0 { f64::INFINITY } else { config.path.narrow_speed };
-        let speeds =
-            [0.0, situation.top_speed().min(passing)].map(|speed| situation.on_arc(speed, 0.0).linear);
+        let passing = if self.offset == 0.0 || !situation.tracks.is_empty() {
+            f64::INFINITY
+        } else {
+            config.path.narrow_speed
+        };
+        let speeds = [0.0, yielding::speed(situation, self.offset).min(passing)]
+            .map(|speed| situation.on_arc(speed, 0.0).linear);
         let (turn, most) = (config.robot.max_yaw_accel * dt, config.robot.max_yaw_rate);
         let rates = [(command.angular - turn).max(-most), (command.angular + turn).min(most)];
 
@@ -65,8 +70,8 @@ impl LocalPlanner for Dwa {
 
 impl<'a> Objective<'a> {
     fn new(situation: &'a Situation, offset: f64) -> Self {
-        let ahead =
-            LOOKAHEAD_DISTANCE + LOOKAHEAD_TIME * situation.velocity.linear.abs() + offset.abs() / 2.0;
+        let aside = offset.abs().max((offset - situation.station(0.0).offset_of(Point::ORIGIN)).abs() * 2.0);
+        let ahead = LOOKAHEAD_DISTANCE + LOOKAHEAD_TIME * situation.velocity.linear.abs() + aside / 2.0;
         let station = situation.station(ahead);
         let lookahead_point = station.beside(station.within_free_width(offset));
         let (chord, half_turn) = (lookahead_point.coords, lookahead_point.coords.heading().abs().max(1e-6));

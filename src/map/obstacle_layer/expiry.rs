@@ -24,10 +24,7 @@ impl ObstacleLayer {
             match renewed {
                 _ if self.seen.get(&cell) != Some(&seen) => {}
                 Some(renewed) => self.restore(&[(cell, renewed)]),
-                None => {
-                    self.seen.remove(&cell);
-                    self.marked.set(cell, false);
-                }
+                None => self.unmark(cell),
             }
         }
     }

@@ -9,5 +9,6 @@ pub mod home;
 pub mod log;
 pub mod parameters;
 pub mod scans;
+pub mod sensing;
 pub mod subscriptions;
 pub mod tf;

@@ -27,6 +27,7 @@ const FIXED: &[&str] = &[
     "node.map_frame",
     "node.base_frame",
     "node.scan_topic",
+    "node.cloud_topic",
     "node.keepout_info_topic",
     "node.speed_info_topic",
     "node.follow_rate",

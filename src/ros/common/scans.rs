@@ -1,23 +1,27 @@
-//! Laser scans, each held until TF can say where the sensor was at its stamp.
+//! Scans and clouds, each held until TF can say where its sensor was from its first beam to its last.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use r2r::sensor_msgs::msg::LaserScan;
+use nalgebra::{Isometry2, Isometry3};
+use r2r::std_msgs::msg::Header;
 
 use super::convert::since_epoch;
 use super::log::Health;
-use super::tf::TfBuffer;
+use super::sensing::{Reading, Stamped};
+use super::tf::{TfBuffer, TfError};
 use crate::control::Hazard;
 use crate::io::{NodeConfig, NodeSettings};
-use crate::map::Scan;
+use crate::perceive::{Cloud, Scan, Sweep};
 
 /// Scans that may wait for their transforms; beyond that the oldest is dropped.
 const CAPACITY: usize = 100;
+/// TF may end at the very time of the last beam, which must not be overshot.
+const ROUNDING: Duration = Duration::from_micros(10);
 
 #[derive(Default)]
 pub struct Scans {
-    waiting: VecDeque<LaserScan>,
+    waiting: VecDeque<Stamped>,
     /// When the last usable scan was taken.
     newest: Option<Duration>,
     /// What kept a scan from being used since then.
@@ -27,72 +31,92 @@ pub struct Scans {
 }
 
 impl Scans {
-    pub fn push(&mut self, scan: LaserScan) {
+    pub fn push(&mut self, scan: Stamped) {
         if self.waiting.len() == CAPACITY {
             self.waiting.pop_front();
         }
         self.waiting.push_back(scan);
     }
 
-    /// Takes out the scans that can be placed in `frame` by now, each with its sensor's frame and its stamp.
+    /// Takes out those that can be placed in `frame` by now.
     pub fn placed(
         &mut self,
         frames: &TfBuffer,
         frame: &str,
-        NodeSettings { config, node, .. }: &NodeSettings,
+        settings: &NodeSettings,
         now: Duration,
-    ) -> Vec<(String, Duration, Scan)> {
-        let mut placed = Vec::new();
-        for message in std::mem::take(&mut self.waiting) {
-            let stamp = Some(since_epoch(&message.header.stamp)).filter(|stamp| !stamp.is_zero());
+    ) -> Vec<Sweep> {
+        let (node, mut placed) = (&settings.node, Vec::new());
+        for (header, reading) in std::mem::take(&mut self.waiting) {
+            let stamp = Some(since_epoch(&header.stamp)).filter(|stamp| !stamp.is_zero());
             let age = now.abs_diff(stamp.unwrap_or(now)).as_secs_f64();
             if age > node.scan_max_age {
                 self.fault.get_or_insert_with(|| {
                     format!(
                         "a scan's stamp is {age:.1} s off this node's clock, beyond node.scan_max_age; \
-                         check that all nodes agree on use_sim_time"
+                     check that all nodes agree on use_sim_time"
                     )
                 });
-            } else if message.header.frame_id.is_empty() {
+                continue;
+            } else if header.frame_id.is_empty() {
                 self.fault = Some("a scan has no header.frame_id".into());
-            } else {
-                match frames.sensor(&message.header, frame, node, now) {
-                    Err(error) => {
-                        self.fault = Some(error.to_string());
-                        self.waiting.extend(stamp.map(|_| message));
-                    }
-                    Ok(sensor) => {
-                        let lidar = message.header.frame_id;
-                        let scan = Scan {
-                            sensor,
-                            angle_min: message.angle_min.into(),
-                            angle_increment: message.angle_increment.into(),
-                            time_increment: message.time_increment.into(),
-                            range_min: message.range_min.into(),
-                            range_max: message.range_max.into(),
-                            ranges: message.ranges,
-                        };
-                        match scan.check(&config.scan) {
-                            Err(fault) => {
-                                self.fault = Some(format!("a scan from {lidar} was refused: {fault}"))
-                            }
-                            Ok(()) => {
-                                (self.newest, self.fault) = (stamp.or(Some(now)), None);
-                                self.blind_ahead = frames
-                                    .robot(node, now)
-                                    .ok()
-                                    .filter(|_| frame == node.map_frame)
-                                    .and_then(|robot| robot.yaw)
-                                    .is_some_and(|yaw| scan.is_blind_towards(yaw, &config.scan))
-                                    .then(|| lidar.clone());
-                                placed.push((lidar, stamp.unwrap_or(now), scan));
-                            }
-                        }
-                    }
+                continue;
+            }
+            match sensor_poses(&header, &reading, frames, frame, node, now) {
+                Ok(poses) => {
+                    let ahead = frames
+                        .robot(node, now)
+                        .ok()
+                        .and_then(|it| it.yaw)
+                        .filter(|_| frame == node.map_frame);
+                    placed.extend(self.sweep(
+                        &header.frame_id,
+                        stamp.unwrap_or(now),
+                        reading,
+                        poses,
+                        ahead,
+                        settings,
+                    ));
+                }
+                Err(error) => {
+                    self.fault = Some(error.to_string());
+                    self.waiting.extend(stamp.map(|_| (header, reading)));
                 }
             }
         }
         placed
+    }
+
+    /// The deskewed sweep, unless it is refused. `ahead` is the robot's heading in its frame, if that is known.
+    fn sweep(
+        &mut self,
+        name: &str,
+        stamp: Duration,
+        reading: Reading,
+        [sensor, last]: [Isometry3<f64>; 2],
+        ahead: Option<f64>,
+        NodeSettings { config, .. }: &NodeSettings,
+    ) -> Option<Sweep> {
+        let (seconds, config) = (stamp.as_secs_f64(), &config.scan);
+        let sweep = match reading {
+            Reading::Scan(scan) => {
+                let scan = Scan { sensor, ..scan };
+                self.blind_ahead =
+                    ahead.filter(|&yaw| scan.is_blind_towards(yaw, config)).map(|_| name.into());
+                scan.sweep(name, seconds, config).map_err(|fault| fault.to_string())
+            }
+            Reading::Cloud(cloud) => cloud.and_then(|cloud| {
+                // A 3D lidar's scan and its cloud may come in one frame.
+                let name = format!("{name} (cloud)");
+                Cloud { sensor, ..cloud }.sweep(&name, seconds, config).map_err(|fault| fault.to_string())
+            }),
+        };
+        self.fault = sweep.as_ref().err().map(|fault| format!("a scan from {name} was refused: {fault}"));
+        let sweep = sweep.ok()?;
+        self.newest = Some(stamp);
+        let (from, to) = (sensor.translation.vector.xy(), last.translation.vector.xy());
+        let (_, _, turn) = (last.rotation * sensor.rotation.inverse()).euler_angles();
+        Some(sweep.deskewed(Isometry2::new(from, 0.0), Isometry2::new(to, turn)))
     }
 
     /// Why the newest scan was not used, if it was not.
@@ -113,4 +137,24 @@ impl Scans {
             (None, None) => Health::Ok("no scan has arrived".into()),
         }
     }
+}
+
+/// Where the sensor was in `frame` at its first beam and at its last.
+fn sensor_poses(
+    header: &Header,
+    reading: &Reading,
+    frames: &TfBuffer,
+    frame: &str,
+    node: &NodeConfig,
+    now: Duration,
+) -> Result<[Isometry3<f64>; 2], TfError> {
+    let start = since_epoch(&header.stamp);
+    let duration = match reading {
+        Reading::Scan(scan) if !start.is_zero() => scan.duration(),
+        _ => 0.0,
+    };
+    let span = Duration::from_secs_f64(duration.abs()).saturating_sub(ROUNDING);
+    let end = if duration < 0.0 { start.saturating_sub(span) } else { start + span };
+    let at = |time| frames.sensor(&header.frame_id, time, frame, node, now);
+    Ok([at(start)?, at(end)?])
 }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use nalgebra::{Isometry3, Point3, UnitQuaternion};
 use r2r::QosProfile;
 use r2r::geometry_msgs::msg::{self as geometry, PoseStamped, TransformStamped};
-use r2r::std_msgs::msg::Header;
 use r2r::tf2_msgs::msg::TFMessage;
 use transforms::errors::RegistryError;
 use transforms::geometry::{Quaternion, Vector3};
@@ -105,18 +104,19 @@ impl TfBuffer {
         self.place(&origin, node, now)
     }
 
-    /// Where a sensor was at its stamp, in the frame `to`.
+    /// Where a sensor was at `time`, in the frame `to`.
     pub fn sensor(
         &self,
-        header: &Header,
+        from: &str,
+        time: Duration,
         to: &str,
         node: &NodeConfig,
         now: Duration,
     ) -> Result<Isometry3<f64>, TfError> {
-        if frame_name(&header.frame_id) == frame_name(to) {
+        if frame_name(from) == frame_name(to) {
             return Ok(Isometry3::identity());
         }
-        self.lookup(header, to, node, now)
+        self.lookup(from, time, to, node, now)
     }
 
     /// `pose` in the map frame, as of its stamp. A zero stamp means now, and no frame the map's.
@@ -128,7 +128,7 @@ impl TfBuffer {
         let (at, rotation) = if from.is_empty() || from == to {
             (at, rotation)
         } else {
-            let transform = self.lookup(&pose.header, to, node, now)?;
+            let transform = self.lookup(from, since_epoch(&pose.header.stamp), to, node, now)?;
             (transform * at, rotation.map(|rotation| transform.rotation * rotation))
         };
         Ok(Pose { position: Point::new(at.x, at.y), yaw: rotation.map(convert::yaw) })
@@ -136,14 +136,14 @@ impl TfBuffer {
 
     fn lookup(
         &self,
-        header: &Header,
+        from: &str,
+        mut time: Duration,
         to: &str,
         node: &NodeConfig,
         now: Duration,
     ) -> Result<Isometry3<f64>, TfError> {
-        let (from, to) = (frame_name(&header.frame_id), frame_name(to));
+        let (from, to) = (frame_name(from), frame_name(to));
         let missing = |cause| TfError::Missing { from: from.into(), to: to.into(), cause: Box::new(cause) };
-        let mut time = since_epoch(&header.stamp);
         if time.is_zero()
             && let Stamp::At(newest) = self.registry.latest_common_time(to, from).map_err(missing)?
         {

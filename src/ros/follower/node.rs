@@ -6,7 +6,6 @@ use r2r::clearway::msg::{GoalStatus, WaypointPath};
 use r2r::clearway::srv::FailGoal;
 use r2r::nav_msgs::msg::Odometry;
 use r2r::rosgraph_msgs::msg::Clock;
-use r2r::sensor_msgs::msg::LaserScan;
 use r2r::std_srvs::srv::Trigger;
 use r2r::tf2_msgs::msg::TFMessage;
 use r2r::{Client, QosProfile};
@@ -23,6 +22,7 @@ use crate::ros::common::convert::since_epoch;
 use crate::ros::common::footprints::{self, PublishedFootprint, Recorder};
 use crate::ros::common::log::{Fatal, Log, printable};
 use crate::ros::common::parameters::{self, ParameterRead, ParameterWrite};
+use crate::ros::common::sensing::{self, Stamped};
 use crate::ros::common::subscriptions::{Events, LATCHED, Subscriptions};
 use crate::ros::common::tf;
 use crate::runtime::{FollowerEffect, Supervisor};
@@ -34,7 +34,7 @@ enum Event {
     Clock(Clock),
     Transforms { message: TFMessage, is_static: bool },
     Odometry(Box<Odometry>),
-    Scan(LaserScan),
+    Scan(Stamped),
     Footprint(PublishedFootprint),
     Plan(WaypointPath),
     Status(GoalStatus),
@@ -99,7 +99,7 @@ impl FollowerNode {
             footprints::describe(config),
             config.robot.max_speed
         ));
-        let filter = if settings.node.scan_topic.is_empty() {
+        let filter = if settings.node.scan_topic.is_empty() && settings.node.cloud_topic.is_empty() {
             log.warn("node.scan_topic is empty, so the robot will not stop for what the map lacks");
             SafetyFilter::blind()
         } else {
@@ -199,9 +199,7 @@ fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Event>
     let mut subscriptions = Subscriptions::new(node);
     tf::subscribe(&mut subscriptions, |message, is_static| Event::Transforms { message, is_static })?;
     subscriptions.subscribe("odom", newest(), |odometry| Event::Odometry(Box::new(odometry)))?;
-    if !settings.node.scan_topic.is_empty() {
-        subscriptions.subscribe(&settings.node.scan_topic, QosProfile::sensor_data(), Event::Scan)?;
-    }
+    sensing::subscribe(&mut subscriptions, &settings.node, Event::Scan)?;
     footprints::subscribe(&mut subscriptions, settings, Event::Footprint)?;
     subscriptions.subscribe("plan_waypoints", LATCHED, Event::Plan)?;
     subscriptions.subscribe("goal_status", LATCHED, Event::Status)?;

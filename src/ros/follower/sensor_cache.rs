@@ -29,10 +29,8 @@ impl SensorCache {
     /// Gives `supervisor` the scans that have arrived and the robot's pose, for one step of control.
     pub fn step(&mut self, supervisor: &mut Supervisor, settings: &NodeSettings) {
         let (config, now) = (&settings.config, supervisor.now());
-        for (lidar, stamp, scan) in self.scans.placed(&self.frames, &settings.node.base_frame, settings, now)
-        {
-            // Placing it has checked it.
-            drop(supervisor.on_scan(&lidar, stamp, &scan, config));
+        for sweep in self.scans.placed(&self.frames, &settings.node.base_frame, settings, now) {
+            supervisor.on_sweep(sweep, config);
         }
         let node = NodeConfig { tf_max_age: config.follow.input_timeout, ..settings.node.clone() };
         let pose = match self.frames.robot(&node, now) {

@@ -43,6 +43,9 @@ impl PlannerNode {
                     Applied::Mask(kind) => context.masks.accept(kind),
                     Applied::Patches(Ok(())) => {}
                     Applied::Edit(edited) => return self.take_edited(edited),
+                    Applied::Sweep { tracks, obstacles, resolution } => {
+                        return publishers.show_surroundings(&tracks, &obstacles, resolution);
+                    }
                 }
                 self.update_roads();
             }

@@ -1,4 +1,4 @@
-//! A plan as RViz draws it: its speed limits, and its key points with their sources.
+//! What RViz draws: a plan's speed limits and key points, and what moves.
 
 use r2r::geometry_msgs::msg::{self as geometry, Pose, Quaternion, Vector3};
 use r2r::std_msgs::msg::{ColorRGBA, Header};
@@ -7,8 +7,10 @@ use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 use crate::certify::Plan;
 use crate::geometry::Point;
 use crate::model::Waypoint;
+use crate::perceive::Track;
 
 const INK: ColorRGBA = ColorRGBA { r: 0.12, g: 0.16, b: 0.23, a: 1.0 };
+const MOVING: ColorRGBA = ColorRGBA { r: 0.9, g: 0.4, b: 0.1, a: 0.7 };
 const LINE_WIDTH: f64 = 0.08;
 const DOT_SIZE: f64 = 0.16;
 pub const TEXT_HEIGHT: f64 = 0.25;
@@ -22,6 +24,24 @@ pub fn message(frame: &str, plan: Option<&Plan>) -> MarkerArray {
         [speed_line(plan), key_points(plan)].into_iter().chain(speed_labels(plan)).chain(source_labels(plan))
     });
     replacing_all(frame, markers)
+}
+
+/// A disc for each track, and an arrow to where it will be in a second.
+pub fn tracks(frame: &str, tracks: &[Track]) -> MarkerArray {
+    let draw = |&Track { position, velocity, radius, .. }: &Track| {
+        let disc = Marker {
+            scale: Vector3 { x: 2.0 * radius, y: 2.0 * radius, z: 0.04 },
+            color: MOVING,
+            ..blank("tracks", Marker::CYLINDER as i32, position)
+        };
+        let arrow = Marker {
+            scale: Vector3 { x: LINE_WIDTH / 2.0, y: DOT_SIZE, z: 0.0 },
+            points: vec![raised(position), raised(position + velocity)],
+            ..blank("velocities", Marker::ARROW as i32, Point::default())
+        };
+        [disc, arrow]
+    };
+    replacing_all(frame, tracks.iter().flat_map(draw))
 }
 
 /// `drawn` in place of all earlier markers on their topic.

@@ -14,8 +14,10 @@ use r2r::{Publisher, QosProfile, WrappedTypesupport};
 use super::markers;
 use super::roads::RoadView;
 use crate::certify::Plan;
+use crate::geometry::Point;
 use crate::io::NodeSettings;
 use crate::map::OccupancyGrid;
+use crate::perceive::Track;
 use crate::ros::common::clock::NodeClock;
 use crate::ros::common::convert;
 use crate::ros::common::log::{Health, Log};
@@ -38,6 +40,8 @@ pub struct Publishers {
     waypoints: Publisher<WaypointPath>,
     markers: Publisher<MarkerArray>,
     roads: Publisher<MarkerArray>,
+    tracks: Publisher<MarkerArray>,
+    obstacles: Publisher<nav::GridCells>,
     status: Publisher<own::GoalStatus>,
     speed_limit: Publisher<SpeedLimit>,
     /// Only for a map that comes from a file.
@@ -60,6 +64,8 @@ impl Publishers {
             waypoints: node.create_publisher("plan_waypoints", LATCHED)?,
             markers: node.create_publisher("plan_markers", LATCHED)?,
             roads: node.create_publisher("~/roads", LATCHED)?,
+            tracks: node.create_publisher("~/tracks", QosProfile::default())?,
+            obstacles: node.create_publisher("~/obstacles", QosProfile::default())?,
             status: node.create_publisher("goal_status", LATCHED)?,
             speed_limit: node.create_publisher("speed_limit", QosProfile::default())?,
             map: (!settings.config.map.file.is_empty())
@@ -99,6 +105,21 @@ impl Publishers {
         let known: HashSet<_> = before.notes.iter().collect();
         view.notes.iter().filter(|note| !known.contains(note)).for_each(|note| self.log.warn(note));
         self.publish(&self.roads, &view.message(&self.map_frame));
+    }
+
+    /// Draws what moves and the obstacle layer, for whoever is watching.
+    pub fn show_surroundings(&self, tracks: &[Track], obstacles: &[Point], resolution: f64) {
+        if self.tracks.get_inter_process_subscription_count().is_ok_and(|count| count > 0) {
+            self.publish(&self.tracks, &markers::tracks(&self.map_frame, tracks));
+        }
+        if self.obstacles.get_inter_process_subscription_count().is_ok_and(|count| count > 0) {
+            let (cells, side) = (obstacles.iter().copied().map(markers::raised).collect(), resolution as f32);
+            let header = self.header();
+            self.publish(
+                &self.obstacles,
+                &nav::GridCells { header, cell_width: side, cell_height: side, cells },
+            );
+        }
     }
 
     pub fn publish_status(&self, status: &GoalStatus) {

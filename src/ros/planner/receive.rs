@@ -138,9 +138,9 @@ impl PlannerNode {
 
     fn place_scans(&mut self) {
         let Context { settings, clock, frames, maps, .. } = &self.context;
-        for (lidar, _, scan) in self.scans.placed(frames, &settings.node.map_frame, settings, clock.now()) {
+        for sweep in self.scans.placed(frames, &settings.node.map_frame, settings, clock.now()) {
             if maps.missing().is_none() {
-                self.runtime.on_change(Change::Scan { lidar, scan });
+                self.runtime.on_change(Change::Sweep(sweep));
             }
         }
     }

@@ -1,7 +1,9 @@
 //! One goal from its first plan to its end: follow the robot, recheck the path, replan only with cause.
 
 mod arrival;
+mod courtesy;
 mod expiry;
+mod headway;
 mod momentum;
 
 #[cfg(test)]
@@ -11,9 +13,12 @@ use crate::certify::Plan;
 use crate::config::Config;
 use crate::geometry::Point;
 use crate::model::{Budget, Cancel, Failure, Pose, Progress, Request, Status};
+use crate::perceive::Traffic;
 use crate::planner::Planner;
 
 use arrival::Arrival;
+use courtesy::Courtesy;
+use headway::Headway;
 use momentum::Momentum;
 
 /// The robot's trail has a point every this many metres, and this many points.
@@ -75,6 +80,8 @@ pub struct Mission {
     reviewed: Option<f64>,
     arrival: Arrival,
     momentum: Momentum,
+    courtesy: Courtesy,
+    headway: Headway,
 }
 
 impl Mission {
@@ -95,6 +102,8 @@ impl Mission {
             reviewed: None,
             arrival: Arrival::default(),
             momentum: Momentum::default(),
+            courtesy: Courtesy::default(),
+            headway: Headway::default(),
         }
     }
 
@@ -107,6 +116,11 @@ impl Mission {
     /// Allows for a robot that takes this many seconds to act on a speed limit.
     pub fn set_reaction_time(&mut self, seconds: f64) {
         self.reaction_time = seconds;
+    }
+
+    /// Tells it who is about, so that it lets the robot swerve, and waits for those who have only just stopped.
+    pub fn set_traffic(&mut self, traffic: Traffic) {
+        self.courtesy.traffic = traffic;
     }
 
     /// The plan in force.
@@ -142,6 +156,11 @@ impl Mission {
         if let Some(goal_offset) = self.arrived(planner.config(), now) {
             return Update::Arrived { goal_offset };
         }
+        let (at, limit) = (robot.position, planner.config().replan.progress_timeout);
+        self.courtesy.watch(at, now);
+        if self.headway.watch(at, self.state == State::Following, now) > limit {
+            return Update::Failed(Failure::NoProgress { at, limit });
+        }
         // Before any planning, which may be slow.
         let has_changed = self.checked != Some(planner.map().version()) || planner.check_prepared().is_err();
         if has_changed && self.current().is_some_and(|(plan, at)| !planner.is_safe_from(plan, at.index())) {
@@ -160,7 +179,10 @@ impl Mission {
         let has_changed = self.checked != Some(planner.map().version());
         let must_replan = self.wants_new_plan
             || match self.current() {
-                Some((plan, progress)) => self.is_spoilt(planner, plan, progress, has_changed),
+                Some((plan, progress)) => {
+                    self.has_strayed(planner.config(), plan, progress, now)
+                        || self.is_spoilt(planner, plan, progress, has_changed)
+                }
                 None => has_changed || is_review_due,
             };
         let update = if must_replan {
@@ -189,7 +211,9 @@ impl Mission {
                 .iter()
                 .filter(|&&distance| distance > progress.distance() + TRAIL_SPACING)
                 .count();
-            via.drain(..via.len().saturating_sub(ahead));
+            if via.drain(..via.len().saturating_sub(ahead)).next().is_some() {
+                self.headway = Headway::default();
+            }
         }
     }
 
@@ -201,16 +225,21 @@ impl Mission {
         self.arrival.has_happened(self.request.start, end, now, &config.goal).then_some(offset)
     }
 
+    fn has_strayed(&self, config: &Config, plan: &Plan, progress: &Progress, now: f64) -> bool {
+        progress.off_path() > config.replan.max_deviation && !self.courtesy.is_swerving(plan, progress, now)
+    }
+
     fn is_spoilt(&self, planner: &mut Planner, plan: &Plan, progress: &Progress, has_changed: bool) -> bool {
         let (config, masks) = (planner.config(), planner.map().layers().speed_masks_seen);
         self.rules.as_ref().is_none_or(|rules| (&rules.0, rules.1) != (config, masks))
-            || progress.off_path() > config.replan.max_deviation
             || (has_changed && planner.at_start_of(plan, |planner| has_narrowed(planner, plan, progress)))
     }
 
     fn replan(&mut self, planner: &mut Planner, now: f64, budget: &Budget) -> Update {
         let outcome = match &self.last {
-            Some((previous, _)) => planner.replan_within(&self.request, previous, budget),
+            Some(last) => planner
+                .replan_within(&self.request, &last.0, budget)
+                .and_then(|plan| self.courtesy.weigh(plan, last, now, planner.config())),
             None => planner.plan_within(&self.request, budget),
         };
         self.wants_new_plan = outcome == Err(Failure::Cancelled);
@@ -254,9 +283,8 @@ impl Mission {
     }
 
     fn adopt(&mut self, planner: &mut Planner, mut plan: Plan, budget: &Budget) -> Update {
-        if let Some((old, progress)) = &self.last {
-            let limit = progress.speed_limit(old, self.reaction_time);
-            plan = self.momentum.allow_for(planner, &self.request, plan, limit, self.reaction_time, budget);
+        if let Some(last) = &self.last {
+            plan = self.momentum.allow_for(planner, &self.request, plan, last, self.reaction_time, budget);
         }
         self.rules = Some((planner.config().clone(), planner.map().layers().speed_masks_seen));
         (self.state, self.compared) = (State::Following, Some(planner.map().version()));

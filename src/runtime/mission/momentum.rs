@@ -1,7 +1,7 @@
-//! A moving robot cannot take a sudden turn, so its new plan first runs straight on while it slows.
+//! A moving robot cannot take a sudden turn, so its new plan first continues the old one.
 
 use crate::certify::Plan;
-use crate::geometry::{Planar, Point, Vector};
+use crate::geometry::{Planar, Point, Vector, wrapped};
 use crate::model::{Budget, Pose, Progress, Request};
 use crate::planner::Planner;
 
@@ -11,8 +11,14 @@ const WINDOW: f64 = 0.25;
 const NEGLIGIBLE: f64 = 0.04;
 /// A run-out allows for braking at this share of `robot.max_decel`.
 const GENTLY: f64 = 0.8;
-/// Where a whole run-out does not fit, these shares of it are tried.
-const SHARES: [f64; 4] = [1.0, 0.8, 0.6, 0.4];
+/// A lead-in is tried at these shares of the way to stop, the shortest first, and then a straight run-out.
+const LEAD_INS: [f64; 4] = [0.3, 0.55, 0.8, 1.1];
+const RUN_OUTS: [f64; 2] = [1.0, 0.6];
+/// This share of a lead-in is along the robot's heading.
+const STRAIGHT: f64 = 0.4;
+/// The rest joins the old plan, if that is within this many metres and radians of the robot.
+const NEAR: f64 = 0.25;
+const ALIGNED: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Momentum {
@@ -33,33 +39,45 @@ impl Momentum {
         }
     }
 
-    /// `plan`, or one with a run-out if the robot is too fast for it. It was no faster than `limit`.
+    /// `plan`, or one that continues the `old` one if the robot is too fast for it.
     pub fn allow_for(
         &self,
         planner: &mut Planner,
         request: &Request,
         mut plan: Plan,
-        limit: f64,
+        (old, progress): &(Plan, Progress),
         reaction_time: f64,
         budget: &Budget,
     ) -> Plan {
         let robot = planner.config().robot.clone();
         // It may have sped up since it was measured.
-        let speed = (self.speed + 2.0 * WINDOW * robot.max_accel).min(limit);
+        let speed =
+            (self.speed + 2.0 * WINDOW * robot.max_accel).min(progress.speed_limit(old, reaction_time));
         let excess = |plan: &Plan| speed - Progress::new(plan).speed_limit(plan, reaction_time);
         let to_stop = speed * reaction_time + speed * speed / (2.0 * GENTLY * robot.max_decel);
-        for share in SHARES {
+        let leading_in = |share| Request {
+            lead_in: lead_in(request.start, old, progress, share * to_stop),
+            ..request.clone()
+        };
+        let running_out = |share| Request { run_out: share * to_stop, ..request.clone() };
+        for request in LEAD_INS.into_iter().map(leading_in).chain(RUN_OUTS.into_iter().map(running_out)) {
             if self.speed <= NEGLIGIBLE || excess(&plan) <= NEGLIGIBLE {
                 break;
             }
-            let gentler = planner.replan_within(
-                &Request { run_out: share * to_stop, ..request.clone() },
-                &plan,
-                budget,
-            );
+            let gentler = planner.replan_within(&request, &plan, budget);
             plan =
                 gentler.ok().filter(|gentler| excess(gentler) < excess(&plan) - NEGLIGIBLE).unwrap_or(plan);
         }
         plan
     }
+}
+
+/// The corners of a way of `length` metres that begins along the robot's heading and joins the `old` plan.
+fn lead_in(robot: Pose, old: &Plan, progress: &Progress, length: f64) -> Vec<Point> {
+    let Some(yaw) = robot.yaw else { return Vec::new() };
+    let ahead = |metres: f64| robot.position + Vector::from_heading(yaw) * metres;
+    let rest = &old.waypoints[progress.index()..];
+    let is_on_it = progress.off_path() < NEAR && wrapped(rest[0].yaw - yaw).abs() < ALIGNED;
+    let joined = rest.iter().find(|at| at.distance >= progress.distance() + length).filter(|_| is_on_it);
+    vec![ahead(STRAIGHT * length), joined.map_or(ahead(length), |at| at.position)]
 }

@@ -4,7 +4,8 @@
 
 use super::*;
 use crate::geometry::Point;
-use crate::map::{Closure, Frame, OccupancyGrid, Scan};
+use crate::map::{Closure, Frame, OccupancyGrid};
+use crate::perceive::Scan;
 
 struct Drive {
     planner: Planner,
@@ -72,9 +73,12 @@ fn a_run_out_draws_on_it() {
     momentum.observe(robot, 1.0);
     let back = Request::new(robot, Pose::at(1.0, 5.0));
     let sudden = planner.plan(&back).unwrap();
+    let old = planner.plan(&Request::new(Pose::at(1.0, 2.0), Pose::at(8.0, 2.0))).unwrap();
+    let mut last = (old.clone(), Progress::new(&old));
+    last.1.advance(&old, robot.position);
     for (seconds, runs_out) in [(0.0, false), (600.0, true)] {
         assert_eq!(
-            momentum.allow_for(&mut planner, &back, sudden.clone(), 1.0, 0.3, &budget(seconds)) != sudden,
+            momentum.allow_for(&mut planner, &back, sudden.clone(), &last, 0.3, &budget(seconds)) != sudden,
             runs_out
         );
     }

@@ -4,7 +4,7 @@ use super::refusal::{clearance_at, stuck};
 use super::stop::{Stop, attachments};
 use super::{escape, goal};
 use crate::config::Config;
-use crate::geometry::{GridPoint, Point};
+use crate::geometry::{GridPoint, Planar, Point, SAME_POINT, Vector};
 use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request};
 
@@ -16,8 +16,8 @@ pub struct ResolvedRequest {
     pub goal: Pose,
     /// For a robot that starts too close, its way from the start to just before the first stop.
     pub way_out: Vec<GridPoint>,
-    /// That way is no way out, but the straight run of a robot that is moving.
-    pub is_run_out: bool,
+    /// That way is no way out, but the lead-in of a robot that is moving.
+    pub is_lead_in: bool,
     /// The start or the end of the way out, the via points, and the goal; all in one component.
     pub stops: Vec<Stop>,
     pub goal_offset: f64,
@@ -36,9 +36,9 @@ impl ResolvedRequest {
         // An exit may lead only to a pocket, so each component that the start can reach gets a try.
         let trail = request.trail.iter().map(|&point| map.frame().to_grid(point));
         let exits = escape::exits(map, start, trail, map.cells(config.start.escape_distance));
-        let (run_out, mut first_failure) = (run_out(map, request), None);
-        let ways = run_out.into_iter().map(|way| (way, true)).chain(exits.map(|way| (way, false)));
-        for ((way_out, exit), is_run_out) in ways {
+        let (lead_in, mut first_failure) = (lead_in(map, request), None);
+        let ways = lead_in.into_iter().map(|way| (way, true)).chain(exits.map(|way| (way, false)));
+        for ((way_out, exit), is_lead_in) in ways {
             let reach = |&(end, pose): &(End, Pose)| {
                 budget.check()?;
                 goal::reach(
@@ -52,7 +52,7 @@ impl ResolvedRequest {
             };
             match targets.iter().map(reach).collect() {
                 Ok(reached) => {
-                    return Ok(Self { is_run_out, ..Self::through(request, way_out, exit, reached) });
+                    return Ok(Self { is_lead_in, ..Self::through(request, way_out, exit, reached) });
                 }
                 Err(failure @ (Failure::Timeout { .. } | Failure::Cancelled)) => return Err(failure),
                 Err(failure) => first_failure.get_or_insert(failure),
@@ -69,7 +69,7 @@ impl ResolvedRequest {
             start: request.start,
             goal,
             way_out,
-            is_run_out: false,
+            is_lead_in: false,
             goal_offset: goal.position.distance(request.goal.position),
             via_offset: via_offsets.fold(0.0, f64::max),
             stops: [exit].into_iter().chain(reached.iter().map(|(stop, _)| *stop)).collect(),
@@ -77,16 +77,25 @@ impl ResolvedRequest {
     }
 }
 
-/// The start and the point up to which a run-out stays quite straight, and then its end.
-fn run_out(map: &PreparedMap, request: &Request) -> Option<(Vec<GridPoint>, Stop)> {
+/// The start and the corners of a lead-in or a run-out, and then its end.
+fn lead_in(map: &PreparedMap, request: &Request) -> Option<(Vec<GridPoint>, Stop)> {
+    /// Up to this share of its length, a run-out stays quite straight.
     const STRAIGHT_SHARE: f64 = 0.45;
-    let start = map
-        .frame()
-        .to_grid_pose(request.start.position, request.start.yaw.filter(|_| request.run_out > 0.0)?);
-    let end = start.point + start.facing() * map.cells(request.run_out);
-    let is_clear = map.walls().covers(end) && map.is_clear(start.point, end);
-    let (stop, _) = is_clear.then(|| attachments(map, end).next())??;
-    Some((vec![start.point, start.point.lerp(end, STRAIGHT_SHARE)], stop))
+    let Request { start, run_out, lead_in, .. } = request;
+    let corners = match start.yaw.filter(|_| *run_out > 0.0) {
+        Some(yaw) => &[STRAIGHT_SHARE, 1.0]
+            .map(|share| start.position + Vector::from_heading(yaw) * share * *run_out)[..],
+        None => lead_in,
+    };
+    let mut way: Vec<_> =
+        [&start.position].into_iter().chain(corners).map(|&at| map.frame().to_grid(at)).collect();
+    let is_clear = |step: &[GridPoint]| {
+        map.walls().covers(step[1])
+            && step[0].distance(step[1]) >= SAME_POINT
+            && map.is_clear(step[0], step[1])
+    };
+    let end = (way.len() > 1 && way.windows(2).all(is_clear)).then(|| way.pop())??;
+    Some((way, attachments(map, end).next()?.0))
 }
 
 /// The via points and the goal, once they and the start are known to be on the map.

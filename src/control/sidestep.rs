@@ -1,0 +1,84 @@
+//! Ends a stand-off: a round robot that stands face to face with someone takes a step aside, or back.
+
+use std::f64::consts::TAU;
+
+use super::local_planner::{Proposal, Situation};
+use super::yielding::Disc;
+use crate::geometry::{Planar, Point, Segment, Vector};
+
+/// It is a stand-off when the robot has kept within this many metres for this many seconds,
+const STILL: f64 = 0.12;
+const PATIENCE: f64 = 0.8;
+/// and someone who is slower than this many m/s is within this many metres of it.
+const WAITING: f64 = 0.3;
+const FACE_TO_FACE: f64 = 0.3;
+/// The step is this many metres long, at this many m/s, and is given up after this many seconds.
+const LENGTH: f64 = 0.55;
+const SPEED: f64 = 0.5;
+const LONGEST: f64 = 4.0;
+const DIRECTIONS: u32 = 48;
+/// It keeps this many metres from everything, and leads this many radians away from what is nearer.
+const GAP: f64 = 0.12;
+const AWAY: f64 = 0.15;
+
+#[derive(Debug, Default)]
+pub struct Sidestep {
+    /// Where the robot has been, and for how many seconds.
+    place: Point,
+    seconds: f64,
+    /// The end of the step that it is taking, in the map frame, and the seconds that are left for it.
+    step: Option<(Point, f64)>,
+}
+
+impl Sidestep {
+    /// What to do in place of the local planner's proposal, if anything.
+    pub fn propose(&mut self, situation: &Situation) -> Option<Proposal> {
+        let (robot, radius) = (situation.pose * Point::ORIGIN, situation.config.robot.radius);
+        if robot.distance(self.place) > STILL || self.step.is_some() {
+            (self.place, self.seconds) = (robot, 0.0);
+        }
+        self.seconds += situation.dt;
+        let is_stand_off = situation.tracks.iter().any(|track| {
+            track.velocity.norm() < WAITING
+                && track.position.coords.norm() < radius + track.radius + FACE_TO_FACE
+        });
+        if is_stand_off && self.seconds > PATIENCE {
+            self.step = choose(situation).map(|end| (situation.pose * end, LONGEST));
+        }
+        self.step.take_if(|(end, left)| {
+            *left -= situation.dt;
+            *left < 0.0 || end.distance(robot) < STILL
+        });
+        let (end, _) = self.step?;
+        Some(situation.pursue(end.relative_to(&situation.pose), SPEED.min(situation.top_speed())))
+    }
+}
+
+/// The end of the step that gains most, of those that are free and within the free width.
+fn choose(situation: &Situation) -> Option<Point> {
+    let (here, radius) = (situation.station(0.0), situation.config.robot.radius);
+    let hits = situation.hits.iter().map(|&centre| Disc { centre, radius: 0.0 });
+    let tracks = situation.tracks.iter().map(|track| Disc { centre: track.position, radius: track.radius });
+    let near: Vec<Disc> = hits
+        .chain(tracks)
+        .filter(|disc| disc.centre.coords.norm() < disc.radius + radius + 2.0 * LENGTH)
+        .collect();
+    let is_free = |end: &Point| {
+        let along = (*end - here.position).dot(&here.tangent);
+        let (there, step) = (situation.station(along), Segment::new(Point::ORIGIN, *end));
+        let offset = there.offset_of(*end);
+        let is_clear_of = |disc: &Disc| {
+            step.at(step.project(disc.centre)).distance(disc.centre) > disc.radius + radius + GAP
+                || end.coords.turn_to(disc.centre.coords).abs() > TAU / 4.0 + AWAY
+        };
+        (-situation.run.progress.distance()..situation.run.remaining()).contains(&along)
+            && there.within_free_width(offset) == offset
+            && near.iter().all(is_clear_of)
+    };
+    // Onwards is best, and turning takes time.
+    let gain = |end: &Point| end.coords.dot(&here.tangent) + 0.3 * end.x;
+    let ends = (0..DIRECTIONS).map(|index| {
+        Point::ORIGIN + Vector::from_heading(TAU * f64::from(index) / f64::from(DIRECTIONS)) * LENGTH
+    });
+    ends.filter(is_free).max_by(|a, b| gain(a).total_cmp(&gain(b)))
+}

@@ -1,0 +1,143 @@
+//! Giving way to what moves: where a track will be met, how fast to go meanwhile, and when to brake for it.
+
+use nalgebra::Isometry2;
+
+use super::limits::braked;
+use super::local_planner::Situation;
+use crate::geometry::{Point, Vector};
+use crate::perceive::{Track, Velocity};
+
+/// Tracks are predicted for this many seconds, in this many steps.
+const HORIZON: f64 = 3.0;
+const STEPS: u32 = 15;
+/// Metres to keep from them.
+pub const GAP: f64 = 0.35;
+/// These shares of the speed allowed are tried in turn.
+const PACES: [f64; 5] = [1.0, 0.75, 0.5, 0.25, 0.0];
+
+/// The robot must be able to stop this many metres short of them. Its braking is followed in steps of this many seconds.
+const LAST_GAP: f64 = 0.15;
+const BRAKING_STEP: f64 = 0.05;
+/// What is less than this many metres ahead for each metre aside is being passed.
+const ABEAM: f64 = 0.3;
+/// Someone who turns round is noticed after this many seconds, and must then be met at under this many m/s.
+const NOTICING: f64 = 0.15;
+const CREEPING: f64 = 0.3;
+/// The gap to someone who stands seems to vary by this many metres.
+const SCATTER: f64 = 0.02;
+
+/// A disc to steer round, in the base frame.
+#[derive(Clone, Copy)]
+pub struct Disc {
+    pub centre: Point,
+    pub radius: f64,
+}
+
+/// Where each track that moves along the path will be met. Those that cross are better waited for.
+pub fn encounters(situation: &Situation) -> Vec<Disc> {
+    let travel = situation.station(0.5).tangent;
+    let meet = |track: &Track| {
+        let closing = travel * situation.top_speed() - track.velocity;
+        let time = track.position.coords.dot(&closing) / closing.norm_squared();
+        let is_crossing = track.velocity.perp(&travel).abs() > 0.3;
+        // A little to the left, so that the robot passes on the right.
+        let centre = track.position + track.velocity * time.max(0.0) + Vector::y() * 0.1;
+        (!is_crossing && (-0.3..HORIZON).contains(&time))
+            .then_some(Disc { centre, radius: track.radius + GAP })
+    };
+    situation.tracks.iter().filter_map(meet).collect()
+}
+
+/// The highest speed at which a robot that moves over to `offset` keeps its gap, or else comes least near.
+pub fn speed(situation: &Situation, offset: f64) -> f64 {
+    let (robot, top) = (&situation.config.robot, situation.top_speed());
+    let (now, step) = (situation.command.linear, HORIZON / f64::from(STEPS));
+    let present = situation.station(0.0).offset_of(Point::ORIGIN);
+    // To slow down for these would only put off the meeting.
+    let is_oncoming =
+        |track: &Track| track.velocity.dot(&situation.station(0.5).tangent) < -0.9 * track.velocity.norm();
+    let gap_at = |wanted: f64| {
+        let (mut speed, mut along, mut least) = (now, 0.0, GAP);
+        for time in (1..=STEPS).map(|count| f64::from(count) * step) {
+            speed = wanted.min(speed + robot.max_accel * step).max(speed - robot.max_decel * step);
+            along = situation.run.remaining().min(along + speed * step);
+            let place = situation
+                .station(along)
+                .beside(present + (offset - present).clamp(-along / 2.0, along / 2.0));
+            let gaps = (situation.tracks.iter().filter(|track| !is_oncoming(track)))
+                .map(|track| place.distance(track.position + track.velocity * time) - track.radius);
+            least = gaps.fold(least, |least, gap| least.min(gap - robot.radius + 0.05));
+        }
+        least
+    };
+    let speeds = PACES.iter().map(|pace| (gap_at(pace * top), pace * top));
+    speeds.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(0.0, |(_, speed)| speed)
+}
+
+/// `wanted`, slowed on its arc so that the robot is not still driving at a track as they meet.
+///
+/// The safety filter takes everything to stand still, so someone can step into the room that it has kept.
+pub fn tempered(situation: &Situation, wanted: Velocity) -> Velocity {
+    if situation.tracks.is_empty() || wanted.linear == 0.0 {
+        return wanted;
+    }
+    let slowest = situation.on_arc(0.0, wanted.angular / wanted.linear.abs());
+    // A close pass that braking would not widen may go ahead, and the robot may always leave.
+    let present = |track: &Track| situation.config.robot.distance_to(track.position) - track.radius - SCATTER;
+    let enough = |track: &Track| {
+        (stopping_gap(situation, slowest, track) - 1e-3).clamp(LAST_GAP / 2.0, LAST_GAP).min(present(track))
+    };
+    let enough: Vec<_> = situation.tracks.iter().map(|track| (track, enough(track))).collect();
+    let is_careful = |velocity: &Velocity| {
+        enough.iter().all(|&(track, gap)| stopping_gap(situation, *velocity, track) >= gap)
+    };
+    [0.0, 0.25, 0.5, 0.75]
+        .into_iter()
+        .map(|share| wanted.lerp(slowest, share))
+        .find(is_careful)
+        .unwrap_or(slowest)
+}
+
+/// Whether `track` goes ahead of a robot that travels in this `direction`, and the same way.
+pub fn is_leading(track: &Track, direction: Vector) -> bool {
+    track.velocity.dot(&direction) > 0.6 * track.velocity.norm()
+        && track.position.coords.dot(&direction) > 0.0
+}
+
+/// Whoever walks at a wall will not go on. This is `track` as it would come back, if that is soon.
+pub fn turned_back(track: &Track, hits: &[Point]) -> Option<Track> {
+    let (speed, course) = (track.velocity.norm(), track.velocity.try_normalize(CREEPING)?);
+    let towards =
+        hits.iter().map(|&hit| hit - track.position).filter(|to| course.perp(to).abs() < track.radius);
+    let free = towards.map(|to| to.dot(&course)).filter(|&ahead| ahead > 0.0).reduce(f64::min)?;
+    let until = (free - 2.0 * track.radius).max(0.0) / speed;
+    let position = track.position + track.velocity * 2.0 * until;
+    (until < HORIZON / 2.0).then_some(Track { position, velocity: -track.velocity, ..*track })
+}
+
+/// The least gap to `track` for a robot that takes up `velocity` and then brakes.
+fn stopping_gap(situation: &Situation, velocity: Velocity, track: &Track) -> f64 {
+    let reaction = situation.config.follow.reaction_time;
+    let gap = braking_gap(situation, velocity, track, reaction, 0.0);
+    if !is_leading(track, Vector::x() * situation.run.sign()) {
+        return gap;
+    }
+    // Whoever walks ahead may turn round, and it takes a few sweeps to see that.
+    let turned = Track { velocity: -track.velocity, ..*track };
+    gap.min(braking_gap(situation, velocity, &turned, reaction + NOTICING, CREEPING))
+}
+
+/// The least gap to `track` while it is ahead of a robot that brakes after `delay`, until that is down to `speed`.
+fn braking_gap(situation: &Situation, mut velocity: Velocity, track: &Track, delay: f64, speed: f64) -> f64 {
+    let robot = &situation.config.robot;
+    let (mut pose, mut time, mut least) = (Isometry2::identity(), 0.0, f64::INFINITY);
+    while velocity.linear.abs() > speed && time < HORIZON {
+        (pose, time) = (pose * velocity.displacement(BRAKING_STEP), time + BRAKING_STEP);
+        let place = (track.position + track.velocity * time).relative_to(&pose);
+        if place.x * velocity.linear.signum() > ABEAM * place.y.abs() {
+            least = least.min(robot.distance_to(place) - track.radius);
+        }
+        velocity = if time < delay { velocity } else { braked(velocity, BRAKING_STEP, robot) };
+    }
+    least
+}
