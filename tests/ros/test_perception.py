@@ -78,7 +78,7 @@ def test_a_sweep_from_a_turning_robot_is_deskewed(robot):
     watcher, clock = Watcher(robot, LaserScan, "scan"), robot.node.get_clock()
 
     def sweep():
-        """In 0.2 s the robot turns by 0.4 rad, and its last beams meet a post that is 2 m along the x axis."""
+        """In 0.2 s the robot turns by 0.4 rad, and its last beams meet a post 2 m along the x axis."""
         start = clock.now() - Duration(seconds=0.2)
         robot.tf.publish(transform("map", "laser", 1, 1, -0.4, start.to_msg()))
         robot.tf.publish(transform("map", "laser", 1, 1, 0, (start + Duration(seconds=0.2)).to_msg()))
