@@ -7,8 +7,8 @@ with_ros=(--locked --profile "$CLEARWAY_PROFILE" --features ros)
 set -x
 
 cargo fmt --check
-# A macro declares the route finders' modules, which hides them from cargo fmt.
-rustfmt --check --edition 2024 src/route/*.rs
+# Macros declare the modules of route finders and local planners, which hides them from cargo fmt.
+rustfmt --check --edition 2024 src/{route,control}/*.rs src/control/*/mod.rs
 shellcheck --external-sources run .ci/run scripts/*.sh
 ruff check --no-cache
 ruff format --no-cache --check
