@@ -2,8 +2,8 @@
 
 mod edits;
 mod guard;
+mod replan;
 mod roads;
-mod steady;
 mod workspace;
 
 pub use guard::Panic;
@@ -37,7 +37,7 @@ pub struct Planner {
 
 impl Planner {
     /// Every stage of one plan, which keeps to the route of `previous` where it can.
-    fn run(
+    fn run_stages(
         &mut self,
         request: &Request,
         previous: Option<&Path>,
@@ -115,13 +115,14 @@ impl Planner {
     /// The same, with what the early stages made.
     pub fn trace(&mut self, request: &Request) -> (Result<Plan, Failure>, Trace) {
         let (mut trace, budget) = (Trace::default(), self.budget(&request.cancel));
-        let plan =
-            self.standing_at(request.start, |planner| planner.run(request, None, &budget, Some(&mut trace)));
+        let plan = self.standing_at(request.start, |planner| {
+            planner.run_stages(request, None, &budget, Some(&mut trace))
+        });
         (plan, trace)
     }
 
     pub(crate) fn plan_within(&mut self, request: &Request, budget: &Budget) -> Result<Plan, Failure> {
-        self.standing_at(request.start, |planner| planner.run(request, None, budget, None))
+        self.standing_at(request.start, |planner| planner.run_stages(request, None, budget, None))
     }
 
     /// `search.time_limit` from now.

@@ -13,7 +13,7 @@ use super::mission::Update;
 use super::patches::Patch;
 use super::query::{Draft, PendingRequest, Purpose, Query};
 use super::queue::{Next, Queue};
-use super::replanning::{Replanning, Reviewed};
+use super::replanning::{MissionStepDone, Replanning};
 use super::snapshot::Snapshot;
 use crate::model::Cancel;
 
@@ -27,7 +27,7 @@ pub struct Coordinator<H: Host> {
     /// When the job in hand began.
     updating_since: Option<Instant>,
     is_querying: bool,
-    /// From the job that has just ended, for the next review.
+    /// From the job that has just ended, for the next mission step.
     snapshot: Option<Snapshot>,
     effects: Vec<Effect<H>>,
 }
@@ -90,7 +90,7 @@ impl<H: Host> Coordinator<H> {
 
     /// Plans again from where the robot is, or says that there is no goal.
     pub fn replan(&mut self) -> Result<(), String> {
-        self.goal.check_open(None).map(|()| self.queue.push(Task::Pass(Barrier::Replan)))
+        self.goal.check_open(None).map(|()| self.queue.push(Task::Barrier(Barrier::Replan)))
     }
 
     /// Fails the goal that the follower has given up, unless that is no longer open.
@@ -131,7 +131,7 @@ impl<H: Host> Coordinator<H> {
 
     /// Releases `call` once all that has arrived is in force, and the robot's plan has dealt with it.
     pub fn on_call(&mut self, call: H::Call) {
-        self.queue.push(Task::Pass(Barrier::Call(call)));
+        self.queue.push(Task::Barrier(Barrier::Call(call)));
     }
 
     /// The same, for the call whose edit has just been applied.
@@ -141,7 +141,7 @@ impl<H: Host> Coordinator<H> {
 
     /// Lines up a [`Query::Roads`].
     pub fn update_roads(&mut self) {
-        self.queue.push(Task::Pass(Barrier::Query(Query::Roads)));
+        self.queue.push(Task::Barrier(Barrier::Query(Query::Roads)));
     }
 
     /// Takes note of whether one of Nav2's actions has an open goal.
@@ -164,8 +164,8 @@ impl<H: Host> Coordinator<H> {
         self.goal.is_open()
     }
 
-    /// Whether [`track_robot`](Self::track_robot) is needed.
-    pub fn is_tracking(&self) -> bool {
+    /// Whether [`monitor_robot`](Self::monitor_robot) is needed.
+    pub fn is_monitoring(&self) -> bool {
         self.goal.is_open() || self.governor.is_governing()
     }
 
@@ -175,10 +175,10 @@ impl<H: Host> Coordinator<H> {
     }
 
     /// Looks after the robot on its way, whoever sent it.
-    pub fn track_robot(&mut self, host: &H) {
+    pub fn monitor_robot(&mut self, host: &H) {
         if self.goal.is_open() {
-            self.goal.track(host, &mut self.effects);
-            self.queue.push(Task::Pass(Barrier::Review));
+            self.goal.monitor(host, &mut self.effects);
+            self.queue.push(Task::Barrier(Barrier::MissionStep));
         } else {
             self.governor.govern(host, &mut self.effects);
         }
@@ -188,7 +188,7 @@ impl<H: Host> Coordinator<H> {
     /// until that has been checked against every change that has arrived.
     pub fn heartbeat(&mut self) {
         if self.goal.has_plan() {
-            self.queue.push(Task::Pass(Barrier::Heartbeat));
+            self.queue.push(Task::Barrier(Barrier::Heartbeat));
         } else {
             self.goal.report(&mut self.effects);
         }
@@ -203,7 +203,7 @@ impl<H: Host> Coordinator<H> {
             self.goal.withdraw(PlanError::Rewound, &mut self.effects);
         }
         // Again once the clock has moved on, since a follower takes only a plan stamped after the jump.
-        self.queue.push(Task::Pass(Barrier::Replan));
+        self.queue.push(Task::Barrier(Barrier::Replan));
     }
 }
 
@@ -214,13 +214,13 @@ impl<H: Host> Coordinator<H> {
         std::mem::take(&mut self.effects)
     }
 
-    /// Starts the review and the job that are due, and fails the requests that have waited long enough.
+    /// Starts the mission step and the job that are due, and fails the requests that have waited long enough.
     pub fn dispatch(&mut self, host: &H) {
         if let Some(snapshot) = self.snapshot.take() {
-            let review = self.replanning.next(snapshot, self.goal.has_plan(), host);
-            self.effects.extend(review.map(Box::new).map(Effect::RunReview));
+            let step = self.replanning.next_step(snapshot, self.goal.has_plan(), host);
+            self.effects.extend(step.map(Box::new).map(Effect::RunMissionStep));
         }
-        self.effects.extend(self.replanning.release().into_iter().map(Effect::Release));
+        self.effects.extend(self.replanning.release().into_iter().map(Effect::AnswerCall));
         self.queue.release_held(host);
         while self.updating_since.is_none() {
             match self.queue.pop(host, !self.is_querying) {
@@ -237,9 +237,9 @@ impl<H: Host> Coordinator<H> {
         }
     }
 
-    /// Takes in what came of an [`Effect::RunReview`].
-    pub fn on_reviewed(&mut self, reviewed: Reviewed) {
-        self.queue.push(Task::CheckReview(Box::new(reviewed)));
+    /// Takes in what came of an [`Effect::RunMissionStep`].
+    pub fn on_mission_step_done(&mut self, done: MissionStepDone) {
+        self.queue.push(Task::CheckMissionStep(Box::new(done)));
     }
 
     /// Takes in what came of an [`Effect::RunQuery`]: a draft, if it was for a plan.
@@ -263,15 +263,15 @@ impl<H: Host> Coordinator<H> {
         match report {
             Report::Nothing => {}
             Report::Applied(applied) => self.effects.push(Effect::Applied(applied)),
-            Report::Passed(barrier) => self.pass(barrier, host),
+            Report::Passed(barrier) => self.after_barrier(barrier, host),
             Report::AnswerChecked { draft, is_outdated } => self.deliver_answer(*draft, is_outdated, host),
-            Report::ReviewChecked { reviewed, is_outdated } => {
-                self.publish_review(*reviewed, is_outdated, host)
+            Report::MissionStepChecked { done, is_outdated } => {
+                self.publish_mission_update(*done, is_outdated, host)
             }
         }
     }
 
-    fn pass(&mut self, barrier: Barrier<H>, host: &H) {
+    fn after_barrier(&mut self, barrier: Barrier<H>, host: &H) {
         match barrier {
             Barrier::Query(query) => match (query, self.snapshot.clone()) {
                 (query, Some(snapshot)) => {
@@ -285,23 +285,23 @@ impl<H: Host> Coordinator<H> {
             },
             Barrier::StartMission(request) => self.replanning.start_mission(request),
             Barrier::Replan => self.replanning.ask_for_new_plan(),
-            Barrier::Review => self.replanning.ask_for_review(),
+            Barrier::MissionStep => self.replanning.ask_for_step(),
             Barrier::Heartbeat if self.goal.is_open() => self.goal.report(&mut self.effects),
             Barrier::Heartbeat => {}
             Barrier::Call(call) => self.replanning.hold(call),
         }
     }
 
-    fn publish_review(&mut self, reviewed: Reviewed, is_outdated: bool, host: &H) {
-        let planning_time = reviewed.planning_time;
-        match self.replanning.finish(reviewed, is_outdated) {
+    fn publish_mission_update(&mut self, done: MissionStepDone, is_outdated: bool, host: &H) {
+        let planning_time = done.planning_time;
+        match self.replanning.finish(done, is_outdated) {
             None => {}
             Some(Err(panic)) => self.goal.fail(panic.into(), Duration::ZERO, &mut self.effects),
             Some(Ok(update)) => {
                 let is_new_plan = matches!(update, Update::Planned(_));
                 self.goal.update(update, planning_time, &mut self.effects);
                 if is_new_plan {
-                    self.goal.track(host, &mut self.effects);
+                    self.goal.monitor(host, &mut self.effects);
                 }
             }
         }

@@ -6,7 +6,7 @@ use super::goal_status::GoalStatus;
 use super::host::Host;
 use super::job::{Applied, Job};
 use super::query::Query;
-use super::replanning::Review;
+use super::replanning::MissionStep;
 use super::snapshot::Snapshot;
 
 /// Effects must be carried out in order: a plan is withdrawn before the change that spoilt it is confirmed.
@@ -15,7 +15,7 @@ pub enum Effect<H: Host> {
     /// Give the robot a plan, or the empty path and the reason. A path for Nav2's controller has no goal.
     PublishPlan { goal_id: Option<u64>, answer: Answer },
     /// Give it the empty path with nothing wrong.
-    RetirePlan { goal_id: Option<u64>, status: String, message: String },
+    ClearPlan { goal_id: Option<u64>, status: String, message: String },
     /// While the goal is active, this is the follower's heartbeat.
     PublishStatus(GoalStatus),
     /// In m/s; `None` lifts the limit.
@@ -23,7 +23,7 @@ pub enum Effect<H: Host> {
     /// Answer a query.
     Answer(H::Request, Answer),
     /// Answer a call that has waited.
-    Release(H::Call),
+    AnswerCall(H::Call),
     /// Take note of what came of a change.
     Applied(Applied<H>),
     /// The closures in force have changed to these.
@@ -32,8 +32,8 @@ pub enum Effect<H: Host> {
     ClockRewound(Rewind),
     /// Have a [`MapUpdater`](super::MapUpdater) do this, and then call `on_job_done`.
     RunJob(Box<Job<H>>),
-    /// Run this, and then call `on_reviewed`.
-    RunReview(Box<Review>),
+    /// Run this, and then call `on_mission_step_done`.
+    RunMissionStep(Box<MissionStep>),
     /// Answer this on the snapshot, and then call `on_query_done`.
     RunQuery(Query<H>, Box<Snapshot>),
 }

@@ -116,7 +116,7 @@ impl Goal {
     }
 
     /// Follows the robot along the plan, and sends the speed limit for its place.
-    pub fn track<H: Host>(&mut self, host: &H, out: &mut Vec<Effect<H>>) {
+    pub fn monitor<H: Host>(&mut self, host: &H, out: &mut Vec<Effect<H>>) {
         match host.robot() {
             Ok(robot) => {
                 (self.lost_since, self.status.robot) = (None, Some(robot));
@@ -165,7 +165,7 @@ impl Goal {
     /// Ends the goal with nothing wrong. Its plan goes too, since nobody would check it any more.
     fn finish(&mut self, state: GoalState, message: String, out: &mut Vec<Effect<impl Host>>) {
         let goal_id = Some(self.status.id);
-        out.push(Effect::RetirePlan { goal_id, status: state.to_string(), message: message.clone() });
+        out.push(Effect::ClearPlan { goal_id, status: state.to_string(), message: message.clone() });
         self.end(state, None, message, out);
     }
 

@@ -122,7 +122,7 @@ impl Governor {
         self.path = None;
         if self.published.take().is_some() {
             let message = "Nav2 is not navigating".into();
-            out.push(Effect::RetirePlan { goal_id: None, status: "ended".into(), message });
+            out.push(Effect::ClearPlan { goal_id: None, status: "ended".into(), message });
         }
         self.govern(host, out);
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::host::Host;
 use super::patches::Patches;
 use super::query::{Draft, Query};
-use super::replanning::Reviewed;
+use super::replanning::MissionStepDone;
 use super::snapshot::{PublishedPlan, Snapshot};
 use crate::geometry::Point;
 use crate::map::{Closure, Frame, OccupancyGrid, SpeedMask};
@@ -52,8 +52,8 @@ pub enum Task<H: Host> {
     Apply(Change<H>),
     Patch(Patches),
     CheckAnswer(Box<Draft<H>>),
-    CheckReview(Box<Reviewed>),
-    Pass(Barrier<H>),
+    CheckMissionStep(Box<MissionStepDone>),
+    Barrier(Barrier<H>),
 }
 
 /// What the coordinator does once every earlier change is in force, and the robot's plan checked against it.
@@ -61,7 +61,7 @@ pub enum Barrier<H: Host> {
     Query(Query<H>),
     StartMission(Request),
     Replan,
-    Review,
+    MissionStep,
     /// Tell the follower that its plan still holds.
     Heartbeat,
     Call(H::Call),
@@ -82,7 +82,7 @@ pub enum Report<H: Host> {
     Nothing,
     Applied(Applied<H>),
     AnswerChecked { draft: Box<Draft<H>>, is_outdated: bool },
-    ReviewChecked { reviewed: Box<Reviewed>, is_outdated: bool },
+    MissionStepChecked { done: Box<MissionStepDone>, is_outdated: bool },
     Passed(Barrier<H>),
 }
 

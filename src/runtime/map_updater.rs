@@ -140,17 +140,17 @@ impl MapUpdater {
                 let is_outdated = plan.is_ok_and(|plan| !self.still_holds(plan, draft.made_on));
                 Report::AnswerChecked { draft, is_outdated }
             }
-            Task::CheckReview(reviewed) => {
-                if let Some(expiry) = &reviewed.expiry {
+            Task::CheckMissionStep(done) => {
+                if let Some(expiry) = &done.expiry {
                     self.edit_layer(|planner| planner.apply_expiry(expiry));
                 }
-                let is_outdated = match &reviewed.update {
-                    Ok(Update::Planned(plan)) => !self.still_holds(plan, reviewed.made_on),
+                let is_outdated = match &done.update {
+                    Ok(Update::Planned(plan)) => !self.still_holds(plan, done.made_on),
                     _ => false,
                 };
-                Report::ReviewChecked { reviewed, is_outdated }
+                Report::MissionStepChecked { done, is_outdated }
             }
-            Task::Pass(barrier) => Report::Passed(barrier),
+            Task::Barrier(barrier) => Report::Passed(barrier),
         }
     }
 

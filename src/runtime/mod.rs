@@ -35,6 +35,6 @@ pub use map_updater::{Files, MapUpdater};
 pub use mission::{Mission, Update};
 pub use patches::Patch;
 pub use query::{Draft, PendingRequest, Purpose, Query, QueryPlanner};
-pub use replanning::{Review, Reviewed};
+pub use replanning::{MissionStep, MissionStepDone};
 pub use snapshot::Snapshot;
 pub use supervisor::{FollowerEffect, Supervisor};

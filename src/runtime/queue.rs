@@ -21,7 +21,7 @@ impl<H: Host> Entry<H> {
     fn is_query(&self) -> bool {
         match self {
             Self::Request(pending) => pending.purpose != Purpose::Goal,
-            Self::Task(task) => matches!(task, Task::Pass(Barrier::Query(_))),
+            Self::Task(task) => matches!(task, Task::Barrier(Barrier::Query(_))),
         }
     }
 }
@@ -126,7 +126,7 @@ impl<H: Host> Queue<H> {
             match host.resolve(&pending.request) {
                 Ok(mut request) => {
                     request.cancel = pending.cancel.clone();
-                    return Some(Next::Run(Task::Pass(match pending.purpose {
+                    return Some(Next::Run(Task::Barrier(match pending.purpose {
                         Purpose::Goal => Barrier::StartMission(request),
                         _ => Barrier::Query(Query::Plan(pending, request)),
                     })));
@@ -156,10 +156,10 @@ fn supersedes<H: Host>(newer: &Task<H>, older: &Task<H>) -> bool {
             (Change::Edit(newer), Change::Edit(older)) => H::supersedes(newer, older),
             _ => false,
         },
-        (Task::Pass(newer), Task::Pass(older)) => matches!(
+        (Task::Barrier(newer), Task::Barrier(older)) => matches!(
             (newer, older),
             (Barrier::Replan, Barrier::Replan)
-                | (Barrier::Review, Barrier::Review)
+                | (Barrier::MissionStep, Barrier::MissionStep)
                 | (Barrier::Heartbeat, Barrier::Heartbeat)
                 | (Barrier::Query(Query::Roads), Barrier::Query(Query::Roads))
         ),

@@ -9,8 +9,8 @@ use super::snapshot::{Snapshot, Version};
 use crate::model::{Cancel, Pose, Request};
 use crate::planner::{Expiry, Panic, Workspace};
 
-/// One update of the mission, to be made on another thread.
-pub struct Review {
+/// One call of [`Mission::update`], to be made on another thread: the first plan, a check of it, or a new one.
+pub struct MissionStep {
     mission: Mission,
     cancel: Cancel,
     snapshot: Snapshot,
@@ -18,8 +18,8 @@ pub struct Review {
     now: f64,
 }
 
-/// What came of a [`Review`]. It counts only if the goal has not been cancelled meanwhile.
-pub struct Reviewed {
+/// What came of a [`MissionStep`]. It counts only if the goal has not been cancelled meanwhile.
+pub struct MissionStepDone {
     mission: Mission,
     cancel: Cancel,
     pub(super) update: Result<Update, Panic>,
@@ -28,9 +28,9 @@ pub struct Reviewed {
     pub(super) made_on: Version,
 }
 
-impl Review {
+impl MissionStep {
     /// Updates the mission, which may take as long as `search.time_limit`.
-    pub fn run(self, workspace: &mut Workspace) -> Reviewed {
+    pub fn run(self, workspace: &mut Workspace) -> MissionStepDone {
         let (Self { mut mission, cancel, snapshot, robot, now }, began) = (self, Instant::now());
         let mut made_on = snapshot.version;
         mission.set_traffic(snapshot.traffic);
@@ -47,21 +47,21 @@ impl Review {
             Ok((update, expiry)) => (Ok(update), Some(expiry)),
             Err(panic) => (Err(panic), None),
         };
-        Reviewed { mission, cancel, update, expiry, planning_time: began.elapsed(), made_on }
+        MissionStepDone { mission, cancel, update, expiry, planning_time: began.elapsed(), made_on }
     }
 }
 
-/// Keeps at most one review in progress. A `Call` is held until the mission has dealt with all
+/// Keeps at most one mission step in progress. A `Call` is held until the mission has dealt with all
 /// that came before it.
 pub struct Replanning<Call> {
     /// The flag of the goal that was last taken up.
     goal: Option<Cancel>,
-    /// `None` also while it is under review.
+    /// `None` also while it is on the replanning thread.
     mission: Option<Mission>,
     is_due: bool,
     wants_new_plan: bool,
     last_seen: Option<Version>,
-    /// The calls that wait for the review in progress, if there is one.
+    /// The calls that wait for the mission step in progress, if there is one.
     in_progress: Option<Vec<Call>>,
     waiting: Vec<Call>,
     released: Vec<Call>,
@@ -90,7 +90,7 @@ impl<Call> Replanning<Call> {
         self.goal.as_ref().is_some_and(|cancel| !cancel.is_cancelled())
     }
 
-    pub fn ask_for_review(&mut self) {
+    pub fn ask_for_step(&mut self) {
         self.is_due = true;
     }
 
@@ -100,7 +100,7 @@ impl<Call> Replanning<Call> {
 
     pub fn hold(&mut self, call: Call) {
         self.waiting.push(call);
-        self.ask_for_review();
+        self.ask_for_step();
     }
 
     /// The calls that may be answered now, oldest first.
@@ -111,8 +111,8 @@ impl<Call> Replanning<Call> {
         take(&mut self.released)
     }
 
-    /// The review to start, if one is due. `has_plan` says whether the robot has one to follow.
-    pub fn next(&mut self, snapshot: Snapshot, has_plan: bool, host: &impl Host) -> Option<Review> {
+    /// The mission step to start, if one is due. `has_plan` says whether the robot has one to follow.
+    pub fn next_step(&mut self, snapshot: Snapshot, has_plan: bool, host: &impl Host) -> Option<MissionStep> {
         if self.in_progress.is_some() {
             return None;
         }
@@ -131,13 +131,13 @@ impl<Call> Replanning<Call> {
         }
         (self.last_seen, self.in_progress) = (Some(snapshot.version), Some(take(&mut self.waiting)));
         mission.set_reaction_time(host.controller().reaction_time);
-        Some(Review { mission, cancel, snapshot, robot, now: host.now().stamp.as_secs_f64() })
+        Some(MissionStep { mission, cancel, snapshot, robot, now: host.now().stamp.as_secs_f64() })
     }
 
-    /// Ends the review in progress, and gives the update to publish. `is_outdated` says that its
+    /// Ends the mission step in progress, and gives the update to publish. `is_outdated` says that its
     /// plan has not outlived the changes that came meanwhile.
-    pub fn finish(&mut self, reviewed: Reviewed, is_outdated: bool) -> Option<Result<Update, Panic>> {
-        let Reviewed { mission, cancel, update, .. } = reviewed;
+    pub fn finish(&mut self, done: MissionStepDone, is_outdated: bool) -> Option<Result<Update, Panic>> {
+        let MissionStepDone { mission, cancel, update, .. } = done;
         let calls = self.in_progress.take().unwrap_or_default();
         if cancel.is_cancelled() {
             self.released.extend(calls);

@@ -40,7 +40,7 @@ fn the_limit_outlasts_a_recovery_and_ends_with_the_navigation() {
     node.wait(10.0);
     assert_eq!(node.limit(), Some(0.25));
     assert_eq!(node.nav2(Nav2Action::NavigateToPose, false), ["plan ended"]);
-    assert!(node.limit().is_none() && !node.runtime.is_tracking());
+    assert!(node.limit().is_none() && !node.runtime.is_monitoring());
 }
 
 #[test]

@@ -160,8 +160,8 @@ impl Node {
     pub fn wait(&mut self, seconds: f64) -> Vec<String> {
         self.world.now.wall += Duration::from_secs_f64(seconds);
         self.world.now.stamp += Duration::from_secs_f64(seconds);
-        if self.runtime.is_tracking() {
-            self.runtime.track_robot(&self.world);
+        if self.runtime.is_monitoring() {
+            self.runtime.monitor_robot(&self.world);
         }
         self.settle()
     }
@@ -190,7 +190,7 @@ impl Node {
     fn carry_out(&mut self, effect: Effect<World>) {
         let status =
             |answer: &Answer| answer.outcome.as_ref().map_or_else(PlanError::status, |_| "ok".into());
-        if matches!(effect, Effect::RunReview(_) | Effect::RunQuery(..)) {
+        if matches!(effect, Effect::RunMissionStep(_) | Effect::RunQuery(..)) {
             self.meanwhile.take().into_iter().for_each(|change| self.runtime.on_change(change));
         }
         match effect {
@@ -202,15 +202,15 @@ impl Node {
                 self.said.push(format!("answer {}", status(&answer)));
                 self.answers.push(answer);
             }
-            Effect::RetirePlan { status, .. } => self.said.push(format!("plan {status}")),
+            Effect::ClearPlan { status, .. } => self.said.push(format!("plan {status}")),
             Effect::PublishStatus(status) => self.statuses.push(status),
             Effect::LimitSpeed(limit) => self.limits.push(limit),
-            Effect::Release(()) => self.said.push("released".into()),
+            Effect::AnswerCall(()) => self.said.push("released".into()),
             Effect::Applied(Applied::Edit(())) => self.said.push("confirmed".into()),
             Effect::Applied(Applied::Map(Ok(_))) => self.world.map_arrived = Some(self.world.now.wall),
             Effect::Applied(_) | Effect::ClosuresChanged(_) | Effect::ClockRewound(_) => {}
             Effect::RunJob(job) => assert!(self.job.replace(job).is_none()),
-            Effect::RunReview(review) => self.runtime.on_reviewed(review.run(&mut self.workspace)),
+            Effect::RunMissionStep(step) => self.runtime.on_mission_step_done(step.run(&mut self.workspace)),
             Effect::RunQuery(Query::Roads, _) => self.runtime.on_query_done(None),
             Effect::RunQuery(Query::Plan(pending, request), snapshot) => {
                 let draft = self.queries.plan(*pending, &request, *snapshot, &mut self.workspace);

@@ -22,7 +22,7 @@ use crate::ros::common::convert::since_epoch;
 use crate::ros::common::footprints::{self, PublishedFootprint, Recorder};
 use crate::ros::common::log::{Fatal, Log, printable};
 use crate::ros::common::parameters::{self, ParameterRead, ParameterWrite};
-use crate::ros::common::sensing::{self, Stamped};
+use crate::ros::common::range_sensors::{self, StampedReading};
 use crate::ros::common::subscriptions::{Events, LATCHED, Subscriptions};
 use crate::ros::common::tf;
 use crate::runtime::{FollowerEffect, Supervisor};
@@ -34,7 +34,7 @@ enum Event {
     Clock(Clock),
     Transforms { message: TFMessage, is_static: bool },
     Odometry(Box<Odometry>),
-    Scan(Stamped),
+    Scan(StampedReading),
     Footprint(PublishedFootprint),
     Plan(WaypointPath),
     Status(GoalStatus),
@@ -70,9 +70,9 @@ pub async fn run() -> Result<(), Fatal> {
         };
         event.into_iter().for_each(|event| node.receive(event));
         if is_step_due {
-            node.sensors.step(&mut node.supervisor, &node.settings);
+            node.control_step();
         }
-        node.publish_effects();
+        node.carry_out_effects();
     }
     drop(node);
     events.close();
@@ -157,7 +157,16 @@ impl FollowerNode {
         }
     }
 
-    fn publish_effects(&mut self) {
+    fn control_step(&mut self) {
+        let Self { settings, supervisor, sensors, .. } = self;
+        let (config, now) = (&settings.config, supervisor.now());
+        for sweep in sensors.take_sweeps(settings, now) {
+            supervisor.on_sweep(sweep, config);
+        }
+        supervisor.step(sensors.robot_pose(settings, now), sensors.scans.fault(), config);
+    }
+
+    fn carry_out_effects(&mut self) {
         for effect in self.supervisor.take_effects() {
             match effect {
                 FollowerEffect::Drive(command) => {
@@ -199,7 +208,7 @@ fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Event>
     let mut subscriptions = Subscriptions::new(node);
     tf::subscribe(&mut subscriptions, |message, is_static| Event::Transforms { message, is_static })?;
     subscriptions.subscribe("odom", newest(), |odometry| Event::Odometry(Box::new(odometry)))?;
-    sensing::subscribe(&mut subscriptions, &settings.node, Event::Scan)?;
+    range_sensors::subscribe(&mut subscriptions, &settings.node, Event::Scan)?;
     footprints::subscribe(&mut subscriptions, settings, Event::Footprint)?;
     subscriptions.subscribe("plan_waypoints", LATCHED, Event::Plan)?;
     subscriptions.subscribe("goal_status", LATCHED, Event::Status)?;

@@ -6,7 +6,7 @@ use super::node::{PlannerNode, QueryResult};
 use super::roads::RoadView;
 use crate::ros::common::footprints;
 use crate::ros::common::parameters::Call;
-use crate::ros::common::scans::Scans;
+use crate::ros::common::scan_buffer::ScanBuffer;
 use crate::ros::common::subscriptions::confirm;
 use crate::runtime::{Applied, Effect};
 
@@ -21,9 +21,7 @@ impl PlannerNode {
         let Self { context, publishers, .. } = self;
         match effect {
             Effect::PublishPlan { goal_id, answer } => publishers.publish_plan(goal_id, &answer),
-            Effect::RetirePlan { goal_id, status, message } => {
-                publishers.retire_plan(goal_id, status, message)
-            }
+            Effect::ClearPlan { goal_id, status, message } => publishers.clear_plan(goal_id, status, message),
             Effect::PublishStatus(status) => {
                 publishers.publish_status(&status);
                 self.navigation =
@@ -34,7 +32,7 @@ impl PlannerNode {
                 publishers.log_answer(&answer);
                 request.client.answer(publishers.header(), &answer);
             }
-            Effect::Release(call) => call.answer(&context.settings),
+            Effect::AnswerCall(call) => call.answer(&context.settings),
             Effect::Applied(applied) => {
                 match applied {
                     Applied::Map(Ok(frame)) => context.maps.accept(frame, publishers),
@@ -54,11 +52,11 @@ impl PlannerNode {
                 publishers.log.warn(&format!("the clock has jumped back by {:.1?}", rewind.from - rewind.to));
                 context.frames.rewind();
                 context.maps.rewind();
-                self.scans = Scans::default();
+                self.scans = ScanBuffer::default();
                 self.navigation.iter_mut().for_each(|navigation| navigation.rewind(rewind));
             }
             Effect::RunJob(job) => self.map_updater.start(*job),
-            Effect::RunReview(review) => self.replanner.start(*review),
+            Effect::RunMissionStep(step) => self.replanner.start(*step),
             Effect::RunQuery(query, snapshot) => {
                 self.queries.start((query, *snapshot, context.road_files.clone()))
             }

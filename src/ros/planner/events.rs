@@ -21,7 +21,7 @@ use super::requests::PlanRequest;
 use crate::io::NodeSettings;
 use crate::ros::common::footprints::{self, PublishedFootprint};
 use crate::ros::common::parameters::{self, ParameterRead, ParameterWrite};
-use crate::ros::common::sensing::{self, Stamped};
+use crate::ros::common::range_sensors::{self, StampedReading};
 use crate::ros::common::subscriptions::{Events, LATCHED, Subscriptions};
 use crate::ros::common::tf;
 use crate::runtime::{Mask, MaskKind, Nav2Action};
@@ -34,7 +34,7 @@ pub enum Event {
     },
     Map(nav::OccupancyGrid, Channel),
     Patch(OccupancyGridUpdate),
-    Scan(Stamped),
+    Scan(StampedReading),
     Footprint(PublishedFootprint),
     ClearObstacles(ServiceRequest<Trigger::Service>),
     FilterInfo(MaskKind, CostmapFilterInfo),
@@ -74,7 +74,7 @@ pub fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Ev
     }
     // Unlike a lost map or scan, a lost patch is not made good by the next.
     subscriptions.subscribe(&format!("{map}_updates"), volatile().keep_last(1000), Event::Patch)?;
-    sensing::subscribe(&mut subscriptions, &settings.node, Event::Scan)?;
+    range_sensors::subscribe(&mut subscriptions, &settings.node, Event::Scan)?;
     footprints::subscribe(&mut subscriptions, settings, Event::Footprint)?;
     for (filter, topic) in masks::info_topics(&settings.node) {
         subscriptions.subscribe(topic, LATCHED, move |info| Event::FilterInfo(filter, info))?;

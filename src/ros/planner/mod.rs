@@ -13,7 +13,7 @@ mod goal_table;
 mod maps;
 mod markers;
 mod masks;
-mod navigation;
+mod navigate_to_pose;
 mod node;
 mod publishers;
 mod receive;

@@ -11,7 +11,7 @@ use super::edits::Edit;
 use super::files::NodeFiles;
 use super::maps::Maps;
 use super::masks::Masks;
-use super::navigation::Navigation;
+use super::navigate_to_pose::NavigateToPoseGoal;
 use super::publishers::Publishers;
 use super::roads::RoadView;
 use super::worker::Worker;
@@ -22,12 +22,12 @@ use crate::planner::Workspace;
 use crate::ros::common::clock::{NodeClock, SimTimer, every};
 use crate::ros::common::footprint_memory::FootprintMemory;
 use crate::ros::common::log::{Fatal, Health, Log};
-use crate::ros::common::scans::Scans;
+use crate::ros::common::scan_buffer::ScanBuffer;
 use crate::ros::common::tf::TfBuffer;
 use crate::ros::common::{arguments, footprints};
 use crate::runtime::{
-    Change, Coordinator, Draft, Host, Job, JobDone, MapUpdater, Query, QueryPlanner, Review, Reviewed,
-    Snapshot,
+    Change, Coordinator, Draft, Host, Job, JobDone, MapUpdater, MissionStep, MissionStepDone, Query,
+    QueryPlanner, Snapshot,
 };
 
 const DIAGNOSTICS_PERIOD: Duration = Duration::from_secs(1);
@@ -43,10 +43,10 @@ pub async fn run() -> Result<(), Fatal> {
     let mut ros = r2r::Node::create(arguments::context(&sources)?, "clearway", "")?;
     let mut settings = arguments::read(&sources, &[&ros.fully_qualified_name()?])?.settings.checked()?;
     settings.adapt_to_nav2()?;
-    let mut tracking = every(Duration::from_secs_f64(settings.node.follow_rate.recip()));
+    let mut monitoring = every(Duration::from_secs_f64(settings.node.follow_rate.recip()));
     let (mut status, mut diagnostics) = (every(STATUS_PERIOD), every(DIAGNOSTICS_PERIOD));
     let mut closures = every(CLOSURES_PERIOD);
-    let mut sim_timers = [&tracking, &status].map(|timer| SimTimer::new(timer.period()));
+    let mut sim_timers = [&monitoring, &status].map(|timer| SimTimer::new(timer.period()));
     let mut node = PlannerNode::new(&mut ros, settings)?;
     node.update_roads();
     node.carry_out_effects();
@@ -64,16 +64,16 @@ pub async fn run() -> Result<(), Fatal> {
                 let Some(done) = done else { break THREAD_DIED };
                 node.runtime.on_job_done(done, &node.context);
             }
-            reviewed = node.replanner.results.recv() => {
-                let Some(reviewed) = reviewed else { break THREAD_DIED };
-                node.runtime.on_reviewed(reviewed);
+            done = node.replanner.results.recv() => {
+                let Some(done) = done else { break THREAD_DIED };
+                node.runtime.on_mission_step_done(done);
             }
             result = node.queries.results.recv() => {
                 let Some(result) = result else { break THREAD_DIED };
                 node.take_query_result(result);
             }
             () = time::sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {}
-            _ = tracking.tick(), if node.runtime.is_tracking() => node.runtime.track_robot(&node.context),
+            _ = monitoring.tick(), if node.runtime.is_monitoring() => node.runtime.monitor_robot(&node.context),
             _ = status.tick(), if node.runtime.has_open_goal() => node.runtime.heartbeat(),
             _ = closures.tick() => node.runtime.on_change(Change::Edit(Edit::ReadClosures)),
             _ = diagnostics.tick() => node.diagnose(),
@@ -82,7 +82,7 @@ pub async fn run() -> Result<(), Fatal> {
         }
         node.runtime.watch_clock(&node.context);
         // A simulator that outruns the wall clock must not make the planner seem slow or silent.
-        for (sim_timer, timer) in sim_timers.iter_mut().zip([&mut tracking, &mut status]) {
+        for (sim_timer, timer) in sim_timers.iter_mut().zip([&mut monitoring, &mut status]) {
             if node.context.settings.use_sim_time && sim_timer.is_due(node.context.clock.now()) {
                 timer.reset_immediately();
             }
@@ -109,18 +109,18 @@ pub struct PlannerNode {
     pub runtime: Coordinator<Context>,
     pub context: Context,
     /// The open goal's client, if it came by `NavigateToPose`.
-    pub navigation: Option<Navigation>,
+    pub navigation: Option<NavigateToPoseGoal>,
     /// As the map updater last reported them.
     pub closures: Vec<Closure>,
     /// As last published.
     pub roads: RoadView,
-    pub scans: Scans,
+    pub scans: ScanBuffer,
     /// Why the newest footprint was refused, if it was.
     pub footprint_fault: Option<String>,
     /// Why the closures file cannot be read, if that is so.
     pub closure_fault: Option<String>,
     pub map_updater: Worker<Job<Context>, JobDone<Context>>,
-    pub replanner: Worker<Review, Reviewed>,
+    pub replanner: Worker<MissionStep, MissionStepDone>,
     pub queries: Worker<(Query<Context>, Snapshot, Arc<RoadFiles>), QueryResult>,
     pub publishers: Publishers,
 }
@@ -161,12 +161,12 @@ impl PlannerNode {
             navigation: None,
             closures,
             roads: RoadView::default(),
-            scans: Scans::default(),
+            scans: ScanBuffer::default(),
             footprint_fault: None,
             closure_fault: None,
             map_updater: Worker::spawn(move |job| updater.run(job, &mut files)),
             queries: Worker::spawn(answer_queries(workspace.sibling())),
-            replanner: Worker::spawn(move |review: Review| review.run(&mut workspace)),
+            replanner: Worker::spawn(move |step: MissionStep| step.run(&mut workspace)),
             publishers,
         })
     }

@@ -87,7 +87,7 @@ impl Publishers {
     }
 
     /// Gives the robot the empty path, because its goal is over.
-    pub fn retire_plan(&mut self, goal_id: Option<u64>, status: String, message: String) {
+    pub fn clear_plan(&mut self, goal_id: Option<u64>, status: String, message: String) {
         self.log.inform(&message);
         self.last_answer = Health::Ok(message.clone());
         let (header, goal_id) = (self.header(), goal_id.unwrap_or_default());

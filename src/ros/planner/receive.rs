@@ -9,7 +9,7 @@ use super::closures;
 use super::context::Context;
 use super::edits::Edit;
 use super::events::Event;
-use super::navigation::Navigation;
+use super::navigate_to_pose::NavigateToPoseGoal;
 use super::node::PlannerNode;
 use super::publishers::{NO_LIMIT, SIGNATURE};
 use super::requests::{Client, PlanRequest};
@@ -27,7 +27,8 @@ impl PlannerNode {
             Event::Goal(goal, handle) => {
                 let cancel = handle.as_ref().map(|handle| handle.cancel.clone()).unwrap_or_default();
                 self.begin_goal(Ok(PlanRequest::from_goal(goal)), cancel);
-                self.navigation = handle.map(|handle| Navigation::new(handle, self.context.clock.now()));
+                self.navigation =
+                    handle.map(|handle| NavigateToPoseGoal::new(handle, self.context.clock.now()));
             }
             Event::GoalPlace(name) => {
                 let goal = context.road_files.places.named(&name).map(|it| PlanRequest::from_place(it.pose));
@@ -46,7 +47,7 @@ impl PlannerNode {
                 self.carry_out_effects();
                 respond(call, FailGoal::Response { success, message });
             }
-            Event::PlanQuery(request) => self.ask(request),
+            Event::PlanQuery(request) => self.begin_query(request),
             Event::ActionCancelled => runtime.drop_cancelled(),
 
             Event::Clock(message) => context.clock.set(&message.clock),
@@ -56,7 +57,7 @@ impl PlannerNode {
                         publishers.complain(&fault);
                     }
                 }
-                self.place_scans();
+                self.forward_scans();
             }
             Event::Map(message, channel) => match context.maps.read(message, channel, map_frame) {
                 Ok(grid) => grid.into_iter().for_each(|grid| runtime.on_change(Change::Map(grid))),
@@ -68,7 +69,7 @@ impl PlannerNode {
             },
             Event::Scan(scan) => {
                 self.scans.push(scan);
-                self.place_scans();
+                self.forward_scans();
             }
             Event::Footprint(Ok(footprint)) => {
                 self.footprint_fault = None;
@@ -116,7 +117,7 @@ impl PlannerNode {
         self.carry_out_effects();
     }
 
-    fn ask(&mut self, request: PlanRequest) {
+    fn begin_query(&mut self, request: PlanRequest) {
         let nav2 = &self.context.settings.nav2;
         let purpose = match request.client {
             Client::MakePlan(_) => Purpose::Query,
@@ -136,9 +137,10 @@ impl PlannerNode {
         PendingRequest::new(request, purpose, cancel, deadline)
     }
 
-    fn place_scans(&mut self) {
+    /// Sends each scan whose transforms have arrived towards the obstacle layer.
+    fn forward_scans(&mut self) {
         let Context { settings, clock, frames, maps, .. } = &self.context;
-        for sweep in self.scans.placed(frames, &settings.node.map_frame, settings, clock.now()) {
+        for sweep in self.scans.take_sweeps(frames, &settings.node.map_frame, settings, clock.now()) {
             if maps.missing().is_none() {
                 self.runtime.on_change(Change::Sweep(sweep));
             }

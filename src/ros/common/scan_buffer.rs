@@ -8,7 +8,7 @@ use r2r::std_msgs::msg::Header;
 
 use super::convert::since_epoch;
 use super::log::Health;
-use super::sensing::{Reading, Stamped};
+use super::range_sensors::{Reading, StampedReading};
 use super::tf::{TfBuffer, TfError};
 use crate::control::Hazard;
 use crate::io::{NodeConfig, NodeSettings};
@@ -20,8 +20,8 @@ const CAPACITY: usize = 100;
 const ROUNDING: Duration = Duration::from_micros(10);
 
 #[derive(Default)]
-pub struct Scans {
-    waiting: VecDeque<Stamped>,
+pub struct ScanBuffer {
+    waiting: VecDeque<StampedReading>,
     /// When the last usable scan was taken.
     newest: Option<Duration>,
     /// What kept a scan from being used since then.
@@ -30,16 +30,16 @@ pub struct Scans {
     blind_ahead: Option<String>,
 }
 
-impl Scans {
-    pub fn push(&mut self, scan: Stamped) {
+impl ScanBuffer {
+    pub fn push(&mut self, scan: StampedReading) {
         if self.waiting.len() == CAPACITY {
             self.waiting.pop_front();
         }
         self.waiting.push_back(scan);
     }
 
-    /// Takes out those that can be placed in `frame` by now.
-    pub fn placed(
+    /// Takes out those that TF can put into `frame` by now, deskewed.
+    pub fn take_sweeps(
         &mut self,
         frames: &TfBuffer,
         frame: &str,

@@ -1,4 +1,4 @@
-//! The messages of range sensors, as the core's scans and clouds.
+//! `LaserScan` and `PointCloud2`, as the core's scans and clouds.
 
 use nalgebra::{Isometry3, Point3};
 use r2r::QosProfile;
@@ -15,13 +15,13 @@ pub enum Reading {
     Cloud(Result<Cloud, String>),
 }
 
-pub type Stamped = (Header, Reading);
+pub type StampedReading = (Header, Reading);
 
 /// Subscribes to those of the sensors' topics that have a name.
 pub fn subscribe<Event: Send + 'static>(
     subscriptions: &mut Subscriptions<Event>,
     node: &NodeConfig,
-    event: fn(Stamped) -> Event,
+    event: fn(StampedReading) -> Event,
 ) -> r2r::Result<()> {
     if !node.scan_topic.is_empty() {
         subscriptions.subscribe(&node.scan_topic, QosProfile::sensor_data(), move |it| event(scan(it)))?;
@@ -39,7 +39,7 @@ pub fn subscribe<Event: Send + 'static>(
     Ok(())
 }
 
-fn scan(message: LaserScan) -> Stamped {
+fn scan(message: LaserScan) -> StampedReading {
     let scan = Scan {
         sensor: Isometry3::identity(),
         angle_min: message.angle_min.into(),

@@ -22,8 +22,8 @@ impl Planner {
         budget: &Budget,
     ) -> Result<Plan, Failure> {
         self.standing_at(request.start, |planner| {
-            let fresh = planner.run(request, None, budget, None)?;
-            Ok(match planner.run(request, Some(previous), budget, None) {
+            let fresh = planner.run_stages(request, None, budget, None)?;
+            Ok(match planner.run_stages(request, Some(previous), budget, None) {
                 Ok(kept) if !planner.is_clearly_better(&fresh.waypoints, &kept.waypoints) => kept,
                 _ => fresh,
             })

@@ -1,4 +1,4 @@
-//! The client of a `NavigateToPose` goal, and what it is told.
+//! An open `NavigateToPose` goal: its feedback and its result.
 
 use std::time::Duration;
 
@@ -12,14 +12,14 @@ use crate::model::Pose;
 use crate::ros::common::convert::{self, duration_message, since_epoch};
 use crate::runtime::{GoalState, GoalStatus, Rewind};
 
-pub struct Navigation {
+pub struct NavigateToPoseGoal {
     handle: GoalHandle<NavigateToPose::Action>,
     began: Duration,
     /// How long it had been navigating when the clock last jumped back.
     earlier: Duration,
 }
 
-impl Navigation {
+impl NavigateToPoseGoal {
     pub fn new(handle: GoalHandle<NavigateToPose::Action>, now: Duration) -> Self {
         Self { handle, began: now, earlier: Duration::ZERO }
     }
