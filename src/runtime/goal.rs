@@ -153,7 +153,8 @@ impl Goal {
 
     pub fn fail(&mut self, why: PlanError, planning_time: Duration, out: &mut Vec<Effect<impl Host>>) {
         self.publish(Answer { outcome: Err(why.clone()), planning_time }, out);
-        self.end(GoalState::Failed, Some(why.clone()), why.to_string(), out);
+        self.end_mission(out);
+        self.enter(GoalState::Failed, Some(why.clone()), why.to_string(), out);
     }
 
     pub fn cancel(&mut self, why: &str, out: &mut Vec<Effect<impl Host>>) {
@@ -166,22 +167,16 @@ impl Goal {
     fn finish(&mut self, state: GoalState, message: String, out: &mut Vec<Effect<impl Host>>) {
         let goal_id = Some(self.status.id);
         out.push(Effect::ClearPlan { goal_id, status: state.to_string(), message: message.clone() });
-        self.end(state, None, message, out);
+        self.end_mission(out);
+        self.enter(state, None, message, out);
     }
 
-    fn end<H: Host>(
-        &mut self,
-        state: GoalState,
-        cause: Option<PlanError>,
-        text: String,
-        out: &mut Vec<Effect<H>>,
-    ) {
+    fn end_mission(&mut self, out: &mut Vec<Effect<impl Host>>) {
         self.cancel.cancel();
         self.route = None;
         if std::mem::take(&mut self.is_limiting) {
             out.push(Effect::LimitSpeed(None));
         }
-        self.enter(state, cause, text, out);
     }
 
     fn enter<H: Host>(

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_yaml::Value as Yaml;
 
 use super::pixels::{Fidelity, Pixels};
+use crate::config::Value;
 use crate::geometry::Point;
 use crate::io::error::Problem;
 use crate::io::text;
@@ -160,11 +161,8 @@ fn number(value: &Yaml) -> Option<f64> {
 
 fn flag(value: &Yaml) -> Option<bool> {
     let whole = number(value).filter(|number| number.fract() == 0.0);
-    value.as_bool().or(whole.map(|number| number != 0.0)).or_else(|| {
-        match value.as_str()?.trim().to_lowercase().as_str() {
-            "true" | "yes" | "y" | "on" => Some(true),
-            "false" | "no" | "n" | "off" => Some(false),
-            _ => None,
-        }
-    })
+    value
+        .as_bool()
+        .or(whole.map(|number| number != 0.0))
+        .or_else(|| Value::Text(value.as_str()?.into()).as_bool())
 }
