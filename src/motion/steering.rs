@@ -64,7 +64,8 @@ impl<'a> Steering<'a> {
         let mut stops: Vec<Pose> = arrivals.iter().map(|(_, pose)| stand_in(pose)).collect();
         let mut round = Request::new(stand_in(&departures[0].pose), stops.pop().unwrap_or_default());
         round.tolerance = request.tolerance;
-        round.lead_in.clone_from(&request.lead_in);
+        // A second run-out, after its own, lets the body bend into the route.
+        (round.lead_in, round.run_out) = (request.lead_in.clone(), request.run_out / 2.0);
         round.via = stops.iter().map(|stop| stop.position).collect();
         Ok(Self { model, budget, departures, origin, arrivals, round })
     }

@@ -14,7 +14,7 @@ use crate::perceive::Track;
 const OVERSPEED: f64 = 10.0;
 const OVER_ACCELERATION: f64 = 30.0;
 const OVER_TURNING: f64 = 20.0;
-/// What a metre costs at 1 m/s², and at a curvature of 1/m beyond the path's, standing and for each (m/s)².
+/// What a metre costs at 1 m/s² or a quicker robot's full acceleration, and at a curvature of 1/m beyond the path's, standing and for each (m/s)².
 const ACCELERATION: f64 = 0.08;
 const SWERVING: f64 = 0.02;
 const SWERVING_AT_SPEED: f64 = 0.12;
@@ -145,7 +145,7 @@ impl<'a> Problem<'a> {
                 (acceleration / robot.max_accel).max(-acceleration / robot.max_decel) - 1.0,
             ),
             over(OVER_TURNING * span, turning - 1.1),
-            (ACCELERATION * span).sqrt() * acceleration,
+            (ACCELERATION * span).sqrt() * acceleration / robot.max_accel.max(1.0),
             ((SWERVING + SWERVING_AT_SPEED * limit * limit) * span).sqrt() * swerve,
             (OFFSET * corridor.gap_after(index) / (Vector::new(to.x, ON_THE_PATH).norm() + ON_THE_PATH))
                 .sqrt()

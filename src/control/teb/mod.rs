@@ -78,10 +78,14 @@ impl Teb {
 /// The velocities that begin `band`.
 fn steer(band: &Band, corridor: &Corridor, situation: &Situation) -> Proposal {
     const LOOKAHEAD: f64 = 0.25;
+    /// Above this share of the speed allowed, only the limits hold the band back.
+    const FLAT_OUT: f64 = 0.97;
     let (first, now) = (band.segment(corridor, 0), corridor.start.speed);
     // At a constant acceleration the segment's mean speed is reached halfway through its time.
     let share = (2.0 * situation.dt / first.duration).clamp(0.5, 1.0);
-    let speed = (now + (first.speed() - now) * share).min(situation.top_speed());
+    let is_flat_out = first.speed() > FLAT_OUT * corridor.speed_after(0);
+    let speed = if is_flat_out { corridor.sections[1].speed } else { now + (first.speed() - now) * share };
+    let speed = speed.min(situation.top_speed());
 
     // The safety filter judges a command by its arc, which the band may soon leave.
     let to_stop = speed * speed / (2.0 * situation.config.robot.max_decel);

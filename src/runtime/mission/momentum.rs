@@ -14,6 +14,8 @@ const GENTLY: f64 = 0.8;
 /// A lead-in is tried at these shares of the way to stop, the shortest first, and then a straight run-out.
 const LEAD_INS: [f64; 4] = [0.3, 0.55, 0.8, 1.1];
 const RUN_OUTS: [f64; 2] = [1.0, 0.6];
+/// A body may have to stop and turn at the end of either. That takes an excess of this share of its speed.
+const WORTH_A_STOP: f64 = 0.6;
 /// This share of a lead-in is along the robot's heading.
 const STRAIGHT: f64 = 0.4;
 /// The rest joins the old plan, if that is within this many metres and radians of the robot.
@@ -64,12 +66,18 @@ impl Momentum {
             if self.speed <= NEGLIGIBLE || excess(&plan) <= NEGLIGIBLE {
                 break;
             }
-            let gentler = planner.replan_within(&request, &plan, budget);
-            plan =
-                gentler.ok().filter(|gentler| excess(gentler) < excess(&plan) - NEGLIGIBLE).unwrap_or(plan);
+            let is_better = |gentler: &Plan| {
+                excess(gentler) < excess(&plan) - NEGLIGIBLE
+                    && (stops(gentler) <= stops(&plan) || excess(&plan) > WORTH_A_STOP * speed)
+            };
+            plan = planner.replan_within(&request, &plan, budget).ok().filter(is_better).unwrap_or(plan);
         }
         plan
     }
+}
+
+fn stops(plan: &Plan) -> usize {
+    plan.waypoints.windows(2).filter(|pair| pair[1].is_stop_after(&pair[0])).count()
 }
 
 /// The corners of a way of `length` metres that begins along the robot's heading and joins the `old` plan.
