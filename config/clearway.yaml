@@ -59,6 +59,7 @@
       min_gain: 1.0            # m that another route must save
       period: 1.0              # s between looks for a better route
       patience: 30.0           # s that a goal waits for a way to open
+      progress_timeout: 45.0   # s of standing or going to and fro until a goal fails
     follow:
       algorithm: teb           # or dwa, vfh, potential_field
       reaction_time: 0.2       # s from sensing until a command acts

@@ -12,7 +12,7 @@ use super::safety_filter::{Command, STANDING, SafetyFilter};
 use super::sidestep::Sidestep;
 use super::stall::{Stall, StallWatchdog};
 use super::stopping::Hazard;
-use super::yielding::tempered;
+use super::yielding::yield_to_tracks;
 use crate::config::{Config, FollowAlgorithm, local_planners};
 use crate::geometry::{Planar, Point, wrapped};
 use crate::model::{Gear, Path, Waypoint};
@@ -78,7 +78,7 @@ pub struct Follower {
     /// What is left of the plan. The first is being driven.
     legs: VecDeque<Leg>,
     phase: Phase,
-    planner: Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>,
+    local_planner: Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>,
     sidestep: Sidestep,
     watchdog: StallWatchdog,
     /// In the frame of odometry.
@@ -98,7 +98,7 @@ struct Step<'a> {
 impl Follower {
     /// Follows `path` from now on. An empty one means stop. Anyone may have made it, so it is checked.
     pub fn set_plan(&mut self, path: &Path, config: &Config) -> Result<(), String> {
-        check(&path.waypoints, config).inspect_err(|_| self.clear())?;
+        validate_plan(&path.waypoints, config).inspect_err(|_| self.clear())?;
         if self.legs.is_empty() {
             self.watchdog = StallWatchdog::default();
         }
@@ -170,8 +170,12 @@ impl Follower {
                     } else if step.has_finished(run) {
                         self.legs.pop_front();
                     } else {
-                        let Proposal { bearing, velocities } =
-                            step.along(run, &self.tracker, &mut self.planner, &mut self.sidestep);
+                        let Proposal { bearing, velocities } = step.run_local_planner(
+                            run,
+                            &self.tracker,
+                            &mut self.local_planner,
+                            &mut self.sidestep,
+                        );
                         let must_turn = step.must_turn(bearing, self.phase);
                         self.phase = if must_turn { Phase::Turning } else { Phase::Driving };
                         return if must_turn { step.turn(bearing, f64::INFINITY) } else { velocities };
@@ -230,7 +234,7 @@ impl Step<'_> {
         run.remaining() < HOMING && end.coords.norm() <= miss
     }
 
-    fn along(
+    fn run_local_planner(
         &self,
         run: &Run,
         tracker: &Tracker,
@@ -260,12 +264,15 @@ impl Step<'_> {
         planner.take_if(|(made_for, _)| *made_for != algorithm);
         let (_, planner) = planner.get_or_insert_with(|| (algorithm, local_planner(algorithm)));
         let mut proposal = match (config.heading_matters(), run.remaining() < HOMING) {
-            (false, true) => home(&situation),
+            (false, true) => approach_end(&situation),
             (true, is_ending) if is_ending || !planner.serves_bodies() => PathTracker.propose(&situation),
             (true, _) => planner.propose(&situation),
             (false, false) => sidestep.propose(&situation).unwrap_or_else(|| planner.propose(&situation)),
         };
-        proposal.velocities.iter_mut().for_each(|velocity| *velocity = tempered(&situation, *velocity));
+        proposal
+            .velocities
+            .iter_mut()
+            .for_each(|velocity| *velocity = yield_to_tracks(&situation, *velocity));
         proposal
     }
 
@@ -292,12 +299,12 @@ impl Step<'_> {
 }
 
 /// Along the arc through the end of the run.
-fn home(situation: &Situation) -> Proposal {
+fn approach_end(situation: &Situation) -> Proposal {
     let end = situation.run.end().relative_to(&situation.pose);
     situation.pursue(end, situation.run.top_speed(end.coords.norm(), situation.config))
 }
 
-fn check(waypoints: &[Waypoint], config: &Config) -> Result<(), String> {
+fn validate_plan(waypoints: &[Waypoint], config: &Config) -> Result<(), String> {
     let is_sound = |at: &Waypoint| {
         let sizes = [at.distance, at.speed_limit, at.free_left, at.free_right];
         at.position.is_finite()

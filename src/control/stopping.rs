@@ -23,8 +23,8 @@ pub enum Hazard {
     #[error("an obstacle hides the floor that it would drive over")]
     Hidden,
     #[error(
-        "no lidar has valid readings of the floor ahead; if one reports no echo as NaN, 0 or more than \
-         range_max, set scan.dropout_is_free to true"
+        "no sensor has valid readings of the floor ahead of the whole body; if a lidar reports no echo as NaN, \
+         0 or more than range_max, set scan.dropout_is_free to true"
     )]
     UnseenAhead,
     #[error(

@@ -23,8 +23,6 @@ const ABEAM: f64 = 0.3;
 /// Someone who turns round is noticed after this many seconds, and must then be met at under this many m/s.
 const NOTICING: f64 = 0.15;
 const CREEPING: f64 = 0.3;
-/// The gap to someone who stands seems to vary by this many metres.
-const SCATTER: f64 = 0.02;
 
 /// A disc to steer round, in the base frame.
 #[derive(Clone, Copy)]
@@ -77,13 +75,13 @@ pub fn speed(situation: &Situation, offset: f64) -> f64 {
 /// `wanted`, slowed on its arc so that the robot is not still driving at a track as they meet.
 ///
 /// The safety filter takes everything to stand still, so someone can step into the room that it has kept.
-pub fn tempered(situation: &Situation, wanted: Velocity) -> Velocity {
+pub fn yield_to_tracks(situation: &Situation, wanted: Velocity) -> Velocity {
     if situation.tracks.is_empty() || wanted.linear == 0.0 {
         return wanted;
     }
     let slowest = situation.on_arc(0.0, wanted.angular / wanted.linear.abs());
     // A close pass that braking would not widen may go ahead, and the robot may always leave.
-    let present = |track: &Track| situation.config.robot.distance_to(track.position) - track.radius - SCATTER;
+    let present = |track: &Track| situation.config.robot.distance_to(track.position) - track.radius;
     let enough = |track: &Track| {
         (stopping_gap(situation, slowest, track) - 1e-3).clamp(LAST_GAP / 2.0, LAST_GAP).min(present(track))
     };

@@ -194,6 +194,12 @@ pub enum Failure {
         /// The limit.
         limit: usize,
     },
+    /// A scanned obstacle stands on the last plan, and there is no other.
+    #[error("something that the map lacks blocks the way at {at}, and no other way is wide enough")]
+    Obstructed {
+        /// Where.
+        at: Point,
+    },
     /// The only other way is a detour that takes longer than a wait is likely to.
     #[error("waiting for someone at {at} to move on, since the detour takes {extra:.0} s longer")]
     Waiting {
@@ -248,6 +254,7 @@ impl Failure {
             | Self::Uncertified { .. }
             | Self::TooSharp { .. }
             | Self::CannotManoeuvre { .. }
+            | Self::Obstructed { .. }
             | Self::Waiting { .. }
             | Self::NoProgress { .. }
             | Self::Unprepared { .. }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::dead_reckoning::DeadReckoning;
+use super::observation::{Coverage, Observation};
 use super::sweep::Sweep;
-use super::view::{Coverage, Observation};
 use crate::config::Config;
 use crate::geometry::Point;
 

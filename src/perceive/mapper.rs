@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::observation::{Observation, Sight};
 use super::scan::Scan;
 use super::sweep::{Echo, Sweep};
 use super::track::Track;
 use super::tracker::Tracker;
-use super::view::{Observation, Sight};
 use crate::config::Config;
 use crate::geometry::Point;
 use crate::map::{Explanation, Ray};

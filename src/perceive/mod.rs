@@ -4,11 +4,11 @@ mod cloud;
 mod dead_reckoning;
 mod local_map;
 mod mapper;
+mod observation;
 mod scan;
 mod sweep;
 mod track;
 mod tracker;
-mod view;
 
 pub use cloud::Cloud;
 pub use dead_reckoning::Velocity;
@@ -17,5 +17,5 @@ pub use scan::Scan;
 pub use sweep::{ScanFault, Sweep};
 pub use track::Track;
 pub(crate) use {
-    local_map::LocalMap, local_map::MEMORY, tracker::Tracker, view::Coverage, view::Observation,
+    local_map::LocalMap, local_map::MEMORY, observation::Coverage, observation::Observation, tracker::Tracker,
 };

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use petgraph::unionfind::UnionFind;
 
+use super::observation::{Observation, Sight};
 use super::track::{Estimate, Sighting, Track};
-use super::view::{Observation, Sight};
 use crate::geometry::Point;
 
 /// A hit is compared with the sweeps from this many seconds before.

@@ -35,7 +35,7 @@ pub enum PlanError {
     Abandoned(String),
     #[error("too many requests are waiting")]
     Busy,
-    #[error("the plan was withdrawn: since the map or a parameter changed, it no longer keeps its distance")]
+    #[error("after a scan, or a change to the map or a parameter, the plan no longer keeps its distance")]
     Withdrawn,
     #[error("the plan was withdrawn: the clock has jumped back")]
     Rewound,

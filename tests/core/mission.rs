@@ -217,6 +217,21 @@ fn obstacles_that_shut_a_way_outlive_their_time_and_others_do_not() {
 }
 
 #[test]
+fn a_way_that_a_scanned_obstacle_shuts_is_reported_with_its_place() {
+    let map = Scene::hall(8.0, 1.2);
+    let (mut planner, mut mission) =
+        (map.planner(&Config::default()), Mission::new(Pose::at(7.0, 0.6), Vec::new()));
+    planned(update(&mut mission, &mut planner, (1.0, 0.6), 0.0));
+    planner.observe(&scan(&map.walls(&[[4.0, 0.4, 4.4, 0.8]]), Point::new(1.0, 0.6)), 0.0);
+    assert_eq!(update(&mut mission, &mut planner, (1.0, 0.6), 1.0), Update::Withdrawn);
+    let blocked = update(&mut mission, &mut planner, (1.0, 0.6), 1.0);
+    assert!(
+        matches!(blocked, Update::Blocked(Failure::Obstructed { at }) if (at.x - 4.0).abs() < 0.1),
+        "{blocked:?}"
+    );
+}
+
+#[test]
 fn a_goal_ends_when_the_robot_stands_or_shuttles_but_not_when_it_drives_back_a_long_way() {
     let shuttling: fn(f64) -> f64 = |now| 2.0 + (now / 2.0 % 6.0 - 3.0).abs();
     let cases =

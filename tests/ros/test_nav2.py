@@ -170,10 +170,10 @@ def test_a_robot_that_leaves_the_path_or_turns_on_the_spot_is_not_held_back(stac
 
 def test_a_limit_outlasts_a_recovery_but_not_a_path_that_nobody_drives(stack):
     robot = stack.robot
-    stack.client.ask(goal=pose(1.5, 1), **starting(1, 1))
+    stack.client.ask(goal=pose(1.25, 1), **starting(1, 1))
     robot.linger(0.3)
     assert not robot.limits
-    stack.client.ask(goal=pose(1.5, 1))
+    stack.client.ask(goal=pose(1.25, 1))
     robot.wait(
         lambda: robot.limits and robot.limits[0].speed_limit == 0.2 and robot.limits[-1].speed_limit == 0
     )

@@ -27,7 +27,7 @@ const BOUND_GAP: f64 = 0.02;
 const NEAR_A_HIT: f64 = 300.0;
 const HIT_GAP: f64 = 0.08;
 /// The same for this many metres inside the free width, so that the robot passes midway between a person and a wall.
-const NEAR_THE_EDGE: f64 = 8.0;
+const NEAR_THE_EDGE: f64 = 14.0;
 const EDGE: f64 = 0.4;
 /// The gap to keep from what moves, and the least. A segment pays these weights for each square metre short of them.
 const COMFORTABLE_GAP: f64 = 0.6;

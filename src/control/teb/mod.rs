@@ -5,7 +5,7 @@
 //! neighbouring poses, and the normal equations stay banded.
 
 mod band;
-mod banded;
+mod banded_matrix;
 mod corridor;
 mod cost;
 mod optimise;

@@ -3,7 +3,7 @@
 use nalgebra::{Matrix2, SMatrix, Vector2};
 
 use super::band::{Band, Node};
-use super::banded::Pentadiagonal;
+use super::banded_matrix::Pentadiagonal;
 use super::cost::{Problem, window};
 
 /// Derivatives are taken over this many metres or seconds.

@@ -1,10 +1,10 @@
 //! One goal from its first plan to its end: follow the robot, recheck the path, replan only with cause.
 
 mod arrival;
-mod courtesy;
+mod encounters;
 mod expiry;
-mod headway;
 mod momentum;
+mod progress_checker;
 
 #[cfg(test)]
 mod tests;
@@ -17,9 +17,9 @@ use crate::perceive::Traffic;
 use crate::planner::Planner;
 
 use arrival::Arrival;
-use courtesy::Courtesy;
-use headway::Headway;
+use encounters::Encounters;
 use momentum::Momentum;
+use progress_checker::ProgressChecker;
 
 /// The robot's trail has a point every this many metres, and this many points.
 const TRAIL_SPACING: f64 = 0.1;
@@ -80,8 +80,8 @@ pub struct Mission {
     reviewed: Option<f64>,
     arrival: Arrival,
     momentum: Momentum,
-    courtesy: Courtesy,
-    headway: Headway,
+    encounters: Encounters,
+    progress_checker: ProgressChecker,
 }
 
 impl Mission {
@@ -102,8 +102,8 @@ impl Mission {
             reviewed: None,
             arrival: Arrival::default(),
             momentum: Momentum::default(),
-            courtesy: Courtesy::default(),
-            headway: Headway::default(),
+            encounters: Encounters::default(),
+            progress_checker: ProgressChecker::default(),
         }
     }
 
@@ -120,7 +120,7 @@ impl Mission {
 
     /// Tells it who is about, so that it lets the robot swerve, and waits for those who have only just stopped.
     pub fn set_traffic(&mut self, traffic: Traffic) {
-        self.courtesy.traffic = traffic;
+        self.encounters.traffic = traffic;
     }
 
     /// The plan in force.
@@ -151,14 +151,14 @@ impl Mission {
     }
 
     fn update_within(&mut self, planner: &mut Planner, robot: Pose, now: f64, budget: &Budget) -> Update {
-        self.follow(robot);
+        self.locate(robot);
         self.momentum.observe(robot, now);
         if let Some(goal_offset) = self.arrived(planner.config(), now) {
             return Update::Arrived { goal_offset };
         }
         let (at, limit) = (robot.position, planner.config().replan.progress_timeout);
-        self.courtesy.watch(at, now);
-        if self.headway.watch(at, self.state == State::Following, now) > limit {
+        self.encounters.watch(at, now);
+        if self.progress_checker.watch(at, self.state == State::Following, now) > limit {
             return Update::Failed(Failure::NoProgress { at, limit });
         }
         // Before any planning, which may be slow.
@@ -181,7 +181,7 @@ impl Mission {
             || match self.current() {
                 Some((plan, progress)) => {
                     self.has_strayed(planner.config(), plan, progress, now)
-                        || self.is_spoilt(planner, plan, progress, has_changed)
+                        || self.is_outdated(planner, plan, progress, has_changed)
                 }
                 None => has_changed || is_review_due,
             };
@@ -196,7 +196,7 @@ impl Mission {
         update
     }
 
-    fn follow(&mut self, robot: Pose) {
+    fn locate(&mut self, robot: Pose) {
         let Request { start, trail, via, .. } = &mut self.request;
         *start = robot;
         let moved = trail.first().map_or(f64::INFINITY, |last| last.distance(robot.position));
@@ -212,7 +212,7 @@ impl Mission {
                 .filter(|&&distance| distance > progress.distance() + TRAIL_SPACING)
                 .count();
             if via.drain(..via.len().saturating_sub(ahead)).next().is_some() {
-                self.headway = Headway::default();
+                self.progress_checker = ProgressChecker::default();
             }
         }
     }
@@ -226,10 +226,16 @@ impl Mission {
     }
 
     fn has_strayed(&self, config: &Config, plan: &Plan, progress: &Progress, now: f64) -> bool {
-        progress.off_path() > config.replan.max_deviation && !self.courtesy.is_swerving(plan, progress, now)
+        progress.off_path() > config.replan.max_deviation && !self.encounters.is_swerving(plan, progress, now)
     }
 
-    fn is_spoilt(&self, planner: &mut Planner, plan: &Plan, progress: &Progress, has_changed: bool) -> bool {
+    fn is_outdated(
+        &self,
+        planner: &mut Planner,
+        plan: &Plan,
+        progress: &Progress,
+        has_changed: bool,
+    ) -> bool {
         let (config, masks) = (planner.config(), planner.map().layers().speed_masks_seen);
         self.rules.as_ref().is_none_or(|rules| (&rules.0, rules.1) != (config, masks))
             || (has_changed && planner.at_start_of(plan, |planner| has_narrowed(planner, plan, progress)))
@@ -239,12 +245,15 @@ impl Mission {
         let outcome = match &self.last {
             Some(last) => planner
                 .replan_within(&self.request, &last.0, budget)
-                .and_then(|plan| self.courtesy.weigh(plan, last, now, planner.config())),
+                .and_then(|plan| self.encounters.weigh(plan, last, now, planner.config())),
             None => planner.plan_within(&self.request, budget),
         };
         self.wants_new_plan = outcome == Err(Failure::Cancelled);
         let failure = match outcome {
             Ok(plan) => return self.adopt(planner, plan, budget),
+            Err(failure @ Failure::NoPath { .. }) => {
+                self.obstruction(planner).map_or(failure, |at| Failure::Obstructed { at })
+            }
             Err(failure) => failure,
         };
         let is_transient = planner.has_obstacles() || !planner.map().layers().closures.is_empty();
@@ -265,12 +274,33 @@ impl Mission {
         }
     }
 
+    /// The first scanned obstacle on what is left of the last plan.
+    fn obstruction(&self, planner: &Planner) -> Option<Point> {
+        let ((plan, progress), reach) = (self.last.as_ref()?, planner.config().required_clearance());
+        let obstacles: Vec<Point> = planner.obstacles().collect();
+        plan.waypoints[progress.index()..].iter().find_map(|waypoint| {
+            obstacles.iter().copied().find(|obstacle| obstacle.distance(waypoint.position) < reach)
+        })
+    }
+
     fn take_a_better_route(&mut self, planner: &mut Planner, budget: &Budget) -> Update {
         let fresh = planner.plan_within(&self.request, budget);
         self.compared = Some(planner.map().version());
-        let (Ok(fresh), Some((plan, progress))) = (fresh, self.current()) else { return Update::Unchanged };
-        if planner.is_clearly_better(&fresh.waypoints, &plan.waypoints[progress.index()..]) {
-            self.adopt(planner, fresh, budget)
+        let (Ok(fresh), Some(current @ (plan, progress))) = (fresh, self.current()) else {
+            return Update::Unchanged;
+        };
+        let rest = &plan.waypoints[progress.index()..];
+        if planner.is_clearly_better(&fresh.waypoints, rest) {
+            // It must still be better once the robot has braked for it.
+            let eased =
+                self.momentum.allow_for(planner, &self.request, fresh, current, self.reaction_time, budget);
+            if planner.is_clearly_better(&eased.waypoints, rest)
+                && !self.momentum.is_too_fast_for(&eased, self.reaction_time)
+            {
+                return self.adopt(planner, eased, budget);
+            }
+            self.compared = None;
+            Update::Unchanged
         } else if fresh.goal_offset < plan.goal_offset - LOST_ROOM
             || (fresh.goal_offset == 0.0 && plan.goal_offset > 0.0)
         {

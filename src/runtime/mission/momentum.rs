@@ -13,7 +13,7 @@ const NEGLIGIBLE: f64 = 0.04;
 const GENTLY: f64 = 0.8;
 /// A lead-in is tried at these shares of the way to stop, the shortest first, and then a straight run-out.
 const LEAD_INS: [f64; 4] = [0.3, 0.55, 0.8, 1.1];
-const RUN_OUTS: [f64; 2] = [1.0, 0.6];
+const RUN_OUTS: [f64; 4] = [1.0, 0.8, 0.6, 0.4];
 /// A body may have to stop and turn at the end of either. That takes an excess of this share of its speed.
 const WORTH_A_STOP: f64 = 0.6;
 /// This share of a lead-in is along the robot's heading.
@@ -39,6 +39,11 @@ impl Momentum {
                 robot.yaw.filter(|_| now > then).map_or(0.0, |yaw| moved.dot(&Vector::from_heading(yaw)));
             (self.speed, self.seen) = (forwards / (now - then).abs(), Some((robot.position, now)));
         }
+    }
+
+    /// Whether the robot is too fast to take up `plan`.
+    pub fn is_too_fast_for(&self, plan: &Plan, reaction_time: f64) -> bool {
+        self.speed > Progress::new(plan).speed_limit(plan, reaction_time) + NEGLIGIBLE
     }
 
     /// `plan`, or one that continues the `old` one if the robot is too fast for it.

@@ -18,7 +18,7 @@ const LONGEST_WAIT: f64 = 10.0;
 const FACE_TO_FACE: f64 = 0.3;
 
 #[derive(Clone, Debug, Default)]
-pub struct Courtesy {
+pub struct Encounters {
     pub traffic: Traffic,
     /// When something last moved near the robot.
     last_encounter: Option<f64>,
@@ -26,7 +26,7 @@ pub struct Courtesy {
     waiting: Option<(u64, f64)>,
 }
 
-impl Courtesy {
+impl Encounters {
     pub fn watch(&mut self, robot: Point, now: f64) {
         if self.traffic.moving.iter().any(|track| track.position.distance(robot) < SWERVE_RANGE) {
             self.last_encounter = Some(now);

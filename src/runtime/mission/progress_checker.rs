@@ -12,14 +12,14 @@ const PASSES: u32 = 3;
 const LONGEST_STEP: f64 = 2.0;
 
 #[derive(Clone, Debug, Default)]
-pub struct Headway {
+pub struct ProgressChecker {
     passes: FxHashMap<[i64; 2], u32>,
     /// The robot's square, and when it was seen there.
     last: Option<([i64; 2], f64)>,
     seconds: f64,
 }
 
-impl Headway {
+impl ProgressChecker {
     /// The seconds for which the robot has had a plan since it last reached floor that it has seldom been on.
     pub fn watch(&mut self, robot: Point, has_plan: bool, now: f64) -> f64 {
         let square = [robot.x, robot.y].map(|metres| (metres / SQUARE).floor() as i64);
