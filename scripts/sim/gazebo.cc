@@ -15,6 +15,8 @@
 #include <functional>
 #include <iostream>
 #include <mutex>
+#include <thread>
+#include <vector>
 
 #include <gz/msgs/boolean.pb.h>
 #include <gz/msgs/contacts.pb.h>
@@ -150,6 +152,17 @@ template <typename Message> void request(gz::transport::Node &node, const std::s
   if (!node.Request("/world/clearway/" + service, message, 10000, reply, accepted) || !accepted) fail(service + " is refused");
 }
 
+// The renderer starts on a thread of its own, and a frame that falls due before then is never made.
+void await_sensor(gz::sim::Server &server, gz::transport::Node &node, const std::string &topic) {
+  const auto deadline = std::chrono::steady_clock::now() + PATIENCE;
+  std::vector<gz::transport::MessagePublisher> publishers, subscribers;
+  while (!node.TopicInfo(topic, publishers, subscribers) || publishers.empty()) {
+    if (std::chrono::steady_clock::now() > deadline) fail("nothing publishes " + topic);
+    server.RunOnce(true);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
 }  // namespace
 
 int main(int count, char **arguments) {
@@ -169,6 +182,7 @@ int main(int count, char **arguments) {
   config.SetHeadlessRendering(true);
   config.SetUpdateRate(1e9);
   gz::sim::Server server(config);
+  for (int index = 4; index < count; ++index) await_sensor(server, node, std::string("/") + arguments[index] + "/scan");
 
   long time = 0;
   for (std::string verb; std::cin >> verb;) {
