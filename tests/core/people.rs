@@ -60,6 +60,16 @@ fn it_passes_behind_someone_who_crosses() {
 }
 
 #[test]
+fn a_robot_that_brakes_slowly_yields_in_time() {
+    let (hall, velocity) = (Scene::hall(22.0, 24.0), Vector::new(0.0, 1.3));
+    let person = Disc { centre: Point::new(11.0, 12.0) - velocity * 8.6, radius: 0.25, velocity };
+    let in_a_lane = config("path.max_free_width=0.1 search.time_limit=600");
+    let arena =
+        Arena::new(&hall, vec![person]).with(&hall, &in_a_lane, USUAL, east(1.0, 12.0), east(20.0, 12.0));
+    assert_arrives(&arena.trip(), 0.4, 20.0, 1);
+}
+
+#[test]
 fn it_keeps_right_of_someone_who_comes_head_on() {
     for (width, settings) in [(3.0, ""), (12.0, ""), (4.0, AGV), (5.0, "robot.min_turning_radius=1")] {
         let report = on_collision_course(width, PI, 1.0, &walking_pace(settings)).trip();

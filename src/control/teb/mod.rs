@@ -78,12 +78,16 @@ impl Teb {
 /// The velocities that begin `band`.
 fn steer(band: &Band, corridor: &Corridor, situation: &Situation) -> Proposal {
     const LOOKAHEAD: f64 = 0.25;
-    /// Above this share of the speed allowed, only the limits hold the band back.
-    const FLAT_OUT: f64 = 0.97;
+    /// Above this share of the speed allowed for this many seconds, only the limits hold the band back.
+    const FLAT_OUT: f64 = 0.96;
+    const SOON: f64 = 1.5;
     let (first, now) = (band.segment(corridor, 0), corridor.start.speed);
     // At a constant acceleration the segment's mean speed is reached halfway through its time.
     let share = (2.0 * situation.dt / first.duration).clamp(0.5, 1.0);
-    let is_flat_out = first.speed() > FLAT_OUT * corridor.speed_after(0);
+    // The first segment is too short to show braking.
+    let mut soon = (0..band.0.len() - 1).take_while(|&index| band.0[index].y < SOON);
+    let is_flat_out =
+        soon.all(|index| band.segment(corridor, index).speed() > FLAT_OUT * corridor.speed_after(index));
     let speed = if is_flat_out { corridor.sections[1].speed } else { now + (first.speed() - now) * share };
     let speed = speed.min(situation.top_speed());
 
