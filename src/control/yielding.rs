@@ -117,12 +117,18 @@ pub fn turned_back(track: &Track, hits: &[Point]) -> Option<Track> {
 fn stopping_gap(situation: &Situation, velocity: Velocity, track: &Track) -> f64 {
     let reaction = situation.config.follow.reaction_time;
     let gap = braking_gap(situation, velocity, track, reaction, 0.0);
-    if !is_leading(track, Vector::x() * situation.run.sign()) {
-        return gap;
-    }
-    // Whoever walks ahead may turn round, and it takes a few sweeps to see that.
-    let turned = Track { velocity: -track.velocity, ..*track };
-    gap.min(braking_gap(situation, velocity, &turned, reaction + NOTICING, CREEPING))
+    let ahead = Vector::x() * situation.run.sign();
+    let otherwise = if is_leading(track, ahead) {
+        // It may turn round, and it takes a few sweeps to see that.
+        let turned = Track { velocity: -track.velocity, ..*track };
+        braking_gap(situation, velocity, &turned, reaction + NOTICING, CREEPING)
+    } else if track.velocity.dot(&ahead) < -0.5 * track.velocity.norm() {
+        // It may swerve the same way, so a swerve counts only once it has been made.
+        braking_gap(situation, Velocity { angular: 0.0, ..velocity }, track, reaction, CREEPING)
+    } else {
+        gap
+    };
+    gap.min(otherwise)
 }
 
 /// The least gap to `track` while it is ahead of a robot that brakes after `delay`, until that is down to `speed`.

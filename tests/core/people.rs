@@ -79,6 +79,19 @@ fn it_keeps_right_of_someone_who_comes_head_on() {
 }
 
 #[test]
+fn it_passes_on_the_left_where_the_right_has_no_room() {
+    let (hall, person) = (Scene::hall(16.0, 2.4), Disc::person(15.0, 0.9, -Vector::x()));
+    let arena = Arena::new(&hall, vec![person]).with(
+        &hall,
+        &walking_pace(""),
+        USUAL,
+        east(1.0, 1.2),
+        east(14.0, 1.2),
+    );
+    assert_arrives(&arena.trip(), 0.25, 15.0, 1);
+}
+
+#[test]
 fn every_local_planner_avoids_a_walker_and_a_post() {
     for algorithm in ["dwa", "vfh", "potential_field"] {
         for (width, heading) in [(20.0, FRAC_PI_2), (4.0, PI)] {
@@ -108,6 +121,20 @@ fn two_robots_agree_without_talking() {
             assert_eq!(driver.report.stops, 0);
         }
     }
+}
+
+#[test]
+fn two_robots_that_brake_slowly_meet_at_a_shallow_angle_without_touching() {
+    let (hall, config) = (Scene::hall(13.0, 10.0), config("search.time_limit=600"));
+    for_seeds(6, |rng| {
+        let (from, to) = (between(rng, 3.0, 7.0), between(rng, 3.0, 7.0));
+        let [a, b] = [(); 2].map(|()| between(rng, -0.3, 0.3));
+        let mut arena = Arena::new(&hall, Vec::new())
+            .with(&hall, &config, USUAL, east(2.0, from), Pose::at(11.0, to))
+            .with(&hall, &config, USUAL, Pose::at(11.0, from + a).facing(PI), Pose::at(2.0, to + b));
+        arena.run(|_| {});
+        arena.drivers.iter().for_each(|driver| assert_arrives(&driver.report, 0.1, 25.0, 6));
+    });
 }
 
 #[test]

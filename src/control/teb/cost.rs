@@ -43,10 +43,12 @@ const SPEED_PER_GAP: f64 = 1.5;
 const HURRYING: f64 = 1.0;
 /// Whoever moves also claims the place that they reach in this many seconds, so the robot passes behind.
 const RIGHT_OF_WAY: f64 = 0.7;
-/// Whoever comes head-on also claims this many metres on the robot's left, so the robot keeps right.
-const KEEP_RIGHT: f64 = 0.65;
-/// They do unless they are this many metres to its right already. Up to this many m/s sideways count as none.
+/// Whoever comes towards the robot, by this cosine, also claims places these many metres to its left, so it keeps right.
+const ONCOMING: f64 = 0.6;
+const KEEP_RIGHT: [f64; 3] = [0.65, 1.3, 1.95];
+/// If they are set to pass this many metres to its right, they claim that side instead.
 const HEAD_ON: f64 = 0.45;
+/// Up to this many m/s of theirs sideways count as none.
 const DRIFT: f64 = 0.1;
 /// Whoever walks ahead also claims the place that they left this many seconds ago, since they may turn round.
 const HEADWAY: f64 = 1.2;
@@ -230,25 +232,39 @@ pub fn window(band: &Band, index: usize) -> [Node; 3] {
 fn movers(track: &Track, situation: &Situation, corridor: &Corridor) -> impl Iterator<Item = Mover> + use<> {
     let robot = situation.pose;
     let (mut velocity, here) = (robot * track.velocity, corridor.sections[0].station);
-    let is_oncoming = velocity.dot(&here.tangent) < -0.8 * velocity.norm();
+    let is_oncoming = velocity.dot(&here.tangent) < -ONCOMING * velocity.norm();
     if is_oncoming {
-        // Noise in its course must not decide the side.
+        // Noise in its course must not shift the place where they meet.
         velocity -= here.tangent.left() * here.tangent.perp(&velocity).clamp(-DRIFT, DRIFT);
     }
     let position = robot * track.position + velocity * corridor.start.delay;
     let body = Mover { position, velocity, radius: track.radius + track.uncertainty.min(0.2), claim: None };
     let claim =
         |shift: Vector, weight: f64| Mover { position: position + shift, claim: Some(weight), ..body };
-    let is_head_on = is_oncoming && here.offset_of(position) > corridor.start.offset - HEAD_ON;
     let is_ahead = is_leading(track, robot.inverse_transform_vector(&here.tangent));
     let claims = [
         Some(claim(velocity * RIGHT_OF_WAY, UNCOMFORTABLE)),
-        is_head_on.then(|| claim(here.tangent.left() * KEEP_RIGHT, FIRM_CLAIM)),
         is_ahead.then(|| claim(-velocity * HEADWAY, UNCOMFORTABLE)),
         turned_back(track, situation.hits).map(|back| Mover {
             velocity: -velocity,
             ..claim(robot * (back.position - track.position), FIRM_CLAIM)
         }),
     ];
-    [body].into_iter().chain(claims.into_iter().flatten())
+    let beside = KEEP_RIGHT
+        .map(|metres| is_oncoming.then(|| claim(robot * wrong_side(track, situation) * metres, FIRM_CLAIM)));
+    [body].into_iter().chain(claims.into_iter().chain(beside).flatten())
+}
+
+/// The side of an oncoming `track` that the robot must not pass, as a direction in the base frame.
+///
+/// It is judged by their relative motion, which is the same for both, so two robots agree.
+fn wrong_side(track: &Track, situation: &Situation) -> Vector {
+    let own = Vector::x() * situation.run.sign() * situation.velocity.linear.abs().max(DRIFT);
+    let closing = (own - track.velocity).try_normalize(1e-9).unwrap_or_else(Vector::x);
+    let halfway = situation.station(track.position.coords.norm() / 2.0);
+    let (offset, needed) =
+        (halfway.offset_of(track.position), track.radius + situation.config.robot.radius + LEAST_GAP / 2.0);
+    let only_left_is_open = offset - needed < -halfway.free_right && offset + needed < halfway.free_left;
+    let keeps_right = closing.perp(&track.position.coords) > -HEAD_ON && !only_left_is_open;
+    if keeps_right { closing.left() } else { -closing.left() }
 }
