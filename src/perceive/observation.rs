@@ -98,25 +98,32 @@ impl Observation {
         }
     }
 
-    /// Whether it would show again what `other` hit at `point`. One plane misses what lies above or below it.
+    /// Whether it would show again what `other` hit at `point`. One plane misses what lies above or below it, and
+    /// the last beam of a sector misses what lies just beyond.
     pub fn supersedes(&self, other: &Self, point: Point) -> bool {
-        point.distance(self.sweep.origin) >= self.sweep.least_range
+        let ray = Ray::between(self.sweep.origin, point);
+        ray.range >= self.sweep.least_range
             && (other.sweep.is_planar || !self.sweep.is_planar)
+            && self.flanks(ray).is_some_and(|flanks| self.spans(flanks))
+    }
+
+    /// Whether no blind sector lies between the rays at these indices.
+    fn spans(&self, [right, left]: [usize; 2]) -> bool {
+        self.is_bridged((self.rays[left].bearing - self.rays[right].bearing).rem_euclid(TAU))
     }
 
     pub fn sight_of(&self, point: Point) -> Sight {
         let (ray, count) = (Ray::between(self.sweep.origin, point), self.rays.len());
-        let is_covered = |&[right, left]: &[usize; 2]| {
-            self.is_bridged((self.rays[left].bearing - self.rays[right].bearing).rem_euclid(TAU))
+        let Some([right, _]) = self.flanks(ray).filter(|&flanks| self.spans(flanks)) else {
+            return Sight::Unknown;
         };
-        let Some([right, _]) = self.flanks(ray).filter(is_covered) else { return Sight::Unknown };
         let tolerance = AGREEMENT + AGREEMENT_SHARE * ray.range;
         let beside = ((tolerance / ray.range / self.sweep.increment) as usize).min(count / 4);
         let ranges =
             (0..2 * beside + 2).map(|index| self.rays[(right + count - beside + index) % count].range);
         if ranges.clone().any(|range| (range - ray.range).abs() <= tolerance) {
             Sight::Surface
-        } else if ranges.clone().all(|range| range > ray.range) && self.supersedes(self, point) {
+        } else if ranges.clone().all(|range| range > ray.range) && ray.range >= self.sweep.least_range {
             Sight::Floor
         } else {
             Sight::Unknown

@@ -139,7 +139,8 @@ impl Tracker {
         let compared = hits.into_iter().map(|hit| {
             let sights =
                 [latest, older, oldest].map(|earlier| earlier.map(|earlier| earlier.sight_of(hit.point)));
-            let is_new = sights.contains(&Some(Sight::Floor));
+            // What was put down a moment ago has stood since.
+            let is_new = sights.contains(&Some(Sight::Floor)) && sights[..2] != [Some(Sight::Surface); 2];
             // A sensor's first sweep has nothing to be compared with, and may be its only one.
             let was_there = !is_new && sights[0].is_none_or(|sight| sight == Sight::Surface);
             let has_lasted = !is_new && sights[1..].contains(&Some(Sight::Surface));

@@ -236,7 +236,7 @@ fn a_slow_lidar_and_a_jittery_pose_do_not_make_walls_into_obstacles() {
                 .with(&scene, &walking_pace(""), cheap, east(1.5, 1.5), goal)
                 .trip();
 
-            assert_arrives(&report, 0.0, 1.25 * report.plans[0].duration + 2.0, 2);
+            assert_arrives(&report, 0.0, 1.5 * report.plans[0].duration, 2);
             assert_eq!(report.stops, 0);
         });
     }

@@ -227,7 +227,9 @@ fn the_tail_swings_into_the_blind_sector_unless_a_hit_is_remembered_there() {
     let (map, config) = (Scene::hall(6.0, 4.0), profile("agv"));
     let approach = map.request(&config, &trip((1.0, 2.0, 0.0), (4.0, 2.0, 0.0))).unwrap();
     let turn = map.request(&config, &trip((4.0, 2.0, 0.0), (4.0, 2.0, FRAC_PI_2))).unwrap();
-    for (truth, arrives) in [(map.clone(), true), (map.walls(&[[3.65, 1.4, 3.75, 1.5]]), false)] {
+    // The edge of the lidar's view slides over each post at another speed.
+    let posts = [3.55, 3.6, 3.65, 3.7, 3.8].map(|x| (map.clone().walls(&[[x, 1.4, x + 0.1, 1.5]]), false));
+    for (truth, arrives) in posts.into_iter().chain([(map.clone(), true)]) {
         let mut robot = Robot { lidar_ahead: 0.6, ..with_270_degrees(&truth, &config, Point::new(1.0, 2.0)) };
         assert_eq!(drive(&mut robot, &approach, |_| {}).outcomes, [Outcome::Arrived]);
         let ending = drive(&mut robot, &turn, |_| {});

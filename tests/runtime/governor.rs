@@ -28,7 +28,7 @@ fn on_final_approach() -> Node {
     node.nav2(Nav2Action::FollowPath, true);
     assert_eq!(node.ask(9.0, Purpose::ControllerPath), ["answer ok", "plan ok"]);
     assert_eq!(node.limit(), None, "the plan's 1.5 m/s would speed the controller up");
-    node.move_to(8.5);
+    node.move_to(8.75);
     assert_eq!(node.limit(), Some(0.25));
     node
 }
@@ -56,7 +56,7 @@ fn the_lower_of_its_own_and_another_writers_limit_holds() {
 #[test]
 fn a_robot_that_stands_facing_away_may_turn_freely() {
     let mut node = on_final_approach();
-    node.world.robot = Some(Pose::at(8.5, 2.0).facing(2.0));
+    node.world.robot = Some(Pose::at(8.75, 2.0).facing(2.0));
     node.wait(0.4);
     assert_eq!(node.limit(), Some(0.25));
     node.wait(0.2);

@@ -160,7 +160,7 @@ fn a_silent_planner_stops_the_robot_which_asks_for_a_plan_when_it_is_back() {
 #[test]
 fn each_missing_input_stops_the_robot_until_it_is_back_or_patience_ends() {
     for (fault, cause) in [
-        (Fault::NoOdometry, "odometry is"),
+        (Fault::NoOdometry, "odometry has stopped"),
         (Fault::WildOdometry, "far beyond the robot's limits"),
         (Fault::NoScan, "follow.input_timeout; the lidar is tilted"),
         (Fault::NoPose, "no transform"),
