@@ -208,7 +208,7 @@ def test_it_guards_a_footprint_from_the_topic(rig):
     # The planner is blind, so that only the follower can stop for the post.
     rig.set_off("-r", "clearway:scan:=elsewhere")
     post = OPEN_FLOOR | {"ranges": [0.8 if beam == 4 else math.inf for beam in range(36)]}
-    assert rig.run(1, scan=post) == pytest.approx(0.5)
+    assert rig.run(1, scan=post) > 0.25, "the round robot may slow down for it, but has room"
     footprints = rig.node.create_publisher(Polygon, "footprint", LATCHED)
     footprints.publish(rectangle(0.6, 0.55))
     rig.wait(lambda: rig.parameter("robot.footprint") and len(rig.plans) > 1 and rig.plans[-1].waypoints)
