@@ -64,16 +64,19 @@ fn choose(situation: &Situation) -> Option<Point> {
         .filter(|disc| disc.centre.coords.norm() < disc.radius + radius + 2.0 * LENGTH)
         .collect();
     let is_free = |end: &Point| {
+        let (run, step) = (situation.run, Segment::new(Point::ORIGIN, *end));
         let along = (*end - here.position).dot(&here.tangent);
-        let (there, step) = (situation.station(along), Segment::new(Point::ORIGIN, *end));
+        let on_run = along.min(run.remaining()).max(-run.progress.distance());
+        let there = situation.station(on_run);
         let offset = there.offset_of(*end);
+        // Beyond the ends of the run only the plan's clearance tells what is free.
+        let is_allowed = (on_run == along && there.within_free_width(offset) == offset)
+            || there.position.distance(*end) < there.clearance - situation.config.required_clearance();
         let is_clear_of = |disc: &Disc| {
             step.at(step.project(disc.centre)).distance(disc.centre) > disc.radius + radius + GAP
                 || end.coords.turn_to(disc.centre.coords).abs() > TAU / 4.0 + AWAY
         };
-        (-situation.run.progress.distance()..situation.run.remaining()).contains(&along)
-            && there.within_free_width(offset) == offset
-            && near.iter().all(is_clear_of)
+        is_allowed && near.iter().all(is_clear_of)
     };
     // Onwards is best, and turning takes time.
     let gain = |end: &Point| end.coords.dot(&here.tangent) + 0.3 * end.x;

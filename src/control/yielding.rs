@@ -1,9 +1,12 @@
 //! Giving way to what moves: where a track will be met, how fast to go meanwhile, and when to brake for it.
 
+use std::iter::successors;
+
 use nalgebra::Isometry2;
 
 use super::limits::braked;
 use super::local_planner::Situation;
+use crate::config::Config;
 use crate::geometry::{Point, Vector};
 use crate::perceive::{Track, Velocity};
 
@@ -20,8 +23,10 @@ const LAST_GAP: f64 = 0.15;
 const BRAKING_STEP: f64 = 0.05;
 /// What is less than this many metres ahead for each metre aside is being passed.
 const ABEAM: f64 = 0.3;
-/// Someone who turns round is noticed after this many seconds, and must then be met at under this many m/s.
-const NOTICING: f64 = 0.15;
+/// A track keeps its course for this many seconds. If it then turns at the robot, it stops this many metres short.
+const STEADY: f64 = 0.2;
+const SEPARATION: f64 = 0.1;
+/// What moves at under this many m/s has no course.
 const CREEPING: f64 = 0.3;
 
 /// A disc to steer round, in the base frame.
@@ -87,7 +92,9 @@ pub fn yield_to_tracks(situation: &Situation, wanted: Velocity) -> Velocity {
     };
     let enough: Vec<_> = situation.tracks.iter().map(|track| (track, enough(track))).collect();
     let is_careful = |velocity: &Velocity| {
-        enough.iter().all(|&(track, gap)| stopping_gap(situation, *velocity, track) >= gap)
+        enough.iter().all(|&(track, gap)| {
+            stopping_gap(situation, *velocity, track) >= gap && is_out_of_reach(situation, *velocity, track)
+        })
     };
     [0.0, 0.25, 0.5, 0.75]
         .into_iter()
@@ -113,35 +120,42 @@ pub fn turned_back(track: &Track, hits: &[Point]) -> Option<Track> {
     (until < HORIZON / 2.0).then_some(Track { position, velocity: -track.velocity, ..*track })
 }
 
-/// The least gap to `track` for a robot that takes up `velocity` and then brakes.
-fn stopping_gap(situation: &Situation, velocity: Velocity, track: &Track) -> f64 {
-    let reaction = situation.config.follow.reaction_time;
-    let gap = braking_gap(situation, velocity, track, reaction, 0.0);
-    let ahead = Vector::x() * situation.run.sign();
-    let otherwise = if is_leading(track, ahead) {
-        // It may turn round, and it takes a few sweeps to see that.
-        let turned = Track { velocity: -track.velocity, ..*track };
-        braking_gap(situation, velocity, &turned, reaction + NOTICING, CREEPING)
-    } else if track.velocity.dot(&ahead) < -0.5 * track.velocity.norm() {
-        // It may swerve the same way, so a swerve counts only once it has been made.
-        braking_gap(situation, Velocity { angular: 0.0, ..velocity }, track, reaction, CREEPING)
-    } else {
-        gap
+/// The times and poses of a robot that takes up `velocity` and then brakes, until it is down to `speed`.
+fn braking(
+    situation: &Situation,
+    velocity: Velocity,
+    speed: f64,
+) -> impl Iterator<Item = (f64, Isometry2<f64>)> {
+    let Config { robot, follow, .. } = situation.config;
+    let advance = move |&(time, pose, velocity): &(f64, Isometry2<f64>, Velocity)| {
+        let now = if time < follow.reaction_time { velocity } else { braked(velocity, BRAKING_STEP, robot) };
+        (now.linear.abs() > speed).then(|| (time + BRAKING_STEP, pose * now.displacement(BRAKING_STEP), now))
     };
-    gap.min(otherwise)
+    successors(Some((0.0, Isometry2::identity(), velocity)), advance)
+        .skip(1)
+        .map(|(time, pose, _)| (time, pose))
 }
 
-/// The least gap to `track` while it is ahead of a robot that brakes after `delay`, until that is down to `speed`.
-fn braking_gap(situation: &Situation, mut velocity: Velocity, track: &Track, delay: f64, speed: f64) -> f64 {
+/// The least gap to a `track` that keeps its course, while it is ahead of a robot that brakes from `velocity`.
+fn stopping_gap(situation: &Situation, velocity: Velocity, track: &Track) -> f64 {
+    braking(situation, velocity, 0.0)
+        .map(|(time, pose)| (track.position + track.velocity * time).relative_to(&pose))
+        .filter(|place| place.x * velocity.linear.signum() > ABEAM * place.y.abs())
+        .map(|place| situation.config.robot.distance_to(place) - track.radius)
+        .fold(f64::INFINITY, f64::min)
+}
+
+/// Speed and separation monitoring, as in ISO/TS 15066: wherever `track` turns, it cannot get in front of a
+/// robot that brakes from `velocity` before that has all but stopped.
+fn is_out_of_reach(situation: &Situation, velocity: Velocity, track: &Track) -> bool {
     let robot = &situation.config.robot;
-    let (mut pose, mut time, mut least) = (Isometry2::identity(), 0.0, f64::INFINITY);
-    while velocity.linear.abs() > speed && time < HORIZON {
-        (pose, time) = (pose * velocity.displacement(BRAKING_STEP), time + BRAKING_STEP);
-        let place = (track.position + track.velocity * time).relative_to(&pose);
-        if place.x * velocity.linear.signum() > ABEAM * place.y.abs() {
-            least = least.min(robot.distance_to(place) - track.radius);
-        }
-        velocity = if time < delay { velocity } else { braked(velocity, BRAKING_STEP, robot) };
-    }
-    least
+    let front = Point::new(robot.radius * velocity.linear.signum(), 0.0);
+    // Two may swerve the same way, so a swerve counts only once it has been made.
+    let ways = [velocity, Velocity { angular: 0.0, ..velocity }];
+    let creeping = (2.0 * robot.max_decel * SEPARATION).sqrt();
+    ways.into_iter().flat_map(|way| braking(situation, way, creeping)).all(|(time, pose)| {
+        let place = track.position + track.velocity * time.min(STEADY);
+        let reach = track.radius + track.pace * (time - STEADY).max(0.0);
+        time <= STEADY || place.distance(pose * front) > reach + SEPARATION
+    })
 }

@@ -15,6 +15,8 @@ const ACCELERATION_NOISE: f64 = 0.7;
 const SURPRISE: f64 = 2.5;
 /// In m/s.
 const MOST_SPEED: f64 = 4.0;
+/// A track's pace falls by at most this many m/s².
+const PACE_DECAY: f64 = 0.3;
 /// Radii in metres. Legs are thinner than whoever walks on them.
 const LEAST_RADIUS: f64 = 0.2;
 const MOST_RADIUS: f64 = 1.2;
@@ -33,6 +35,8 @@ pub struct Track {
     pub position: Point,
     /// In m/s.
     pub velocity: Vector,
+    /// Its highest speed of late. The velocity dips as it turns, and this does not.
+    pub pace: f64,
     /// Of the disc that covers it, in metres.
     pub radius: f64,
     /// The standard deviation of its position, in metres.
@@ -98,7 +102,14 @@ impl Estimate {
         let radius = sighting.half_width().clamp(LEAST_RADIUS, MOST_RADIUS);
         let position = sighting.centre(radius);
         Self {
-            track: Track { id, position, velocity: Vector::zeros(), radius, uncertainty: MEASUREMENT_NOISE },
+            track: Track {
+                id,
+                position,
+                velocity: Vector::zeros(),
+                pace: 0.0,
+                radius,
+                uncertainty: MEASUREMENT_NOISE,
+            },
             time: sighting.time,
             covariance: Matrix2::new(MEASUREMENT_NOISE.powi(2), 0.0, 0.0, FIRST_SPEED_NOISE.powi(2)),
             sightings: [sighting].into(),
@@ -126,7 +137,7 @@ impl Estimate {
 
     pub fn update(&mut self, sighting: Sighting) {
         let (mut covariance, position) = self.predicted(sighting.time - self.time);
-        let Track { radius, velocity, .. } = &mut self.track;
+        let Track { radius, velocity, pace, .. } = &mut self.track;
         // What is partly hidden, or is only one leg, has its middle in doubt.
         let doubt = (*radius - sighting.half_width() - 0.05).max(0.0) / 2.0;
         let innovation = sighting.centre(*radius) - position;
@@ -136,6 +147,7 @@ impl Estimate {
         }
         let gain = covariance.column(0) / (covariance.m11 + (MEASUREMENT_NOISE + doubt).powi(2));
         *velocity = (*velocity + innovation * gain.y).cap_magnitude(MOST_SPEED);
+        *pace = velocity.norm().max(*pace - PACE_DECAY * (sighting.time - self.time));
         let centre = position + innovation * gain.x;
         let extent =
             sighting.points.iter().map(|point| point.distance(sighting.centre(*radius))).fold(0.0, f64::max);

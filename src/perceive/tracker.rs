@@ -20,6 +20,8 @@ const LINK: f64 = 0.45;
 const THINNING: f64 = 0.03;
 /// A hit may belong to a track if it is within this many metres of its disc, beyond its uncertainty.
 const GATE: f64 = 0.25;
+/// The same for a track that moves, at the first try and at the second. Whoever turns round is soon this far off.
+const FOLLOWING_GATES: [f64; 2] = [0.35, 0.6];
 /// The side of a long cart seems to stand, for up to this many metres beyond its track.
 const TAIL: f64 = 0.8;
 /// Hits scatter by this many metres.
@@ -156,7 +158,7 @@ impl Tracker {
         let mut tracks: Vec<_> =
             moving.map(|(index, candidate)| (index, candidate.estimate.at(now))).collect();
         let mut sightings = Vec::new();
-        for gate in [GATE / 2.0, 1.5 * GATE] {
+        for gate in FOLLOWING_GATES {
             let owner = |hit: &Hit| {
                 let gap = |track: &Track| {
                     (track.position + track.velocity * (hit.time - now)).distance(hit.point) - track.radius

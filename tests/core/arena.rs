@@ -352,3 +352,27 @@ pub fn crowd(config: &Config, rng: &mut Rng) -> Arena {
     let arena = Arena { bounds, ..Arena::new(&hall, people.collect()) };
     arena.with(&hall, config, USUAL, Pose::at(1.0, 3.5).facing(0.0), Pose::at(21.0, 3.5).facing(0.0))
 }
+
+/// A trip across a hall of 24 m × 12 m among five people who turn without warning, every 2 to 12 m.
+pub fn among_wanderers(config: &Config, rng: &mut Rng) -> Report {
+    let (hall, bounds) = (Scene::hall(24.0, 12.0), [Point::new(3.0, 0.5), Point::new(21.0, 11.5)]);
+    let person = |_| {
+        let velocity = Vector::x() * between(rng, 0.6, 1.4);
+        Disc::person(between(rng, 3.5, 20.5), between(rng, 1.0, 11.0), velocity)
+    };
+    let (mut turn_times, people) = ([0.0; 5], (0..5).map(person).collect());
+    let (start, goal) = (Pose::at(1.0, 6.0).facing(0.0), Pose::at(23.0, 6.0));
+    let mut arena = Arena { bounds, ..Arena::new(&hall, people) }.with(&hall, config, USUAL, start, goal);
+    arena.run(|arena| {
+        let now = arena.now();
+        for (person, time) in arena.discs.iter_mut().zip(&mut turn_times).filter(|(_, time)| **time < now) {
+            let (speed, heading) = (person.velocity.norm(), between(rng, 0.0, TAU));
+            let ahead = person.centre + Vector::from_heading(heading);
+            if (0..2).all(|axis| (bounds[0][axis]..bounds[1][axis]).contains(&ahead[axis])) {
+                person.velocity = Vector::from_heading(heading) * speed;
+                *time = now + between(rng, 2.0, 12.0) / speed;
+            }
+        }
+    });
+    arena.drivers.swap_remove(0).report
+}

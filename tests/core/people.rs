@@ -7,7 +7,7 @@ use clearway::map::Cell;
 use clearway::{Config, Point, Pose};
 use fastrand::Rng;
 
-use crate::arena::{Arena, Disc, Flaws, Report, USUAL, crowd, walking_pace};
+use crate::arena::{Arena, Disc, Flaws, Report, USUAL, among_wanderers, crowd, walking_pace};
 use crate::scene::{FREE, Scene, UNKNOWN, WALL, between, closure, config, for_seeds};
 
 const AGV: &str = "robot.footprint=[[0.6,0.4],[-0.6,0.4],[-0.6,-0.4],[0.6,-0.4]]";
@@ -145,6 +145,14 @@ fn it_crosses_a_crowd() {
     assert!(trips.iter().map(|trip| trip.least_gap).sum::<f64>() / 9.0 > 0.25);
     trips.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     assert!(trips[4].seconds < 23.0 && trips[4].stops == 0);
+}
+
+#[test]
+fn a_robot_that_brakes_slowly_allows_for_people_who_turn_without_warning() {
+    for seed in [18, 45, 86] {
+        let trip = among_wanderers(&config("search.time_limit=600"), &mut Rng::with_seed(seed));
+        assert_arrives(&trip, 0.0, 45.0, 20);
+    }
 }
 
 #[test]
