@@ -6,11 +6,17 @@
   <maintainer email="clearway@example.org">The Clearway project</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- Cargo is needed too, and newer than Ubuntu's: install it with rustup. -->
+  <!-- Cargo is needed too, and rosdep's is too old: install Ubuntu's cargo-1.89, or use rustup. -->
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
-  <build_depend>libclang-dev</build_depend>
+  <build_depend condition="$ROS_DISTRO == jazzy">libclang-dev</build_depend>
 
+  <depend>nav2_core</depend>
+  <depend>nav2_costmap_2d</depend>
+  <depend>pluginlib</depend>
+  <depend>rclcpp</depend>
+  <depend>rclcpp_lifecycle</depend>
+  <depend>tf2_ros</depend>
   <depend>rcl</depend>
   <depend>rcl_action</depend>
 
@@ -30,14 +36,11 @@
   <depend>tf2_msgs</depend>
   <depend>visualization_msgs</depend>
 
+  <!-- Some launch files also use rviz2, ros_gz or nav2_bringup, which would put Gazebo on every robot. -->
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
-  <exec_depend>ros_gz_bridge</exec_depend>
-  <exec_depend>ros_gz_sim</exec_depend>
-  <exec_depend>nav2_bringup</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
-  <exec_depend>rviz2</exec_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

@@ -103,3 +103,6 @@
       controller_max_speed: 0.0 # m/s; must be set when enabled
       least_speed_limit: 0.1   # m/s; a lower limit might trip the progress checker
       costmap_wait: 3.0        # s that a request with no way waits for a newer costmap
+      costmap_timeout: 5.0     # s of silence after which the costmap counts as dead
+      footprint_padding: 0.01  # m; the global costmap's
+      keepout_filter: false    # the keep-out mask follows the global costmap's filter when that is toggled

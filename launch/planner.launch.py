@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ament_index_python.packages import get_package_share_directory
+from ament_index_python.packages import get_package_share_directory, get_packages_with_prefixes
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.conditions import IfCondition
@@ -15,7 +15,7 @@ ARGUMENTS = {
     "map": ("", "A map_server YAML file; empty leaves the choice to the parameter file"),
     "namespace": ("", "The robot's namespace"),
     "use_sim_time": ("", "true or false; empty leaves the choice to the parameter file"),
-    "rviz": ("true", "Whether to start RViz"),
+    "rviz": (str("rviz2" in get_packages_with_prefixes()), "Whether to start RViz"),
 }
 # As in Nav2, each robot's transforms are in its namespace.
 REMAPPINGS = [("/tf", "tf"), ("/tf_static", "tf_static")]

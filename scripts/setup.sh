@@ -209,3 +209,21 @@ build() {
     # Each launch file is linked itself: `ros2 launch` does not look into a linked folder.
     ln -sft "$CLEARWAY_PACKAGE/share/clearway" "$root"/{config,maps} "$root"/launch/*.launch.py
 }
+
+# Packs the last commit and its crates. Cargo finds them by the archive's .cargo/config.toml.
+write_archive() {
+    local name folder=$target/archive
+    name=clearway-$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+    rm -rf "$folder"
+    mkdir -p "$folder/$name/.cargo"
+    git -C "$root" archive HEAD | tar -xC "$folder/$name"
+    (cd "$folder/$name" && cargo vendor --locked --quiet)
+    cat >"$folder/$name/.cargo/config.toml" <<'END'
+source.crates-io.replace-with = "vendored"
+source.vendored.directory = "vendor"
+net.offline = true
+END
+    tar -czf "$target/$name.tar.gz" -C "$folder" "$name"
+    rm -rf "$folder"
+    echo "$target/$name.tar.gz"
+}

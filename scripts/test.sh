@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 with_ros=(--locked --profile "$CLEARWAY_PROFILE" --features ros)
 set -x
 
-cargo fmt --check
+cargo fmt --all --check
 # Macros declare the modules of route finders and local planners, which hides them from cargo fmt.
 rustfmt --check --edition 2024 src/{route,control}/*.rs src/control/*/mod.rs
 shellcheck --external-sources run .ci/run scripts/*.sh
@@ -14,10 +14,10 @@ ruff check --no-cache
 ruff format --no-cache --check
 mypy scripts/*.py scripts/sim scripts/soak
 mypy --scripts-are-modules launch/*.py launch/nav2_setup
-cargo clippy --locked --all-targets -- -D warnings
+cargo clippy --locked --workspace --all-targets -- -D warnings
 cargo clippy "${with_ros[@]}" --all-targets -- -D warnings
 RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps --lib
 cargo check --locked --no-default-features
 
-cargo test --locked
+cargo test --locked --workspace
 python -m pytest

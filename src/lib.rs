@@ -19,6 +19,7 @@ pub mod io;
 pub mod map;
 mod model;
 mod motion;
+pub mod nav2;
 pub mod perceive;
 mod planner;
 #[cfg(feature = "ros")]

@@ -2,6 +2,7 @@
 
 mod edits;
 mod guard;
+mod next_leg;
 mod replan;
 mod roads;
 mod workspace;

@@ -23,6 +23,7 @@ const LAYERS: &[&[&str]] = &[
     &["control"],
     &["runtime"],
     &["io"],
+    &["nav2"],
     &["cli", "ros"],
 ];
 

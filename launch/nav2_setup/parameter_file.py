@@ -33,6 +33,11 @@ class Parameters:
             raise SetupError(f"{self.node} does not set {name}")
         return self.expand(value) if isinstance(value, str) else value
 
+    def as_text(self) -> dict[str, str]:
+        """A list is its items with spaces between them."""
+        items = {name: value if isinstance(value, list) else [value] for name, value in self.values.items()}
+        return {name: " ".join(self.expand(str(item)) for item in value) for name, value in items.items()}
+
     def refusal(self, name: str, wanted: str) -> SetupError:
         return SetupError(f"{name} of {self.node} must be {wanted}, not {self.get(name)!r}")
 

@@ -37,10 +37,12 @@ def prepare(file: ParameterFile, namespace: str, use_sim_time: bool, share: Shar
     settings = Settings(file.node(*names))
     settings.require("nav2.enabled", True)
     settings.take_costmap(costmap, defaults.number("robot.safety_margin"))
-    settings.take_planner(planner)
-    settings.take_controller(controller)
-    settings.take_speed_filter(file.node("local_costmap/local_costmap"))
-    settings.take_speed_filter(costmap)
+    settings.take_servers(planner, controller)
+    # The speed filter speaks only at a change, so a respawned Clearway needs the mask to know its limit.
+    settings.take_filter(file.node("local_costmap/local_costmap"), "SpeedFilter")
+    settings.take_filter(costmap, "SpeedFilter")
+    if settings.take_filter(costmap, "KeepoutFilter"):
+        settings.suggest("nav2.keepout_filter", True)
     # For Nav2's nodes the file outranks the launch argument, and Clearway must keep their time.
     settings.values["use_sim_time"] = planner.flag("use_sim_time", use_sim_time)
     taken = ", ".join(f"{name}={value!r}" for name, value in settings.values.items())

@@ -1,24 +1,17 @@
 """Clearway's parameters, from what a Nav2 parameter file says."""
 
+import json
 import re
-from collections.abc import Callable
+import subprocess
 from pathlib import PurePosixPath
 from typing import Any
 
-from . import SetupError, speeds
+from . import SetupError
 from .parameter_file import Parameters, Values, as_number
 
-NAVFN = "nav2_navfn_planner::NavfnPlanner"
-HYBRID = "nav2_smac_planner::SmacPlannerHybrid"
-# The stock planners' default goal tolerances. All of them cross unknown space by default.
-TOLERANCES = {
-    NAVFN: 0.5,
-    "nav2_smac_planner::SmacPlanner2D": 0.125,
-    HYBRID: 0.25,
-    "nav2_smac_planner::SmacPlannerLattice": 0.25,
-    "nav2_theta_star_planner::ThetaStarPlanner": 0.0,
-}
-SPEED_FILTER = "nav2_costmap_2d::SpeedFilter"
+# The parameter that takes the info topic of each of Nav2's filters.
+FILTERS = {"KeepoutFilter": "node.keepout_info_topic", "SpeedFilter": "node.speed_info_topic"}
+MASK_FILES = {"KeepoutFilter": "map.keepout_file", "SpeedFilter": "map.speed_mask_file"}
 
 
 class Settings:
@@ -41,16 +34,6 @@ class Settings:
         if name not in self.own:
             self.values[name] = value
 
-    def derive(self, name: str, find: Callable[[], Any], use: Callable[[str, Any], None]) -> None:
-        """The clearway section may supply what cannot be found."""
-        try:
-            value = find()
-        except SetupError as error:
-            if name not in self.own:
-                raise SetupError(f"{error}. Correct that, or set {name} in a clearway section") from error
-        else:
-            use(name, value)
-
     def take_costmap(self, costmap: Parameters, default_margin: float) -> None:
         outline = footprint(costmap)
         self.require("robot.footprint", outline)
@@ -63,37 +46,35 @@ class Settings:
         if margin < 0:
             raise self.own.refusal("robot.safety_margin", "0 or more")
         self.values["robot.safety_margin"] = round(margin + padding, 9)
+        self.suggest("nav2.footprint_padding", padding)
         self.require("node.map_frame", costmap.text("global_frame", "map"))
         self.require("node.base_frame", costmap.text("robot_base_frame", "base_link"))
         # At 0 the costmap is never published, and there would be nothing to plan on.
         costmap.positive("publish_frequency", 1.0)
 
-    def take_planner(self, server: Parameters) -> None:
-        names = server.names("planner_plugins", ["GridBased"])
-        # The stock trees ask for GridBased.
-        name = "GridBased" if "GridBased" in names or not names else names[0]
-        plugin = server.text(f"{name}.plugin", NAVFN)
-        unknown, tolerance = f"{name}.allow_unknown", f"{name}.tolerance"
-        if plugin in TOLERANCES or unknown in server:
-            self.suggest("map.allow_unknown", server.flag(unknown, True))
-        if plugin in TOLERANCES or tolerance in server:
-            self.suggest("goal.tolerance", server.number(tolerance, TOLERANCES.get(plugin)))
-        if plugin == HYBRID:
-            self.suggest("robot.min_turning_radius", server.number(f"{name}.minimum_turning_radius", 0.4))
-            motion = server.text(f"{name}.motion_model_for_search", "DUBIN")
-            self.suggest("robot.allow_reverse", motion == "REEDS_SHEPP")
+    def take_servers(self, planner: Parameters, controller: Parameters) -> None:
+        """The command line reads them, by the code that the plugins use."""
+        servers = json.dumps({server.node: server.as_text() for server in (planner, controller)})
+        answer = subprocess.check_output(["clearway", "nav2-settings"], input=servers, text=True)
+        for entry in json.loads(answer):
+            name = entry["name"]
+            if "value" in entry:
+                use = self.require if name == "nav2.controller_max_speed" else self.suggest
+                use(name, entry["value"])
+            elif name not in self.own:
+                raise SetupError(f"{entry['error']}. Correct that, or set {name} in a clearway section")
 
-    def take_speed_filter(self, costmap: Parameters) -> None:
-        """The filter speaks only at a change, so a respawned Clearway needs the mask to know its limit."""
+    def take_filter(self, costmap: Parameters, kind: str) -> bool:
+        """Whether it took the mask of the costmap's first such filter. The user's own outranks that."""
+        if FILTERS[kind] in self.own or self.own.text(MASK_FILES[kind], ""):
+            return False
         for name in costmap.names("filters", []):
-            if costmap.text(f"{name}.plugin", "") == SPEED_FILTER and costmap.flag(f"{name}.enabled", True):
+            if costmap.text(f"{name}.plugin", "").endswith(kind) and costmap.flag(f"{name}.enabled", True):
                 # A relative topic lies in the costmap's own namespace.
                 topic = PurePosixPath(costmap.node).parent / costmap.text(f"{name}.filter_info_topic")
-                self.suggest("node.speed_info_topic", str(topic))
-
-    def take_controller(self, server: Parameters) -> None:
-        self.derive("nav2.controller_max_speed", lambda: speeds.top_speed(server), self.require)
-        self.derive("nav2.least_speed_limit", lambda: round(speeds.least_limit(server), 9), self.suggest)
+                self.values[FILTERS[kind]] = str(topic)
+                return True
+        return False
 
 
 def same(given: Any, derived: Any) -> bool:

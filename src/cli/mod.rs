@@ -3,6 +3,7 @@
 mod bench;
 mod columns;
 mod console;
+mod nav2_settings;
 mod output;
 mod picture;
 mod plan;
@@ -42,6 +43,8 @@ enum Command {
     World(world::Args),
     /// Draw planned against driven tracks
     Tracks(tracks::Args),
+    #[command(hide = true)]
+    Nav2Settings,
 }
 
 /// Runs the command that the process's arguments give.
@@ -53,6 +56,7 @@ pub fn main() -> ExitCode {
         Command::Bench(args) => bench::run(&args, &mut out),
         Command::World(args) => world::run(&args, &mut out),
         Command::Tracks(args) => tracks::run(&args),
+        Command::Nav2Settings => nav2_settings::run(&mut out),
     };
     match succeeded.and_then(|all| Ok(out.flush().map(|()| all)?)) {
         Ok(true) => ExitCode::SUCCESS,

@@ -92,6 +92,10 @@ parameters! {
     struct Config where {
         /// The name of the map's frame, in which a route graph must be. The host sets it.
         map_frame: String = "map".into();
+        /// Whether the map is a Nav2 costmap, whose values under 99 are its inflation and its layers' costs.
+        is_costmap: bool = false;
+        /// The top speed of another's controller that drives the robot, in m/s.
+        controller_speed: Option<f64> = None;
     }
     /// The robot's size and what it can do.
     robot: RobotConfig {
@@ -299,6 +303,11 @@ impl RobotConfig {
 }
 
 impl Config {
+    /// What a limit of 100% means, in m/s.
+    pub fn full_speed(&self) -> f64 {
+        self.controller_speed.unwrap_or(self.robot.max_speed)
+    }
+
     /// Whether the robot ever backs up.
     pub fn may_reverse(&self) -> bool {
         self.robot.allow_reverse && self.heading_matters()

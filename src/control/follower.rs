@@ -83,6 +83,8 @@ pub struct Follower {
     watchdog: StallWatchdog,
     /// In the frame of odometry.
     tracker: Tracker,
+    /// A limit from outside the plan, in m/s.
+    cap: Option<f64>,
 }
 
 /// What a step knows before it has a run to steer along.
@@ -116,6 +118,16 @@ impl Follower {
     /// Gives `filter` a sweep in the base frame, and tracks what moves in it.
     pub fn observe(&mut self, filter: &mut SafetyFilter, sweep: Sweep, config: &Config) {
         self.tracker.update(&filter.observe(sweep, config));
+    }
+
+    /// Keeps to `limit` m/s as well as to the plan's limits, braking to it as hard as it may.
+    pub fn limit_speed(&mut self, limit: Option<f64>) {
+        self.cap = limit;
+    }
+
+    /// What moves, in the base frame.
+    pub fn tracks(&self, filter: &SafetyFilter, now: f64) -> Vec<Track> {
+        tracks(&self.tracker, filter, now)
     }
 
     /// What keeps the robot from going on, if its sensors do.
@@ -165,6 +177,7 @@ impl Follower {
             match self.legs.front_mut() {
                 Some(Leg::Run(run)) => {
                     run.advance(position);
+                    run.cap = self.cap.unwrap_or(f64::INFINITY);
                     if step.is_astray(run) {
                         self.phase = Phase::Astray;
                     } else if step.has_finished(run) {
@@ -249,7 +262,7 @@ impl Step<'_> {
         let (base, hits) = filter.surroundings(self.now);
         let hits: Vec<_> =
             hits.filter(|&hit| !tracker.is_moving(hit)).map(|hit| hit.relative_to(&base)).collect();
-        let tracks: Vec<Track> = tracker.tracks(self.now).map(|track| track.relative_to(&base)).collect();
+        let tracks = tracks(tracker, filter, self.now);
         let situation = Situation {
             run,
             pose,
@@ -296,6 +309,11 @@ impl Step<'_> {
         let rate = approach_speed(angle.abs(), robot.max_yaw_accel, follow.reaction_time);
         vec![Velocity { linear: 0.0, angular: rate.min(most).copysign(angle) }]
     }
+}
+
+fn tracks(tracker: &Tracker, filter: &SafetyFilter, now: f64) -> Vec<Track> {
+    let (base, _) = filter.surroundings(now);
+    tracker.tracks(now).map(|track| track.relative_to(&base)).collect()
 }
 
 /// Along the arc through the end of the run.

@@ -25,6 +25,8 @@ pub struct Run {
     path: Path,
     pub progress: Progress,
     pub gear: Gear,
+    /// A limit from outside the plan, in m/s.
+    pub cap: f64,
 }
 
 /// A turn on the spot.
@@ -115,7 +117,7 @@ impl Run {
         if let [.., before, last] = &mut path.waypoints[..] {
             last.speed_limit = last.speed_limit.max(before.speed_limit);
         }
-        Self { progress: Progress::new(&path), path, gear }
+        Self { progress: Progress::new(&path), path, gear, cap: f64::INFINITY }
     }
 
     /// Notes where the robot is.
@@ -140,7 +142,7 @@ impl Run {
     /// The most speed that the plan allows now, for a robot that must stand in `remaining` metres.
     pub fn top_speed(&self, remaining: f64, config: &Config) -> f64 {
         let (robot, reaction) = (&config.robot, config.follow.reaction_time);
-        self.progress.speed_limit(&self.path, reaction).min(approach_speed(
+        self.progress.speed_limit(&self.path, reaction).min(self.cap).min(approach_speed(
             remaining,
             robot.max_decel,
             reaction,
@@ -168,7 +170,7 @@ impl Run {
             tangent,
             free_left,
             free_right,
-            speed_limit: from.speed_limit + share * (to.speed_limit - from.speed_limit),
+            speed_limit: self.cap.min(from.speed_limit + share * (to.speed_limit - from.speed_limit)),
             clearance: from.clearance.min(to.clearance),
         }
     }

@@ -14,6 +14,7 @@ mod yielding;
 
 pub use crate::perceive::Velocity;
 pub use follower::{Follower, Outcome};
+pub(crate) use limits::approach_speed;
 pub use safety_filter::{Command, MissingInput, SafetyFilter};
 pub use stopping::Hazard;
 

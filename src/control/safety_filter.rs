@@ -117,6 +117,17 @@ impl SafetyFilter {
         self.measured.insert(sweep, config.robot.outer_radius() + SWING_MARGIN, config)
     }
 
+    /// Replaces the obstacles that a local map adds to the sensors' hits. They are in the base frame.
+    pub fn set_mapped(&mut self, obstacles: &[Point], now: f64) {
+        self.measured.set_mapped(obstacles, now);
+        self.commanded.set_mapped(obstacles, now);
+    }
+
+    /// Takes note that someone else has commanded zero.
+    pub fn note_stop(&mut self, now: f64, config: &Config) {
+        self.issue(Velocity::default(), now, config);
+    }
+
     /// The velocity that odometry shows, or the input that is missing or stale.
     pub fn inputs(&self, now: f64, config: &Config) -> Result<Velocity, MissingInput> {
         let stale = |input: String, stamp: f64| {

@@ -2,6 +2,7 @@
 
 use crate::config::{Config, ConfigError, Parameter, Setting, Table, Value, parameters};
 use crate::map::OccupancyGrid;
+use crate::runtime::Controller;
 
 parameters! {
     /// All that a node's parameter file can set.
@@ -43,12 +44,18 @@ parameters! {
     nav2: Nav2Config {
         /// Plan on Nav2's global costmap, and leave goals and driving to Nav2.
         enabled: bool = false;
-        /// The top speed of Nav2's controller. It must be set when `nav2.enabled` is.
+        /// The top speed of Nav2's controller. The node needs it; the plugin only if it cannot read it.
         controller_max_speed: f64 = 0.0, "m/s", 0.0..=50.0;
         /// Clearway sends the controller no lower limit, lest it trip the progress checker.
         least_speed_limit: f64 = 0.1, "m/s", 0.0..=50.0;
         /// How long a request that found no way waits for a newer costmap to try again on.
         costmap_wait: f64 = 3.0, "s", 0.0..=600.0;
+        /// Nothing is planned on a costmap that has been silent for this long, and for three of its periods.
+        costmap_timeout: f64 = 5.0, "s", 0.1..=86400.0;
+        /// The global costmap's `footprint_padding`, which is taken off the body that it publishes.
+        footprint_padding: f64 = 0.01, "m", 0.0..=10.0;
+        /// Whether the keep-out mask is that of a filter in the global costmap, and is off while that is.
+        keepout_filter: bool = false;
     }
 }
 
@@ -94,11 +101,23 @@ impl NodeSettings {
         if !self.config.map.file.is_empty() {
             return Err("map.file must be empty with nav2.enabled, which plans on the global costmap".into());
         }
-        // Lower values are the costmap's own inflation.
-        self.config.map.occupied_threshold = OccupancyGrid::OCCUPIED.into();
+        self.plan_on_costmap();
         // The costmap has the scans already, and clearing it must clear them.
         self.node.scan_topic.clear();
         self.node.cloud_topic.clear();
         Ok(())
+    }
+
+    /// What obeys the speed limits.
+    pub(crate) fn controller(&self) -> Controller {
+        let (reaction_time, least_limit) = (self.node.reaction_time, self.nav2.least_speed_limit);
+        Controller { reaction_time, max_speed: self.config.controller_speed, has_limits: false, least_limit }
+    }
+
+    /// Tells the core that its map is a costmap, and that Nav2's controller drives.
+    pub(crate) fn plan_on_costmap(&mut self) {
+        let config = &mut self.config;
+        (config.is_costmap, config.map.occupied_threshold) = (true, OccupancyGrid::OCCUPIED.into());
+        config.controller_speed = Some(self.nav2.controller_max_speed).filter(|&speed| speed > 0.0);
     }
 }

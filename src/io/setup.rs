@@ -100,7 +100,7 @@ fn speed_mask_source(Config { map, .. }: &Config) -> Option<impl PartialEq> {
 
 /// The same for the graph, whose limits may be shares of the top speed.
 fn graph_source(config: &Config) -> Option<impl PartialEq> {
-    named(&config.roadmap.file).map(|file| (file, config.robot.max_speed, &config.map_frame))
+    named(&config.roadmap.file).map(|file| (file, config.full_speed(), &config.map_frame))
 }
 
 /// Refuses the mask files that a planner would, for a host that has no map yet.

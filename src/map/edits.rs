@@ -60,6 +60,10 @@ impl PreparedMap {
         if self.version() != version || self.has_passing_obstacles() {
             self.static_journal.record(areas.iter().copied());
         }
+        if self.inflation.is_costmap {
+            let costs = self.layer_costs(self.layers.zones.layer_costs.clone(), areas);
+            self.replace_zones(|zones| &mut zones.layer_costs, costs);
+        }
     }
 
     fn has_passing_obstacles(&self) -> bool {

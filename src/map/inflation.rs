@@ -28,6 +28,7 @@ pub(crate) struct Inflation {
     pub has_roads: bool,
     /// So is the heuristic of Hybrid A*.
     pub is_steered: bool,
+    pub is_costmap: bool,
     pub allow_unknown: bool,
     pub occupied_threshold: i8,
 }
@@ -51,6 +52,7 @@ impl Inflation {
             narrow_penalty: config.search.narrow_cost,
             zone_penalty: config.search.zone_cost,
             reach: if wanted <= TILE.into() && !has_roads { TILE } else { MAX_REACH },
+            is_costmap: config.is_costmap,
             allow_unknown: config.map.allow_unknown,
             occupied_threshold: config.map.occupied_threshold as i8,
         })

@@ -20,7 +20,7 @@ pub struct Layers {
     pub obstacle_layer: ObstacleLayer,
     pub keepout: Option<Arc<OccupancyGrid>>,
     pub closures: Vec<Closure>,
-    /// The keep-out mask and the closures, on the grid's cells.
+    /// The keep-out mask, the closures and a costmap's costs, on the grid's cells.
     pub zones: Zones,
     pub speed_mask: Option<SpeedMask>,
     /// How often the speed mask has changed.
@@ -34,7 +34,7 @@ impl Layers {
             obstacle_layer: ObstacleLayer::empty(grid.frame()),
             keepout: None,
             closures: Vec::new(),
-            zones: Zones { keepout: Raster::empty(*grid.frame()), closures: Raster::empty(*grid.frame()) },
+            zones: Zones::empty(*grid.frame()),
             speed_mask: None,
             speed_masks_seen: 0,
             grid,
@@ -50,7 +50,7 @@ impl Layers {
     }
 
     pub fn draw_zones(&mut self) {
-        self.zones = Zones { keepout: self.keepout_raster(), closures: self.closure_raster() };
+        (self.zones.keepout, self.zones.closures) = (self.keepout_raster(), self.closure_raster());
     }
 
     pub fn keepout_raster(&self) -> Raster {

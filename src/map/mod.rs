@@ -17,6 +17,7 @@ mod grid_error;
 mod history;
 mod inflation;
 mod journal;
+mod layer_costs;
 mod layers;
 mod mask;
 mod obstacle_layer;

@@ -11,8 +11,10 @@ use super::doors::{self, Fit};
 use super::field::Field;
 use super::inflation::Inflation;
 use super::journal::Journal;
+use super::layer_costs;
 use super::layers::Layers;
 use super::obstacles::Obstacles;
+use super::raster::Raster;
 use super::tile::{Area, for_each_tile};
 use super::unknown::ConnectivityThroughUnknown;
 use super::{Cell, Frame, Mask};
@@ -59,11 +61,20 @@ impl PreparedMap {
             static_journal: Journal::new(),
             obstacles: Obstacles { field: Field::unmeasured(&blocked, inflation.reach), blocked },
         };
+        map.layers.zones.layer_costs = map.layer_costs(Raster::empty(*map.frame()), &[map.area()]);
         map.refresh(&[map.area()]);
         map.expect_unknown_in(&[map.area()]);
         map.clock.lap("unknown");
         map.journal = Journal::new();
         map
+    }
+
+    /// The `old` costs of a costmap's layers, after a change within `areas`.
+    pub(super) fn layer_costs(&self, mut old: Raster, areas: &[Area]) -> Raster {
+        if self.inflation.is_costmap {
+            layer_costs::update(&mut old, &self.layers.grid, areas);
+        }
+        old
     }
 
     fn area(&self) -> Area {

@@ -90,6 +90,15 @@ impl Raster {
         }
     }
 
+    /// Replaces a tile, in a raster that forbids nothing.
+    pub fn set_graded_tile(&mut self, tile: Tile, values: Option<Values>) {
+        let values = values.filter(|values| *values != [[0; 64]; 64]).map(Box::new);
+        if self.tiles[tile] != values {
+            self.tiles[tile] = values;
+            self.is_graded = self.tiles.values().iter().any(Option::is_some);
+        }
+    }
+
     /// Whether any cell has a cost short of being forbidden.
     pub fn is_graded(&self) -> bool {
         self.is_graded
@@ -115,22 +124,29 @@ impl Raster {
     }
 }
 
-/// Both sources of zones. They are kept apart so that each can change by itself.
+/// The sources of zones. They are kept apart so that each can change by itself.
 #[derive(Clone, Debug)]
 pub struct Zones {
     pub keepout: Raster,
     pub closures: Raster,
+    /// What the layers of a costmap add.
+    pub layer_costs: Raster,
 }
 
 impl Zones {
-    /// The higher of their values.
+    pub fn empty(frame: Frame) -> Self {
+        let empty = Raster::empty(frame);
+        Self { keepout: empty.clone(), closures: empty.clone(), layer_costs: empty }
+    }
+
+    /// The highest of their values.
     #[inline]
     pub fn at(&self, cell: Cell) -> u8 {
-        self.keepout.at(cell).max(self.closures.at(cell))
+        self.keepout.at(cell).max(self.closures.at(cell)).max(self.layer_costs.at(cell))
     }
 
     pub fn is_graded(&self) -> bool {
-        self.keepout.is_graded || self.closures.is_graded
+        self.keepout.is_graded || self.closures.is_graded || self.layer_costs.is_graded
     }
 }
 

@@ -1,7 +1,7 @@
 //! The limits of a speed mask under a moving body.
 
 use super::{Body, Cell, SpeedMask};
-use crate::config::RobotConfig;
+use crate::config::Config;
 use crate::geometry::{Aabb, GridPose};
 use crate::model::Waypoint;
 
@@ -20,13 +20,14 @@ pub struct SlowZones<'a> {
 }
 
 impl<'a> SlowZones<'a> {
-    pub fn new(mask: &'a SpeedMask, robot: &RobotConfig) -> Self {
+    pub fn new(mask: &'a SpeedMask, config: &Config) -> Self {
+        let robot = &config.robot;
         let (frame, footprint) = (mask.grid.frame(), robot.footprint.as_ref());
         Self {
             mask,
             body: Body::new(frame, footprint),
             radius: if footprint.is_some() { 0.0 } else { robot.radius / frame.resolution() },
-            top_speed: robot.max_speed,
+            top_speed: config.full_speed(),
             last: f64::INFINITY,
         }
     }

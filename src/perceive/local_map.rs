@@ -21,6 +21,8 @@ pub struct LocalMap {
     views: VecDeque<Arc<Observation>>,
     /// Those of the newest sweeps, and older ones at which no sensor has looked since, by the sweep that made them.
     hits: Vec<(Arc<Observation>, Vec<Point>)>,
+    /// What another's map says is in the way. It counts as hits do.
+    mapped: Vec<Point>,
 }
 
 impl LocalMap {
@@ -55,8 +57,14 @@ impl LocalMap {
         new
     }
 
+    /// Replaces the mapped obstacles with `points`, which are in the base frame at `time`.
+    pub fn set_mapped(&mut self, points: &[Point], time: f64) {
+        let pose = self.motion.pose_at(time);
+        self.mapped = points.iter().map(|&point| pose * point).collect();
+    }
+
     pub fn hits(&self) -> impl Iterator<Item = Point> {
-        self.hits.iter().flat_map(|(_, points)| points).copied()
+        self.hits.iter().flat_map(|(_, points)| points).chain(&self.mapped).copied()
     }
 
     /// Whether a sweep since `time` has covered `point` in this way.

@@ -1,5 +1,6 @@
 //! Outliving a bug, so that it costs one request and not the process.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Planner;
@@ -11,6 +12,13 @@ use crate::route::Router;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("the planner has a bug, and gave this request up: {0}")]
 pub struct Panic(pub String);
+
+impl From<Box<dyn Any + Send>> for Panic {
+    fn from(payload: Box<dyn Any + Send>) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        Self(text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default().into())
+    }
+}
 
 impl Planner {
     /// Runs `work`. If that panics, the map is prepared afresh, since it may have been left half changed.
@@ -30,10 +38,7 @@ impl Planner {
     }
 
     fn catching<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Result<T, Panic> {
-        catch_unwind(AssertUnwindSafe(|| work(self))).map_err(|payload| {
-            let text = payload.downcast_ref::<String>().map(String::as_str);
-            Panic(text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default().into())
-        })
+        catch_unwind(AssertUnwindSafe(|| work(self))).map_err(Panic::from)
     }
 
     /// Keeps only what the planner was given, and nothing that it made of that.

@@ -114,7 +114,7 @@ impl<H: Host> Coordinator<H> {
     /// Lines up a change.
     pub fn on_change(&mut self, change: Change<H>) {
         if let Change::Mask(Mask::Speed(mask)) = &change {
-            self.governor.mask = Some(mask.clone());
+            self.governor.mask.clone_from(mask);
         }
         self.queue.push(Task::Apply(change));
     }
@@ -259,7 +259,10 @@ impl<H: Host> Coordinator<H> {
         if !is_published_safe {
             self.withdraw_plan();
         }
-        self.effects.extend(closures.map(Effect::ClosuresChanged));
+        if let Some(closures) = closures {
+            self.governor.stop_for(&closures, host, &mut self.effects);
+            self.effects.push(Effect::ClosuresChanged(closures));
+        }
         match report {
             Report::Nothing => {}
             Report::Applied(applied) => self.effects.push(Effect::Applied(applied)),

@@ -1,5 +1,6 @@
 //! The speed governor: limits for Nav2's stock controllers, on a topic where the last writer wins.
 
+use std::mem::replace;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use super::host::Host;
 use super::path_limit::PathLimit;
 use super::snapshot::PublishedPlan;
 use crate::certify::Plan;
-use crate::map::SpeedMask;
+use crate::map::{Closure, SpeedMask};
 
 /// How long a path counts as the robot's while Nav2 does not say that it is navigating.
 const GRACE: Duration = Duration::from_secs(3);
@@ -17,7 +18,7 @@ const GRACE: Duration = Duration::from_secs(3);
 const CROSSING: Duration = Duration::from_secs(1);
 
 /// The actions that say whether the robot is navigating.
-#[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Nav2Action {
@@ -35,17 +36,41 @@ pub enum ForeignLimit {
     MetresPerSecond(f64),
 }
 
+impl ForeignLimit {
+    /// As `nav2_msgs/SpeedLimit` gives it.
+    pub fn new(limit: f64, is_percent: bool) -> Self {
+        match limit {
+            0.0 => Self::Lifted,
+            percent if is_percent => Self::Percent(percent),
+            limit => Self::MetresPerSecond(limit),
+        }
+    }
+
+    /// In m/s, for a controller with this `top` speed; infinite for none.
+    pub fn speed(self, top: f64) -> f64 {
+        match self {
+            Self::Lifted => f64::INFINITY,
+            Self::Percent(percent) => percent / 100.0 * top,
+            Self::MetresPerSecond(limit) => limit,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Governor {
     active: Vec<Nav2Action>,
     /// With the time of its plan.
     path: Option<(PathLimit, Instant)>,
     published: Option<Arc<Plan>>,
-    /// The newest limit from another writer in m/s, which is infinite for none.
-    foreign: Option<f64>,
+    /// The newest limit from another writer.
+    foreign: Option<ForeignLimit>,
     /// The speed filter speaks only at a change. Until it has, this says what it last said.
     pub mask: Option<SpeedMask>,
+    /// What the mask said where the robot was last seen.
+    of_mask: Option<f64>,
     last_sent: Option<Instant>,
+    /// The last limit was one that stops the robot.
+    is_stopping: bool,
 }
 
 impl Governor {
@@ -76,6 +101,14 @@ impl Governor {
         }
     }
 
+    /// Nav2 knows nothing of closures, and may never ask for another path. So the robot is stopped short of one.
+    pub fn stop_for<H: Host>(&mut self, closures: &[Closure], host: &H, out: &mut Vec<Effect<H>>) {
+        if let Some((path, _)) = &mut self.path {
+            path.end_before(closures, host.config());
+            self.govern(host, out);
+        }
+    }
+
     /// Hears whether `action` has an open goal. True if navigation has ended.
     pub fn watch(&mut self, action: Nav2Action, is_active: bool) -> bool {
         let was_active = self.active.contains(&action);
@@ -92,11 +125,7 @@ impl Governor {
 
     /// Hears another writer's limit, which has overwritten its own.
     pub fn hear<H: Host>(&mut self, limit: ForeignLimit, host: &H, out: &mut Vec<Effect<H>>) {
-        self.foreign = Some(match limit {
-            ForeignLimit::Lifted => f64::INFINITY,
-            ForeignLimit::Percent(percent) => percent / 100.0 * host.controller().max_speed,
-            ForeignLimit::MetresPerSecond(limit) => limit,
-        });
+        self.foreign = Some(limit);
         if self.is_governing() || self.last_sent.is_some_and(|sent| host.now().wall - sent < CROSSING) {
             self.govern(host, out);
         }
@@ -108,10 +137,22 @@ impl Governor {
         if self.active.is_empty() && self.path.as_ref().is_some_and(|(_, planned)| now - *planned > GRACE) {
             return self.release(host, out);
         }
-        let (robot, top) = (host.robot().ok(), host.controller().max_speed);
-        let own = self.path.as_mut().and_then(|(path, _)| path.limit(robot?, host));
-        let foreign = self.foreign.or_else(|| self.mask.as_ref()?.limit_at(robot?.position, top));
-        let limit = [own, foreign].into_iter().flatten().fold(top, f64::min);
+        let (robot, controller) = (host.robot().ok(), host.controller());
+        let top = controller.max_speed.unwrap_or(f64::INFINITY);
+        let is_steering = controller.max_speed.is_some() && !controller.has_limits;
+        let mut path = self.path.as_mut().map(|(path, _)| path);
+        let own = path.as_mut().and_then(|path| path.limit(robot, host)).filter(|_| is_steering);
+        let stopping = path.and_then(|path| path.stopping_limit(robot.is_some(), host));
+        let was_stopping = replace(&mut self.is_stopping, stopping.is_some());
+        if !(is_steering || self.is_stopping || was_stopping) {
+            return;
+        }
+        self.of_mask = self
+            .mask
+            .as_ref()
+            .and_then(|mask| robot.and_then(|at| mask.limit_at(at.position, top)).or(self.of_mask));
+        let foreign = self.foreign.map(|limit| limit.speed(top)).or(self.of_mask);
+        let limit = [own, stopping, foreign].into_iter().flatten().fold(top, f64::min);
         // At its top speed or above, DWB would keep the old limit, and RPP and MPPI would speed up.
         out.push(Effect::LimitSpeed((limit < top).then_some(limit)));
         self.last_sent = Some(now);

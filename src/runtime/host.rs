@@ -37,8 +37,10 @@ pub trait Host: Sized {
 pub struct Controller {
     /// The seconds that it takes to act on a limit.
     pub reaction_time: f64,
-    /// Its own top speed in m/s. Only the governor needs it.
-    pub max_speed: f64,
+    /// Its own top speed in m/s, if that is known. Only the governor needs it.
+    pub max_speed: Option<f64>,
+    /// Whether it has the waypoints' limits already, as Clearway's own does.
+    pub has_limits: bool,
     /// The governor asks for no fewer m/s than this.
     pub least_limit: f64,
 }

@@ -12,15 +12,15 @@ use crate::map::{Closure, Frame, OccupancyGrid, SpeedMask};
 use crate::model::Request;
 use crate::perceive::{Sweep, Track};
 
-/// A mask that comes apart from the map.
+/// A mask that comes apart from the map. `None` turns it off.
 #[derive(Clone, strum::EnumDiscriminants)]
 #[strum_discriminants(name(MaskKind), derive(strum::Display), allow(missing_docs), doc = "Which mask.")]
 #[allow(missing_docs)]
 pub enum Mask {
     #[strum_discriminants(strum(to_string = "keep-out"))]
-    Keepout(Arc<OccupancyGrid>),
+    Keepout(Option<Arc<OccupancyGrid>>),
     #[strum_discriminants(strum(to_string = "speed"))]
-    Speed(SpeedMask),
+    Speed(Option<SpeedMask>),
 }
 
 /// A change to what plans are made on.

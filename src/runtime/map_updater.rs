@@ -158,8 +158,8 @@ impl MapUpdater {
         self.masks.retain(|older| MaskKind::from(older) != MaskKind::from(&mask));
         self.masks.push(mask.clone());
         self.edit_layer(|planner| match mask {
-            Mask::Keepout(grid) => planner.set_keepout(Some(grid)),
-            Mask::Speed(mask) => planner.set_speed_mask(Some(mask)),
+            Mask::Keepout(grid) => planner.set_keepout(grid),
+            Mask::Speed(mask) => planner.set_speed_mask(mask),
         });
     }
 

@@ -3,10 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use nalgebra::Isometry2;
+
 use super::host::Host;
 use crate::certify::Plan;
+use crate::config::Config;
+use crate::control::approach_speed;
+use crate::geometry::polygon::signed_distance;
 use crate::geometry::{Point, wrapped};
-use crate::model::{Pose, Progress};
+use crate::map::Closure;
+use crate::model::{Pose, Progress, Waypoint};
 
 /// A robot that stays within this many metres for `STANDING_TIME` is standing.
 const STANDING_DISTANCE: f64 = 0.05;
@@ -14,27 +20,70 @@ const STANDING_TIME: Duration = Duration::from_millis(500);
 /// It has yet to turn if it faces over this many radians away from the path `LOOKAHEAD` metres on.
 const TURN_ANGLE: f64 = 0.5;
 const LOOKAHEAD: f64 = 0.3;
+/// It stops this many metres before a closure's margin, under a limit of this many m/s: 0 would mean none.
+const STOPPING_ROOM: f64 = 0.2;
+const STANDSTILL: f64 = 0.001;
+/// The body's outline is looked at every this many metres.
+const OUTLINE_SPACING: f64 = 0.05;
 
 pub struct PathLimit {
     plan: Arc<Plan>,
     progress: Progress,
     /// Where the robot has been since when.
     rest: Option<(Point, Duration)>,
+    /// The limit where it was last seen on its path.
+    held: Option<f64>,
+    /// Metres along the path at which a closure ends it.
+    barrier: Option<f64>,
 }
 
 impl PathLimit {
     pub fn new(plan: Arc<Plan>, previous: Option<Self>) -> Self {
-        Self { progress: Progress::new(&plan), plan, rest: previous.and_then(|path| path.rest) }
+        let (rest, held) = previous.map_or((None, None), |path| (path.rest, path.held));
+        Self { progress: Progress::new(&plan), plan, rest, held, barrier: None }
     }
 
-    /// The limit in m/s, or `None` if the robot is not driving along this path.
-    pub fn limit(&mut self, robot: Pose, host: &impl Host) -> Option<f64> {
+    /// The limit in m/s, or `None` while the robot turns on the spot. A `robot` that is lost or astray keeps its last.
+    pub fn limit(&mut self, robot: Option<Pose>, host: &impl Host) -> Option<f64> {
+        let Some(robot) = robot else { return self.held };
         self.progress.advance(&self.plan, robot.position);
         // DWB and MPPI turn slower under a limit, while the progress checker counts only distance.
         let is_turning = self.is_standing(robot.position, host.now().stamp) && self.has_yet_to_turn(robot);
+        if self.progress.off_path() > host.config().replan.max_deviation {
+            return self.held;
+        }
         let limit = self.progress.speed_limit(&self.plan, host.controller().reaction_time);
-        (!is_turning && self.progress.off_path() <= host.config().replan.max_deviation)
-            .then_some(limit.max(host.controller().least_limit))
+        self.held = Some(limit.max(host.controller().least_limit));
+        self.held.filter(|_| !is_turning)
+    }
+
+    /// Finds where the path first comes within the margin of one of `closures`. Its way out of one does not count.
+    pub fn end_before(&mut self, closures: &[Closure], config: &Config) {
+        let (robot, outline) = (&config.robot, config.robot.outline(OUTLINE_SPACING));
+        let is_too_near = |at: &Waypoint, area: &[Point]| {
+            let (pose, margin) = (Isometry2::new(at.position.coords, at.yaw), robot.safety_margin - 1e-6);
+            signed_distance(area, at.position) < robot.outer_radius() + margin
+                && (outline.iter().any(|&point| signed_distance(area, pose * point) < margin)
+                    || area.iter().any(|corner| robot.distance_to(corner.relative_to(&pose)) < margin))
+        };
+        let shut = || closures.iter().filter(|closure| closure.cost.is_none());
+        let ahead = self.plan.waypoints[self.progress.index()..].iter();
+        let mut ahead = ahead.filter(|at| at.distance >= self.plan.escape_length);
+        self.barrier = ahead.find(|at| shut().any(|it| is_too_near(at, &it.polygon))).map(|at| at.distance);
+    }
+
+    /// The limit that stops the robot before a closure, once it is near. `is_seen` tells whether its place is known.
+    pub fn stopping_limit(&self, is_seen: bool, host: &impl Host) -> Option<f64> {
+        let (robot, controller) = (&host.config().robot, host.controller());
+        let left =
+            if is_seen { self.barrier? - self.progress.distance() } else { self.barrier.and(Some(0.0))? };
+        let limit =
+            approach_speed((left - STOPPING_ROOM).max(0.0), robot.max_decel, controller.reaction_time);
+        match controller.max_speed {
+            Some(top) => (limit < top).then_some(limit.max(STANDSTILL)),
+            // Any other limit might speed the controller up.
+            None => (limit < robot.max_speed).then_some(STANDSTILL),
+        }
     }
 
     fn is_standing(&mut self, robot: Point, now: Duration) -> bool {

@@ -8,6 +8,7 @@ use super::clock::Moment;
 use super::host::Host;
 use super::route_memory::RouteMemory;
 use super::snapshot::{Snapshot, Version};
+use crate::certify::Plan;
 use crate::map::Cell;
 use crate::model::{Budget, Cancel, Failure, Request};
 use crate::planner::{Planner, Workspace};
@@ -43,12 +44,27 @@ pub struct PendingRequest<H: Host> {
     pub(super) second_try: Option<SecondTry>,
     /// On plans that a change overtook.
     pub(super) time_spent: Duration,
+    /// The earlier legs of its route, with which its answer begins.
+    pub(super) before: Option<Arc<Plan>>,
 }
 
 impl<H: Host> PendingRequest<H> {
     /// A request that fails at `deadline` unless the host can resolve it by then.
     pub fn new(request: H::Request, purpose: Purpose, cancel: Cancel, deadline: Instant) -> Self {
-        Self { request, purpose, cancel, deadline, second_try: None, time_spent: Duration::ZERO }
+        Self {
+            request,
+            purpose,
+            cancel,
+            deadline,
+            second_try: None,
+            time_spent: Duration::ZERO,
+            before: None,
+        }
+    }
+
+    /// As the next leg of a route, if there is one `before` it.
+    pub fn after(self, before: Option<Arc<Plan>>) -> Self {
+        Self { before, ..self }
     }
 
     /// If obstacles shut its way, it waits up to `patience` from `now` for a newer map, and tries again.
@@ -91,9 +107,14 @@ impl QueryPlanner {
         let outcome = workspace.run(planner, |planner| {
             let time_left = (limit - pending.time_spent.as_secs_f64()).max(0.0);
             let budget = Budget::new(time_left, request.cancel.clone());
-            let outcome = match pending.purpose {
-                Purpose::Goal | Purpose::Query => planner.plan_within(request, &budget).map(Arc::new),
-                Purpose::SteadyQuery | Purpose::ControllerPath => self.routes.plan(planner, request, &budget),
+            let outcome = match (&pending.before, pending.purpose) {
+                (Some(before), _) => {
+                    let request = Request { start: planner.pose_after(before), ..request.clone() };
+                    let leg = self.routes.plan(planner, &request, &budget);
+                    leg.and_then(|leg| planner.continue_with(before, &leg, &request, &budget)).map(Arc::new)
+                }
+                (None, Purpose::Goal | Purpose::Query) => planner.plan_within(request, &budget).map(Arc::new),
+                (None, _) => self.routes.plan(planner, request, &budget),
             };
             outcome.map_err(|failure| explain(planner, failure, limit))
         });

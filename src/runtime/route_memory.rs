@@ -9,7 +9,7 @@ use crate::model::{Budget, Failure, Request};
 use crate::planner::Planner;
 
 /// Routes to this many goals are kept, so that other clients do not unsettle the robot's.
-const CAPACITY: usize = 8;
+const CAPACITY: usize = 32;
 /// A goal within this many metres of another is the same goal.
 const SAME_GOAL: f64 = 0.25;
 /// A start farther than this many metres from a route is not on its way along it.

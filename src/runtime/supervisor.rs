@@ -6,8 +6,9 @@ use nalgebra::Isometry2;
 
 use crate::config::Config;
 use crate::control::{Command, Follower, Hazard, Outcome, SafetyFilter, Velocity};
+use crate::geometry::Point;
 use crate::model::Path;
-use crate::perceive::Sweep;
+use crate::perceive::{Sweep, Track};
 
 /// A clock that falls back by more than this has been reset, as by a restarted simulator.
 const REWIND: Duration = Duration::from_secs(1);
@@ -100,12 +101,39 @@ impl Supervisor {
         self.follower.observe(&mut self.filter, sweep, config);
     }
 
+    /// Takes in the obstacles of a local map, in the base frame.
+    pub fn on_mapped(&mut self, obstacles: &[Point]) {
+        self.filter.set_mapped(obstacles, self.now.as_secs_f64());
+    }
+
+    /// Takes in a limit in m/s that holds beside the plan's.
+    pub fn on_speed_limit(&mut self, limit: Option<f64>) {
+        self.follower.limit_speed(limit);
+    }
+
+    /// What moves, in the base frame.
+    pub fn tracks(&self) -> Vec<Track> {
+        self.follower.tracks(&self.filter, self.now.as_secs_f64())
+    }
+
+    /// The host has stopped the robot itself, at `time`, and the plan is over.
+    pub fn on_stopped(&mut self, time: Duration, config: &Config) {
+        self.on_empty_plan();
+        self.filter.note_stop(time.as_secs_f64(), config);
+        self.last_command = Command::STOP;
+    }
+
     /// Follows `path` from now on, or gives the goal up for the reason that the host could not read it.
     pub fn on_plan(&mut self, goal_id: u64, stamp: Duration, path: Result<Path, String>, config: &Config) {
         if self.is_from_before_start(stamp) {
             self.warn("ignored a plan from before this node started; send the goal again".into());
             return self.drop_plan();
         }
+        self.follow(goal_id, path, config);
+    }
+
+    /// The same for a path that cannot be an old message.
+    pub fn follow(&mut self, goal_id: u64, path: Result<Path, String>, config: &Config) {
         self.interrupted = None;
         let same_goal = self.goal.take().filter(|goal| goal.id == goal_id);
         if same_goal.is_none() {
@@ -132,9 +160,13 @@ impl Supervisor {
         if !std::mem::replace(&mut self.has_heard_planner, true) {
             self.effects.push(FollowerEffect::Inform("found the planner".into()));
         }
-        if !is_active || self.is_from_before_start(stamp) {
-            return;
+        if is_active && !self.is_from_before_start(stamp) {
+            self.on_heartbeat(goal_id);
         }
+    }
+
+    /// Takes note that whoever gave the plan is still watching over it.
+    pub fn on_heartbeat(&mut self, goal_id: u64) {
         if let Some(goal) = &mut self.goal {
             goal.last_heartbeat = self.now;
         } else if self.interrupted.take() == Some(goal_id) {

@@ -6,6 +6,7 @@ mod clearance;
 mod compress;
 mod curve;
 mod envelope;
+mod given;
 mod headings;
 mod key;
 mod portals;
@@ -24,7 +25,7 @@ mod tests;
 mod waypoints;
 
 pub(crate) use {
-    envelope::Envelope, reference_path::Passage, reference_path::ReferencePath, relax::relax,
-    resample::Sample, shaper::Shaper, speed::passage_speed, steered::Steered, straighten::straighten,
-    waypoints::SPOT_TURN,
+    envelope::Envelope, given::lift_approach, given::limit_given, reference_path::Passage,
+    reference_path::ReferencePath, relax::relax, resample::Sample, shaper::Shaper, speed::passage_speed,
+    steered::Steered, straighten::straighten, waypoints::SPOT_TURN,
 };

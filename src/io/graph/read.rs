@@ -131,8 +131,7 @@ impl Feature {
 
     fn edge(&self, config: &Config) -> Result<Edge, Problem> {
         let limit = |key| self.figures(key, |limit| limit > 0.0, "above 0; delete the edge to close it");
-        let shares =
-            limit("speed_limit")?.into_iter().map(|percent| percent / 100.0 * config.robot.max_speed);
+        let shares = limit("speed_limit")?.into_iter().map(|percent| percent / 100.0 * config.full_speed());
         let penalties = self.figures("penalty", |metres| (0.0..1e9).contains(&metres), "from 0 to 1e9")?;
         Ok(Edge {
             id: self.required_id("id")?,

@@ -55,7 +55,7 @@ pub struct Edges<'a> {
 impl<'a> Edges<'a> {
     pub fn new(planner: &'a Planner, plan: &'a Plan) -> Self {
         let (map, config) = (planner.map(), planner.config());
-        let zones = map.layers().speed_mask.as_ref().map(|mask| SlowZones::new(mask, &config.robot));
+        let zones = map.layers().speed_mask.as_ref().map(|mask| SlowZones::new(mask, config));
         Self { map, config, plan, zones, reach: map.metres(map.body().reach), list: Vec::new() }
     }
 

@@ -13,6 +13,7 @@ use crate::certify::Plan;
 use crate::geometry::{Planar, Point};
 use crate::map::{Frame, GridError, OccupancyGrid};
 use crate::model::{Status, Step, Waypoint};
+use crate::nav2::costmap::decimal;
 use crate::runtime::Answer;
 
 /// A frame's name without the leading slash that ROS 1 habits add.
@@ -27,11 +28,6 @@ pub fn check_frame(header: &Header, map_frame: &str) -> Result<(), String> {
         return Ok(());
     }
     Err(format!("header.frame_id is {frame}, but node.map_frame is {map_frame}"))
-}
-
-/// `value` by way of its shortest decimal, so that a message's 0.05 is the same as a file's.
-pub fn decimal(value: f32) -> f64 {
-    value.to_string().parse().unwrap_or(f64::NAN)
 }
 
 /// The time since the clock's zero, or zero for a stamp before it.

@@ -5,7 +5,6 @@ use std::thread;
 
 use r2r::geometry_msgs::msg::Polygon;
 
-use super::convert::decimal;
 use super::footprint_memory::{FootprintMemory, NewBody};
 use super::log::{Fatal, Health, Log};
 use super::subscriptions::{LATCHED, Subscriptions};
@@ -13,6 +12,8 @@ use crate::config::Config;
 use crate::geometry::Point;
 use crate::io::NodeSettings;
 use crate::model::Footprint;
+use crate::nav2::Body;
+use crate::nav2::costmap::decimal;
 
 /// A footprint from the topic, or why it is refused.
 pub type PublishedFootprint = Result<Footprint, String>;
@@ -23,8 +24,8 @@ pub fn subscribe<Event: Send + 'static>(
     event: fn(PublishedFootprint) -> Event,
 ) -> r2r::Result<()> {
     let topic = if settings.nav2.enabled { "global_costmap/footprint" } else { "footprint" };
-    // No one subscription hears both kinds of publisher in full. A second copy changes nothing.
-    for qos in [LATCHED, LATCHED.volatile()] {
+    // No one subscription hears every kind of publisher in full. A second copy changes nothing.
+    for qos in [LATCHED, LATCHED.volatile(), LATCHED.volatile().best_effort()] {
         subscriptions.subscribe(topic, qos.keep_last(1), move |polygon| event(read(&polygon)))?;
     }
     Ok(())
@@ -39,9 +40,11 @@ pub fn refusal(cause: impl std::fmt::Display) -> String {
     format!("refused a footprint, and kept the last body: {cause}")
 }
 
-/// Puts `footprint` in force, and logs it if it is new.
-pub fn adopt(footprint: Footprint, config: &mut Config, log: &Log) {
-    if config.robot.footprint.replace(footprint.clone()) != Some(footprint) {
+/// Puts `body` in force, and logs it if it is new.
+pub fn adopt(body: &Body, config: &mut Config, log: &Log) {
+    let before = config.robot.clone();
+    body.put_in(&mut config.robot);
+    if config.robot != before {
         log.inform(&describe(config));
     }
 }

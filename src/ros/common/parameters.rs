@@ -32,6 +32,7 @@ const FIXED: &[&str] = &[
     "node.speed_info_topic",
     "node.follow_rate",
     "nav2.enabled",
+    "nav2.keepout_filter",
     "follow.rate",
     "follow.stamped",
 ];

@@ -16,6 +16,7 @@ use super::plans;
 use super::sensor_cache::SensorCache;
 use crate::control::{SafetyFilter, Velocity};
 use crate::io::NodeSettings;
+use crate::nav2::Body;
 use crate::ros::common::arguments::{self, Arguments, Source};
 use crate::ros::common::clock::{SimTimer, every};
 use crate::ros::common::convert::since_epoch;
@@ -136,7 +137,7 @@ impl FollowerNode {
             Event::Scan(scan) => self.sensors.scans.push(scan),
             Event::Footprint(Ok(footprint)) => {
                 self.footprints.hear(&footprint);
-                footprints::adopt(footprint, &mut self.settings.config, &self.log);
+                footprints::adopt(&Body::Polygon(footprint), &mut self.settings.config, &self.log);
             }
             Event::Footprint(Err(fault)) => self.log.warn(&fault),
             Event::Plan(plan) if plan.waypoints.is_empty() => supervisor.on_empty_plan(),

@@ -5,10 +5,10 @@ use r2r::nav2_msgs::action::{
 };
 
 use super::action_server::{self, Handler};
-use super::error_codes::{THROUGH_POSES, UNKNOWN};
 use super::events::Event;
 use super::requests::{Client, PlanRequest};
 use crate::io::NodeSettings;
+use crate::nav2::error_codes::{THROUGH_POSES, UNKNOWN};
 use crate::ros::common::clock::NodeClock;
 use crate::ros::common::subscriptions::{Events, Subscriptions};
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::costmap::Costmap;
 use super::edits::{Edit, Edited};
 use super::maps::Maps;
 use super::masks::Masks;
@@ -23,6 +24,7 @@ pub struct Context {
     pub frames: TfBuffer,
     pub maps: Maps,
     pub masks: Masks,
+    pub costmap: Costmap,
 }
 
 impl Host for Context {
@@ -40,9 +42,7 @@ impl Host for Context {
     }
 
     fn controller(&self) -> Controller {
-        let NodeSettings { node, nav2, .. } = &self.settings;
-        let (max_speed, least_limit) = (nav2.controller_max_speed, nav2.least_speed_limit);
-        Controller { reaction_time: node.reaction_time, max_speed, least_limit }
+        self.settings.controller()
     }
 
     fn robot(&self) -> Result<Pose, PlanError> {
@@ -50,6 +50,7 @@ impl Host for Context {
     }
 
     fn resolve(&self, request: &PlanRequest) -> Result<Request, PlanError> {
+        self.costmap.check(&self.settings, self.clock.now())?;
         match self.maps.missing().or_else(|| self.masks.missing().map(PlanError::NoMask)) {
             Some(error) => Err(error),
             None => request.in_map_frame(
@@ -66,9 +67,6 @@ impl Host for Context {
     }
 
     fn supersedes(newer: &Edit, older: &Edit) -> bool {
-        matches!(
-            (newer, older),
-            (Edit::Footprint(_), Edit::Footprint(_)) | (Edit::ReadClosures, Edit::ReadClosures)
-        )
+        matches!((newer, older), (Edit::Body(_), Edit::Body(_)) | (Edit::ReadClosures, Edit::ReadClosures))
     }
 }

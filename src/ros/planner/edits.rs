@@ -8,11 +8,11 @@ use r2r::std_srvs::srv::Trigger;
 use super::closures::ClosureCall;
 use crate::io::{NodeSettings, RoadFiles};
 use crate::map::OccupancyGrid;
-use crate::model::Footprint;
+use crate::nav2::Body;
 use crate::ros::common::parameters::{ParameterWrite, Verdict};
 
 pub enum Edit {
-    Footprint(Footprint),
+    Body(Body),
     ClearObstacles(ServiceRequest<Trigger::Service>),
     Closures(ClosureCall),
     ReadClosures,
@@ -21,8 +21,8 @@ pub enum Edit {
 
 /// `unsaved` is why a new footprint will not outlive the node.
 pub enum Edited {
-    Footprint {
-        outcome: Result<Footprint, String>,
+    Body {
+        outcome: Result<Body, String>,
         unsaved: Option<String>,
     },
     ObstaclesCleared(ServiceRequest<Trigger::Service>),

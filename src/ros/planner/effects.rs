@@ -66,11 +66,9 @@ impl PlannerNode {
     fn take_edited(&mut self, edited: Edited) {
         let Self { context, publishers, .. } = self;
         match edited {
-            Edited::Footprint { outcome: Err(fault), .. } => {
-                self.refuse_footprint(footprints::refusal(fault))
-            }
-            Edited::Footprint { outcome: Ok(footprint), unsaved } => {
-                footprints::adopt(footprint, &mut context.settings.config, &publishers.log);
+            Edited::Body { outcome: Err(fault), .. } => self.refuse_footprint(footprints::refusal(fault)),
+            Edited::Body { outcome: Ok(body), unsaved } => {
+                footprints::adopt(&body, &mut context.settings.config, &publishers.log);
                 unsaved.iter().for_each(|why| publishers.complain(why));
             }
             Edited::ObstaclesCleared(call) => confirm(call, Ok(())),

@@ -2,7 +2,7 @@
 
 use r2r::action_msgs::msg::GoalStatusArray;
 use r2r::clearway::srv::{AddClosure, CloseRoad, FailGoal, ListClosures, RemoveClosure};
-use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::geometry_msgs::msg::{PolygonStamped, PoseStamped};
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg as nav;
 use r2r::nav2_msgs::action::NavigateToPose;
@@ -36,6 +36,7 @@ pub enum Event {
     Patch(OccupancyGridUpdate),
     Scan(StampedReading),
     Footprint(PublishedFootprint),
+    CostmapOutline(PolygonStamped),
     ClearObstacles(ServiceRequest<Trigger::Service>),
     FilterInfo(MaskKind, CostmapFilterInfo),
     Mask(MaskKind, Result<Mask, String>),
@@ -95,6 +96,11 @@ pub fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Ev
             subscriptions.subscribe(&topic, qos, move |status| Event::Nav2Status(action, status))?;
         }
         subscriptions.subscribe("speed_limit", volatile().keep_last(100), Event::SpeedLimit)?;
+        subscriptions.subscribe(
+            "global_costmap/published_footprint",
+            QosProfile::sensor_data(),
+            Event::CostmapOutline,
+        )?;
     } else {
         subscriptions.subscribe("goal_pose", volatile(), |goal| Event::Goal(goal, None))?;
         subscriptions

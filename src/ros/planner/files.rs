@@ -8,7 +8,7 @@ use super::edits::{Edit, Edited, InForce};
 use crate::config::Config;
 use crate::io::{ClosureFile, NodeSettings, RoadFiles, SetupError};
 use crate::map::{Closure, OccupancyGrid};
-use crate::model::Footprint;
+use crate::nav2::Body;
 use crate::planner::{Planner, Workspace};
 use crate::ros::common::footprint_memory::{FootprintMemory, NewBody};
 use crate::ros::common::parameters::{Assignments, ParameterWrite, Verdict};
@@ -35,7 +35,7 @@ impl Files<Context> for NodeFiles {
 
     fn apply(&mut self, edit: Edit, updater: &mut MapUpdater) -> Edited {
         match edit {
-            Edit::Footprint(footprint) => self.set_footprint(footprint, updater),
+            Edit::Body(body) => self.set_body(body, updater),
             Edit::ClearObstacles(call) => {
                 updater.edit_layer(Planner::clear_obstacles);
                 Edited::ObstaclesCleared(call)
@@ -64,17 +64,18 @@ impl NodeFiles {
         Planner::with_files(grid, config.clone(), &self.road_files, self.closures.closures().list())
     }
 
-    fn set_footprint(&mut self, footprint: Footprint, updater: &mut MapUpdater) -> Edited {
+    fn set_body(&mut self, body: Body, updater: &mut MapUpdater) -> Edited {
         let mut config = self.settings.config.clone();
-        config.robot.footprint = Some(footprint.clone());
+        body.put_in(&mut config.robot);
         if config != self.settings.config {
             if let Err(fault) = updater.try_edit(|planner| planner.set_config(config.clone())) {
-                return Edited::Footprint { outcome: Err(fault), unsaved: None };
+                return Edited::Body { outcome: Err(fault), unsaved: None };
             }
             self.settings.config = config;
         }
-        let unsaved = self.footprints.keep(NewBody::Published(footprint.clone())).err();
-        Edited::Footprint { outcome: Ok(footprint), unsaved }
+        let new =
+            self.settings.config.robot.footprint.clone().map_or(NewBody::Parameter(None), NewBody::Published);
+        Edited::Body { outcome: Ok(body), unsaved: self.footprints.keep(new).err() }
     }
 
     fn set_parameters(&mut self, change: ParameterWrite, updater: &mut MapUpdater) -> Edited {
@@ -101,7 +102,7 @@ impl NodeFiles {
         let (old, new) = (&self.settings.config, &settings.config);
         // A graph's limits may be shares of the top speed.
         let is_stale = ["map.places_file", "roadmap.file"].iter().any(|name| assignments.has(name))
-            || new.robot.max_speed != old.robot.max_speed;
+            || new.full_speed() != old.full_speed();
         let files = is_stale.then(|| RoadFiles::load(new)).transpose().map_err(text)?;
         if new.map.file == old.map.file {
             updater.try_edit(|planner| planner.set_config(new.clone()))?;

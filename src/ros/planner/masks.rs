@@ -2,23 +2,17 @@
 //!
 //! An info topic says what a mask means, and names the topic that carries it.
 
-use std::sync::Arc;
-
 use futures::future::AbortHandle;
 use r2r::nav_msgs::msg as nav;
 use r2r::nav2_msgs::msg::CostmapFilterInfo;
 
 use crate::io::NodeConfig;
-use crate::map::SpeedMask;
+use crate::nav2::FilterInfo;
 use crate::ros::common::convert;
 use crate::ros::common::log::Health;
 use crate::ros::common::subscriptions::Events;
 use crate::ros::common::subscriptions::LATCHED;
 use crate::runtime::{Mask, MaskKind};
-
-const KEEPOUT: u8 = 0;
-const SPEED_IN_PERCENT: u8 = 1;
-const SPEED_IN_METRES: u8 = 2;
 
 /// The masks that have an info topic, each with that topic.
 pub fn info_topics(node: &NodeConfig) -> impl Iterator<Item = (MaskKind, &str)> {
@@ -27,29 +21,9 @@ pub fn info_topics(node: &NodeConfig) -> impl Iterator<Item = (MaskKind, &str)> 
         .filter(|(_, topic)| !topic.is_empty())
 }
 
-fn check(kind: MaskKind, info: &CostmapFilterInfo) -> Result<(), String> {
-    match (kind, info.type_) {
-        (MaskKind::Keepout, KEEPOUT) => Ok(()),
-        (MaskKind::Speed, SPEED_IN_PERCENT | SPEED_IN_METRES) => {
-            let is_finite = info.base.is_finite() && info.multiplier.is_finite();
-            is_finite.then_some(()).ok_or_else(|| "base and multiplier must be finite".into())
-        }
-        (_, other) => Err(format!("the info has type {other}, which is not that of a {kind} filter")),
-    }
-}
-
-fn read(message: nav::OccupancyGrid, info: &CostmapFilterInfo, map_frame: &str) -> Result<Mask, String> {
+fn read(message: nav::OccupancyGrid, info: FilterInfo, map_frame: &str) -> Result<Mask, String> {
     convert::check_frame(&message.header, map_frame)?;
-    let grid = Arc::new(convert::grid(message).map_err(|error| error.to_string())?);
-    Ok(match info.type_ {
-        KEEPOUT => Mask::Keepout(grid),
-        unit => Mask::Speed(SpeedMask {
-            grid,
-            base: convert::decimal(info.base),
-            multiplier: convert::decimal(info.multiplier),
-            is_percent: unit == SPEED_IN_PERCENT,
-        }),
-    })
+    Ok(info.mask(convert::grid(message).map_err(|error| error.to_string())?))
 }
 
 struct Source {
@@ -86,13 +60,15 @@ impl Masks {
         events: &Events<Event>,
         event: fn(MaskKind, Result<Mask, String>) -> Event,
     ) -> Result<(), String> {
-        check(kind, &info)?;
+        let CostmapFilterInfo { type_: filter_type, filter_mask_topic, base, multiplier, .. } = info;
+        let info = FilterInfo { filter_type, base, multiplier };
+        info.check(kind)?;
         let Some(source) = self.source(kind) else { return Ok(()) };
-        source.topic.clone_from(&info.filter_mask_topic);
+        source.topic = filter_mask_topic;
         let map_frame = map_frame.to_owned();
         let subscription = events.subscribe(source.topic.clone(), LATCHED, move |message| {
             let message = message.map_err(|error| format!("filter_mask_topic is no topic name: {error}"));
-            event(kind, message.and_then(|message| read(message, &info, &map_frame)))
+            event(kind, message.and_then(|message| read(message, info, &map_frame)))
         });
         if let Some(older) = source.subscription.replace(subscription) {
             older.abort();

@@ -7,8 +7,8 @@ use r2r::nav2_msgs::action::NavigateToPose::{self, Feedback};
 use r2r::std_msgs::msg::Header;
 
 use super::action_server::GoalHandle;
-use super::error_codes::{UNKNOWN, code, describe};
 use crate::model::Pose;
+use crate::nav2::error_codes::{UNKNOWN, code, describe};
 use crate::ros::common::convert::{self, duration_message, since_epoch};
 use crate::runtime::{GoalState, GoalStatus, Rewind};
 

@@ -7,6 +7,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{self, Instant};
 
 use super::context::Context;
+use super::costmap::Costmap;
 use super::edits::Edit;
 use super::files::NodeFiles;
 use super::maps::Maps;
@@ -157,7 +158,15 @@ impl PlannerNode {
         let masks = Masks::new(&settings.node);
         Ok(Self {
             runtime: Coordinator::default(),
-            context: Context { settings, road_files, clock, frames: TfBuffer::new(), maps, masks },
+            context: Context {
+                settings,
+                road_files,
+                clock,
+                frames: TfBuffer::new(),
+                maps,
+                masks,
+                costmap: Costmap::default(),
+            },
             navigation: None,
             closures,
             roads: RoadView::default(),
@@ -172,14 +181,19 @@ impl PlannerNode {
     }
 
     fn diagnose(&self) {
-        let Context { settings, clock, maps, masks, .. } = &self.context;
+        let Context { settings, clock, maps, masks, costmap, .. } = &self.context;
         let transforms = match self.context.robot() {
             Ok(robot) => Health::Ok(format!("the robot is at {}", robot.position)),
             Err(error) => Health::Warn(error.to_string()),
         };
         let in_force = || Health::Ok(format!("{} in force", self.closures.len()));
         self.publishers.diagnose([
-            ("map", maps.health()),
+            (
+                "map",
+                costmap
+                    .check(settings, clock.now())
+                    .map_or_else(|why| Health::Error(why.to_string()), |()| maps.health()),
+            ),
             ("masks", masks.health()),
             ("closures", self.closure_fault.clone().map_or_else(in_force, Health::Warn)),
             ("scan", self.scans.health(&settings.node, clock.now())),

@@ -25,7 +25,7 @@ use crate::ros::common::subscriptions::LATCHED;
 use crate::runtime::{Answer, GoalStatus, PlanError};
 
 /// What Nav2's controllers take to mean that there is no limit.
-pub const NO_LIMIT: f64 = 0.0;
+const NO_LIMIT: f64 = 0.0;
 /// The `header.frame_id` of a speed limit, which tells it from those of other writers.
 pub const SIGNATURE: &str = "clearway";
 /// The least time between complaints about a stream of bad messages.

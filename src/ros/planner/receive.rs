@@ -11,9 +11,10 @@ use super::edits::Edit;
 use super::events::Event;
 use super::navigate_to_pose::NavigateToPoseGoal;
 use super::node::PlannerNode;
-use super::publishers::{NO_LIMIT, SIGNATURE};
+use super::publishers::SIGNATURE;
 use super::requests::{Client, PlanRequest};
 use crate::model::Cancel;
+use crate::nav2::Body;
 use crate::ros::common::parameters::Call;
 use crate::ros::common::subscriptions::{Events, confirm, outcome, respond};
 use crate::runtime::{Change, ForeignLimit, Host, MaskKind, PendingRequest, PlanError, Purpose};
@@ -60,28 +61,43 @@ impl PlannerNode {
                 self.forward_scans();
             }
             Event::Map(message, channel) => match context.maps.read(message, channel, map_frame) {
-                Ok(grid) => grid.into_iter().for_each(|grid| runtime.on_change(Change::Map(grid))),
+                Ok(Some(grid)) => {
+                    context.costmap.watchdog.hear(context.clock.now());
+                    let toggled = context.costmap.keepout.on_costmap(&grid);
+                    toggled.into_iter().for_each(|mask| runtime.on_change(Change::Mask(mask)));
+                    runtime.on_change(Change::Map(grid));
+                }
+                Ok(None) => {}
                 Err(fault) => context.maps.refuse(fault, publishers),
             },
             Event::Patch(message) => match context.maps.read_patch(message, map_frame) {
-                Ok(patch) => patch.iter().for_each(|patch| runtime.on_patch(patch)),
+                Ok(patch) => {
+                    context.costmap.watchdog.hear(context.clock.now());
+                    patch.iter().for_each(|patch| runtime.on_patch(patch));
+                }
                 Err(fault) => context.maps.refuse_patch(fault, publishers),
             },
             Event::Scan(scan) => {
                 self.scans.push(scan);
                 self.forward_scans();
             }
-            Event::Footprint(Ok(footprint)) => {
-                self.footprint_fault = None;
-                runtime.on_change(Change::Edit(Edit::Footprint(footprint)));
+            Event::Footprint(footprint) => self.take_body(footprint.map(Body::Polygon)),
+            Event::CostmapOutline(message) => {
+                let Context { costmap, frames, settings, clock, .. } = context;
+                let body = costmap.new_body(&message, frames, settings, clock.now());
+                body.into_iter().for_each(|body| self.take_body(body));
             }
-            Event::Footprint(Err(fault)) => self.refuse_footprint(fault),
             Event::FilterInfo(kind, info) => {
                 if let Err(fault) = context.masks.subscribe(kind, info, map_frame, events, Event::Mask) {
                     self.refuse_mask(kind, fault);
                 }
             }
-            Event::Mask(_, Ok(mask)) => runtime.on_change(Change::Mask(mask)),
+            Event::Mask(_, Ok(mask)) => {
+                if context.settings.nav2.keepout_filter {
+                    context.costmap.keepout.on_mask(&mask);
+                }
+                runtime.on_change(Change::Mask(mask));
+            }
             Event::Mask(kind, Err(fault)) => self.refuse_mask(kind, fault),
             Event::ClearObstacles(call) if runtime.is_busy() => confirm(call, busy()),
             Event::ClearObstacles(call) => runtime.on_change(Change::Edit(Edit::ClearObstacles(call))),
@@ -98,11 +114,7 @@ impl PlannerNode {
             }
             Event::SpeedLimit(message) if message.header.frame_id == SIGNATURE => {}
             Event::SpeedLimit(message) => {
-                let limit = match message.speed_limit {
-                    NO_LIMIT => ForeignLimit::Lifted,
-                    percent if message.percentage => ForeignLimit::Percent(percent),
-                    limit => ForeignLimit::MetresPerSecond(limit),
-                };
+                let limit = ForeignLimit::new(message.speed_limit, message.percentage);
                 runtime.on_foreign_limit(limit, context);
             }
         }
@@ -144,6 +156,16 @@ impl PlannerNode {
             if maps.missing().is_none() {
                 self.runtime.on_change(Change::Sweep(sweep));
             }
+        }
+    }
+
+    fn take_body(&mut self, body: Result<Body, String>) {
+        match body {
+            Ok(body) => {
+                self.footprint_fault = None;
+                self.runtime.on_change(Change::Edit(Edit::Body(body)));
+            }
+            Err(fault) => self.refuse_footprint(fault),
         }
     }
 

@@ -9,10 +9,10 @@ use r2r::nav2_msgs::action::{ComputePathThroughPoses as ThroughPoses, ComputePat
 use r2r::std_msgs::msg::Header;
 
 use super::action_server::GoalHandle;
-use super::error_codes::{THROUGH_POSES, code, describe};
 use crate::config::{Config, Value};
 use crate::io::NodeConfig;
 use crate::model::{Cancel, Pose, Request};
+use crate::nav2::error_codes::{THROUGH_POSES, code, describe};
 use crate::ros::common::convert::{self, check_frame};
 use crate::ros::common::subscriptions::respond;
 use crate::ros::common::tf::{TfBuffer, TfError};

@@ -1,17 +1,18 @@
-//! Nav2's error codes.
+//! The error codes of Nav2's `ComputePathToPose`.
+
+#![allow(missing_docs, reason = "the names are Nav2's")]
 
 use crate::model::Status;
 use crate::runtime::PlanError;
 
-/// The codes of `ComputePathToPose`.
 pub const UNKNOWN: u16 = 200;
-const TF_ERROR: u16 = 202;
-const START_OUTSIDE_MAP: u16 = 203;
-const GOAL_OUTSIDE_MAP: u16 = 204;
-const GOAL_OCCUPIED: u16 = 206;
-const TIMEOUT: u16 = 207;
-const NO_VALID_PATH: u16 = 208;
-const NO_VIAPOINTS_GIVEN: u16 = 209;
+pub const TF_ERROR: u16 = 202;
+pub const START_OUTSIDE_MAP: u16 = 203;
+pub const GOAL_OUTSIDE_MAP: u16 = 204;
+pub const GOAL_OCCUPIED: u16 = 206;
+pub const TIMEOUT: u16 = 207;
+pub const NO_VALID_PATH: u16 = 208;
+pub const NO_VIAPOINTS_GIVEN: u16 = 209;
 /// Those of `ComputePathThroughPoses` are this much higher.
 pub const THROUGH_POSES: u16 = 100;
 

@@ -1,0 +1,22 @@
+# Sets `cargo` and `rustc` to a pair that is new enough. Ubuntu's plain ones are old; its newer ones have a suffix.
+file(STRINGS "${PROJECT_SOURCE_DIR}/Cargo.toml" least REGEX "^rust-version")
+string(REGEX MATCH "[0-9.]+" least "${least}")
+
+string(REPLACE ":" ";" folders "$ENV{PATH}:$ENV{HOME}/.cargo/bin")
+set(candidates ${CARGO})
+foreach(folder ${folders})
+  file(GLOB found "${folder}/cargo" "${folder}/cargo-1.*")
+  list(APPEND candidates ${found})
+endforeach()
+
+foreach(candidate ${candidates})
+  string(REGEX REPLACE "cargo([^/]*)$" "rustc\\1" rustc "${candidate}")
+  execute_process(COMMAND "${rustc}" --version OUTPUT_VARIABLE version ERROR_QUIET)
+  string(REGEX MATCH "[0-9]+\\.[0-9]+" version "${version}")
+  if(version VERSION_GREATER_EQUAL least)
+    set(cargo "${candidate}")
+    message(STATUS "Clearway: building with ${cargo}")
+    return()
+  endif()
+endforeach()
+message(FATAL_ERROR "Clearway needs Rust ${least} or newer: run `sudo apt install cargo-${least}`, or use rustup")
