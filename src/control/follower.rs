@@ -196,6 +196,8 @@ impl Follower {
                 }
                 Some(Leg::Spin(spin)) => {
                     let (left, can_spin) = (spin.follow(yaw), config.robot.min_turning_radius == 0.0);
+                    // Only a body may have to turn the long way round.
+                    let left = if config.heading_matters() { left } else { wrapped(left) };
                     let tolerance = match () {
                         () if is_last => config.follow.goal_angle,
                         () if spin.is_optional && step.filter.last().linear.abs() > STANDING => TURN_IN,

@@ -196,6 +196,10 @@ impl ControllerPlugin {
             () if path.is_empty() => "the path is empty".into(),
             () if !path.iter().all(is_sound) => "the path has a pose that is not finite".into(),
             () if length > LONGEST => format!("the path is over the limit of {LONGEST} m"),
+            // So near the goal, a grid planner's path is a step to a cell's centre, in any direction.
+            () if length < UNDER_WAY && self.last_step.is_some() && path.last() == self.path.last() => {
+                return Ok(());
+            }
             () => {
                 (self.path, self.is_path_new) = (path, true);
                 return Ok(());

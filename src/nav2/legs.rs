@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::certify::Plan;
 use crate::model::{Pose, Request};
+use crate::runtime::Leg;
 
 /// The next leg is asked for within this time of the answer to the last.
 const AT_ONCE: Duration = Duration::from_millis(500);
@@ -15,27 +16,34 @@ pub struct Legs {
     route: Option<(Arc<Plan>, Instant)>,
     /// The goal of each of its legs.
     goals: Vec<Pose>,
-    /// The goals of the route before that were passed through.
-    vias: Vec<Pose>,
+    /// The same for the route before.
+    earlier_goals: Vec<Pose>,
 }
 
 impl Legs {
-    /// The route that `request` continues, if any. A goal that proved to be a via point loses its heading,
-    /// as it would with NavFn.
-    pub fn begin(&mut self, request: &mut Request) -> Option<Arc<Plan>> {
+    /// Where `request` lies in its route. A goal that the last route passed through is taken for a via point,
+    /// whose heading is free.
+    pub fn begin(&mut self, request: &Request) -> Leg {
         let route = self.route.take().filter(|(route, given)| {
             // A robot that has arrived stands on the end of a route too.
             let is_at_end = route.waypoints.last().is_some_and(|end| end.position == request.start.position);
             is_at_end && given.elapsed() < AT_ONCE && self.goals.last() != Some(&request.goal)
         });
         if route.is_none() {
-            self.vias = std::mem::take(&mut self.goals);
-            let end = self.vias.pop();
-            self.vias.retain(|&via| Some(via) != end);
+            self.earlier_goals = std::mem::take(&mut self.goals);
         }
         self.goals.push(request.goal);
-        request.goal.yaw.take_if(|_| self.goals.last().is_some_and(|goal| self.vias.contains(goal)));
-        route.map(|(route, _)| route)
+        let next = self
+            .earlier_goals
+            .iter()
+            .rposition(|&goal| goal == request.goal)
+            .and_then(|at| self.earlier_goals.get(at + 1));
+        Leg { before: route.map(|(route, _)| route), beyond: next.map(|goal| goal.position) }
+    }
+
+    /// Forgets the route, because navigation is over.
+    pub fn end(&mut self) {
+        *self = Self::default();
     }
 
     /// Takes note of the whole route up to the last goal.

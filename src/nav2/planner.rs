@@ -144,7 +144,13 @@ impl PlannerPlugin {
 
     /// Takes note of whether one of Nav2's actions has an open goal.
     pub fn on_nav2_status(&self, action: Nav2Action, is_active: bool) {
-        self.with(|State { host, .. }| host.runtime.on_nav2_status(action, is_active, &host.context));
+        self.with(|State { host, legs, .. }| {
+            let was_navigating = host.runtime.is_monitoring();
+            host.runtime.on_nav2_status(action, is_active, &host.context);
+            if was_navigating && !host.runtime.is_monitoring() {
+                legs.end();
+            }
+        });
     }
 
     /// Takes note of another writer's speed limit.
@@ -172,7 +178,7 @@ impl PlannerPlugin {
 
     /// The path for `request`. If that starts where the last one ended, it continues that without a kink.
     /// `is_cancelled` is polled on this thread.
-    pub fn plan(&self, mut request: Request, is_cancelled: impl Fn() -> bool) -> Result<Path, PlanError> {
+    pub fn plan(&self, request: Request, is_cancelled: impl Fn() -> bool) -> Result<Path, PlanError> {
         let (queries, workspace) = &mut *lock(&self.queries);
         let cancel = request.cancel.clone();
         let poll = || {
@@ -188,7 +194,7 @@ impl PlannerPlugin {
             poll();
         }
         let mut before = None;
-        let (mut ready, mut answer) = self.advance(|state| before = state.ask(&mut request));
+        let (mut ready, mut answer) = self.advance(|state| before = state.ask(request));
         while answer.is_none() && (ready.is_some() || !cancel.is_cancelled()) {
             (ready, answer) = match ready {
                 Some((pending, request, snapshot)) => {
@@ -281,8 +287,9 @@ impl State {
     }
 
     /// Lines `request` up, and gives the route that it continues.
-    fn ask(&mut self, request: &mut Request) -> Option<Arc<Plan>> {
-        let (before, host) = (self.legs.begin(request), &mut self.host);
+    fn ask(&mut self, request: Request) -> Option<Arc<Plan>> {
+        let (leg, host) = (self.legs.begin(&request), &mut self.host);
+        let before = leg.before.clone();
         if before.is_none() {
             self.costmap.take().into_iter().for_each(|grid| host.runtime.on_change(Change::Map(grid)));
             host.settle();
@@ -295,7 +302,7 @@ impl State {
         let deadline = Instant::now() + Duration::from_secs_f64(host.context.settings.node.wait);
         let pending = PendingRequest::new(request.clone(), self.purpose, request.cancel.clone(), deadline);
         (host.ready, host.answer) = (None, None);
-        host.runtime.on_query(pending.after(before.clone()), None, &host.context);
+        host.runtime.on_query(pending.for_leg(leg), None, &host.context);
         before
     }
 

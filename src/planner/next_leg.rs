@@ -12,8 +12,8 @@ use crate::shape::{lift_approach, limit_given};
 
 /// A leg that leaves within this many radians of the heading at the joint has no kink.
 const ALIGNED: f64 = 0.05;
-/// Otherwise these many metres are tried as a straight run-out, and as the sides of a U-turn.
-const SIZES: [f64; 3] = [0.9, 0.5, 0.25];
+/// Otherwise a corner this many metres ahead is tried, and a U-turn there.
+const SIZES: [f64; 3] = [0.8, 0.4, 0.2];
 /// A turn of this many radians from one step to the next is a kink.
 const KINK: f64 = 0.35;
 
@@ -41,15 +41,18 @@ impl Planner {
         let ahead = Vector::from_heading(yaw.unwrap_or_default());
         let first = leg.waypoints.iter().find(|at| at.distance > 0.01);
         let turn = first.map_or(0.0, |at| ahead.turn_to(at.position - position));
-        let mut requests = Vec::new();
+        let mut lead_ins = Vec::new();
         for size in SIZES.into_iter().filter(|&size| turn.abs() > ALIGNED && size < leg.length) {
-            let corner = position + ahead * size / 2.0;
-            let u_turn = vec![corner, corner + ahead.left() * size.copysign(turn)];
-            requests.push(Request { run_out: size, ..request.clone() });
-            requests.extend((turn.abs() > FRAC_PI_2).then(|| Request { lead_in: u_turn, ..request.clone() }));
+            let corner = position + ahead * size;
+            lead_ins.push(vec![corner]);
+            lead_ins.extend(
+                (turn.abs() > FRAC_PI_2)
+                    .then(|| vec![corner, corner + ahead.left() * (1.5 * size).copysign(turn)]),
+            );
         }
-        let bent = requests.iter().filter_map(|request| {
-            self.standing_at(request.start, |planner| planner.run_stages(request, Some(leg), budget, None))
+        let bent = lead_ins.into_iter().filter_map(|lead_in| {
+            let request = Request { lead_in, ..request.clone() };
+            self.standing_at(request.start, |planner| planner.run_stages(&request, Some(leg), budget, None))
                 .ok()
         });
         let legs: Vec<_> = bent.chain([leg.clone()]).collect();
@@ -59,6 +62,16 @@ impl Planner {
             (has_kink(&path.waypoints[joint.saturating_sub(1)..]), OrderedFloat(path.duration))
         });
         self.at_start_of(before, |planner| planner.certify(best.unwrap_or_default()))
+    }
+
+    /// The part of `plan` that leads to its last via point, of which it must have one.
+    pub(crate) fn up_to_last_via(&mut self, plan: &Plan) -> Result<Plan, Failure> {
+        let mut path =
+            Path { key_points: Vec::new(), steps: Vec::new(), goal_offset: 0.0, ..Path::clone(plan) };
+        path.length = path.via_distances.pop().unwrap_or(plan.length);
+        path.waypoints.truncate(plan.waypoints.partition_point(|at| at.distance <= path.length + 1e-9));
+        path.duration = limit_given(&mut path.waypoints, Some(&self.map), &self.config);
+        self.at_start_of(plan, |planner| planner.certify(path))
     }
 
     fn joined(&self, before: &Path, leg: &Path) -> Path {

@@ -277,7 +277,12 @@ impl<H: Host> Coordinator<H> {
     fn after_barrier(&mut self, barrier: Barrier<H>, host: &H) {
         match barrier {
             Barrier::Query(query) => match (query, self.snapshot.clone()) {
-                (query, Some(snapshot)) => {
+                (mut query, Some(snapshot)) => {
+                    if let Query::Plan(pending, _) = &mut query
+                        && pending.purpose == Purpose::ControllerPath
+                    {
+                        pending.under_way = self.governor.under_way(host);
+                    }
                     self.is_querying = true;
                     self.effects.push(Effect::RunQuery(query, Box::new(snapshot)));
                 }

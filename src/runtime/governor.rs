@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::answer::{Answer, PlanError};
 use super::effect::Effect;
 use super::host::Host;
-use super::path_limit::PathLimit;
+use super::path_limit::{PathLimit, UnderWay};
 use super::snapshot::PublishedPlan;
 use crate::certify::Plan;
 use crate::map::{Closure, SpeedMask};
@@ -80,6 +80,10 @@ impl Governor {
 
     pub fn published(&self) -> Option<PublishedPlan> {
         Some(PublishedPlan { plan: self.published.clone()?, passed: 0 })
+    }
+
+    pub fn under_way(&self, host: &impl Host) -> Option<UnderWay> {
+        self.path.as_ref().map(|(path, _)| path.under_way(host))
     }
 
     /// Takes note of an answer that starts where the robot is. After a failure it drives on as before.

@@ -34,7 +34,7 @@ pub use job::{Applied, Change, Job, JobDone, Mask, MaskKind};
 pub use map_updater::{Files, MapUpdater};
 pub use mission::{Mission, Update};
 pub use patches::Patch;
-pub use query::{Draft, PendingRequest, Purpose, Query, QueryPlanner};
+pub use query::{Draft, Leg, PendingRequest, Purpose, Query, QueryPlanner};
 pub use replanning::{MissionStep, MissionStepDone};
 pub use snapshot::Snapshot;
 pub use supervisor::{FollowerEffect, Supervisor};

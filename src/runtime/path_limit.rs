@@ -6,6 +6,7 @@ use std::time::Duration;
 use nalgebra::Isometry2;
 
 use super::host::Host;
+use super::mission::Momentum;
 use crate::certify::Plan;
 use crate::config::Config;
 use crate::control::approach_speed;
@@ -26,11 +27,19 @@ const STANDSTILL: f64 = 0.001;
 /// The body's outline is looked at every this many metres.
 const OUTLINE_SPACING: f64 = 0.05;
 
+/// A robot on a path, for a new plan to continue that.
+pub struct UnderWay {
+    pub momentum: Momentum,
+    pub path: (Plan, Progress),
+    pub reaction_time: f64,
+}
+
 pub struct PathLimit {
     plan: Arc<Plan>,
     progress: Progress,
     /// Where the robot has been since when.
     rest: Option<(Point, Duration)>,
+    momentum: Momentum,
     /// The limit where it was last seen on its path.
     held: Option<f64>,
     /// Metres along the path at which a closure ends it.
@@ -39,14 +48,21 @@ pub struct PathLimit {
 
 impl PathLimit {
     pub fn new(plan: Arc<Plan>, previous: Option<Self>) -> Self {
-        let (rest, held) = previous.map_or((None, None), |path| (path.rest, path.held));
-        Self { progress: Progress::new(&plan), plan, rest, held, barrier: None }
+        let (rest, momentum, held) = previous.map(|it| (it.rest, it.momentum, it.held)).unwrap_or_default();
+        Self { progress: Progress::new(&plan), plan, rest, momentum, held, barrier: None }
+    }
+
+    pub fn under_way(&self, host: &impl Host) -> UnderWay {
+        let (path, reaction_time) =
+            ((Plan::clone(&self.plan), self.progress), host.controller().reaction_time);
+        UnderWay { momentum: self.momentum, path, reaction_time }
     }
 
     /// The limit in m/s, or `None` while the robot turns on the spot. A `robot` that is lost or astray keeps its last.
     pub fn limit(&mut self, robot: Option<Pose>, host: &impl Host) -> Option<f64> {
         let Some(robot) = robot else { return self.held };
         self.progress.advance(&self.plan, robot.position);
+        self.momentum.observe(robot, host.now().stamp.as_secs_f64());
         // DWB and MPPI turn slower under a limit, while the progress checker counts only distance.
         let is_turning = self.is_standing(robot.position, host.now().stamp) && self.has_yet_to_turn(robot);
         if self.progress.off_path() > host.config().replan.max_deviation {

@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 use super::answer::{Answer, PlanError};
 use super::clock::Moment;
 use super::host::Host;
+use super::path_limit::UnderWay;
 use super::route_memory::RouteMemory;
 use super::snapshot::{Snapshot, Version};
 use crate::certify::Plan;
+use crate::geometry::Point;
 use crate::map::Cell;
-use crate::model::{Budget, Cancel, Failure, Request};
+use crate::model::{Budget, Cancel, Failure, Pose, Request};
 use crate::planner::{Planner, Workspace};
 
 /// What a plan is wanted for.
@@ -34,6 +36,15 @@ pub struct SecondTry {
     pub deadline: Instant,
 }
 
+/// What lies on either side of a request that is for one leg of a route.
+#[derive(Clone, Default)]
+pub struct Leg {
+    /// The earlier legs, with which its answer begins.
+    pub before: Option<Arc<Plan>>,
+    /// Where the next is likely to go.
+    pub beyond: Option<Point>,
+}
+
 /// A host's request, from its arrival to its answer.
 pub struct PendingRequest<H: Host> {
     pub(super) request: H::Request,
@@ -44,8 +55,9 @@ pub struct PendingRequest<H: Host> {
     pub(super) second_try: Option<SecondTry>,
     /// On plans that a change overtook.
     pub(super) time_spent: Duration,
-    /// The earlier legs of its route, with which its answer begins.
-    pub(super) before: Option<Arc<Plan>>,
+    pub(super) leg: Leg,
+    /// The robot as it drives the last answer, if it is to drive this one.
+    pub(super) under_way: Option<UnderWay>,
 }
 
 impl<H: Host> PendingRequest<H> {
@@ -58,13 +70,14 @@ impl<H: Host> PendingRequest<H> {
             deadline,
             second_try: None,
             time_spent: Duration::ZERO,
-            before: None,
+            leg: Leg::default(),
+            under_way: None,
         }
     }
 
-    /// As the next leg of a route, if there is one `before` it.
-    pub fn after(self, before: Option<Arc<Plan>>) -> Self {
-        Self { before, ..self }
+    /// As one `leg` of a route.
+    pub fn for_leg(self, leg: Leg) -> Self {
+        Self { leg, ..self }
     }
 
     /// If obstacles shut its way, it waits up to `patience` from `now` for a newer map, and tries again.
@@ -107,20 +120,65 @@ impl QueryPlanner {
         let outcome = workspace.run(planner, |planner| {
             let time_left = (limit - pending.time_spent.as_secs_f64()).max(0.0);
             let budget = Budget::new(time_left, request.cancel.clone());
-            let outcome = match (&pending.before, pending.purpose) {
-                (Some(before), _) => {
-                    let request = Request { start: planner.pose_after(before), ..request.clone() };
-                    let leg = self.routes.plan(planner, &request, &budget);
-                    leg.and_then(|leg| planner.continue_with(before, &leg, &request, &budget)).map(Arc::new)
+            let outcome = match pending.purpose {
+                Purpose::Goal | Purpose::Query => planner.plan_within(request, &budget).map(Arc::new),
+                Purpose::SteadyQuery | Purpose::ControllerPath => {
+                    self.plan_leg(planner, &pending, request, &budget)
                 }
-                (None, Purpose::Goal | Purpose::Query) => planner.plan_within(request, &budget).map(Arc::new),
-                (None, _) => self.routes.plan(planner, request, &budget),
             };
             outcome.map_err(|failure| explain(planner, failure, limit))
         });
         let outcome = outcome.unwrap_or_else(|panic| Err(panic.into()));
         let answer = Answer { outcome, planning_time: pending.time_spent + began.elapsed() };
         Draft { pending, answer, made_on: version }
+    }
+
+    /// With the next leg in view, so that it ends on a heading that suits both.
+    fn plan_leg(
+        &mut self,
+        planner: &mut Planner,
+        pending: &PendingRequest<impl Host>,
+        request: &Request,
+        budget: &Budget,
+    ) -> Result<Arc<Plan>, Failure> {
+        let farther = pending.leg.beyond.and_then(|position| {
+            let via = [&request.via[..], &[request.goal.position]].concat();
+            let request = Request { via, goal: Pose { position, yaw: None }, ..request.clone() };
+            let route = self.plan_steadily(planner, pending, &request, budget).ok()?;
+            planner.up_to_last_via(&route).ok().map(Arc::new)
+        });
+        farther.map_or_else(|| self.plan_steadily(planner, pending, request, budget), Ok)
+    }
+
+    /// On the route of the last answer, and with no sudden turn after an earlier leg or at the robot's speed.
+    fn plan_steadily(
+        &mut self,
+        planner: &mut Planner,
+        pending: &PendingRequest<impl Host>,
+        request: &Request,
+        budget: &Budget,
+    ) -> Result<Arc<Plan>, Failure> {
+        if let Some(before) = &pending.leg.before {
+            let request = Request { start: planner.pose_after(before), ..request.clone() };
+            let leg = self.routes.plan(planner, &request, budget)?;
+            return planner.continue_with(before, &leg, &request, budget).map(Arc::new);
+        }
+        let plan = self.routes.plan(planner, request, budget)?;
+        Ok(match &pending.under_way {
+            Some(UnderWay { momentum, path, reaction_time })
+                if momentum.is_too_fast_for(&plan, *reaction_time) =>
+            {
+                Arc::new(momentum.allow_for(
+                    planner,
+                    request,
+                    Plan::clone(&plan),
+                    path,
+                    *reaction_time,
+                    budget,
+                ))
+            }
+            _ => plan,
+        })
     }
 }
 

@@ -16,6 +16,7 @@ COSTMAP, CONTROLLER = "global_costmap/global_costmap", "controller_server"
 TO_POSE, THROUGH_POSES = STOCK_TREES
 RPP = "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"
 HYBRID = "nav2_smac_planner::SmacPlannerHybrid"
+LATTICE = "nav2_smac_planner::SmacPlannerLattice"
 MPPI = "nav2_mppi_controller::MPPIController"
 SHIM = "nav2_rotation_shim_controller::RotationShimController"
 FILE = """\
@@ -84,6 +85,7 @@ def test_what_the_file_leaves_out_takes_nav2s_default(user):
         "nav2.enabled": True,
         "nav2.controller_max_speed": 0.4,
         "nav2.least_speed_limit": 0.1,
+        "nav2.footprint_padding": 0.01,
         "robot.footprint": "",
         "robot.radius": 0.3,
         "robot.safety_margin": 0.11,
@@ -125,6 +127,33 @@ def test_a_car_keeps_its_turning_radius(user):
     car = {"minimum_turning_radius": 1.2, "motion_model_for_search": "REEDS_SHEPP"}
     values = user.launch({"planner_server": {"GridBased": {"plugin": HYBRID, **car}}})
     assert (values["robot.min_turning_radius"], values["robot.allow_reverse"]) == (1.2, True)
+
+
+def test_a_car_is_known_by_its_lattice_or_its_controller(user):
+    def radius(changes):
+        return user.launch(changes).get("robot.min_turning_radius")
+
+    for model, expected in ("ackermann", 1.0), ("diff", 0.0):
+        file = user.save(
+            "a.json", json.dumps({"lattice_metadata": {"motion_model": model, "turning_radius": 1}})
+        )
+        assert (
+            radius({"planner_server": {"GridBased": {"plugin": LATTICE, "lattice_filepath": str(file)}}})
+            == expected
+        )
+    assert radius({"planner_server": {"GridBased.plugin": LATTICE}}) == 0.5
+    mppi = {"plugin": MPPI, "vx_max": 0.5, "AckermannConstraints": {"min_turning_r": 0.7}}
+    assert radius({CONTROLLER: {"FollowPath": {**mppi, "motion_model": "Ackermann"}}}) == 0.7
+    assert radius({CONTROLLER: {"FollowPath": {**mppi, "motion_model": "DiffDrive"}}}) is None
+
+
+def test_the_keepout_filters_mask_is_taken_unless_clearway_has_its_own(user):
+    zones = {"plugin": "nav2_costmap_2d::KeepoutFilter", "filter_info_topic": "/info"}
+    costmap = {COSTMAP: {"robot_radius": 0.3, "filters": ["zones"], "zones": zones}}
+    values = user.launch(costmap)
+    assert (values["node.keepout_info_topic"], values["nav2.keepout_filter"]) == ("/info", True)
+    values = user.launch({**costmap, "clearway": {"map.keepout_file": "zones.yaml"}})
+    assert not {"node.keepout_info_topic", "nav2.keepout_filter"} & set(values)
 
 
 @pytest.mark.parametrize(
@@ -218,6 +247,7 @@ def test_clearway_takes_the_file_and_still_catches_a_misspelling(user):
         ({CONTROLLER: {"FollowPath.max_speed_xy": -1.0}}, "max_speed_xy .* above 0"),
         ({CONTROLLER: {"FollowPath.plugin": "acme::Pilot"}}, "set nav2.controller_max_speed"),
         ({"/**": {"progress_checker.plugin": "acme::Checker"}}, "set nav2.least_speed_limit"),
+        ({"planner_server": {"GridBased.lattice_filepath": "gone.json"}}, "set robot.min_turning_radius"),
         ({"clearway": {"robot.radius": 0.22}}, "robot.radius to 0.22, but .* 0.3"),
         ({"clearway": {"robot.footprint": "[[0.1, 0], [0, 0.1], [0, 0]]"}}, "sets robot.footprint"),
         ({"clearway": {"nav2.controller_max_speed": 1.0}}, "controller_max_speed to 1.0, but .* 0.4"),

@@ -3,13 +3,20 @@
 import array
 import math
 
+import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from actions import ABORTED, CANCELED, EXECUTING, SUCCEEDED, starting, to_pose
-from harness import LATCHED, REQUIRED, clearance, grid, pose, position, room
+from builtin_interfaces.msg import Time
+from clearway.msg import Closure
+from clearway.srv import AddClosure, RemoveClosure
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import Point, Polygon, PolygonStamped
+from harness import LATCHED, REQUIRED, clearance, grid, polygon, pose, position, room, transform, two_doors
 from map_msgs.msg import OccupancyGridUpdate
 from nav2_msgs.msg import CostmapFilterInfo, SpeedLimit
 from nav_msgs.msg import OccupancyGrid, Path
+from rclpy.qos import qos_profile_sensor_data
 
 TOP, LEAST = 0.5, 0.15
 ENABLED = ["-p", "nav2.enabled:=true"]
@@ -28,7 +35,8 @@ class Stack:
         }
         self.publish(room())
         robot.move(1, 1)
-        robot.start(*SETTINGS, "-p", "nav2.costmap_wait:=600", "-p", "node.wait:=30", *arguments)
+        patient = ["-p", "nav2.costmap_wait:=600", "-p", "nav2.costmap_timeout:=600", "-p", "node.wait:=30"]
+        robot.start(*SETTINGS, *patient, *arguments)
         self.client = to_pose(robot)
 
     def publish(self, cells, age=0):
@@ -36,6 +44,18 @@ class Stack:
         message.header.stamp = self.robot.node.get_clock().now().to_msg()
         message.header.stamp.sec -= age
         self.costmaps.publish(message)
+
+    def give_mask(self, cells, **info):
+        node = self.robot.node
+        node.create_publisher(CostmapFilterInfo, "info", LATCHED).publish(
+            CostmapFilterInfo(filter_mask_topic="mask", **info)
+        )
+        node.create_publisher(OccupancyGrid, "mask", LATCHED).publish(grid(cells))
+
+    def door(self):
+        """Which of the two doors the path takes."""
+        answer = self.client.ask(goal=pose(9, 1))
+        return answer.waypoints and ("far" if max(at.y for at in answer.waypoints) > 3 else "near")
 
     def shut_door(self):
         self.publish(room(door=False))
@@ -159,13 +179,25 @@ def test_limits_stay_within_what_the_controller_can_take_and_end_with_navigation
     )
 
 
-def test_a_robot_that_leaves_the_path_or_turns_on_the_spot_is_not_held_back(stack):
+def test_a_robot_that_turns_on_the_spot_is_not_held_back(stack):
     end = stack.navigate(yaw=0.0)[-1]
-    for place in (9, 4), (end.x, end.y, math.pi):
-        stack.drive_to(end)
-        stack.expect_limit(0.2)
-        stack.robot.move(*place)
-        stack.expect_limit(0)
+    stack.drive_to(end)
+    stack.expect_limit(0.2)
+    stack.robot.move(end.x, end.y, math.pi)
+    stack.expect_limit(0)
+
+
+def test_the_limit_is_held_while_the_robot_is_astray_or_lost(stack):
+    robot = stack.robot
+    stack.drive_to(stack.navigate(yaw=0.0)[-1])
+    stack.expect_limit(0.2)
+    count, long_ago = len(robot.limits), Time(sec=1)
+    robot.move(9, 4)
+    robot.wait_for_health("transforms", "4.0")
+    robot.tf.publish(transform("map", "base_link", 1, 1, stamp=long_ago))
+    robot.wait_for_health("transforms", "tf_max_age")
+    stack.expect_limit(0.2)
+    assert {sent.speed_limit for sent in robot.limits[count:]} == {0.2}
 
 
 def test_a_limit_outlasts_a_recovery_but_not_a_path_that_nobody_drives(stack):
@@ -200,13 +232,11 @@ def test_the_speed_filters_limit_is_never_lifted(stack):
 
 
 def test_a_planner_started_in_mid_journey_takes_the_filters_limit_from_its_mask(robot):
-    robot.node.create_publisher(CostmapFilterInfo, "info", LATCHED).publish(
-        CostmapFilterInfo(type=1, filter_mask_topic="mask", multiplier=1.0)
-    )
-    robot.node.create_publisher(OccupancyGrid, "mask", LATCHED).publish(grid(room() * 0 + 60))
     stack = Stack(robot, "-p", "node.speed_info_topic:=info")
+    stack.give_mask(room() * 0 + 60, type=1, multiplier=1.0)
     stack.say("navigate_to_pose", EXECUTING)
     stack.expect_limit(0.6 * TOP)
+    assert max(at.speed_limit for at in stack.navigate()) == pytest.approx(0.6 * TOP)
 
 
 def test_a_stopped_planner_lifts_its_limit(stack):
@@ -215,3 +245,70 @@ def test_a_stopped_planner_lifts_its_limit(stack):
     stack.expect_limit(0.2)
     robot.restart(*SETTINGS)
     robot.wait(lambda: robot.limits[-1].speed_limit == 0)
+
+
+def test_a_dead_costmap_is_not_planned_on(robot):
+    stack = Stack(robot, "-p", "nav2.costmap_timeout:=0.5", "-p", "node.wait:=0")
+    assert robot.wait_for_health("map", "has not been updated").level == DiagnosticStatus.ERROR
+    assert stack.client.ask(goal=pose(9, 1)).error_code == 207
+    robot.node.create_timer(0.1, lambda: stack.publish(room()))
+    robot.wait(stack.door)
+
+
+def test_the_costs_of_other_layers_count(stack):
+    cells = two_doors()
+    stack.publish(cells)
+    stack.robot.wait(lambda: stack.door() == "near")
+    cells[:50, 50:150] = np.maximum(cells[:50, 50:150], 60)
+    stack.publish(cells)
+    stack.robot.wait(lambda: stack.door() == "far")
+
+
+def test_the_keepout_mask_outranks_an_overridden_cost_until_its_filter_is_toggled(robot):
+    stack = Stack(robot, "-p", "node.keepout_info_topic:=info", "-p", "nav2.keepout_filter:=true")
+    zone = room() * 0
+    zone[8:32, 100:102] = 100
+    costmap = [two_doors() + zone // 10]
+    robot.node.create_timer(0.1, lambda: stack.publish(costmap[0]))
+    stack.give_mask(zone, type=0, multiplier=1.0)
+    robot.wait_for_health("masks", "no mask is missing")
+    robot.linger(0.5)
+    assert stack.door() == "far"
+    for cells, door in (two_doors(), "near"), (costmap[0], "far"):
+        costmap[0] = cells
+        robot.wait(lambda door=door: stack.door() == door)
+
+
+def test_a_body_is_followed_however_it_was_changed(stack):
+    robot = stack.robot
+    shown = robot.node.create_publisher(PolygonStamped, "global_costmap/published_footprint", 1)
+    told = robot.node.create_publisher(Polygon, "global_costmap/footprint", qos_profile_sensor_data)
+
+    def expect(publisher, message, name, value):
+        robot.wait(lambda: publisher.publish(message) or robot.get(name) == value)
+
+    def outline(corners):
+        """Padded, and drawn about a robot at (2, 3) that faces north."""
+        padded = np.array(corners) + 0.01 * np.sign(corners)
+        return PolygonStamped(polygon=polygon([(2 - y, 3 + x) for x, y in padded]))
+
+    robot.move(2, 3, math.pi / 2)
+    robot.wait_for_health("transforms", "3.0")
+    circle = [(0.4 * math.cos(turn), 0.4 * math.sin(turn)) for turn in np.arange(16) * math.tau / 16]
+    expect(shown, outline(circle), "robot.radius", 0.4)
+    triangle = [[0.5, 0.1], [-0.2, 0.3], [-0.2, -0.3]]
+    expect(shown, outline(triangle), "robot.footprint", str(triangle))
+    expect(shown, outline(circle), "robot.footprint", "")
+    expect(told, polygon(triangle), "robot.footprint", str(triangle))
+
+
+def test_a_new_closure_stops_a_robot_whose_tree_does_not_replan(stack):
+    robot, waypoints = stack.robot, stack.navigate()
+    spill = Closure(
+        name="spill", polygon=[Point(x=x, y=y) for x, y in ((4.5, 3.0), (5.5, 3.0), (5.5, 6.0), (4.5, 6.0))]
+    )
+    assert robot.call(AddClosure, "clearway/add_closure", closure=spill).success
+    stack.drive_to(next(at for at in waypoints if at.x > 4.1))
+    stack.expect_limit(0.001)
+    assert robot.call(RemoveClosure, "clearway/remove_closure", name="spill").success
+    robot.wait(lambda: not 0 < robot.limits[-1].speed_limit < LEAST)

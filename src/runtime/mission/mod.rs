@@ -18,7 +18,7 @@ use crate::planner::Planner;
 
 use arrival::Arrival;
 use encounters::Encounters;
-use momentum::Momentum;
+pub(super) use momentum::Momentum;
 use progress_checker::ProgressChecker;
 
 /// The robot's trail has a point every this many metres, and this many points.

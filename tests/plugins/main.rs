@@ -1,0 +1,7 @@
+//! All that the Nav2 plugins decide, with the tests standing in for Nav2.
+
+mod controller;
+mod costmap;
+mod costs;
+mod planner;
+mod settings;
