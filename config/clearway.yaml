@@ -102,6 +102,7 @@
       enabled: false           # plan on Nav2's global costmap, and leave goals and driving to Nav2
       controller_max_speed: 0.0 # m/s; must be set when enabled
       least_speed_limit: 0.1   # m/s; a lower limit might trip the progress checker
+      approach_scaling_distance: 0.0 # m; RPP's approach_velocity_scaling_dist
       costmap_wait: 3.0        # s that a request with no way waits for a newer costmap
       costmap_timeout: 5.0     # s of silence after which the costmap counts as dead
       footprint_padding: 0.01  # m; the global costmap's

@@ -48,6 +48,8 @@ parameters! {
         controller_max_speed: f64 = 0.0, "m/s", 0.0..=50.0;
         /// Clearway sends the controller no lower limit, lest it trip the progress checker.
         least_speed_limit: f64 = 0.1, "m/s", 0.0..=50.0;
+        /// Within this distance of the goal the controller scales any limit down, as RPP does, so Clearway's is raised to match.
+        approach_scaling_distance: f64 = 0.0, "m", 0.0..=100.0;
         /// How long a request that found no way waits for a newer costmap to try again on.
         costmap_wait: f64 = 3.0, "s", 0.0..=600.0;
         /// Nothing is planned on a costmap that has been silent for this long, and for three of its periods.
@@ -111,7 +113,9 @@ impl NodeSettings {
     /// What obeys the speed limits.
     pub(crate) fn controller(&self) -> Controller {
         let (reaction_time, least_limit) = (self.node.reaction_time, self.nav2.least_speed_limit);
-        Controller { reaction_time, max_speed: self.config.controller_speed, has_limits: false, least_limit }
+        let (max_speed, scaling_distance) =
+            (self.config.controller_speed, self.nav2.approach_scaling_distance);
+        Controller { reaction_time, max_speed, has_limits: false, least_limit, scaling_distance }
     }
 
     /// Tells the core that its map is a costmap, and that Nav2's controller drives.

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::costmap::decimal;
+use crate::geometry::Point;
 use crate::map::{Cell, OccupancyGrid, SpeedMask};
 use crate::runtime::{Mask, MaskKind};
 
 const KEEPOUT: u8 = 0;
 const SPEED_IN_PERCENT: u8 = 1;
 const SPEED_IN_METRES: u8 = 2;
-/// A costmap is compared with the mask at every this many cells.
-const STRIDE: usize = 3;
+/// A costmap is looked at in about this many of the zones' cells.
+const SAMPLES: usize = 4000;
 
 /// What `nav2_msgs/CostmapFilterInfo` says of a mask.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +51,7 @@ impl FilterInfo {
 #[derive(Debug, Default)]
 pub struct KeepoutToggle {
     mask: Option<Arc<OccupancyGrid>>,
+    samples: Vec<Point>,
     /// How many costmaps in a row have had free cells in a zone.
     without_zones: u32,
 }
@@ -60,8 +62,14 @@ impl KeepoutToggle {
 
     /// Takes note of a mask that has been put in force.
     pub fn on_mask(&mut self, mask: &Mask) {
-        if let Mask::Keepout(mask) = mask {
-            *self = Self { mask: mask.clone(), without_zones: 0 };
+        if let Mask::Keepout(Some(mask)) = mask {
+            let (frame, width) = (mask.frame(), mask.frame().width());
+            let zones = || mask.data().iter().zip(0..).filter(|&(&value, _)| value > 0);
+            let cells = zones()
+                .step_by(zones().count() / SAMPLES + 1)
+                .map(|(_, index)| Cell::new(index % width, index / width));
+            let samples = cells.map(|cell| frame.to_world(cell.centre())).collect();
+            *self = Self { mask: Some(mask.clone()), samples, without_zones: 0 };
         }
     }
 
@@ -69,12 +77,12 @@ impl KeepoutToggle {
     pub fn on_costmap(&mut self, costmap: &OccupancyGrid) -> Option<Mask> {
         let (mask, frame, was_off) =
             (self.mask.as_ref()?, costmap.frame(), self.without_zones >= Self::PROOF);
+        // The filter goes by the centres of the costmap's cells.
         let is_in_zone = |cell: Cell| {
             mask.get(Cell::containing(mask.frame().to_grid(frame.to_world(cell.centre())))) > Some(0)
         };
         let is_open = |cell: Cell| costmap.get(cell) == Some(OccupancyGrid::FREE) && is_in_zone(cell);
-        let mut rows = (0..frame.height()).step_by(STRIDE);
-        let lacks_zones = rows.any(|y| (0..frame.width()).step_by(STRIDE).any(|x| is_open(Cell::new(x, y))));
+        let lacks_zones = self.samples.iter().any(|&point| is_open(Cell::containing(frame.to_grid(point))));
         self.without_zones = if lacks_zones { Self::PROOF.min(self.without_zones + 1) } else { 0 };
         let is_off = self.without_zones == Self::PROOF;
         (is_off != was_off).then(|| Mask::Keepout((!is_off).then(|| mask.clone())))

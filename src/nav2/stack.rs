@@ -5,13 +5,14 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::parameters::Parameters;
-use crate::config::{Config, ScanConfig, Table, Value};
+use crate::config::{Config, Table, Value};
 use crate::io::text;
 
 /// Each of Clearway's parameters with its value, or with why that cannot be found.
 pub type Derived = Vec<(&'static str, Result<Value, String>)>;
 
 const DWB: &str = "DWBLocalPlanner";
+const RPP: &str = "RegulatedPurePursuitController";
 const OWN_CONTROLLER: &str = "clearway::Controller";
 /// The stock planners' default goal tolerances. All of them cross unknown space by default.
 const TOLERANCES: [(&str, f64); 5] = [
@@ -24,7 +25,7 @@ const TOLERANCES: [(&str, f64); 5] = [
 /// The parameter that each controller measures a speed limit against, under its newer name first.
 const TOP_SPEEDS: [(&str, &[&str]); 5] = [
     (DWB, &["max_speed_xy"]),
-    ("RegulatedPurePursuitController", &["max_linear_vel", "desired_linear_vel"]),
+    (RPP, &["max_linear_vel", "desired_linear_vel"]),
     ("MPPIController", &["vx_max"]),
     ("GracefulController", &["v_linear_max"]),
     (OWN_CONTROLLER, &["robot.max_speed"]),
@@ -137,6 +138,9 @@ pub fn of_controllers(server: &Parameters) -> Derived {
     };
     let mut derived =
         vec![("nav2.controller_max_speed", find(top_speed)), ("nav2.least_speed_limit", find(least_limit))];
+    if all.as_ref().is_ok_and(|all| !all.is_empty() && all.iter().all(|it| it.plugin.ends_with(RPP))) {
+        derived.push(("nav2.approach_scaling_distance", find(scaling_distance)));
+    }
     for Controller { name, plugin } in all.iter().flatten() {
         derived.extend(ackermann_radius(server, name).map(|radius| ("robot.min_turning_radius", radius)));
         if *plugin == OWN_CONTROLLER {
@@ -186,6 +190,12 @@ fn top_speed(server: &Parameters, controllers: &[Controller]) -> Result<f64, Str
         .ok_or_else(|| server.refusal("controller_plugins", "at least one name"))
 }
 
+fn scaling_distance(server: &Parameters, controllers: &[Controller]) -> Result<f64, String> {
+    let of =
+        |it: &Controller| server.number(&format!("{}.approach_velocity_scaling_dist", it.name), Some(0.6));
+    controllers.iter().try_fold(f64::INFINITY, |least, it| Ok(least.min(of(it)?)))
+}
+
 /// The lowest limit at which the robot still satisfies every progress checker.
 fn least_limit(server: &Parameters, controllers: &[Controller]) -> Result<f64, String> {
     let (mut needed, mut share) = (0.0_f64, 1.0_f64);
@@ -202,51 +212,4 @@ fn least_limit(server: &Parameters, controllers: &[Controller]) -> Result<f64, S
         share = share.min(server.positive(&format!("{name}.max_vel_x"), Some(top))? / top);
     }
     Ok((PROGRESS_FACTOR * needed / share * 1e9).round() / 1e9)
-}
-
-/// A sensor that marks obstacles in a costmap.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ObservationSource {
-    /// As the costmap names it.
-    pub topic: String,
-    /// It is a `PointCloud2`, and otherwise a `LaserScan`.
-    pub is_cloud: bool,
-    /// What is nearer, lower or higher than these many metres is not marked.
-    min_range: f64,
-    heights: [f64; 2],
-}
-
-impl ObservationSource {
-    /// Those of a `costmap`'s enabled layers, each topic once.
-    pub fn all_of(costmap: &Parameters) -> Result<Vec<Self>, String> {
-        let mut sources: Vec<Self> = Vec::new();
-        for layer in costmap.names("plugins", "") {
-            for name in costmap.names(&format!("{layer}.observation_sources"), "") {
-                let key = |key: &str| format!("{layer}.{name}.{key}");
-                let metres = |name: &str| costmap.number(&key(name), Some(0.0));
-                let topic = costmap.get(&key("topic")).unwrap_or(name).to_owned();
-                let marks = costmap.flag(&format!("{layer}.enabled"), true)?
-                    && costmap.flag(&key("marking"), true)?;
-                if marks && sources.iter().all(|known| known.topic != topic) {
-                    sources.push(Self {
-                        topic,
-                        is_cloud: costmap.get(&key("data_type")) == Some("PointCloud2"),
-                        min_range: metres("obstacle_min_range")?,
-                        heights: [metres("min_obstacle_height")?, metres("max_obstacle_height")?],
-                    });
-                }
-            }
-        }
-        Ok(sources)
-    }
-
-    /// `scan`, leaving out too what the costmap does: the robot's own parts, the floor and the ceiling.
-    pub(super) fn narrowed(&self, scan: &ScanConfig) -> ScanConfig {
-        let [low, high] = self.heights;
-        let mut scan = ScanConfig { min_range: scan.min_range.max(self.min_range), ..scan.clone() };
-        if self.is_cloud && low < high {
-            (scan.min_height, scan.max_height) = (scan.min_height.max(low), scan.max_height.min(high));
-        }
-        scan
-    }
 }

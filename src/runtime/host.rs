@@ -43,4 +43,6 @@ pub struct Controller {
     pub has_limits: bool,
     /// The governor asks for no fewer m/s than this.
     pub least_limit: f64,
+    /// Within this many metres of the goal, it drives at a share of its limit that falls to nothing.
+    pub scaling_distance: f64,
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nalgebra::Isometry2;
 
-use super::host::Host;
+use super::host::{Controller, Host};
 use super::mission::Momentum;
 use crate::certify::Plan;
 use crate::config::Config;
@@ -68,8 +68,9 @@ impl PathLimit {
         if self.progress.off_path() > host.config().replan.max_deviation {
             return self.held;
         }
-        let limit = self.progress.speed_limit(&self.plan, host.controller().reaction_time);
-        self.held = Some(limit.max(host.controller().least_limit));
+        let Controller { reaction_time, least_limit, scaling_distance, .. } = host.controller();
+        let share = (self.progress.remaining(&self.plan) / scaling_distance).min(1.0);
+        self.held = Some((self.progress.speed_limit(&self.plan, reaction_time) / share).max(least_limit));
         self.held.filter(|_| !is_turning)
     }
 

@@ -77,7 +77,8 @@ pub fn waypoints(
         if turn > TURN_IN_LIMIT {
             (waypoints[0].turn_in_place, bends[0].spin) = (true, turn);
         }
-        bend_the_start(&waypoints, &mut bends, turn);
+        // A controller that turns on the spot drives off with no more than that left.
+        bend_the_start(&waypoints, &mut bends, turn.min(TURN_IN_LIMIT));
     }
     (waypoints, bends)
 }

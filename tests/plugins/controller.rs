@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clearway::control::Velocity;
 use clearway::geometry::{Planar, Vector};
-use clearway::nav2::stack::ObservationSource;
+use clearway::nav2::ObservationSource;
 use clearway::nav2::{Body, ControlError, ControlStep, ControllerPlugin};
 use clearway::perceive::Scan;
 use clearway::runtime::ForeignLimit;

@@ -11,7 +11,8 @@ use clearway::{Failure, Path, Point, Pose, Request};
 
 use crate::costmap::{Costmap, LETHAL, parameters};
 
-const RPP: &str = "FollowPath.plugin=nav2::RegulatedPurePursuitController, FollowPath.desired_linear_vel=0.5";
+const RPP: &str = "FollowPath.plugin=nav2::RegulatedPurePursuitController, FollowPath.desired_linear_vel=0.5
+    FollowPath.approach_velocity_scaling_dist=0";
 
 pub struct Server {
     pub plugin: PlannerPlugin,
@@ -225,6 +226,14 @@ fn a_limit_is_held_while_the_robot_is_lost_or_astray_and_lifted_at_the_end() {
     server.plugin.on_speed_limit(ForeignLimit::Percent(60.0));
     server.plugin.on_nav2_status(Nav2Action::NavigateToPose, false);
     assert_eq!(server.limit_at(None), Some(0.3));
+}
+
+#[test]
+fn rpp_does_not_slow_for_the_goal_twice() {
+    let mut server = Server::driving("", &format!("{RPP}.6"));
+    server.go(11.0, 1.0).unwrap();
+    let limit = server.limit_at(Some((10.7, 1.0))).unwrap();
+    assert!((limit * 0.3 / 0.6 - 0.2).abs() < 1e-6, "{limit}");
 }
 
 #[test]

@@ -39,7 +39,13 @@ impl Host for World {
     }
 
     fn controller(&self) -> Controller {
-        Controller { reaction_time: 0.3, max_speed: Some(1.0), has_limits: false, least_limit: 0.25 }
+        Controller {
+            reaction_time: 0.3,
+            max_speed: Some(1.0),
+            has_limits: false,
+            least_limit: 0.25,
+            scaling_distance: 0.0,
+        }
     }
 
     fn robot(&self) -> Result<Pose, PlanError> {
