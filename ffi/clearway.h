@@ -201,6 +201,8 @@ typedef struct {
   // Points to pass through on the way, in order.
   const ClearwayPoint *via;
   size_t via_count;
+  // It starts where the last plan ended, and is to join that without a kink.
+  bool is_next_leg;
   // It may be null. It is polled on the calling thread, with `context`.
   bool (*is_cancelled)(void *context);
   void *context;
@@ -302,8 +304,8 @@ ClearwayResult clearway_planner_set_costmap(const ClearwayPlanner *planner,
 // Copies the mask of a filter.
 ClearwayResult clearway_planner_set_mask(const ClearwayPlanner *planner, const ClearwayMask *mask);
 
-// Plans, and gives a `plan` for `clearway_plan_destroy`. One that starts at once where the last ended is the
-// next leg of its route: it has only its own waypoints, with the figures of the whole.
+// Plans, and gives a `plan` for `clearway_plan_destroy`. The next leg of a route has only its own waypoints,
+// with the figures of the whole.
 ClearwayResult clearway_planner_plan(const ClearwayPlanner *planner,
                                      const ClearwayRequest *request,
                                      ClearwayPlan **plan);

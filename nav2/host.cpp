@@ -70,16 +70,16 @@ Settings Host::declare_parameters(bool of_controller) {
 
 void Host::start(Setter set) {
   on_set_ = server_.lock()->add_on_set_parameters_callback([this, set](const std::vector<rclcpp::Parameter>& all) {
+    rcl_interfaces::msg::SetParametersResult verdict;
     Settings changes;
     for (const auto& parameter : all) {
       const auto& name = parameter.get_name();
-      if (name.rfind(prefix_, 0) == 0) changes.set(name.substr(prefix_.size()), parameter.get_parameter_value());
+      if (name.rfind(prefix_, 0) != 0) continue;
+      if (parameter.get_type() == rclcpp::PARAMETER_NOT_SET) return verdict.set__reason(name + " needs a value");
+      changes.set(name.substr(prefix_.size()), parameter.get_parameter_value());
     }
     const auto result = changes.view().count ? set(changes.view()) : ClearwayResult{};
-    rcl_interfaces::msg::SetParametersResult verdict;
-    verdict.successful = result.code == CLEARWAY_CODE_OK;
-    verdict.reason = result.message;
-    return verdict;
+    return verdict.set__successful(result.code == CLEARWAY_CODE_OK).set__reason(result.message);
   });
   rclcpp::ExecutorOptions options;
   options.context = node->get_node_base_interface()->get_context();
@@ -125,7 +125,10 @@ void Host::report(const ClearwayResult& result) {
 
 void Host::complain(const std::string& text) {
   const std::lock_guard lock(complaint_mutex_);
-  if (std::exchange(complaint_, text) != text) log(true, text.c_str());
+  const auto now = std::chrono::steady_clock::now();
+  if (std::exchange(complaint_, text) == text && now - complained_ < std::chrono::seconds(10)) return;
+  complained_ = now;
+  log(true, text.c_str());
 }
 
 }  // namespace clearway

@@ -37,7 +37,7 @@ class Host {
   double now() const { return clock_->now().seconds(); }
   std_msgs::msg::Header header(const std::string& frame) const;
   void log(bool is_warning, const char* text) const;
-  // Logs a failure that has no caller to go to, unless it is the same as the last.
+  // Logs a failure that has no caller to go to, unless it has just been logged.
   void report(const ClearwayResult& result);
   void complain(const std::string& text);
 
@@ -57,6 +57,7 @@ class Host {
   std::thread thread_;
   std::mutex complaint_mutex_;
   std::string complaint_;
+  std::chrono::steady_clock::time_point complained_;
 };
 
 inline rclcpp::QoS latched(size_t depth = 1) { return rclcpp::QoS(depth).transient_local(); }

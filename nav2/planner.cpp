@@ -46,14 +46,17 @@ class Planner : public nav2_core::GlobalPlanner {
     std::vector<ClearwayPoint> points;
     for (const auto& point : via) points.push_back({point.pose.position.x, point.pose.position.y});
     const auto poll = [](void* function) { return (*static_cast<std::function<bool()>*>(function))(); };
-    const ClearwayRequest request{to_c(start.pose), to_c(goal.pose), points.data(), points.size(), poll, &is_cancelled};
+    // The server starts each further leg of a route from the last one's final pose, header and all.
+    const bool is_next_leg = start.header == last_header_;
+    const ClearwayRequest request{
+        to_c(start.pose), to_c(goal.pose), points.data(), points.size(), is_next_leg, poll, &is_cancelled};
     ClearwayPlan* made = nullptr;
     check(clearway_planner_plan(link_->planner(), &request, &made));
     const std::unique_ptr<ClearwayPlan, decltype(&clearway_plan_destroy)> plan(made, clearway_plan_destroy);
     if (*plan->message) link_->host.complain(plan->message);
 
     Path path;
-    path.header = link_->host.header(link_->host.global_frame);
+    last_header_ = path.header = link_->host.header(link_->host.global_frame);
     path.poses.resize(plan->count, PoseStamped().set__header(path.header));
     for (size_t index = 0; index < plan->count; ++index) {
       const auto& waypoint = plan->waypoints[index];
@@ -78,6 +81,7 @@ class Planner : public nav2_core::GlobalPlanner {
 
   std::shared_ptr<Costmap> costmap_;
   std::unique_ptr<PlannerLink> link_;
+  std_msgs::msg::Header last_header_;
 };
 
 }  // namespace clearway

@@ -25,6 +25,8 @@ pub struct ClearwayRequest {
     /// Points to pass through on the way, in order.
     pub via: *const ClearwayPoint,
     pub via_count: usize,
+    /// It starts where the last plan ended, and is to join that without a kink.
+    pub is_next_leg: bool,
     /// It may be null. It is polled on the calling thread, with `context`.
     pub is_cancelled: Option<unsafe extern "C" fn(context: *mut c_void) -> bool>,
     pub context: *mut c_void,
@@ -135,8 +137,8 @@ pub unsafe extern "C" fn clearway_planner_set_mask(
     }
 }
 
-/// Plans, and gives a `plan` for `clearway_plan_destroy`. One that starts at once where the last ended is the
-/// next leg of its route: it has only its own waypoints, with the figures of the whole.
+/// Plans, and gives a `plan` for `clearway_plan_destroy`. The next leg of a route has only its own waypoints,
+/// with the figures of the whole.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clearway_planner_plan(
     planner: *const ClearwayPlanner,
@@ -148,8 +150,9 @@ pub unsafe extern "C" fn clearway_planner_plan(
             let (plan, asked) = (wanted(plan, "plan")?, given(request, "request")?);
             let via = list(asked.via, asked.via_count, "via")?.iter().map(ClearwayPoint::read).collect();
             let request = Request { via, ..Request::new(asked.start.read(), asked.goal.read()) };
-            let path =
-                planner.plan(request, || asked.is_cancelled.is_some_and(|poll| poll(asked.context)))?;
+            let path = planner.plan(request, asked.is_next_leg, || {
+                asked.is_cancelled.is_some_and(|poll| poll(asked.context))
+            })?;
             *plan = Box::into_raw(Box::new(OwnedPlan::of(&path))).cast();
             Ok(())
         })

@@ -16,6 +16,8 @@ const SIDES: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
 /// Cells are counted from the origin of the costmap's frame, so that they outlast its rolling.
 #[derive(Default)]
 pub struct LocalCostmap {
+    /// The robot has no sensor, so nothing else shows what is solid.
+    is_only_guard: bool,
     window: Option<Frame>,
     lethal: FxHashSet<Cell>,
     /// Those that appeared under a track. A keep-out zone that someone walks through was there before.
@@ -23,6 +25,10 @@ pub struct LocalCostmap {
 }
 
 impl LocalCostmap {
+    pub fn new(is_only_guard: bool) -> Self {
+        Self { is_only_guard, ..Self::default() }
+    }
+
     /// The centres of the cells on the rim of what stands in `grid`, where the robot is at `pose`.
     /// They and `tracks` are in the base frame.
     pub fn obstacles(
@@ -60,7 +66,7 @@ impl LocalCostmap {
             .copied()
             .filter(|&cell| robot.distance_to(centre(cell).relative_to(&pose)) < -frame.resolution())
             .collect();
-        while let Some(cell) = under.pop() {
+        while let Some(cell) = under.pop().filter(|_| !self.is_only_guard) {
             if standing.remove(&cell) {
                 under.extend(SIDES.map(|(dx, dy)| cell.offset(dx, dy)));
             }

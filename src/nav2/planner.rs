@@ -176,9 +176,14 @@ impl PlannerPlugin {
         self.with(|State { host, .. }| host.runtime.stop(&host.context));
     }
 
-    /// The path for `request`. If that starts where the last one ended, it continues that without a kink.
+    /// The path for `request`. If that `is_next_leg` of a route, it continues the last answer without a kink.
     /// `is_cancelled` is polled on this thread.
-    pub fn plan(&self, request: Request, is_cancelled: impl Fn() -> bool) -> Result<Path, PlanError> {
+    pub fn plan(
+        &self,
+        request: Request,
+        is_next_leg: bool,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<Path, PlanError> {
         let (queries, workspace) = &mut *lock(&self.queries);
         let cancel = request.cancel.clone();
         let poll = || {
@@ -194,7 +199,7 @@ impl PlannerPlugin {
             poll();
         }
         let mut before = None;
-        let (mut ready, mut answer) = self.advance(|state| before = state.ask(request));
+        let (mut ready, mut answer) = self.advance(|state| before = state.ask(request, is_next_leg));
         while answer.is_none() && (ready.is_some() || !cancel.is_cancelled()) {
             (ready, answer) = match ready {
                 Some((pending, request, snapshot)) => {
@@ -287,8 +292,8 @@ impl State {
     }
 
     /// Lines `request` up, and gives the route that it continues.
-    fn ask(&mut self, request: Request) -> Option<Arc<Plan>> {
-        let (leg, host) = (self.legs.begin(&request), &mut self.host);
+    fn ask(&mut self, request: Request, is_next_leg: bool) -> Option<Arc<Plan>> {
+        let (leg, host) = (self.legs.begin(&request, is_next_leg), &mut self.host);
         let before = leg.before.clone();
         if before.is_none() {
             self.costmap.take().into_iter().for_each(|grid| host.runtime.on_change(Change::Map(grid)));

@@ -132,9 +132,15 @@ impl PluginFiles {
         mut config: Config,
         updater: &mut MapUpdater,
     ) -> Result<(), Box<dyn std::error::Error>> {
-        // The planner must not read this file itself, since it need not exist yet.
+        // This file is followed here, so the planner must not read it too.
         let named = std::mem::take(&mut config.map.closures_file);
         let is_open = self.closures.as_ref().is_some_and(|file| file.path().as_os_str() == &*named);
+        if !is_open && !named.is_empty() && !std::fs::exists(&named)? {
+            return Err(format!(
+                "map.closures_file: there is no {named}; create it with the line `version: 1`"
+            )
+            .into());
+        }
         let opened = (!is_open && !named.is_empty()).then(|| ClosureFile::open(named.into())).transpose()?;
         if updater.planner().is_none() {
             check_masks(&config)?;
@@ -218,6 +224,7 @@ impl PlannerHost {
             Effect::RunQuery(Query::Plan(pending, request), snapshot) => {
                 self.ready = Some((pending, request, snapshot))
             }
+            Effect::Warn(text) => self.log(Note::Warn(text)),
             Effect::Answer(_, answer) => self.answer = Some(answer),
             Effect::LimitSpeed(limit) => (self.output)(PlannerOutput::SpeedLimit(limit)),
             Effect::PublishPlan { answer, .. } => (self.output)(PlannerOutput::Plan(answer)),

@@ -20,6 +20,8 @@ pub enum Effect<H: Host> {
     PublishStatus(GoalStatus),
     /// In m/s; `None` lifts the limit.
     LimitSpeed(Option<f64>),
+    /// Log this as a warning.
+    Warn(String),
     /// Answer a query.
     Answer(H::Request, Answer),
     /// Answer a call that has waited.

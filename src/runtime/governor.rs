@@ -61,6 +61,8 @@ pub struct Governor {
     active: Vec<Nav2Action>,
     /// With the time of its plan.
     path: Option<(PathLimit, Instant)>,
+    /// The path before that, until the controller has taken a new goal. The newer one may be only a preview.
+    driven: Option<PathLimit>,
     published: Option<Arc<Plan>>,
     /// The newest limit from another writer.
     foreign: Option<ForeignLimit>,
@@ -91,7 +93,10 @@ impl Governor {
         self.published = answer.outcome.as_ref().ok().cloned();
         out.push(Effect::PublishPlan { goal_id: None, answer });
         if let Some(plan) = self.published.clone() {
-            self.path = Some((PathLimit::new(plan, self.path.take().map(|(path, _)| path)), host.now().wall));
+            let previous = self.path.take().map(|(path, _)| path);
+            self.path = Some((PathLimit::new(plan, previous.as_ref()), host.now().wall));
+            self.driven =
+                self.driven.take().or(previous).filter(|_| self.active.contains(&Nav2Action::FollowPath));
         }
         if self.is_governing() {
             self.govern(host, out);
@@ -107,8 +112,10 @@ impl Governor {
 
     /// Nav2 knows nothing of closures, and may never ask for another path. So the robot is stopped short of one.
     pub fn stop_for<H: Host>(&mut self, closures: &[Closure], host: &H, out: &mut Vec<Effect<H>>) {
-        if let Some((path, _)) = &mut self.path {
-            path.end_before(closures, host.config());
+        let paths = self.path.iter_mut().map(|(path, _)| path).chain(&mut self.driven);
+        let names: Vec<_> = paths.filter_map(|path| path.end_before(closures, host.config())).collect();
+        out.extend(names.first().map(|name| Effect::Warn(format!("the closure {name:?} crosses the path, so the robot will stop before it unless it is given another"))));
+        if self.path.is_some() {
             self.govern(host, out);
         }
     }
@@ -118,6 +125,7 @@ impl Governor {
         let was_active = self.active.contains(&action);
         self.active.retain(|&other| other != action);
         self.active.extend(is_active.then_some(action));
+        self.driven.take_if(|_| action == Nav2Action::FollowPath);
         // A navigator may stop the controller for a recovery, and then go on.
         let is_recovering = action == Nav2Action::FollowPath && !self.active.is_empty();
         let has_ended = was_active && !is_active && !is_recovering;
@@ -144,9 +152,17 @@ impl Governor {
         let (robot, controller) = (host.robot().ok(), host.controller());
         let top = controller.max_speed.unwrap_or(f64::INFINITY);
         let is_steering = controller.max_speed.is_some() && !controller.has_limits;
-        let mut path = self.path.as_mut().map(|(path, _)| path);
-        let own = path.as_mut().and_then(|path| path.limit(robot, host)).filter(|_| is_steering);
-        let stopping = path.and_then(|path| path.stopping_limit(robot.is_some(), host));
+        let mut paths: Vec<_> = self.path.iter_mut().map(|(path, _)| path).chain(&mut self.driven).collect();
+        let limits: Vec<_> =
+            paths.iter_mut().map(|path| (path.limit(robot, host), path.is_left(host))).collect();
+        let own = limits
+            .iter()
+            .find(|(_, is_left)| !is_left)
+            .or(limits.first())
+            .and_then(|it| it.0)
+            .filter(|_| is_steering);
+        let stopping =
+            paths.iter().filter_map(|path| path.stopping_limit(robot.is_some(), host)).reduce(f64::min);
         let was_stopping = replace(&mut self.is_stopping, stopping.is_some());
         if !(is_steering || self.is_stopping || was_stopping) {
             return;
@@ -164,7 +180,7 @@ impl Governor {
 
     /// Forgets the path, and leaves only the other writers' limit in force.
     pub fn release<H: Host>(&mut self, host: &H, out: &mut Vec<Effect<H>>) {
-        self.path = None;
+        (self.path, self.driven) = (None, None);
         if self.published.take().is_some() {
             let message = "Nav2 is not navigating".into();
             out.push(Effect::ClearPlan { goal_id: None, status: "ended".into(), message });

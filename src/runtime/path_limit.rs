@@ -47,7 +47,7 @@ pub struct PathLimit {
 }
 
 impl PathLimit {
-    pub fn new(plan: Arc<Plan>, previous: Option<Self>) -> Self {
+    pub fn new(plan: Arc<Plan>, previous: Option<&Self>) -> Self {
         let (rest, momentum, held) = previous.map(|it| (it.rest, it.momentum, it.held)).unwrap_or_default();
         Self { progress: Progress::new(&plan), plan, rest, momentum, held, barrier: None }
     }
@@ -65,7 +65,7 @@ impl PathLimit {
         self.momentum.observe(robot, host.now().stamp.as_secs_f64());
         // DWB and MPPI turn slower under a limit, while the progress checker counts only distance.
         let is_turning = self.is_standing(robot.position, host.now().stamp) && self.has_yet_to_turn(robot);
-        if self.progress.off_path() > host.config().replan.max_deviation {
+        if self.is_left(host) {
             return self.held;
         }
         let Controller { reaction_time, least_limit, scaling_distance, .. } = host.controller();
@@ -74,8 +74,14 @@ impl PathLimit {
         self.held.filter(|_| !is_turning)
     }
 
-    /// Finds where the path first comes within the margin of one of `closures`. Its way out of one does not count.
-    pub fn end_before(&mut self, closures: &[Closure], config: &Config) {
+    /// Whether the robot was astray when it was last seen.
+    pub fn is_left(&self, host: &impl Host) -> bool {
+        self.progress.off_path() > host.config().replan.max_deviation
+    }
+
+    /// Finds where the path first comes within the margin of one of `closures`, and names that one.
+    /// Its way out of one does not count.
+    pub fn end_before<'a>(&mut self, closures: &'a [Closure], config: &Config) -> Option<&'a str> {
         let (robot, outline) = (&config.robot, config.robot.outline(OUTLINE_SPACING));
         let is_too_near = |at: &Waypoint, area: &[Point]| {
             let (pose, margin) = (Isometry2::new(at.position.coords, at.yaw), robot.safety_margin - 1e-6);
@@ -86,7 +92,9 @@ impl PathLimit {
         let shut = || closures.iter().filter(|closure| closure.cost.is_none());
         let ahead = self.plan.waypoints[self.progress.index()..].iter();
         let mut ahead = ahead.filter(|at| at.distance >= self.plan.escape_length);
-        self.barrier = ahead.find(|at| shut().any(|it| is_too_near(at, &it.polygon))).map(|at| at.distance);
+        let found = ahead.find_map(|at| Some((at.distance, shut().find(|it| is_too_near(at, &it.polygon))?)));
+        self.barrier = found.map(|(distance, _)| distance);
+        found.map(|(_, closure)| &*closure.name)
     }
 
     /// The limit that stops the robot before a closure, once it is near. `is_seen` tells whether its place is known.

@@ -258,7 +258,7 @@ impl Supervisor {
     }
 
     fn request_replan(&mut self, why: &str) {
-        self.warn(format!("asking for a new plan: {why}"));
+        self.warn(format!("it needs a new plan: {why}"));
         self.effects.push(FollowerEffect::RequestReplan);
     }
 

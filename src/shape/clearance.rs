@@ -7,6 +7,8 @@ use crate::map::{Cell, PreparedMap, TraversalCost};
 const SLACK_SHARE: f64 = 0.1;
 const LEAST_SLACK: f64 = 0.004;
 const MOST_SLACK: f64 = 0.02;
+/// Lining a path up with a heading may add this many metres of cost in zones.
+const ZONE_SLACK: f64 = 1.0;
 
 /// The map, with the clearance that shaping must keep and would like to. Distances are in cells.
 #[derive(Clone, Copy)]
@@ -77,6 +79,14 @@ impl<'a> ClearancePolicy<'a> {
         let cost = |a: GridPoint, b| a.distance(b) + self.traversal_cost.for_zones(a, b);
         let along = || points.windows(2).map(|pair| cost(pair[0], pair[1])).sum::<f64>();
         self.traversal_cost.has_zones() && cost(points[0], points[points.len() - 1]) > along() + NEGLIGIBLE
+    }
+
+    /// Whether the line through `points` costs more in zones than the `other`.
+    pub fn is_costlier(&self, points: &[GridPoint], other: &[GridPoint]) -> bool {
+        let cost = |line: &[GridPoint]| {
+            line.windows(2).map(|pair| self.traversal_cost.for_zones(pair[0], pair[1])).sum::<f64>()
+        };
+        self.traversal_cost.has_zones() && cost(points) > cost(other) + self.map.cells(ZONE_SLACK)
     }
 
     /// Whether the line through `points` is safe.

@@ -115,6 +115,7 @@ impl Aligner<'_> {
         let least = policy.least(&replaced);
         let fits = turn(from, corner, end.point).abs() <= SHARPEST
             && from.distance(corner) >= (offsets[0] - offsets[1]).norm() / 2.0
+            && !policy.is_costlier(&[from, corner, end.point], &replaced)
             && policy.allows(&[from, corner, end.point], policy.floor(policy.floor(least)));
         bent.push(Key::corner(corner, source, least));
         bent.extend((offsets[1] != Vector::zeros()).then(|| Key::pin(end.point + offsets[1], source)));

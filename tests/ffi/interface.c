@@ -120,7 +120,7 @@ static void refuse_and_recover(void) {
   for (int index = 0; index < 4000; index++) via[index] = (ClearwayPoint){index % 2 ? 1 : 9, 1 + index % 5};
   for (int patience = 0; patience < 2; patience++) {
     int polls = patience;
-    const ClearwayRequest request = {REQUEST.start, REQUEST.goal, via, 4000, is_cancelled, &polls};
+    const ClearwayRequest request = {REQUEST.start, REQUEST.goal, via, 4000, false, is_cancelled, &polls};
     FAILS(clearway_planner_plan(planner, &request, &plan), CANCELLED, "cancelled");
   }
   OK(clearway_planner_set_parameters(planner, SETTINGS({"path.spacing", "1"})));

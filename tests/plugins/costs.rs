@@ -12,7 +12,7 @@ fn planner(costmap: &Costmap) -> Planner {
 }
 
 fn across(planner: &mut Planner) -> Plan {
-    planner.plan(&Request::new(Pose::at(1.0, 1.0), Pose::at(11.0, 1.0))).unwrap()
+    planner.plan(&Request::new(Pose::at(1.0, 1.0), Pose::at(11.0, 1.0).facing(0.0))).unwrap()
 }
 
 #[test]

@@ -46,13 +46,17 @@ impl Server {
     }
 
     fn ask(&self, start: Pose, goal: Pose) -> Result<Path, PlanError> {
+        self.ask_for_leg(start, goal, false)
+    }
+
+    fn ask_for_leg(&self, start: Pose, goal: Pose, is_next: bool) -> Result<Path, PlanError> {
         let costmap = GlobalCostmap {
             grid: self.costmap.grid(),
             body: self.body.clone(),
             filters: self.filters.clone(),
         };
         self.plugin.on_costmap(costmap).unwrap();
-        self.plugin.plan(Request::new(start, goal), || false)
+        self.plugin.plan(Request::new(start, goal), is_next, || false)
     }
 
     pub fn go(&self, x: f64, y: f64) -> Result<Path, PlanError> {
@@ -63,7 +67,8 @@ impl Server {
     fn through(&self, goals: &[(f64, f64)]) -> Vec<Point> {
         let (mut start, mut points) = (Pose::at(1.0, 1.0).facing(0.0), Vec::new());
         for &(x, y) in goals {
-            let leg = self.ask(start, Pose::at(x, y).facing(0.0)).unwrap().waypoints;
+            let leg =
+                self.ask_for_leg(start, Pose::at(x, y).facing(0.0), !points.is_empty()).unwrap().waypoints;
             assert_eq!([leg[0].position, leg[leg.len() - 1].position], [start.position, Point::new(x, y)]);
             points.pop();
             points.extend(leg.iter().map(|at| at.position));
@@ -145,7 +150,7 @@ fn failures_have_nav2s_codes_and_their_true_causes() {
     }
     server.plugin.set_parameters(&parameters("map.allow_unknown=true")).unwrap();
     assert!(server.go(11.0, 1.0).is_ok());
-    let cancelled = server.plugin.plan(Request::new(Pose::at(1.0, 1.0), Pose::at(2.0, 1.0)), || true);
+    let cancelled = server.plugin.plan(Request::new(Pose::at(1.0, 1.0), Pose::at(2.0, 1.0)), false, || true);
     assert_eq!(cancelled, Err(Failure::Cancelled.into()));
     assert!(server.go(11.0, 1.0).is_ok());
 }
@@ -297,9 +302,13 @@ fn a_new_closure_stops_a_robot_that_is_never_given_another_path() {
         close("");
         let mut server = Server::driving(&format!("P.map.closures_file={}", file.display()), controller);
         server.go(11.0, 1.0).unwrap();
+        server.plugin.on_nav2_status(Nav2Action::FollowPath, true);
         close("{name: spill, polygon: [[6, 0], [7, 0], [7, 2], [6, 2]]}");
         assert_eq!([2.0, 5.6].map(|x| server.limit_at(Some((x, 1.0)))), [None, Some(0.001)]);
-        close("");
-        assert_eq!(server.limit_at(Some((5.5, 1.0))), None);
+        assert!(server.warnings().contains("\"spill\" crosses the path"));
+        server.ask(Pose::at(5.6, 1.0), Pose::at(11.0, 1.0)).unwrap();
+        assert_eq!(server.limit_at(Some((5.6, 1.0))), Some(0.001), "that was only a preview");
+        server.plugin.on_nav2_status(Nav2Action::FollowPath, true);
+        assert_ne!(server.limit_at(Some((5.6, 1.0))), Some(0.001));
     }
 }

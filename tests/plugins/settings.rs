@@ -27,8 +27,12 @@ fn a_misspelt_name_is_reported_and_a_bad_value_refused() {
         assert!(warnings.contains(words), "{warnings}");
     }
     assert!(Server::try_new("P.robot.max_speed=-1").err().unwrap().contains("from 0.01 to 50"));
-    for refused in ["robot.max_speed=0.3, path.spacing=0", "map.keepout_file=/no/such.yaml", "follow.rate=10"]
-    {
+    for refused in [
+        "robot.max_speed=0.3, path.spacing=0",
+        "map.keepout_file=/no/such.yaml",
+        "map.closures_file=/no/such.yaml",
+        "follow.rate=10",
+    ] {
         assert!(server.plugin.set_parameters(&parameters(refused)).is_err(), "{refused}");
     }
     assert_eq!(server.go(11.0, 1.0).unwrap().waypoints[0].speed_limit, 1.5);

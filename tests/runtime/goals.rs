@@ -113,7 +113,7 @@ fn a_goal_waits_for_a_map_until_its_deadline() {
 #[test]
 fn what_arrives_before_the_map_is_in_force_on_it() {
     let mut keepout = Node::without_map();
-    keepout.change(Change::Mask(clearway::runtime::Mask::Keepout(hall(2.5).into())));
+    keepout.change(Change::Mask(clearway::runtime::Mask::Keepout(Some(hall(2.5).into()))));
     let mut closed = Node::without_map();
     closed.change(closure(2.5));
     for mut node in [keepout, closed] {

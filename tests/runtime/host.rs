@@ -214,7 +214,7 @@ impl Node {
             Effect::AnswerCall(()) => self.said.push("released".into()),
             Effect::Applied(Applied::Edit(())) => self.said.push("confirmed".into()),
             Effect::Applied(Applied::Map(Ok(_))) => self.world.map_arrived = Some(self.world.now.wall),
-            Effect::Applied(_) | Effect::ClosuresChanged(_) | Effect::ClockRewound(_) => {}
+            Effect::Applied(_) | Effect::Warn(_) | Effect::ClosuresChanged(_) | Effect::ClockRewound(_) => {}
             Effect::RunJob(job) => assert!(self.job.replace(job).is_none()),
             Effect::RunMissionStep(step) => self.runtime.on_mission_step_done(step.run(&mut self.workspace)),
             Effect::RunQuery(Query::Roads, _) => self.runtime.on_query_done(None),

@@ -28,6 +28,7 @@ impl PlannerNode {
                     self.navigation.take().and_then(|it| it.report(&status, publishers.header()));
             }
             Effect::LimitSpeed(limit) => publishers.limit_speed(limit),
+            Effect::Warn(text) => publishers.log.warn(&text),
             Effect::Answer(request, answer) => {
                 publishers.log_answer(&answer);
                 request.client.answer(publishers.header(), &answer);
