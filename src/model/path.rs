@@ -44,7 +44,10 @@ impl Path {
             notes.push(format!("the start is too close to an obstacle: the first {length:.2} m lead out"));
         }
         if self.goal_offset > 0.0 {
-            notes.push(format!("the goal moved {:.3} m to keep its distance", self.goal_offset));
+            notes.push(format!(
+                "the goal moved {:.3} m to keep its distance, or to spare a loop",
+                self.goal_offset
+            ));
         }
         if self.via_offset > 0.0 {
             notes.push(format!("a via point moved {:.3} m to keep its distance", self.via_offset));

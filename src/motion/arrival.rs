@@ -2,15 +2,22 @@
 
 use std::f64::consts::TAU;
 
+use ordered_float::OrderedFloat;
+
 use super::end_pose::{EndPose, poses_at};
 use super::motion_model::MotionModel;
-use crate::geometry::{GridPose, Planar, Vector};
+use super::primitive::Primitive;
+use super::refine::sample;
+use crate::geometry::{GridPose, Planar, SAME_POINT, Vector};
 use crate::map::{Cell, MOST_SHORTFALL};
 use crate::model::{End, Failure, Pose};
 use crate::search::endpoints::{Stop, crosses_an_obstacle, occupied};
 
 /// Positions are tried on rings half a cell apart, and on at most this many rings.
 const RINGS: f64 = 20.0;
+/// A goal within this many metres may be missed by a little. This many arcs to either side are tried.
+const CLOSE_BY: f64 = 1.0;
+const ARCS: i32 = 10;
 
 pub struct Arrival {
     pub end: End,
@@ -44,6 +51,37 @@ impl Arrival {
         let points = (0..=(tolerance / step - 1e-6).max(0.0) as u32).flat_map(ring);
         let pose = points.flat_map(|point| poses_at(point, heading)).find(fits)?;
         Some(EndPose::standing(model, pose, heading.is_some()))
+    }
+
+    /// The arc from `start` that ends nearest `goal`, if that is within the arrival tolerance, and if the exact
+    /// way, of `exact_length`, is a loop.
+    pub fn near_miss(
+        &self,
+        model: &MotionModel,
+        start: GridPose,
+        goal: &EndPose,
+        exact_length: f64,
+    ) -> Option<Vec<GridPose>> {
+        let (map, allowed, gap) = (model.map, &model.config.goal, start.point.distance(goal.point));
+        let is_loop = model.config.robot.min_turning_radius > 0.0 && exact_length > gap + model.radius;
+        if !is_loop || map.metres(gap) >= CLOSE_BY || self.tolerance == 0.0 {
+            return None;
+        }
+        // Half, since the robot's own error comes on top.
+        let (distance, angle) =
+            (map.cells(allowed.arrival_distance.min(self.tolerance)) / 2.0, allowed.arrival_angle / 2.0);
+        let miss = |arc: &Primitive| {
+            let end = arc.after(start);
+            let off = end.turn_to(goal.snap(end)).abs() / angle;
+            OrderedFloat(off.max(end.point.distance(map.frame().to_grid(self.asked.position)) / distance))
+        };
+        let length = (goal.point - start.point).dot(&start.facing()).abs();
+        let turns = (-ARCS..=ARCS).map(|share| length / model.radius * f64::from(share) / f64::from(ARCS));
+        let arcs = model
+            .primitives(length, turns, 0.0)
+            .filter(|arc| length > SAME_POINT && model.roll_out(model.probe(start), [*arc]).is_some());
+        let best = arcs.chain([Primitive::default()]).min_by_key(miss).filter(|arc| *miss(arc) <= 1.0)?;
+        Some(sample(model, start, &[best]))
     }
 
     /// Itself with its nearest fit, or why the body fits nowhere near.

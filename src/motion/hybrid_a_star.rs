@@ -1,9 +1,10 @@
 //! Hybrid A* (Dolgov, Thrun, Montemerlo and Diebel, 2008) from one set of poses to another.
 //!
 //! Poses are exact, and only the cheapest in each bin of position and heading is expanded. Bins and
-//! primitives double in size twice as the body gains clearance.
+//! primitives double in size twice as the body gains clearance. A refined search also halves them as it loses it.
 
 use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
@@ -31,6 +32,8 @@ const ANALYTIC_RANGE: f64 = 4.0;
 const ANALYTIC_CHECKS: usize = 5;
 /// Within this many manoeuvre lengths of the infeasible segment, every tight place gets the finest bins.
 const FINE_RANGE: f64 = 2.0;
+/// In a refined search, a pose with no room to spare is taken to be this many manoeuvre lengths farther off.
+const TRAPPED: f64 = 20.0;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -48,9 +51,9 @@ struct Node {
 struct Bin {
     x: i32,
     y: i32,
-    heading: u8,
-    /// How often the finest size was doubled.
-    level: u8,
+    heading: u16,
+    /// How often the usual size was doubled, or halved.
+    level: i8,
     came_forwards: bool,
 }
 
@@ -69,9 +72,9 @@ pub struct HybridAStar<'a> {
     targets: &'a [EndPose],
     heuristic: Heuristic<'a>,
     infeasible: GridPoint,
-    /// The width of the finest bins, and the most times that it may be doubled.
+    /// The usual width of a bin in a tight place, and the levels that bins may have.
     unit: f64,
-    coarsest: u8,
+    levels: RangeInclusive<i8>,
     nodes: Vec<Node>,
     open: OpenList<u32>,
     /// The least cost offered in each bin. Expanding it lowers that beyond any offer.
@@ -88,7 +91,7 @@ impl<'a> HybridAStar<'a> {
         sources: &[EndPose],
         targets: &'a [EndPose],
         infeasible: GridPoint,
-        coarsest: u8,
+        levels: RangeInclusive<i8>,
     ) -> Self {
         // The tightest arc must turn by a bin of heading in one primitive, or it would lose to the straight.
         let for_arcs = model.radius * TAU / f64::from(HEADINGS) / STEP;
@@ -98,7 +101,7 @@ impl<'a> HybridAStar<'a> {
             heuristic: Heuristic::new(&model, targets, infeasible),
             infeasible,
             unit: (FINEST_BIN * model.map.inflation().radius).max(LEAST_BIN).max(for_arcs),
-            coarsest,
+            levels,
             nodes: Vec::new(),
             open: OpenList::default(),
             bins: FxHashMap::default(),
@@ -168,33 +171,49 @@ impl<'a> HybridAStar<'a> {
     fn push(&mut self, node: Node) {
         let least = self.bins.entry(node.bin).or_insert(node.cost);
         *least = least.min(node.cost);
-        self.open.push(node.cost + HEURISTIC_WEIGHT * node.to_go.cost, self.nodes.len() as u32);
+        // A refined search is trapped, so room matters more to it than the way to go.
+        let tightness = (1.0 - (node.at.clearance - self.model.needed) / (STEP * self.unit)).max(0.0);
+        let trapped =
+            if *self.levels.start() < 0 { tightness * TRAPPED * self.model.manoeuvre_length() } else { 0.0 };
+        self.open.push(node.cost + HEURISTIC_WEIGHT * node.to_go.cost + trapped, self.nodes.len() as u32);
         self.nodes.push(node);
     }
 
-    fn level(&self, at: PoseProbe, to_go: CostToGo) -> u8 {
-        let spare = (at.clearance - self.model.needed) / self.unit;
+    fn level(&self, at: PoseProbe, to_go: CostToGo) -> i8 {
+        let (spare, (finest, coarsest)) =
+            ((at.clearance - self.model.needed) / self.unit, self.levels.clone().into_inner());
         let is_near = at.pose.point.distance(self.infeasible) < FINE_RANGE * self.model.manoeuvre_length();
-        match to_go.is_narrow || is_near || self.coarsest < 2 {
+        match to_go.is_narrow || is_near || coarsest < 2 || finest < 0 {
+            true if spare < 1.5 && finest < 0 => ((spare / 1.5).log2().floor() as i8).max(finest),
             true if spare < 1.5 => 0,
             true if spare < 4.0 => 1,
             false if spare < 2.0 => 1,
-            _ => self.coarsest,
+            _ => coarsest,
         }
     }
 
-    fn bin(&self, GridPose { point, heading }: GridPose, last: Primitive, level: u8) -> Bin {
-        let (width, headings) = (self.unit * f64::from(1 << level), i32::from(HEADINGS >> level));
-        let heading = ((heading / TAU * f64::from(headings)).round() as i32).rem_euclid(headings) as u8;
-        let (x, y) = ((point.x / width) as i32, (point.y / width) as i32);
+    /// The width of a bin at `level`, and its angle.
+    fn bin_size(&self, level: i8) -> (f64, f64) {
+        let scale = 2.0_f64.powi(level.into());
+        (self.unit * scale, TAU / f64::from(HEADINGS) * scale)
+    }
+
+    fn bin(&self, GridPose { point, heading }: GridPose, last: Primitive, level: i8) -> Bin {
+        let (width, angle) = self.bin_size(level);
+        let [x, y] = [point.x, point.y].map(|at| (at / width).floor() as i32);
+        let heading = ((heading + angle / 2.0).rem_euclid(TAU) / angle) as u16;
         Bin { x, y, heading, level, came_forwards: last.length >= 0.0 }
     }
 
-    fn primitives(&self, level: u8) -> impl Iterator<Item = Primitive> + use<> {
-        let (length, slight) = (STEP * self.unit * f64::from(1 << level), TAU / f64::from(HEADINGS >> level));
-        let hard = (length / self.model.radius).min(1.0);
+    fn primitives(&self, level: i8) -> impl Iterator<Item = Primitive> + use<> {
+        let (width, slight) = self.bin_size(level);
+        let hard = (STEP * width / self.model.radius).min(1.0);
         let count = if hard > 1.8 * slight { 5 } else { 3 };
-        self.model.primitives(length, [0.0, hard, -hard, slight, -slight].into_iter().take(count), slight)
+        self.model.primitives(
+            STEP * width,
+            [0.0, hard, -hard, slight, -slight].into_iter().take(count),
+            slight,
+        )
     }
 
     /// Tries to reach a target from `node` by a Dubins path, for less than `bound`.

@@ -15,5 +15,6 @@ mod nominal;
 mod primitive;
 mod refine;
 mod steering;
+mod via_headings;
 
 pub use steering::Steering;

@@ -4,7 +4,7 @@ use super::dubins::DubinsPath;
 use super::primitive::Primitive;
 use crate::certify::keeps_turning_radius;
 use crate::config::Config;
-use crate::geometry::{GridPoint, GridPose};
+use crate::geometry::{GridPoint, GridPose, Vector};
 use crate::map::{Cell, PoseProbe, PreparedMap, TraversalCost};
 
 /// Metres kept beyond the promise, for what sampling and smoothing may cut off.
@@ -140,6 +140,15 @@ impl<'a> MotionModel<'a> {
         let add = |(last, sum), this| (this, sum + self.cost(last, this));
         let (last, sum) = path.primitives().fold((last, 0.0), add);
         sum + self.transition_cost(last, next)
+    }
+
+    /// What it costs to drive `poses` on open floor, their bends aside.
+    pub fn cost_of(&self, poses: &[GridPose]) -> f64 {
+        let steps = poses.windows(2).map(|step| match step[1].point - step[0].point {
+            chord if chord == Vector::zeros() => Primitive::spin(step[0].turn_to(step[1])),
+            chord => Primitive::straight(chord.norm().copysign(chord.dot(&step[0].facing()))),
+        });
+        steps.fold((Primitive::default(), 0.0), |(last, sum), next| (next, sum + self.cost(last, next))).1
     }
 
     /// Where `primitives` lead, and the penalty for tight places and zones on the way, if they are safe.

@@ -11,6 +11,12 @@ use crate::shape::{SPOT_TURN, Sample};
 const NEARLY: f64 = 0.02;
 /// A rounded corner that turns by more than this many radians at one sample is a turn on the spot too.
 const KINK: f64 = 0.5;
+/// A turn on the spot of under this many radians is not worth a stop.
+const SLIGHT: f64 = 0.25;
+/// One of over this many is a part of turning round.
+const TURNING_ROUND: f64 = 1.3;
+/// On a leg of under this many manoeuvre lengths, backing up may be quicker than turning round.
+const SHORT_LEG: f64 = 2.0;
 /// The first two end poses on a path are this many manoeuvre lengths apart.
 const FIRST_GAP: f64 = 0.3;
 /// Each later gap is this many times the one before.
@@ -26,12 +32,13 @@ pub struct Candidates {
     pub indices: Vec<usize>,
 }
 
+#[derive(Clone)]
 pub struct NominalLeg {
     pub poses: Vec<GridPose>,
     /// For each pose but the last, whether the step from it is safe and not too sharp.
     pub is_feasible: Vec<bool>,
     /// The coarsest level of steps that a search beside it may take.
-    pub coarsest: u8,
+    pub coarsest: i8,
 }
 
 impl NominalLeg {
@@ -45,6 +52,24 @@ impl NominalLeg {
         let ends = without_repeats(vec![from.point, to.point]).into_iter();
         let poses = Self::poses(&ends.map(|end| Sample::corner(end, 0.0)).collect::<Vec<_>>(), from, to);
         Self { is_feasible: vec![false; poses.len() - 1], poses, coarsest: 1 }
+    }
+
+    /// The same, with the turns on the spot that a driver would do without left to the search; `None` if it
+    /// has none. Those are the slight ones on the way, and all on a leg so short that backing up may be quicker.
+    pub fn without_needless_turns(&self, model: &MotionModel) -> Option<Self> {
+        let length = length_of(&self.poses);
+        let may_back_up = model.config.robot.allow_reverse && length < SHORT_LEG * model.manoeuvre_length();
+        let mut leg = self.clone();
+        for (index, step) in self.poses.windows(2).enumerate() {
+            let (turn, is_spin) = (step[0].turn_to(step[1]).abs(), step[0].point == step[1].point);
+            let is_needless = if turn < SLIGHT {
+                index > 0 && length > model.manoeuvre_length()
+            } else {
+                may_back_up && turn > TURNING_ROUND
+            };
+            leg.is_feasible[index] &= !(is_spin && is_needless);
+        }
+        (leg.is_feasible != self.is_feasible).then_some(leg)
     }
 
     /// The poses along `samples`, from and to the end poses if the samples are.
@@ -84,6 +109,10 @@ impl NominalLeg {
         };
         candidates(model, &self.poses, first..self.poses.len(), is_usable, &[goal])
     }
+}
+
+pub fn length_of(poses: &[GridPose]) -> f64 {
+    poses.windows(2).map(|step| step[0].point.distance(step[1].point)).sum()
 }
 
 /// Where to leave a safe `path`, and then the `starts` from which it could have begun.

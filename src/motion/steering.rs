@@ -5,10 +5,11 @@ use super::departure::{Departure, departures};
 use super::end_pose::EndPose;
 use super::local_repair::{Trapped, repair};
 use super::motion_model::MotionModel;
-use super::nominal::{NominalLeg, candidates_back_along};
+use super::nominal::{NominalLeg, candidates_back_along, length_of};
 use super::refine::sample;
+use super::via_headings;
 use crate::config::Config;
-use crate::geometry::{GridPoint, GridPose};
+use crate::geometry::{GridPoint, GridPose, Segment, douglas_peucker};
 use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request};
 use crate::search::endpoints::{Stop, attachments, targets};
@@ -16,6 +17,10 @@ use crate::shape::{Sample, Steered};
 
 /// A goal that the body fits at but cannot get to moves to where it has these many metres to spare.
 const SPARE_CLEARANCES: [f64; 2] = [0.08, 0.3];
+/// A via point may be missed by this many metres.
+const VIA_TOLERANCE: f64 = 0.06;
+/// A route that costs this many manoeuvre lengths more than a round robot's length may have a better way.
+const DETOUR: f64 = 0.3;
 
 /// A request with ends at which the body fits.
 pub struct Steering<'a> {
@@ -85,20 +90,122 @@ impl<'a> Steering<'a> {
         self.steer(|_, from, to| NominalLeg::between(from, to))
     }
 
+    /// Leg by leg, and if that takes a detour, also with the headings at the via points chosen together.
     fn steer(&self, nominal: impl Fn(usize, &EndPose, &EndPose) -> NominalLeg) -> Result<Steered, Failure> {
+        let stops: Vec<_> =
+            [self.departures[0].pose].into_iter().chain(self.arrivals.iter().map(|(_, at)| *at)).collect();
+        let every: Vec<_> = (0..stops.len()).collect();
+        let one_by_one = self.through(&every, &stops, &nominal);
+        if stops.len() == 2 {
+            return self
+                .near_miss(&one_by_one)
+                .map(|poses| Steered { poses, via: Vec::new() })
+                .map_or(one_by_one, Ok);
+        }
+        let legs: Vec<_> =
+            (1..stops.len()).map(|to| nominal(to - 1, &stops[to - 1], &stops[to]).poses).collect();
+        let direct =
+            legs.iter().map(|leg| length_of(leg)).sum::<f64>() + DETOUR * self.model.manoeuvre_length();
+        let cost = |steered: &Result<Steered, Failure>| {
+            steered.as_ref().map_or(f64::INFINITY, |it| self.model.cost_of(&it.poses))
+        };
+        let (mut best, needed) = (one_by_one, self.stops_needed(&stops));
+        for kept in [&needed, &every].into_iter().skip(usize::from(needed == every)) {
+            if cost(&best) <= direct {
+                break;
+            }
+            let joined: Vec<_> = kept.windows(2).map(|ends| legs[ends[0]..ends[1]].concat()).collect();
+            let (ends, joined): (Vec<_>, Vec<_>) =
+                (kept.iter().map(|&stop| stops[stop]).collect(), joined.iter().map(Vec::as_slice).collect());
+            let Some(ends) = via_headings::choose(&self.model, &ends, &joined, self.budget)? else {
+                continue;
+            };
+            let together = self.through(kept, &ends, &nominal);
+            if cost(&together) < cost(&best) {
+                best = together;
+            }
+        }
+        best
+    }
+
+    /// The stops without the via points that lie on the line between the others, but for noise.
+    fn stops_needed(&self, stops: &[EndPose]) -> Vec<usize> {
+        let (last, noise) = (stops.len() - 1, self.model.map.cells(VIA_TOLERANCE / 2.0));
+        let offset = |[from, to]: [usize; 2], index: usize| {
+            let is_fixed = self.arrivals[index - 1].0.tolerance == 0.0;
+            if is_fixed {
+                f64::INFINITY
+            } else {
+                Segment::new(stops[from].point, stops[to].point).distance_squared(stops[index].point)
+            }
+        };
+        let kept = douglas_peucker([0, last], offset, |chord, farthest| {
+            (offset(chord, farthest) > noise * noise).then_some(())
+        });
+        let mut kept: Vec<_> = kept.into_iter().map(|(index, ())| index).chain([0, last]).collect();
+        kept.sort_unstable();
+        kept
+    }
+
+    /// Through the stops with the indices `kept`, in the poses `ends`. It must pass the others closely.
+    fn through(
+        &self,
+        kept: &[usize],
+        ends: &[EndPose],
+        nominal: &impl Fn(usize, &EndPose, &EndPose) -> NominalLeg,
+    ) -> Result<Steered, Failure> {
         let (mut steered, mut departures) = (Steered::default(), self.departures.clone());
-        for (leg, (arrival, pose)) in self.arrivals.iter().enumerate() {
+        for (stops, end) in kept.windows(2).zip(&ends[1..]) {
             self.budget.check()?;
-            let leg = nominal(leg, &departures[0].pose, pose);
-            let poses = self.follow_and_repair(&leg, &departures, arrival, *pose)?;
-            let passed = EndPose::passed(&self.model, poses[poses.len() - 1]);
-            departures = vec![Departure { pose: passed, way_out: Vec::new() }];
+            let (from, skipped) = (&departures[0].pose, &self.arrivals[stops[0]..stops[1] - 1]);
+            let leg = if skipped.is_empty() {
+                nominal(stops[0], from, end)
+            } else {
+                NominalLeg::between(from, end)
+            };
+            let follow = |leg: &NominalLeg| {
+                self.follow_and_repair(leg, &departures, &self.arrivals[stops[1] - 1].0, *end)
+            };
+            let smoother = leg.without_needless_turns(&self.model).and_then(|leg| follow(&leg).ok());
+            let poses = smoother.map_or_else(|| follow(&leg), Ok)?;
+            departures = vec![Departure {
+                pose: EndPose::passed(&self.model, poses[poses.len() - 1]),
+                way_out: Vec::new(),
+            }];
             steered.poses.pop();
+            let mut passed = steered.poses.len();
             steered.poses.extend(poses);
+            for (arrival, via) in skipped {
+                passed += self
+                    .passing(&steered.poses[passed..], via.point)
+                    .ok_or_else(|| self.refusal(arrival.end, via.point))?;
+                steered.via.push(passed);
+            }
             steered.via.push(steered.poses.len() - 1);
         }
         steered.via.pop();
         Ok(steered)
+    }
+
+    /// The index at which `poses` first pass `via` within the tolerance.
+    fn passing(&self, poses: &[GridPose], via: GridPoint) -> Option<usize> {
+        let (gap, tolerance) =
+            (|index: usize| poses[index].point.distance(via), self.model.map.cells(VIA_TOLERANCE));
+        let first = (0..poses.len()).find(|&index| gap(index) <= tolerance)?;
+        (first..poses.len()).find(|&index| index + 1 == poses.len() || gap(index + 1) >= gap(index))
+    }
+
+    /// One arc that ends within the arrival tolerance of a goal close by, if the `exact` way there is a loop.
+    fn near_miss(&self, exact: &Result<Steered, Failure>) -> Option<Vec<GridPose>> {
+        let ((arrival, goal), Departure { pose: start, way_out }) =
+            (&self.arrivals[0], self.departures.last()?);
+        let exact_length = match exact {
+            Ok(steered) => length_of(&steered.poses),
+            Err(Failure::CannotManoeuvre { .. }) => f64::INFINITY,
+            Err(_) => return None,
+        };
+        let start = GridPose { point: start.point, heading: start.heading.filter(|_| way_out.is_empty())? };
+        arrival.near_miss(&self.model, start, goal, exact_length)
     }
 
     /// Follows `leg` as far as it is feasible, repairs what is not, and so on until the body arrives.
