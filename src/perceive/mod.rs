@@ -6,6 +6,7 @@ mod local_map;
 mod mapper;
 mod observation;
 mod scan;
+mod scan_matching;
 mod sweep;
 mod track;
 mod tracker;

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::sweep::{Echo, Sweep};
-use crate::geometry::{Planar, Point, wrapped};
+use crate::geometry::{Planar, Point, Vector, wrapped};
 
 /// A gap between valid beams of up to this many radians is a few dropouts, and no blind sector.
 const BRIDGED: f64 = 0.09;
@@ -12,13 +12,15 @@ const BEAM_REACH: f64 = 0.03;
 /// Two sweeps agree on a place to within this many metres, plus this share of its range.
 const AGREEMENT: f64 = 0.06;
 const AGREEMENT_SHARE: f64 = 0.012;
+/// A surface's direction is taken over this many metres to either side, along which it is straight to this many.
+const CHORD: f64 = 0.12;
+const STRAIGHT: f64 = 0.04;
 
 #[derive(Clone, Copy, Debug)]
 struct Ray {
     bearing: f64,
     range: f64,
-    /// It is the shadow of one of the robot's own posts.
-    is_shadow: bool,
+    echo: Echo,
 }
 
 /// Where a beam met an obstacle, and when.
@@ -61,7 +63,7 @@ impl Observation {
         let mut rays: Vec<Ray> = sweep
             .beams
             .iter()
-            .map(|beam| Ray { is_shadow: beam.echo == Echo::Body, ..Ray::between(sweep.origin, beam.end) })
+            .map(|beam| Ray { echo: beam.echo, ..Ray::between(sweep.origin, beam.end) })
             .collect();
         rays.sort_by(|a, b| a.bearing.total_cmp(&b.bearing));
         let hits = sweep.beams.iter().filter(|beam| beam.echo == Echo::Obstacle);
@@ -90,7 +92,7 @@ impl Observation {
                 _ if self.is_bridged(gap) => return Coverage::Bridged,
                 _ => return Coverage::Unseen,
             };
-        let is_hidden = |flank: Ray| !flank.is_shadow && flank.range <= ray.range;
+        let is_hidden = |flank: Ray| flank.echo != Echo::Body && flank.range <= ray.range;
         match ray.range < reach {
             true => Coverage::Free,
             false if is_hidden(right) || is_hidden(left) => Coverage::Hidden,
@@ -130,6 +132,25 @@ impl Observation {
         }
     }
 
+    /// Where its beams met obstacles, even those that a map explains.
+    pub fn surface_points(&self) -> impl Iterator<Item = Point> {
+        self.sweep.beams.iter().filter(|beam| beam.echo == Echo::Obstacle).map(|beam| beam.end)
+    }
+
+    /// A point on the straight surface that it saw at the bearing of `point`, and that surface's direction.
+    pub fn surface_towards(&self, point: Point) -> Option<(Point, Vector)> {
+        let (ray, count) = (Ray::between(self.sweep.origin, point), self.rays.len());
+        let [right, _] = self.flanks(ray).filter(|&flanks| self.spans(flanks))?;
+        let beside = ((CHORD / ray.range / self.sweep.increment) as usize).min(count / 4) + 1;
+        let hit = |index: usize| {
+            let Ray { bearing, range, echo } = self.rays[index % count];
+            (echo == Echo::Obstacle).then(|| self.sweep.origin + Vector::from_heading(bearing) * range)
+        };
+        let (first, middle, last) = (hit(right + count - beside)?, hit(right)?, hit(right + beside)?);
+        let along = (last - first).try_normalize(CHORD)?;
+        (along.perp(&(middle - first)).abs() < STRAIGHT).then_some((middle, along))
+    }
+
     /// The indices of the rays to the right and to the left of `ray`.
     fn flanks(&self, ray: Ray) -> Option<[usize; 2]> {
         let count = self.rays.len();
@@ -144,6 +165,6 @@ impl Observation {
 
 impl Ray {
     fn between(origin: Point, end: Point) -> Self {
-        Self { bearing: (end - origin).heading(), range: end.distance(origin), is_shadow: false }
+        Self { bearing: (end - origin).heading(), range: end.distance(origin), echo: Echo::None }
     }
 }

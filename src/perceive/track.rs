@@ -17,6 +17,8 @@ const SURPRISE: f64 = 2.5;
 const MOST_SPEED: f64 = 4.0;
 /// A track's pace falls by at most this many m/s².
 const PACE_DECAY: f64 = 0.3;
+/// Its course is taken over this many metres.
+const STRIDE: f64 = 0.4;
 /// Radii in metres. Legs are thinner than whoever walks on them.
 const LEAST_RADIUS: f64 = 0.2;
 const MOST_RADIUS: f64 = 1.2;
@@ -37,6 +39,8 @@ pub struct Track {
     pub velocity: Vector,
     /// Its highest speed of late. The velocity dips as it turns, and this does not.
     pub pace: f64,
+    /// The direction in which it last got somewhere, which outlasts a stop. Zero until it has.
+    pub course: Vector,
     /// Of the disc that covers it, in metres.
     pub radius: f64,
     /// The standard deviation of its position, in metres.
@@ -64,6 +68,8 @@ pub struct Estimate {
     pub sightings: VecDeque<Sighting>,
     count: u32,
     pub first_position: Point,
+    /// Where it was when its course was last taken.
+    milestone: Point,
 }
 
 impl Track {
@@ -72,6 +78,7 @@ impl Track {
         Self {
             position: self.position.relative_to(pose),
             velocity: pose.inverse_transform_vector(&self.velocity),
+            course: pose.inverse_transform_vector(&self.course),
             ..self
         }
     }
@@ -107,6 +114,7 @@ impl Estimate {
                 position,
                 velocity: Vector::zeros(),
                 pace: 0.0,
+course: Vector::zeros(),
                 radius,
                 uncertainty: MEASUREMENT_NOISE,
             },
@@ -115,7 +123,15 @@ impl Estimate {
             sightings: [sighting].into(),
             count: 1,
             first_position: position,
+            milestone: position,
         }
+    }
+
+    /// Moves all that it knows by `motion`.
+    pub fn transform(&mut self, motion: &Isometry2<f64>) {
+        self.track = self.track.relative_to(&motion.inverse());
+        let sighted = self.sightings.iter_mut().flat_map(|sighting| &mut sighting.points);
+        sighted.chain([&mut self.first_position, &mut self.milestone]).for_each(|point| *point = *motion * *point);
     }
 
     pub fn last_seen(&self) -> f64 {
@@ -137,7 +153,7 @@ impl Estimate {
 
     pub fn update(&mut self, sighting: Sighting) {
         let (mut covariance, position) = self.predicted(sighting.time - self.time);
-        let Track { radius, velocity, pace, .. } = &mut self.track;
+        let Track { radius, velocity, pace, course, .. } = &mut self.track;
         // What is partly hidden, or is only one leg, has its middle in doubt.
         let doubt = (*radius - sighting.half_width() - 0.05).max(0.0) / 2.0;
         let innovation = sighting.centre(*radius) - position;
@@ -149,6 +165,9 @@ impl Estimate {
         *velocity = (*velocity + innovation * gain.y).cap_magnitude(MOST_SPEED);
         *pace = velocity.norm().max(*pace - PACE_DECAY * (sighting.time - self.time));
         let centre = position + innovation * gain.x;
+        if let Some(direction) = (centre - self.milestone).try_normalize(STRIDE) {
+            (*course, self.milestone) = (direction, centre);
+        }
         let extent =
             sighting.points.iter().map(|point| point.distance(sighting.centre(*radius))).fold(0.0, f64::max);
         self.count = RADIUS_MEMORY.min(self.count + 1);

@@ -6,9 +6,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use nalgebra::Isometry2;
 use petgraph::unionfind::UnionFind;
 
 use super::observation::{Observation, Sight};
+use super::scan_matching::alignment;
 use super::track::{Estimate, Sighting, Track};
 use crate::geometry::Point;
 
@@ -61,11 +63,11 @@ struct Candidate {
     is_moving: bool,
 }
 
-/// Follows what moves. All its sweeps must be in one frame that does not move.
+/// Follows what moves, in the frame of the newest sweep. That frame may turn a little, but must not move.
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
-    /// Newest first.
-    history: VecDeque<Arc<Observation>>,
+    /// Newest first, each with the pose of its frame.
+    history: VecDeque<(Arc<Observation>, Isometry2<f64>)>,
     candidates: Vec<Candidate>,
     /// What moved and now stands, with when it was last seen.
     standing: Vec<(Track, f64)>,
@@ -76,9 +78,10 @@ impl Tracker {
     /// Takes in what a sweep has `seen`, and gives those of its hits that have stood still.
     pub(crate) fn update(&mut self, seen: &Arc<Observation>) -> Vec<Point> {
         let now = seen.time();
-        if self.history.front().is_some_and(|newest| newest.time() > now + LAGS[2]) {
+        if self.history.front().is_some_and(|(newest, _)| newest.time() > now + LAGS[2]) {
             *self = Self { count: self.count, ..Self::default() };
         }
+        self.align_with(seen);
         let hits = self.compare(seen);
         let (mut claimed, mut is_stirring) = (vec![false; hits.len()], vec![false; hits.len()]);
         let mut sightings = self.follow_moving(&hits, &mut claimed, now);
@@ -91,8 +94,8 @@ impl Tracker {
             });
         }
         self.retire(seen, &hits);
-        self.history.push_front(seen.clone());
-        self.history.retain(|earlier| now - earlier.time() <= 2.0 * LAGS[2]);
+        self.history.push_front((seen.clone(), Isometry2::identity()));
+        self.history.retain(|(earlier, _)| now - earlier.time() <= 2.0 * LAGS[2]);
         // Among people, what has only just come into sight is likely to be another.
         let is_busy = self.moving().next().is_some();
         let has_stood = |hit: &Hit| if is_busy { hit.has_lasted } else { hit.was_there };
@@ -131,16 +134,26 @@ impl Tracker {
         self.candidates.iter().filter(|candidate| candidate.is_moving).map(|candidate| &candidate.estimate)
     }
 
+    /// Turns all that it remembers, so that what stands is where `seen` shows it.
+    fn align_with(&mut self, seen: &Observation) {
+        let last = self.history.iter().find(|(earlier, _)| earlier.sweep.sensor == seen.sweep.sensor);
+        let may_stand = |hit| !self.is_near_a_track(hit, GATE);
+        if let Some(turn) = last.and_then(|(earlier, frame)| alignment(seen, earlier, frame, may_stand)) {
+            self.history.iter_mut().for_each(|(_, frame)| *frame = turn * *frame);
+            self.candidates.iter_mut().for_each(|candidate| candidate.estimate.transform(&turn));
+        }
+    }
+
     fn compare(&self, seen: &Observation) -> Vec<Hit> {
-        let own = || self.history.iter().filter(|earlier| earlier.sweep.sensor == seen.sweep.sensor);
+        let own = || self.history.iter().filter(|(earlier, _)| earlier.sweep.sensor == seen.sweep.sensor);
         let [latest, older, oldest] =
-            LAGS.map(|lag| own().find(|earlier| seen.time() - earlier.time() >= lag));
+            LAGS.map(|lag| own().find(|(earlier, _)| seen.time() - earlier.time() >= lag));
         let latest = latest.or(own().next_back());
         let mut hits: Vec<_> = seen.hits.iter().collect();
         hits.dedup_by(|next, kept| next.point.distance(kept.point) < THINNING);
         let compared = hits.into_iter().map(|hit| {
             let sights =
-                [latest, older, oldest].map(|earlier| earlier.map(|earlier| earlier.sight_of(hit.point)));
+                [latest, older, oldest].map(|earlier| earlier.map(|(earlier, frame)| earlier.sight_of(hit.point.relative_to(frame))));
             // What was put down a moment ago has stood since.
             let is_new = sights.contains(&Some(Sight::Floor)) && sights[..2] != [Some(Sight::Surface); 2];
             // A sensor's first sweep has nothing to be compared with, and may be its only one.

@@ -42,11 +42,15 @@ pub struct Flaws {
     pub scan_period: usize,
     /// The standard deviation of localisation, in metres, with a third as many radians.
     pub jitter: f64,
+    /// Odometry gives the mean velocity over this many steps.
+    pub smoothing: usize,
     pub field_of_view: f64,
     pub beams: usize,
 }
 
-pub const USUAL: Flaws = Flaws { latency: 10, scan_period: 10, jitter: 0.0, field_of_view: TAU, beams: 450 };
+pub const USUAL: Flaws = Flaws { latency: 10, scan_period: 10, jitter: 0.0, smoothing: 1, field_of_view: TAU, beams: 450 };
+/// As Gazebo's differential drive and that of `ros2_control` report it.
+pub const SMOOTHED: Flaws = Flaws { smoothing: 10, beams: 360, ..USUAL };
 
 /// A round robot that is about as quick as a person, with further `settings`.
 pub fn walking_pace(settings: &str) -> Config {
@@ -65,6 +69,8 @@ pub struct Report {
     pub least_clearance: f64,
     pub plans: Vec<Path>,
     pub stops: u32,
+    /// The periods of control in which the follower took something to move.
+    pub tracked: u32,
     pub track: Vec<Isometry2<f64>>,
     /// Of each step of the follower, with the perception before it.
     pub step_times: Vec<Duration>,
@@ -89,6 +95,7 @@ pub struct Driver {
     /// One for each step, newest last.
     poses: VecDeque<Isometry2<f64>>,
     commands: VecDeque<Velocity>,
+    velocities: VecDeque<Velocity>,
     error: Isometry2<f64>,
     is_under_way: bool,
 }
@@ -124,6 +131,7 @@ impl Arena {
             filter: SafetyFilter::default(),
             poses: vec![start; flaws.scan_period + 2].into(),
             commands: vec![Velocity::default(); flaws.latency].into(),
+            velocities: vec![Velocity::default(); flaws.smoothing].into(),
             error: Isometry2::identity(),
             is_under_way: false,
         });
@@ -212,6 +220,13 @@ impl Driver {
         };
         self.poses.push_back(self.pose() * self.velocity.displacement(STEP));
         self.poses.pop_front();
+        self.velocities.push_back(self.velocity);
+        self.velocities.pop_front();
+    }
+
+    fn odometry(&self) -> Velocity {
+        let readings = self.velocities.iter().zip(1..);
+        readings.fold(Velocity::default(), |mean, (&next, count)| mean.lerp(next, 1.0 / f64::from(count)))
     }
 
     fn control(&mut self, truth: &Scene, discs: &[Disc], steps: usize, rng: &mut Rng) -> Velocity {
@@ -236,13 +251,14 @@ impl Driver {
         }
 
         let began = Instant::now();
-        self.filter.measure(now, self.velocity, now, &config);
+        self.filter.measure(now, self.odometry(), now, &config);
         if let Some(scan) = scan {
             let sweep = scan.sweep("lidar", now - scan.duration(), &config.scan).unwrap();
             self.follower.observe(&mut self.filter, sweep, &config);
         }
         let (command, outcome) = self.follower.step(&mut self.filter, believed, now, &config);
         self.report.step_times.push(began.elapsed());
+        self.report.tracked += u32::from(!self.follower.tracks(&self.filter, now).is_empty());
         if outcome == Outcome::WantsNewPlan {
             self.mission.ask_for_new_plan();
         }
