@@ -14,6 +14,8 @@ FAR = 1e4
 # Neighbouring hits lie on one surface if they are this many metres apart at most, or if the line between
 # them continues the next to within this many radians, as along a wall that is seen at a grazing angle.
 SURFACE_STEP, SURFACE_BEND = 0.1, 0.1
+# A line that is longer than this many metres may as well span the aisle between two shelves.
+LONGEST_STEP = 1.5
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def cast(eyes: np.ndarray, rays: np.ndarray, ring: np.ndarray) -> np.ndarray:
     sides = np.roll(ring, -1) - ring
     is_straight = np.abs(np.angle(sides * np.roll(sides, 1).conj())) < SURFACE_BEND
     is_surface = (np.abs(sides) < SURFACE_STEP) | is_straight | np.roll(is_straight, -1)
-    is_surface &= np.abs(sides) < FAR / 2
+    is_surface &= np.abs(sides) < LONGEST_STEP
     # In each ray's own frame, where it runs along the real axis.
     seen = (ring - eyes[:, None]) * rays.conj()[:, None]
     is_left = seen.imag > 0

@@ -1,6 +1,7 @@
 """Poses and names of places, read as the command line reads them."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,12 +31,20 @@ class Places:
         try:
             plan = json.loads(clearway(*self.plan, f"--start={text}", f"--goal={text}"))
         except SimulationError as error:
-            raise SimulationError(f"{option} {text}: {error}") from None
+            # Otherwise the map or the parameters are at fault.
+            is_at_fault = any(quote + text + quote in str(error) for quote in "'\"")
+            raise blame(option, text, str(error)) if is_at_fault else error from None
         if plan["status"] != "ok":
-            raise SimulationError(f"{option} {text}: {plan['message']}")
+            raise blame(option, text, plan["message"])
         x, y = (plan["waypoints"][0][axis] for axis in "xy")
         has_yaw = self.has_yaw.get(normal(text), text.count(",") == 2)
         return Pose(x, y, plan["waypoints"][-1]["yaw"]) if has_yaw else Position(x, y)
+
+
+def blame(option: str, text: str, message: str) -> SimulationError:
+    """The command line calls every place that it is asked about the start."""
+    reason = re.sub(r"^error: (invalid value .* for '--start[^']*': )?", "", message.splitlines()[0])
+    return SimulationError(f"{option} {text}: {re.sub(r'^the (start|goal)', 'the place', reason)}")
 
 
 def normal(name: str) -> str:

@@ -113,7 +113,8 @@ def summary(trips: list[Trip], decel: float, reaction: float) -> dict[str, Any]:
         "max_overspeed": max(over for over, _ in overspeeds),
         "max_avoidable_overspeed": max(avoidable for _, avoidable in overspeeds),
         "max_time_ratio": max(
-            (trip.seconds / max(trip.plans[0].duration, 1e-3) for trip in arrived if trip.plans), default=0
+            (trip.seconds / max(trip.plans[0].duration, 1e-3) for trip in arrived if trip.plans),
+            default=math.inf,
         ),
         "plans": sum(len(trip.plans) for trip in trips),
         "replans": sum(len(trip.plans[1:]) for trip in trips),

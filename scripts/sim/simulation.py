@@ -39,6 +39,10 @@ def ros_assignment(setting: str) -> str:
     return f"{name}:='{value}'" if value.lstrip().startswith("[") else f"{name}:={value}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 @dataclass
 class Scene:
     map: Path
@@ -179,9 +183,10 @@ class Simulation:
         return summary(self.trips, *map(self.stack.parameter, ("robot.max_decel", "follow.reaction_time")))
 
     def draw(self, image: Path) -> None:
-        title = "Driven in Gazebo: {arrived} of {missions} missions arrived, {contacts} contacts"
+        figures = self.summary()
+        missions, contacts = (counted(figures[f"{noun}s"], noun) for noun in ("mission", "contact"))
         record = picture.record(
-            title.format(**self.summary()),
+            f"Driven in Gazebo: {figures['arrived']} of {missions} arrived, {contacts}",
             [mission[0] for mission in self.missions],
             self.robots[0].shape,
             [obstacle.outline() for obstacle in self.unmapped],

@@ -8,11 +8,13 @@ use super::leg::{Leg, Run};
 use super::limits::{approach_speed, braked};
 use super::local_planner::{LocalPlanner, Proposal, Situation};
 use super::path_tracker::PathTracker;
+use super::retreat::Retreat;
 use super::safety_filter::{Command, STANDING, SafetyFilter};
 use super::sidestep::Sidestep;
 use super::stall::{Stall, StallWatchdog};
+use super::stand_off::StandOff;
 use super::stopping::Hazard;
-use super::yielding::yield_to_tracks;
+use super::yielding::{may_swing, yield_to_tracks};
 use crate::config::{Config, FollowAlgorithm, local_planners};
 use crate::geometry::{Planar, Point, wrapped};
 use crate::model::{Gear, Path, Waypoint};
@@ -33,6 +35,8 @@ const NEAR_MISS: f64 = 2.5;
 /// A body that is this many metres or radians beyond the room that its plan reports needs a new one.
 const ASTRAY_DISTANCE: f64 = 0.2;
 const ASTRAY_ANGLE: f64 = 0.6;
+/// Near people, these shares of a turn's rate are tried in turn.
+const SWING_SHARES: [f64; 3] = [1.0, 0.5, 0.25];
 
 macro_rules! constructor {
     ($($(#[$doc:meta])* $variant:ident = $word:literal => $file:ident::$planner:ident,)*) => {
@@ -74,12 +78,15 @@ enum Phase {
 /// Drives one plan after another.
 #[derive(Debug, Default)]
 pub struct Follower {
-    goal: Option<Waypoint>,
-    /// What is left of the plan. The first is being driven.
+    plan: Vec<Waypoint>,
+    /// What is left of it. The first is being driven.
     legs: VecDeque<Leg>,
     phase: Phase,
     local_planner: Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>,
     sidestep: Sidestep,
+    stand_off: StandOff,
+    /// The run by which a body is making way for someone. It comes before any plan.
+    retreat: Option<Run>,
     watchdog: StallWatchdog,
     /// In the frame of odometry.
     tracker: Tracker,
@@ -92,7 +99,9 @@ struct Step<'a> {
     pose: Isometry2<f64>,
     velocity: Velocity,
     filter: &'a SafetyFilter,
-    now: f64,
+    /// In the base frame: the hits on what stands, and what moves.
+    hits: &'a [Point],
+    tracks: &'a [Track],
     dt: f64,
     config: &'a Config,
 }
@@ -104,14 +113,16 @@ impl Follower {
         if self.legs.is_empty() {
             self.watchdog = StallWatchdog::default();
         }
-        (self.goal, self.legs) = (path.waypoints.last().copied(), Leg::split(&path.waypoints));
+        (self.plan, self.legs) = (path.waypoints.clone(), Leg::split(&path.waypoints));
+        self.retreat.take_if(|_| self.plan.is_empty());
         self.phase = if self.phase == Phase::Turning { Phase::Turning } else { Phase::Driving };
         Ok(())
     }
 
     /// Drops the plan, so that the robot brakes to a stop.
     pub fn clear(&mut self) {
-        (self.goal, self.sidestep) = (None, Sidestep::default());
+        (self.sidestep, self.retreat) = (Sidestep::default(), None);
+        self.plan.clear();
         self.legs.clear();
     }
 
@@ -127,7 +138,8 @@ impl Follower {
 
     /// What moves, in the base frame.
     pub fn tracks(&self, filter: &SafetyFilter, now: f64) -> Vec<Track> {
-        tracks(&self.tracker, filter, now)
+        let (base, _) = filter.surroundings(now);
+        self.tracker.tracks(now).map(|track| track.relative_to(&base)).collect()
     }
 
     /// What keeps the robot from going on, if its sensors do.
@@ -147,11 +159,15 @@ impl Follower {
             return (filter.halt(now, config), Outcome::Driving);
         };
         let dt = filter.step_time(now, config);
-        let proposals = self.propose(&Step { pose, velocity, filter, now, dt, config });
+        let ((base, hits), tracks) = (filter.surroundings(now), self.tracks(filter, now));
+        let hits: Vec<_> =
+            hits.filter(|&hit| !self.tracker.is_moving(hit)).map(|hit| hit.relative_to(&base)).collect();
+        let step = Step { pose, velocity, filter, hits: &hits, tracks: &tracks, dt, config };
+        let proposals = self.give_way(&step).unwrap_or_else(|| self.propose(&step));
         let (command, hazard) = filter.command(&proposals, now, config);
 
         let outcome = match self.phase {
-            _ if self.goal.is_none() => Outcome::Idle,
+            _ if self.plan.is_empty() => Outcome::Idle,
             Phase::Astray if command == Command::STOP && velocity.linear.abs() < STANDING => {
                 self.phase = Phase::AwaitingPlan;
                 Outcome::WantsNewPlan
@@ -169,6 +185,26 @@ impl Follower {
         (command, outcome)
     }
 
+    /// The velocities of a body that is making way for someone, if it is. Afterwards it needs a new plan.
+    fn give_way(&mut self, step: &Step) -> Option<Vec<Velocity>> {
+        let Step { pose, hits, tracks, dt, config, .. } = *step;
+        if config.heading_matters() && !self.legs.is_empty() && self.stand_off.watch(pose, tracks, dt, config)
+        {
+            self.stand_off.restart();
+            let waypoints = Retreat::new(pose, &self.plan, hits, tracks, config).best();
+            self.retreat = waypoints.map(|waypoints| Run::new(&waypoints, waypoints[0].direction));
+        }
+        let run = self.retreat.as_mut()?;
+        self.phase = Phase::Driving;
+        run.advance(pose * Point::ORIGIN);
+        run.cap = self.cap.unwrap_or(f64::INFINITY);
+        if step.has_finished(run) || step.is_astray(run) {
+            (self.retreat, self.phase) = (None, Phase::Astray);
+            return None;
+        }
+        Some(step.steer(run, |situation| PathTracker.propose(situation)).velocities)
+    }
+
     /// The velocities that serve the plan, best first.
     fn propose(&mut self, step: &Step) -> Vec<Velocity> {
         let (config, position, yaw) = (step.config, step.pose * Point::ORIGIN, step.pose.rotation.angle());
@@ -183,12 +219,9 @@ impl Follower {
                     } else if step.has_finished(run) {
                         self.legs.pop_front();
                     } else {
-                        let Proposal { bearing, velocities } = step.run_local_planner(
-                            run,
-                            &self.tracker,
-                            &mut self.local_planner,
-                            &mut self.sidestep,
-                        );
+                        let Proposal { bearing, velocities } = step.steer(run, |situation| {
+                            run_local_planner(situation, &mut self.local_planner, &mut self.sidestep)
+                        });
                         let must_turn = step.must_turn(bearing, self.phase);
                         self.phase = if must_turn { Phase::Turning } else { Phase::Driving };
                         return if must_turn { step.turn(bearing, f64::INFINITY) } else { velocities };
@@ -213,11 +246,12 @@ impl Follower {
                     }
                 }
                 None => {
-                    let is_off = |goal: Waypoint| {
+                    let is_off = |goal: &Waypoint| {
                         goal.position.distance(position) > config.goal.arrival_distance
                             || wrapped(goal.yaw - yaw).abs() > config.goal.arrival_angle
                     };
-                    self.phase = if self.goal.is_some_and(is_off) { Phase::Astray } else { Phase::Driving };
+                    self.phase =
+                        if self.plan.last().is_some_and(is_off) { Phase::Astray } else { Phase::Driving };
                     break;
                 }
             }
@@ -238,50 +272,28 @@ impl Step<'_> {
                 || heading_error.abs() > ASTRAY_ANGLE + here.free_left.min(here.free_right).min(1.0))
     }
 
-    fn has_finished(&self, run: &Run) -> bool {
+    fn has_finished(&self, run: &mut Run) -> bool {
         let (end, tolerance) = (run.end().relative_to(&self.pose), self.config.follow.goal_distance);
         if self.config.heading_matters() {
             return run.remaining() <= tolerance.min(0.02) / 2.0;
         }
         let miss = if end.x > 0.0 { tolerance / 3.0 } else { NEAR_MISS * tolerance };
-        run.remaining() < HOMING && end.coords.norm() <= miss
+        let (is_homing, distance) = (run.remaining() < HOMING, end.coords.norm());
+        run.has_come_near |=
+            is_homing && distance <= NEAR_MISS * tolerance && self.velocity.linear > STANDING;
+        // Only localisation can then move the end aside, and the robot would turn after it for ever.
+        is_homing && (distance <= miss || (run.has_come_near && end.coords.heading().abs() > FACING_AWAY))
     }
 
-    fn run_local_planner(
-        &self,
-        run: &Run,
-        tracker: &Tracker,
-        planner: &mut Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>,
-        sidestep: &mut Sidestep,
-    ) -> Proposal {
-        let Self { pose, velocity, filter, dt, config, .. } = *self;
+    /// What `planner` proposes for `run`, slowed for what moves.
+    fn steer(&self, run: &Run, planner: impl FnOnce(&Situation) -> Proposal) -> Proposal {
+        let Self { pose, velocity, filter, hits, tracks, dt, config } = *self;
         // It stands before it changes direction.
         if filter.last().linear * run.sign() < 0.0 || velocity.linear * run.sign() < -STANDING {
             return Proposal::default();
         }
-        let (base, hits) = filter.surroundings(self.now);
-        let hits: Vec<_> =
-            hits.filter(|&hit| !tracker.is_moving(hit)).map(|hit| hit.relative_to(&base)).collect();
-        let tracks = tracks(tracker, filter, self.now);
-        let situation = Situation {
-            run,
-            pose,
-            velocity,
-            command: filter.last(),
-            hits: &hits,
-            tracks: &tracks,
-            dt,
-            config,
-        };
-        let algorithm = config.follow.algorithm;
-        planner.take_if(|(made_for, _)| *made_for != algorithm);
-        let (_, planner) = planner.get_or_insert_with(|| (algorithm, local_planner(algorithm)));
-        let mut proposal = match (config.heading_matters(), run.remaining() < HOMING) {
-            (false, true) => approach_end(&situation),
-            (true, is_ending) if is_ending || !planner.serves_bodies() => PathTracker.propose(&situation),
-            (true, _) => planner.propose(&situation),
-            (false, false) => sidestep.propose(&situation).unwrap_or_else(|| planner.propose(&situation)),
-        };
+        let situation = Situation { run, pose, velocity, command: filter.last(), hits, tracks, dt, config };
+        let mut proposal = planner(&situation);
         proposal
             .velocities
             .iter_mut()
@@ -307,13 +319,26 @@ impl Step<'_> {
             return Vec::new();
         }
         let rate = approach_speed(angle.abs(), robot.max_yaw_accel, follow.reaction_time);
-        vec![Velocity { linear: 0.0, angular: rate.min(most).copysign(angle) }]
+        let rates = SWING_SHARES.map(|share| share * rate.min(most).copysign(angle)).into_iter();
+        let careful = rates.filter(|&rate| may_swing(rate, self.tracks, self.config));
+        careful.take(1).map(|angular| Velocity { linear: 0.0, angular }).collect()
     }
 }
 
-fn tracks(tracker: &Tracker, filter: &SafetyFilter, now: f64) -> Vec<Track> {
-    let (base, _) = filter.surroundings(now);
-    tracker.tracks(now).map(|track| track.relative_to(&base)).collect()
+fn run_local_planner(
+    situation: &Situation,
+    planner: &mut Option<(FollowAlgorithm, Box<dyn LocalPlanner>)>,
+    sidestep: &mut Sidestep,
+) -> Proposal {
+    let algorithm = situation.config.follow.algorithm;
+    planner.take_if(|(made_for, _)| *made_for != algorithm);
+    let (_, planner) = planner.get_or_insert_with(|| (algorithm, local_planner(algorithm)));
+    match (situation.config.heading_matters(), situation.run.remaining() < HOMING) {
+        (false, true) => approach_end(situation),
+        (true, is_ending) if is_ending || !planner.serves_bodies() => PathTracker.propose(situation),
+        (true, _) => planner.propose(situation),
+        (false, false) => sidestep.propose(situation).unwrap_or_else(|| planner.propose(situation)),
+    }
 }
 
 /// Along the arc through the end of the run.

@@ -27,6 +27,8 @@ pub struct Run {
     pub gear: Gear,
     /// A limit from outside the plan, in m/s.
     pub cap: f64,
+    /// The robot has driven to within a few centimetres of its end.
+    pub has_come_near: bool,
 }
 
 /// A turn on the spot.
@@ -110,14 +112,14 @@ impl Spin {
 }
 
 impl Run {
-    fn new(waypoints: &[Waypoint], gear: Gear) -> Self {
+    pub fn new(waypoints: &[Waypoint], gear: Gear) -> Self {
         let from_zero = |at: &Waypoint| Waypoint { distance: at.distance - waypoints[0].distance, ..*at };
         let mut path = Path { waypoints: waypoints.iter().map(from_zero).collect(), ..Path::default() };
         // The last limit is for the stop itself, which `top_speed` brakes for.
         if let [.., before, last] = &mut path.waypoints[..] {
             last.speed_limit = last.speed_limit.max(before.speed_limit);
         }
-        Self { progress: Progress::new(&path), path, gear, cap: f64::INFINITY }
+        Self { progress: Progress::new(&path), path, gear, cap: f64::INFINITY, has_come_near: false }
     }
 
     /// Notes where the robot is.

@@ -6,9 +6,11 @@ mod leg;
 mod limits;
 mod local_planner;
 mod path_tracker;
+mod retreat;
 mod safety_filter;
 mod sidestep;
 mod stall;
+mod stand_off;
 mod stopping;
 mod yielding;
 

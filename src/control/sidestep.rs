@@ -3,15 +3,10 @@
 use std::f64::consts::TAU;
 
 use super::local_planner::{Proposal, Situation};
+use super::stand_off::{STILL, StandOff};
 use super::yielding::Disc;
 use crate::geometry::{Planar, Point, Segment, Vector};
 
-/// It is a stand-off when the robot has kept within this many metres for this many seconds,
-const STILL: f64 = 0.12;
-const PATIENCE: f64 = 0.8;
-/// and someone who is slower than this many m/s is within this many metres of it.
-const WAITING: f64 = 0.3;
-const FACE_TO_FACE: f64 = 0.3;
 /// The step is this many metres long, at this many m/s, and is given up after this many seconds.
 const LENGTH: f64 = 0.55;
 const SPEED: f64 = 0.5;
@@ -23,9 +18,7 @@ const AWAY: f64 = 0.15;
 
 #[derive(Debug, Default)]
 pub struct Sidestep {
-    /// Where the robot has been, and for how many seconds.
-    place: Point,
-    seconds: f64,
+    stand_off: StandOff,
     /// The end of the step that it is taking, in the map frame, and the seconds that are left for it.
     step: Option<(Point, f64)>,
 }
@@ -33,21 +26,16 @@ pub struct Sidestep {
 impl Sidestep {
     /// What to do in place of the local planner's proposal, if anything.
     pub fn propose(&mut self, situation: &Situation) -> Option<Proposal> {
-        let (robot, radius) = (situation.pose * Point::ORIGIN, situation.config.robot.radius);
-        if robot.distance(self.place) > STILL || self.step.is_some() {
-            (self.place, self.seconds) = (robot, 0.0);
+        let Situation { pose, tracks, dt, config, .. } = *situation;
+        if self.step.is_some() {
+            self.stand_off.restart();
         }
-        self.seconds += situation.dt;
-        let is_stand_off = situation.tracks.iter().any(|track| {
-            track.velocity.norm() < WAITING
-                && track.position.coords.norm() < radius + track.radius + FACE_TO_FACE
-        });
-        if is_stand_off && self.seconds > PATIENCE {
+        if self.stand_off.watch(pose, tracks, dt, config) {
             self.step = choose(situation).map(|end| (situation.pose * end, LONGEST));
         }
         self.step.take_if(|(end, left)| {
             *left -= situation.dt;
-            *left < 0.0 || end.distance(robot) < STILL
+            *left < 0.0 || end.distance(pose * Point::ORIGIN) < STILL
         });
         let (end, _) = self.step?;
         Some(situation.pursue(end.relative_to(&situation.pose), SPEED.min(situation.top_speed())))
@@ -57,10 +45,7 @@ impl Sidestep {
 /// The end of the step that gains most, of those that are free and within the free width.
 fn choose(situation: &Situation) -> Option<Point> {
     let (here, radius) = (situation.station(0.0), situation.config.robot.radius);
-    let hits = situation.hits.iter().map(|&centre| Disc { centre, radius: 0.0 });
-    let tracks = situation.tracks.iter().map(|track| Disc { centre: track.position, radius: track.radius });
-    let near: Vec<Disc> = hits
-        .chain(tracks)
+    let near: Vec<Disc> = Disc::all(situation.hits, situation.tracks)
         .filter(|disc| disc.centre.coords.norm() < disc.radius + radius + 2.0 * LENGTH)
         .collect();
     let is_free = |end: &Point| {

@@ -12,6 +12,8 @@ const SECTORS_A_SIDE: i32 = 42;
 /// The target is this many metres ahead, plus the distance covered in this many seconds.
 const LOOKAHEAD_DISTANCE: f64 = 0.3;
 const LOOKAHEAD_TIME: f64 = 0.45;
+/// It is this many more for each metre off the path, or it would draw the robot across the way of whom it avoids.
+const REJOINING: f64 = 2.0;
 /// A hit counts if it is this many times as near as that, and within this many metres of the path itself.
 const WINDOW: f64 = 2.0;
 /// Hits are enlarged by the robot's radius, its stop margin and this many metres.
@@ -27,8 +29,9 @@ pub struct Vfh {
 
 impl LocalPlanner for Vfh {
     fn propose(&mut self, situation: &Situation) -> Proposal {
-        let (config, lookahead) =
-            (situation.config, LOOKAHEAD_DISTANCE + LOOKAHEAD_TIME * situation.velocity.linear.abs());
+        let (config, speed) = (situation.config, situation.velocity.linear.abs());
+        let lookahead =
+            LOOKAHEAD_DISTANCE + LOOKAHEAD_TIME * speed + REJOINING * situation.run.progress.off_path();
         let target = situation.station(lookahead);
         let (bearing, distance) = (target.position.coords.heading(), target.position.coords.norm());
 

@@ -8,6 +8,7 @@ use super::limits::braked;
 use super::local_planner::Situation;
 use crate::config::Config;
 use crate::geometry::{Point, Vector};
+use crate::model::Footprint;
 use crate::perceive::{Track, Velocity};
 
 /// Tracks are predicted for this many seconds, in this many steps.
@@ -26,6 +27,9 @@ const ABEAM: f64 = 0.3;
 /// A track keeps its course for this many seconds. If it then turns at the robot, it stops this many metres short.
 const STEADY: f64 = 0.2;
 const SEPARATION: f64 = 0.1;
+/// That trust is a bet which weak brakes cannot make good, so it shrinks to nothing between these m/s².
+const GOOD_BRAKES: f64 = 1.0;
+const WEAK_BRAKES: f64 = 0.5;
 /// What moves at under this many m/s has no course.
 const CREEPING: f64 = 0.3;
 
@@ -34,6 +38,14 @@ const CREEPING: f64 = 0.3;
 pub struct Disc {
     pub centre: Point,
     pub radius: f64,
+}
+
+impl Disc {
+    /// What stands and what moves, where it is now.
+    pub fn all(hits: &[Point], tracks: &[Track]) -> impl Iterator<Item = Self> {
+        let hits = hits.iter().map(|&centre| Self { centre, radius: 0.0 });
+        hits.chain(tracks.iter().map(|track| Self { centre: track.position, radius: track.radius }))
+    }
 }
 
 /// Where each track that moves along the path will be met. Those that cross are better waited for.
@@ -103,6 +115,21 @@ pub fn yield_to_tracks(situation: &Situation, wanted: Velocity) -> Velocity {
         .unwrap_or(slowest)
 }
 
+/// Whether a body that turns on the spot at `rate` rad/s could stop before it swings at one of `tracks`.
+pub fn may_swing(rate: f64, tracks: &[Track], config: &Config) -> bool {
+    let Config { robot, follow, .. } = config;
+    let seconds = follow.reaction_time + BRAKING_STEP + rate.abs() / robot.max_yaw_accel;
+    let steps = (seconds / BRAKING_STEP).ceil();
+    let turns = (1..=steps as u32).map(|step| Isometry2::rotation(rate * seconds * f64::from(step) / steps));
+    tracks.iter().all(|track| {
+        let gap = |place: Point| robot.distance_to(place) - track.radius;
+        let places = [track.position, track.position + track.velocity * seconds];
+        places.into_iter().all(|place| {
+            turns.clone().all(|turned| gap(place.relative_to(&turned)) >= gap(place).min(LAST_GAP) - 1e-9)
+        })
+    })
+}
+
 /// Whether `track` goes ahead of a robot that travels in this `direction`, and the same way.
 pub fn is_leading(track: &Track, direction: Vector) -> bool {
     track.velocity.dot(&direction) > 0.6 * track.velocity.norm()
@@ -149,13 +176,17 @@ fn stopping_gap(situation: &Situation, velocity: Velocity, track: &Track) -> f64
 /// robot that brakes from `velocity` before that has all but stopped.
 fn is_out_of_reach(situation: &Situation, velocity: Velocity, track: &Track) -> bool {
     let robot = &situation.config.robot;
-    let front = Point::new(robot.radius * velocity.linear.signum(), 0.0);
+    let sign = velocity.linear.signum();
+    let nose =
+        |footprint: &Footprint| footprint.corners().iter().map(|corner| sign * corner.x).fold(0.0, f64::max);
+    let front = Point::new(sign * robot.footprint.as_ref().map_or(robot.radius, nose), 0.0);
     // Two may swerve the same way, so a swerve counts only once it has been made.
     let ways = [velocity, Velocity { angular: 0.0, ..velocity }];
+    let steady = STEADY * ((robot.max_decel - WEAK_BRAKES) / (GOOD_BRAKES - WEAK_BRAKES)).clamp(0.0, 1.0);
     let creeping = (2.0 * robot.max_decel * SEPARATION).sqrt();
     ways.into_iter().flat_map(|way| braking(situation, way, creeping)).all(|(time, pose)| {
-        let place = track.position + track.velocity * time.min(STEADY);
-        let reach = track.radius + track.pace * (time - STEADY).max(0.0);
-        time <= STEADY || place.distance(pose * front) > reach + SEPARATION
+        let place = track.position + track.velocity * time.min(steady);
+        let reach = track.radius + track.pace * (time - steady).max(0.0);
+        time <= steady || place.distance(pose * front) > reach + SEPARATION
     })
 }

@@ -16,6 +16,8 @@ const QUORUM: usize = 15;
 const LEAST_LEVER: f64 = 0.5;
 /// One that needs more than this many radians is on something else.
 const MOST_TURN: f64 = 0.08;
+/// A turn of under this many rad/s does no harm, and may be the ranges' noise.
+const LEAST_RATE: f64 = 0.015;
 
 /// The turn about the sensor that takes the surfaces of `earlier`, once `placed`, to the hits of `seen`.
 ///
@@ -46,5 +48,6 @@ pub fn alignment(
         half <= 0.0
     })?;
     let (turn, sensor) = (UnitComplex::new(angle), seen.sweep.origin.coords);
-    Some(Isometry2::from_parts((sensor - turn * sensor).into(), turn))
+    let matters = angle.abs() > LEAST_RATE * (seen.time() - earlier.time());
+    matters.then(|| Isometry2::from_parts((sensor - turn * sensor).into(), turn))
 }

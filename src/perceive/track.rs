@@ -114,7 +114,7 @@ impl Estimate {
                 position,
                 velocity: Vector::zeros(),
                 pace: 0.0,
-course: Vector::zeros(),
+                course: Vector::zeros(),
                 radius,
                 uncertainty: MEASUREMENT_NOISE,
             },
@@ -131,7 +131,9 @@ course: Vector::zeros(),
     pub fn transform(&mut self, motion: &Isometry2<f64>) {
         self.track = self.track.relative_to(&motion.inverse());
         let sighted = self.sightings.iter_mut().flat_map(|sighting| &mut sighting.points);
-        sighted.chain([&mut self.first_position, &mut self.milestone]).for_each(|point| *point = *motion * *point);
+        sighted
+            .chain([&mut self.first_position, &mut self.milestone])
+            .for_each(|point| *point = *motion * *point);
     }
 
     pub fn last_seen(&self) -> f64 {

@@ -152,8 +152,9 @@ impl Tracker {
         let mut hits: Vec<_> = seen.hits.iter().collect();
         hits.dedup_by(|next, kept| next.point.distance(kept.point) < THINNING);
         let compared = hits.into_iter().map(|hit| {
-            let sights =
-                [latest, older, oldest].map(|earlier| earlier.map(|(earlier, frame)| earlier.sight_of(hit.point.relative_to(frame))));
+            let sights = [latest, older, oldest].map(|earlier| {
+                earlier.map(|(earlier, frame)| earlier.sight_of(hit.point.relative_to(frame)))
+            });
             // What was put down a moment ago has stood since.
             let is_new = sights.contains(&Some(Sight::Floor)) && sights[..2] != [Some(Sight::Surface); 2];
             // A sensor's first sweep has nothing to be compared with, and may be its only one.

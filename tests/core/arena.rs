@@ -48,7 +48,8 @@ pub struct Flaws {
     pub beams: usize,
 }
 
-pub const USUAL: Flaws = Flaws { latency: 10, scan_period: 10, jitter: 0.0, smoothing: 1, field_of_view: TAU, beams: 450 };
+pub const USUAL: Flaws =
+    Flaws { latency: 10, scan_period: 10, jitter: 0.0, smoothing: 1, field_of_view: TAU, beams: 450 };
 /// As Gazebo's differential drive and that of `ros2_control` report it.
 pub const SMOOTHED: Flaws = Flaws { smoothing: 10, beams: 360, ..USUAL };
 
@@ -150,7 +151,11 @@ impl Arena {
                 let walking = |disc: &Disc| {
                     if self.may_walk(disc) { *disc } else { Disc { velocity: Vector::zeros(), ..*disc } }
                 };
-                self.discs.iter().map(walking).chain(robots.map(|(_, driver)| driver.as_disc())).collect()
+                self.discs
+                    .iter()
+                    .map(walking)
+                    .chain(robots.flat_map(|(_, driver)| driver.as_discs()))
+                    .collect()
             };
             let seen: Vec<Vec<Disc>> = (0..self.drivers.len()).map(others).collect();
             let commands: Vec<_> = (self.drivers.iter_mut().zip(&seen))
@@ -198,9 +203,19 @@ impl Driver {
         self.poses[self.poses.len() - 1]
     }
 
-    fn as_disc(&self) -> Disc {
-        let velocity = self.pose() * Vector::x() * self.velocity.linear;
-        Disc { centre: self.pose() * Point::ORIGIN, radius: self.config.robot.outer_radius(), velocity }
+    /// A footprint is a string of beads.
+    fn as_discs(&self) -> Vec<Disc> {
+        const BEADS: u32 = 30;
+        let (robot, velocity) = (&self.config.robot, self.pose() * Vector::x() * self.velocity.linear);
+        let disc = |centre: Point, radius| Disc { centre: self.pose() * centre, radius, velocity };
+        let Some(corners) = robot.footprint.as_ref().map(|footprint| footprint.corners()) else {
+            return vec![disc(Point::ORIGIN, robot.radius)];
+        };
+        let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+        let beads = edges.flat_map(|(from, &to)| {
+            (0..BEADS).map(move |bead| from.lerp(to, f64::from(bead) / f64::from(BEADS)))
+        });
+        beads.map(|centre| disc(centre, 0.025)).collect()
     }
 
     fn gap(&self, disc: &Disc) -> f64 {
@@ -378,7 +393,7 @@ pub fn among_wanderers(config: &Config, rng: &mut Rng) -> Report {
     };
     let (mut turn_times, people) = ([0.0; 5], (0..5).map(person).collect());
     let (start, goal) = (Pose::at(1.0, 6.0).facing(0.0), Pose::at(23.0, 6.0));
-    let mut arena = Arena { bounds, ..Arena::new(&hall, people) }.with(&hall, config, USUAL, start, goal);
+    let mut arena = Arena { bounds, ..Arena::new(&hall, people) }.with(&hall, config, SMOOTHED, start, goal);
     arena.run(|arena| {
         let now = arena.now();
         for (person, time) in arena.discs.iter_mut().zip(&mut turn_times).filter(|(_, time)| **time < now) {

@@ -7,10 +7,17 @@ use clearway::map::Cell;
 use clearway::{Config, Point, Pose};
 use fastrand::Rng;
 
-use crate::arena::{Arena, Disc, Flaws, Report, USUAL, among_wanderers, crowd, walking_pace};
+use crate::arena::{Arena, Disc, Flaws, Report, SMOOTHED, USUAL, among_wanderers, crowd, walking_pace};
 use crate::scene::{FREE, Scene, UNKNOWN, WALL, between, closure, config, for_seeds};
 
 const AGV: &str = "robot.footprint=[[0.6,0.4],[-0.6,0.4],[-0.6,-0.4],[0.6,-0.4]]";
+
+/// The same with the limits of `config/agv.yaml`.
+fn reversing_agv() -> Config {
+    config(&format!(
+        "{AGV} robot.max_speed=1.2 robot.max_yaw_rate=0.7 robot.allow_reverse=true search.time_limit=600"
+    ))
+}
 
 fn east(x: f64, y: f64) -> Pose {
     Pose::at(x, y).facing(0.0)
@@ -137,6 +144,31 @@ fn two_robots_that_brake_slowly_meet_at_a_shallow_angle_without_touching() {
     });
 }
 
+/// Two robots that swap ends of a hall, exactly head-on. Both must keep right.
+fn assert_pass_on_the_right(config: &Config, width: f64, end: f64, seconds: f64, plans: usize) {
+    let (hall, y) = (Scene::hall(14.0, width), width / 2.0);
+    let mut arena = Arena::new(&hall, Vec::new())
+        .with(&hall, config, SMOOTHED, east(2.0, y), Pose::at(end, y))
+        .with(&hall, config, SMOOTHED, Pose::at(end, y).facing(PI), Pose::at(2.0, y));
+    arena.run(|_| {});
+    for (driver, left) in arena.drivers.iter().zip([1.0, -1.0]) {
+        assert_arrives(&driver.report, 0.25, seconds, plans);
+        assert!(driver.report.track.iter().all(|pose| (pose.translation.y - y) * left < 0.15));
+    }
+}
+
+#[test]
+fn two_robots_keep_right_though_each_first_sees_the_other_from_afar() {
+    for_seeds(4, |rng| {
+        assert_pass_on_the_right(&config("search.time_limit=600"), 10.0, between(rng, 10.5, 12.0), 14.0, 1);
+    });
+}
+
+#[test]
+fn two_bodies_pass_in_an_aisle() {
+    assert_pass_on_the_right(&reversing_agv(), 2.8, 11.0, 20.0, 4);
+}
+
 #[test]
 fn it_crosses_a_crowd() {
     let mut trips: Vec<_> =
@@ -170,6 +202,45 @@ fn it_steps_aside_for_someone_who_will_not() {
         arena.run(|_| {});
         assert_arrives(&arena.drivers[0].report, 0.0, 14.0, 3);
     }
+}
+
+/// Someone walks up to the AGV from this `bearing` as it sets off, facing `yaw`, and waits for it to go.
+fn accosted(yaw: f64, bearing: f64) -> Arena {
+    let (hall, towards) = (Scene::hall(14.0, 10.0), Vector::from_heading(bearing));
+    let person = Disc { centre: Point::new(6.0, 5.0) + towards * 2.0, radius: 0.25, velocity: -towards };
+    let start = Pose::at(6.0, 5.0).facing(yaw);
+    Arena::new(&hall, vec![person]).with(&hall, &reversing_agv(), SMOOTHED, start, east(11.0, 5.0))
+}
+
+#[test]
+fn a_body_pulls_out_of_the_way_of_someone_who_waits_for_it() {
+    for (yaw, bearing) in [(0.0, 0.0), (0.0, 0.3), (2.0, 0.6), (-2.9, 1.3)] {
+        let report = accosted(yaw, bearing).trip();
+        assert_arrives(&report, 0.0, 30.0, 6);
+        assert!(report.least_clearance > 0.06, "it has swung at them");
+    }
+}
+
+#[test]
+fn a_body_retreats_into_no_closure() {
+    let mut arena = accosted(0.0, 0.0);
+    arena.drivers[0].planner.set_closures(&[closure([0.0, 0.0, 14.0, 3.5], None)]);
+    let report = arena.trip();
+    assert_arrives(&report, 0.0, 35.0, 6);
+    let corners = [-0.6, 0.6].map(|x| Point::new(x, -0.4));
+    assert!(report.track.iter().all(|&pose| corners.iter().all(|&corner| (pose * corner).y > 3.5)));
+}
+
+#[test]
+fn a_body_gets_a_plan_with_someone_standing_right_at_it() {
+    let (hall, person) = (Scene::hall(14.0, 10.0), Disc::person(6.89, 5.0, Vector::zeros()));
+    let arena = Arena::new(&hall, vec![person]);
+    assert_arrives(
+        &arena.with(&hall, &reversing_agv(), SMOOTHED, east(6.01, 5.0), east(11.0, 5.0)).trip(),
+        0.0,
+        40.0,
+        30,
+    );
 }
 
 #[test]
@@ -248,6 +319,30 @@ fn a_slow_lidar_and_a_jittery_pose_do_not_make_walls_into_obstacles() {
             assert_eq!(report.stops, 0);
         });
     }
+}
+
+#[test]
+fn shelves_do_not_seem_to_move_when_odometry_lags_in_a_turn() {
+    let shelves = [2.0, 5.2].map(|y| [[2.0, y, 7.0, y + 1.0], [9.5, y, 14.0, y + 1.0]]);
+    let hall = Scene::hall(16.0, 9.0).walls(shelves.as_flattened());
+    for config in [config("search.time_limit=600"), reversing_agv()] {
+        let report = Arena::new(&hall, Vec::new())
+            .with(&hall, &config, SMOOTHED, east(12.0, 1.0), Pose::at(3.0, 7.5))
+            .trip();
+        assert_arrives(&report, 0.0, report.plans[0].duration + 6.0, 1);
+        assert_eq!((report.tracked, report.stops), (0, 0));
+    }
+}
+
+#[test]
+fn it_does_not_turn_after_a_goal_that_jitters() {
+    let (hall, flaws) = (Scene::hall(6.0, 3.0), Flaws { jitter: 0.02, ..SMOOTHED });
+    for_seeds(8, |rng| {
+        let (config, goal) = (config("search.time_limit=600"), east(between(rng, 2.0, 5.0), 1.5));
+        let report = Arena::new(&hall, Vec::new()).with(&hall, &config, flaws, east(1.0, 1.5), goal).trip();
+        assert_arrives(&report, 0.0, report.plans[0].duration + 5.0, 1);
+        assert!(report.track.iter().all(|pose| pose.rotation.angle().abs() < FRAC_PI_2));
+    });
 }
 
 #[test]

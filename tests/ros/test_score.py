@@ -2,6 +2,7 @@
 
 import math
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,9 @@ from sim.gazebo import Reading
 from sim.geometry import Body, Pose, outline
 from sim.lidar import Lidar, Sweep
 from sim.obstacles import Walls
-from sim.score import Sample, Trip
+from sim.places import Places
+from sim.processes import SimulationError
+from sim.score import Sample, Trip, summary
 from sim.walkers import Walker, random_walker
 
 
@@ -111,3 +114,23 @@ def test_a_sweep_fires_each_beam_from_where_the_robot_then_is(lidar):
     assert fired[-1] == pytest.approx(0.2)
     assert np.array(reading.scan["ranges"])[expected < 6] == pytest.approx(expected[expected < 6], abs=1e-3)
     assert np.isinf(np.array(reading.scan["ranges"])[np.isinf(expected)]).mean() > 0.8
+
+
+def test_there_is_no_time_ratio_when_nothing_arrives():
+    trip = Trip(Pose(9, 0), [Sample(0, Pose(0, 0), Pose(0, 0), 0, False, None)])
+    assert summary([trip], decel=0.5, reaction=0.2)["max_time_ratio"] is None
+
+
+@pytest.mark.parametrize(
+    ("goal", "options", "message"),
+    [
+        ("100,100", [], r"^--goal 100,100: the place .* is outside the map"),
+        ("11,2,90", [], r"^--goal 11,2,90: .*write 90deg$"),
+        ("11,2", ["--set=robot.radius=-1"], r"^(?!--goal).*robot\.radius"),
+    ],
+)
+def test_a_refusal_blames_what_is_at_fault(goal, options, message):
+    places = Places(Path(__file__).parents[2] / "maps/warehouse.yaml", None, options)
+    with pytest.raises(SimulationError, match=message) as refusal:
+        places.locate(goal, "--goal")
+    assert "start" not in str(refusal.value)

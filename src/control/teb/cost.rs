@@ -8,6 +8,7 @@ use crate::config::Config;
 use crate::control::local_planner::Situation;
 use crate::control::yielding::{is_leading, turned_back};
 use crate::geometry::{self, Planar, Point, Vector};
+use crate::model::Footprint;
 use crate::perceive::Track;
 
 /// Weights of the limits: what a metre or a second costs at twice the limit.
@@ -234,8 +235,7 @@ fn movers(track: &Track, situation: &Situation, corridor: &Corridor) -> impl Ite
     let (mut velocity, here) = (robot * track.velocity, corridor.sections[0].station);
     let is_oncoming = velocity.dot(&here.tangent) < -ONCOMING * velocity.norm();
     if is_oncoming {
-        // Noise in its course must not shift the place where they meet.
-        velocity -= here.tangent.left() * here.tangent.perp(&velocity).clamp(-DRIFT, DRIFT);
+        velocity = without_drift(velocity, here.tangent);
     }
     let position = robot * track.position + velocity * corridor.start.delay;
     let body = Mover { position, velocity, radius: track.radius + track.uncertainty.min(0.2), claim: None };
@@ -255,15 +255,22 @@ fn movers(track: &Track, situation: &Situation, corridor: &Corridor) -> impl Ite
     [body].into_iter().chain(claims.into_iter().chain(beside).flatten())
 }
 
+/// Noise in an oncoming track's `velocity` must shift neither the place where they meet, nor the side.
+fn without_drift(velocity: Vector, tangent: Vector) -> Vector {
+    velocity - tangent.left() * tangent.perp(&velocity).clamp(-DRIFT, DRIFT)
+}
+
 /// The side of an oncoming `track` that the robot must not pass, as a direction in the base frame.
 ///
 /// It is judged by their relative motion, which is the same for both, so two robots agree.
 fn wrong_side(track: &Track, situation: &Situation) -> Vector {
     let own = Vector::x() * situation.run.sign() * situation.velocity.linear.abs().max(DRIFT);
-    let closing = (own - track.velocity).try_normalize(1e-9).unwrap_or_else(Vector::x);
+    let theirs = without_drift(track.velocity, situation.station(0.0).tangent);
+    let closing = (own - theirs).try_normalize(1e-9).unwrap_or_else(Vector::x);
+    let robot = &situation.config.robot;
+    let half_width = robot.footprint.as_ref().map_or(robot.radius, Footprint::inner_radius);
     let halfway = situation.station(track.position.coords.norm() / 2.0);
-    let (offset, needed) =
-        (halfway.offset_of(track.position), track.radius + situation.config.robot.radius + LEAST_GAP / 2.0);
+    let (offset, needed) = (halfway.offset_of(track.position), track.radius + half_width + LEAST_GAP / 2.0);
     let only_left_is_open = offset - needed < -halfway.free_right && offset + needed < halfway.free_left;
     let keeps_right = closing.perp(&track.position.coords) > -HEAD_ON && !only_left_is_open;
     if keeps_right { closing.left() } else { -closing.left() }

@@ -3,6 +3,7 @@
 mod arrival;
 mod encounters;
 mod expiry;
+mod footprint_clearing;
 mod momentum;
 mod progress_checker;
 
@@ -18,6 +19,7 @@ use crate::planner::Planner;
 
 use arrival::Arrival;
 use encounters::Encounters;
+use footprint_clearing::clear_footprint;
 use momentum::Momentum;
 use progress_checker::ProgressChecker;
 
@@ -161,6 +163,7 @@ impl Mission {
         if self.progress_checker.watch(at, self.state == State::Following, now) > limit {
             return Update::Failed(Failure::NoProgress { at, limit });
         }
+        clear_footprint(planner, robot);
         // Before any planning, which may be slow.
         let has_changed = self.checked != Some(planner.map().version()) || planner.check_prepared().is_err();
         if has_changed && self.current().is_some_and(|(plan, at)| !planner.is_safe_from(plan, at.index())) {
