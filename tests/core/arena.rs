@@ -42,11 +42,16 @@ pub struct Flaws {
     pub scan_period: usize,
     /// The standard deviation of localisation, in metres, with a third as many radians.
     pub jitter: f64,
+    /// Odometry gives the mean velocity over this many steps.
+    pub smoothing: usize,
     pub field_of_view: f64,
     pub beams: usize,
 }
 
-pub const USUAL: Flaws = Flaws { latency: 10, scan_period: 10, jitter: 0.0, field_of_view: TAU, beams: 450 };
+pub const USUAL: Flaws =
+    Flaws { latency: 10, scan_period: 10, jitter: 0.0, smoothing: 1, field_of_view: TAU, beams: 450 };
+/// As Gazebo's differential drive and that of `ros2_control` report it.
+pub const SMOOTHED: Flaws = Flaws { smoothing: 10, beams: 360, ..USUAL };
 
 /// A round robot that is about as quick as a person, with further `settings`.
 pub fn walking_pace(settings: &str) -> Config {
@@ -65,6 +70,8 @@ pub struct Report {
     pub least_clearance: f64,
     pub plans: Vec<Path>,
     pub stops: u32,
+    /// The periods of control in which the follower took something to move.
+    pub tracked: u32,
     pub track: Vec<Isometry2<f64>>,
     /// Of each step of the follower, with the perception before it.
     pub step_times: Vec<Duration>,
@@ -89,6 +96,7 @@ pub struct Driver {
     /// One for each step, newest last.
     poses: VecDeque<Isometry2<f64>>,
     commands: VecDeque<Velocity>,
+    velocities: VecDeque<Velocity>,
     error: Isometry2<f64>,
     is_under_way: bool,
 }
@@ -124,6 +132,7 @@ impl Arena {
             filter: SafetyFilter::default(),
             poses: vec![start; flaws.scan_period + 2].into(),
             commands: vec![Velocity::default(); flaws.latency].into(),
+            velocities: vec![Velocity::default(); flaws.smoothing].into(),
             error: Isometry2::identity(),
             is_under_way: false,
         });
@@ -142,7 +151,11 @@ impl Arena {
                 let walking = |disc: &Disc| {
                     if self.may_walk(disc) { *disc } else { Disc { velocity: Vector::zeros(), ..*disc } }
                 };
-                self.discs.iter().map(walking).chain(robots.map(|(_, driver)| driver.as_disc())).collect()
+                self.discs
+                    .iter()
+                    .map(walking)
+                    .chain(robots.flat_map(|(_, driver)| driver.as_discs()))
+                    .collect()
             };
             let seen: Vec<Vec<Disc>> = (0..self.drivers.len()).map(others).collect();
             let commands: Vec<_> = (self.drivers.iter_mut().zip(&seen))
@@ -190,9 +203,19 @@ impl Driver {
         self.poses[self.poses.len() - 1]
     }
 
-    fn as_disc(&self) -> Disc {
-        let velocity = self.pose() * Vector::x() * self.velocity.linear;
-        Disc { centre: self.pose() * Point::ORIGIN, radius: self.config.robot.outer_radius(), velocity }
+    /// A footprint is a string of beads.
+    fn as_discs(&self) -> Vec<Disc> {
+        const BEADS: u32 = 30;
+        let (robot, velocity) = (&self.config.robot, self.pose() * Vector::x() * self.velocity.linear);
+        let disc = |centre: Point, radius| Disc { centre: self.pose() * centre, radius, velocity };
+        let Some(corners) = robot.footprint.as_ref().map(|footprint| footprint.corners()) else {
+            return vec![disc(Point::ORIGIN, robot.radius)];
+        };
+        let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+        let beads = edges.flat_map(|(from, &to)| {
+            (0..BEADS).map(move |bead| from.lerp(to, f64::from(bead) / f64::from(BEADS)))
+        });
+        beads.map(|centre| disc(centre, 0.025)).collect()
     }
 
     fn gap(&self, disc: &Disc) -> f64 {
@@ -212,6 +235,13 @@ impl Driver {
         };
         self.poses.push_back(self.pose() * self.velocity.displacement(STEP));
         self.poses.pop_front();
+        self.velocities.push_back(self.velocity);
+        self.velocities.pop_front();
+    }
+
+    fn odometry(&self) -> Velocity {
+        let readings = self.velocities.iter().zip(1..);
+        readings.fold(Velocity::default(), |mean, (&next, count)| mean.lerp(next, 1.0 / f64::from(count)))
     }
 
     fn control(&mut self, truth: &Scene, discs: &[Disc], steps: usize, rng: &mut Rng) -> Velocity {
@@ -236,13 +266,14 @@ impl Driver {
         }
 
         let began = Instant::now();
-        self.filter.measure(now, self.velocity, now, &config);
+        self.filter.measure(now, self.odometry(), now, &config);
         if let Some(scan) = scan {
             let sweep = scan.sweep("lidar", now - scan.duration(), &config.scan).unwrap();
             self.follower.observe(&mut self.filter, sweep, &config);
         }
         let (command, outcome) = self.follower.step(&mut self.filter, believed, now, &config);
         self.report.step_times.push(began.elapsed());
+        self.report.tracked += u32::from(!self.follower.tracks(&self.filter, now).is_empty());
         if outcome == Outcome::WantsNewPlan {
             self.mission.ask_for_new_plan();
         }
@@ -362,7 +393,7 @@ pub fn among_wanderers(config: &Config, rng: &mut Rng) -> Report {
     };
     let (mut turn_times, people) = ([0.0; 5], (0..5).map(person).collect());
     let (start, goal) = (Pose::at(1.0, 6.0).facing(0.0), Pose::at(23.0, 6.0));
-    let mut arena = Arena { bounds, ..Arena::new(&hall, people) }.with(&hall, config, USUAL, start, goal);
+    let mut arena = Arena { bounds, ..Arena::new(&hall, people) }.with(&hall, config, SMOOTHED, start, goal);
     arena.run(|arena| {
         let now = arena.now();
         for (person, time) in arena.discs.iter_mut().zip(&mut turn_times).filter(|(_, time)| **time < now) {
