@@ -50,7 +50,10 @@ impl Path {
             ));
         }
         if self.via_offset > 0.0 {
-            notes.push(format!("a via point moved {:.3} m to keep its distance", self.via_offset));
+            notes.push(format!(
+                "a via point moved {:.3} m to keep its distance, or to spare a manoeuvre",
+                self.via_offset
+            ));
         }
         notes.extend(self.fallbacks.iter().map(|stage| match stage {
             Stage::Roadmap => "the road network has no route, so this one leaves its lanes".to_owned(),

@@ -10,6 +10,9 @@ use crate::map::{Cell, PreparedMap};
 use crate::search::OpenList;
 use crate::search::endpoints::attachments;
 
+/// What a step through a shut passage costs: more than any way round.
+const SHUT_COST: f64 = 1e8;
+
 #[derive(Clone, Copy, Debug)]
 pub struct CostToGo {
     pub cost: f64,
@@ -34,15 +37,25 @@ pub struct Heuristic<'a> {
     focus: GridPoint,
     /// The clearance at which the body can turn round.
     wide: f64,
+    /// Passages that seem shut to the body, and how far about each point that holds.
+    shut: Vec<GridPoint>,
+    shut_radius: f64,
     open: OpenList<NodeId>,
     entries: FxHashMap<Cell, Entry>,
 }
 
 impl<'a> Heuristic<'a> {
-    pub fn new(model: &MotionModel<'a>, targets: &[EndPose], focus: GridPoint) -> Self {
+    pub fn new(model: &MotionModel<'a>, targets: &[EndPose], focus: GridPoint, shut: &[GridPoint]) -> Self {
         let (map, wide) = (model.map, model.map.body().reach + model.needed);
-        let mut heuristic =
-            Self { map, focus, wide, open: OpenList::default(), entries: FxHashMap::default() };
+        let mut heuristic = Self {
+            map,
+            focus,
+            wide,
+            shut: shut.to_vec(),
+            shut_radius: model.manoeuvre_length(),
+            open: OpenList::default(),
+            entries: FxHashMap::default(),
+        };
         for &EndPose { incentre, cost, .. } in targets {
             let cell = attachments(map, incentre).next().map(|(stop, _)| stop.cell);
             if let Some(node) = cell.and_then(|cell| map.abstract_graph().node_of(cell)) {
@@ -67,13 +80,19 @@ impl<'a> Heuristic<'a> {
         }
     }
 
+    /// Whether a way leads from `point` to a target through no shut passage.
+    pub fn has_open_way(&mut self, point: GridPoint) -> bool {
+        self.at(point).is_some_and(|to_go| to_go.cost < SHUT_COST)
+    }
+
     fn expand_next(&mut self) -> Option<()> {
         let (graph, (_, node)) = (self.map.abstract_graph(), self.open.pop()?);
         let entry = self.entries.get_mut(&node.cell)?;
         if entry.is_narrow.is_none() {
             let is_tight = |node: NodeId| self.map.obstacles().field.at(node.cell) < self.wide;
             entry.is_narrow = Some(is_tight(node) && graph.neighbours(node).all(is_tight));
-            let cost = entry.cost;
+            let is_shut = self.shut.iter().any(|shut| shut.distance(node.cell.centre()) < self.shut_radius);
+            let cost = entry.cost + if is_shut { SHUT_COST } else { 0.0 };
             for link in graph.links(node) {
                 self.offer(link.target(node.cell), link.cost.into(), node.cell.centre(), cost);
             }

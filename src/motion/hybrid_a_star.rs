@@ -34,6 +34,8 @@ const ANALYTIC_CHECKS: usize = 5;
 const FINE_RANGE: f64 = 2.0;
 /// In a refined search, a pose with no room to spare is taken to be this many manoeuvre lengths farther off.
 const TRAPPED: f64 = 20.0;
+/// A search is stuck once it has come no nearer in this many expansions.
+const PATIENCE: usize = 1500;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -80,6 +82,9 @@ pub struct HybridAStar<'a> {
     /// The least cost offered in each bin. Expanding it lowers that beyond any offer.
     bins: FxHashMap<Bin, f64>,
     expansions: usize,
+    /// The least cost to go so far, and where and at which expansion it was reached.
+    least_to_go: f64,
+    nearest: Option<(GridPoint, usize)>,
     /// What the grid expects a manoeuvre to cost.
     pub expected: f64,
     pub best: Option<Manoeuvre>,
@@ -91,6 +96,7 @@ impl<'a> HybridAStar<'a> {
         sources: &[EndPose],
         targets: &'a [EndPose],
         infeasible: GridPoint,
+        shut: &[GridPoint],
         levels: RangeInclusive<i8>,
     ) -> Self {
         // The tightest arc must turn by a bin of heading in one primitive, or it would lose to the straight.
@@ -98,7 +104,7 @@ impl<'a> HybridAStar<'a> {
         let mut search = Self {
             model,
             targets,
-            heuristic: Heuristic::new(&model, targets, infeasible),
+            heuristic: Heuristic::new(&model, targets, infeasible, shut),
             infeasible,
             unit: (FINEST_BIN * model.map.inflation().radius).max(LEAST_BIN).max(for_arcs),
             levels,
@@ -106,6 +112,8 @@ impl<'a> HybridAStar<'a> {
             open: OpenList::default(),
             bins: FxHashMap::default(),
             expansions: 0,
+            least_to_go: f64::INFINITY,
+            nearest: None,
             expected: f64::INFINITY,
             best: None,
         };
@@ -125,6 +133,11 @@ impl<'a> HybridAStar<'a> {
 
     pub fn size(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Where it is stuck, if it has just become so.
+    pub fn stuck_at(&mut self) -> Option<GridPoint> {
+        self.nearest.take_if(|(_, since)| self.expansions > *since + PATIENCE).map(|(at, _)| at)
     }
 
     /// `None` once no node is left that promises less than `bound`.
@@ -153,7 +166,7 @@ impl<'a> HybridAStar<'a> {
                 && cost + penalty < least
             {
                 let guess = CostToGo { cost: node.to_go.cost + self.unit, ..node.to_go };
-                let to_go = self.heuristic.at(self.model.map.body().incentre(at.pose)).unwrap_or(guess);
+                let to_go = self.cost_to_go(at.pose).unwrap_or(guess);
                 self.push(Node {
                     at,
                     cost: cost + penalty,
@@ -166,6 +179,15 @@ impl<'a> HybridAStar<'a> {
             }
         }
         Some(())
+    }
+
+    fn cost_to_go(&mut self, pose: GridPose) -> Option<CostToGo> {
+        let incentre = self.model.map.body().incentre(pose);
+        self.heuristic.at(incentre).inspect(|to_go| {
+            if to_go.cost < self.least_to_go - self.unit {
+                (self.least_to_go, self.nearest) = (to_go.cost, Some((incentre, self.expansions)));
+            }
+        })
     }
 
     fn push(&mut self, node: Node) {
@@ -209,11 +231,10 @@ impl<'a> HybridAStar<'a> {
         let (width, slight) = self.bin_size(level);
         let hard = (STEP * width / self.model.radius).min(1.0);
         let count = if hard > 1.8 * slight { 5 } else { 3 };
-        self.model.primitives(
-            STEP * width,
-            [0.0, hard, -hard, slight, -slight].into_iter().take(count),
-            slight,
-        )
+        let turns = [0.0, hard, -hard, slight, -slight].into_iter().take(count);
+        // Edging away from a wall at a slight angle takes a long straight to leave the bins beside it.
+        let edging = (level < 0).then(|| self.model.straights(self.model.manoeuvre_length()));
+        self.model.primitives(STEP * width, turns, slight).chain(edging.into_iter().flatten())
     }
 
     /// Tries to reach a target from `node` by a Dubins path, for less than `bound`.

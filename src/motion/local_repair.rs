@@ -3,8 +3,10 @@
 //! A tight place is far easier to leave than to hit, and the end that is trapped runs out of nodes
 //! first, so an impossible request is refused without a search of the whole map. Before that, the
 //! trapped end is searched again in ever finer steps, so that the room decides and not the step size.
+//! A search that is stuck at a passage begins again with a heuristic that leads round it, if there is such a way.
 
 use super::end_pose::EndPose;
+use super::heuristic::Heuristic;
 use super::hybrid_a_star::{HybridAStar, Manoeuvre};
 use super::motion_model::MotionModel;
 use super::refine::shorten;
@@ -20,12 +22,20 @@ const MOST_EXTRA_EXPANSIONS: f64 = 1500.0;
 /// The steps at a trapped end are halved up to this many times, while its search has under this many nodes.
 const MOST_HALVINGS: i8 = 4;
 const MOST_NODES_TO_REFINE: usize = 40_000;
+/// At most this many passages are taken to be shut.
+const MOST_SHUT: usize = 8;
 
 /// The end from which no way leads on.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trapped {
     Sources,
     Targets,
+}
+
+enum Outcome {
+    Found(Manoeuvre),
+    Trapped(Trapped),
+    Shut(GridPoint),
 }
 
 pub fn repair(
@@ -36,28 +46,39 @@ pub fn repair(
     coarsest: i8,
     budget: &Budget,
 ) -> Result<Result<Manoeuvre, Trapped>, Failure> {
-    let mut finest = [0, 0];
+    let (mut finest, mut shut) = ([0, 0], Vec::new());
     loop {
         let mut searches = [
-            HybridAStar::new(*model, sources, targets, infeasible, finest[0]..=coarsest),
-            HybridAStar::new(model.time_reversed(), targets, sources, infeasible, finest[1]..=coarsest),
+            HybridAStar::new(*model, sources, targets, infeasible, &shut, finest[0]..=coarsest),
+            HybridAStar::new(
+                model.time_reversed(),
+                targets,
+                sources,
+                infeasible,
+                &shut,
+                finest[1]..=coarsest,
+            ),
         ];
-        let trapped = match search(model, &mut searches, budget)? {
-            Err(trapped) => trapped,
-            Ok(best) => {
+        let has_way_round = |at: GridPoint| {
+            let mut round = Heuristic::new(model, targets, infeasible, &[&shut[..], &[at]].concat());
+            shut.len() < MOST_SHUT && sources.iter().rev().any(|from| round.has_open_way(from.incentre))
+        };
+        match search(model, &mut searches, has_way_round, budget)? {
+            Outcome::Found(best) => {
                 let ends =
                     [&sources[best.source], &targets[best.target]].map(|end| model.motion(end.is_passed));
-                return Ok(Ok(Manoeuvre {
-                    primitives: shorten(model, best.start, &best.primitives, ends),
-                    ..best
-                }));
+                let primitives = shorten(model, best.start, &best.primitives, ends);
+                return Ok(Ok(Manoeuvre { primitives, ..best }));
             }
-        };
-        let side = usize::from(trapped == Trapped::Targets);
-        if finest[side] == -MOST_HALVINGS || searches[side].size() > MOST_NODES_TO_REFINE {
-            return Ok(Err(trapped));
+            Outcome::Trapped(trapped) => {
+                let side = usize::from(trapped == Trapped::Targets);
+                if finest[side] == -MOST_HALVINGS || searches[side].size() > MOST_NODES_TO_REFINE {
+                    return Ok(Err(trapped));
+                }
+                finest[side] -= 1;
+            }
+            Outcome::Shut(at) => shut.push(at),
         }
-        finest[side] -= 1;
     }
 }
 
@@ -65,8 +86,9 @@ pub fn repair(
 fn search(
     model: &MotionModel,
     [forward, backward]: &mut [HybridAStar; 2],
+    has_way_round: impl Fn(GridPoint) -> bool,
     budget: &Budget,
-) -> Result<Result<Manoeuvre, Trapped>, Failure> {
+) -> Result<Outcome, Failure> {
     let bound = |forward: &HybridAStar, backward: &HybridAStar| {
         forward.best.iter().chain(&backward.best).map(|found| found.cost).fold(f64::INFINITY, f64::min)
     };
@@ -79,6 +101,9 @@ fn search(
             return Err(Failure::SearchTooLarge { limit: MAX_NODES });
         }
         let excess = (bound(forward, backward) - forward.expected) / model.manoeuvre_length();
+        if let Some(at) = forward.stuck_at().filter(|&at| !excess.is_finite() && has_way_round(at)) {
+            return Ok(Outcome::Shut(at));
+        }
         extra += f64::from(excess.is_finite());
         let is_enough = extra > (EXTRA_EXPANSIONS * excess.max(1.0).powi(2)).min(MOST_EXTRA_EXPANSIONS);
         if is_enough || forward.expand_next(bound(forward, backward)).is_none() {
@@ -90,7 +115,7 @@ fn search(
         }
     }
     let found = forward.best.take().into_iter().chain(backward.best.take().map(reversed));
-    Ok(found.min_by(|a, b| a.cost.total_cmp(&b.cost)).ok_or(trapped))
+    Ok(found.min_by(|a, b| a.cost.total_cmp(&b.cost)).map_or(Outcome::Trapped(trapped), Outcome::Found))
 }
 
 fn reversed(Manoeuvre { source, start, primitives, target, cost }: Manoeuvre) -> Manoeuvre {

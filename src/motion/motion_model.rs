@@ -76,6 +76,11 @@ impl<'a> MotionModel<'a> {
         self.signs().flat_map(arcs).chain(spins.into_iter().flatten())
     }
 
+    /// A straight of `length` in each direction that the robot may drive.
+    pub fn straights(&self, length: f64) -> impl Iterator<Item = Primitive> + use<> {
+        self.signs().map(move |sign| Primitive::straight(sign * length))
+    }
+
     fn can_spin(&self) -> bool {
         self.config.robot.min_turning_radius == 0.0
     }

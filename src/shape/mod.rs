@@ -17,6 +17,7 @@ mod resample;
 mod shaper;
 mod smooth;
 mod speed;
+mod spurs;
 mod steered;
 mod steered_keys;
 mod straighten;

@@ -5,6 +5,7 @@ use ordered_float::OrderedFloat;
 use super::clearance::ClearancePolicy;
 use super::portals::{Portal, portals};
 use super::reference_path::ReferencePath;
+use super::spurs::without_spurs;
 use super::straighten::straighten;
 use crate::geometry::{GridPoint, Polyline, Segment, without_repeats};
 use crate::map::PreparedMap;
@@ -29,7 +30,8 @@ pub fn relax(map: &PreparedMap, route: Vec<GridPoint>) -> ReferencePath {
             fell_back = pass == 0;
             break;
         };
-        let before = std::mem::replace(&mut line, Polyline::new(without_repeats(points)));
+        let relaxed = without_spurs(policy, Polyline::new(without_repeats(points)));
+        let before = std::mem::replace(&mut line, relaxed);
         if farthest_move(&before, &line) < map.cells(CONVERGED) {
             break;
         }

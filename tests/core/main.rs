@@ -11,6 +11,7 @@ mod field;
 mod follow;
 mod kinematic;
 mod lanes;
+mod manoeuvres;
 mod mission;
 mod oracle;
 mod orders;

@@ -2,10 +2,11 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
+use clearway::map::Cell;
 use clearway::{Config, Failure, Path, Point, Pose, Request, Source};
 
 use crate::oracle::{clearance, sampled_clearance, turning, turns};
-use crate::scene::{Scene, WALL, between, config, for_seeds};
+use crate::scene::{Scene, Successes, WALL, between, config, for_seeds, request};
 
 fn corner() -> Scene {
     Scene::hall(10.0, 10.0).walls(&[[0.0, 3.0, 7.0, 10.0]])
@@ -170,4 +171,49 @@ fn a_turning_radius_is_respected_or_the_plan_fails_and_says_where() {
     assert!(
         matches!(failure, Failure::CannotManoeuvre { at, .. } if at.x > 4.0 && clearance(&hairpin, at, 1.0) > 0.3)
     );
+}
+
+/// Whether `path` comes back to within 0.2 m of where it was over 0.45 m before.
+fn has_a_spur(path: &Path) -> bool {
+    path.waypoints.iter().enumerate().any(|(index, at)| {
+        let mut later = path.waypoints[index..].iter().filter(|later| later.distance > at.distance + 0.45);
+        later.any(|later| later.position.distance(at.position) < 0.2)
+    })
+}
+
+/// Whether `path` moves away from its goal in its last half metre.
+fn has_a_hook(path: &Path) -> bool {
+    let goal = path.waypoints.last().unwrap().position;
+    let mut last_steps = path
+        .waypoints
+        .windows(2)
+        .filter(|pair| pair[0].remaining < 0.5 && pair[0].distance >= path.escape_length);
+    last_steps.any(|pair| pair[1].position.distance(goal) > pair[0].position.distance(goal))
+}
+
+#[test]
+fn paths_in_clutter_have_no_spur_and_no_hook() {
+    let (config, planned) = (config("robot.safety_margin=0"), Successes::default());
+    for_seeds(20, |rng| {
+        let mut scene = Scene::hall(8.0, 8.0);
+        for _ in 0..90 {
+            let (post, size) = (Cell::new(rng.i32(0..160), rng.i32(0..160)), rng.i32(1..4));
+            (0..size * size).for_each(|index| scene.set(post.offset(index % size, index / size), WALL));
+        }
+        let mut planner = scene.planner(&config);
+        for _ in 0..50 {
+            let [start, goal] = [(); 2].map(|()| scene.random_point(rng)).map(|at| (at.x, at.y));
+            if let Ok(plan) = planned.count(planner.plan(&request(start, goal))) {
+                assert!(!has_a_spur(&plan) && !has_a_hook(&plan), "{start:?} {goal:?}");
+            }
+        }
+    });
+    planned.assert_share(0.7);
+}
+
+#[test]
+fn a_path_curves_straight_in_to_a_goal_beside_a_post() {
+    let posts = Scene::hall(8.0, 6.0).walls(&[[3.2, 1.2, 3.4, 1.4], [6.2, 2.8, 6.4, 3.0]]);
+    let plan = posts.plan(&config(""), (2.22, 1.46), (6.4, 2.4)).unwrap();
+    assert!(plan.waypoints.iter().all(|at| at.position.x <= 6.4) && plan.length < 4.6, "{}", plan.length);
 }
