@@ -106,7 +106,7 @@ impl PlannerNode {
 
     pub fn take_query_result(&mut self, result: QueryResult) {
         match result {
-            QueryResult::Plan(draft) => self.runtime.on_query_done(Some(draft)),
+            QueryResult::Plan(draft) => self.runtime.on_query_done(Some(*draft)),
             QueryResult::Roads(view) => {
                 self.runtime.on_query_done(None);
                 if view != self.roads {

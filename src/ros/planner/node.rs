@@ -102,7 +102,7 @@ pub async fn run() -> Result<(), Fatal> {
 }
 
 pub enum QueryResult {
-    Plan(Draft<Context>),
+    Plan(Box<Draft<Context>>),
     Roads(RoadView),
 }
 
@@ -209,7 +209,7 @@ fn answer_queries(
     let mut planner = QueryPlanner::default();
     move |(query, snapshot, files)| match query {
         Query::Plan(pending, request) => {
-            QueryResult::Plan(planner.plan(*pending, &request, snapshot, &mut workspace))
+            QueryResult::Plan(Box::new(planner.plan(*pending, &request, snapshot, &mut workspace)))
         }
         Query::Roads => {
             let view = workspace.run(snapshot.planner, |planner| RoadView::new(planner, &files));
