@@ -35,8 +35,8 @@ pub use config::Config;
 pub use geometry::Point;
 pub use io::SetupError;
 pub use model::{
-    Cancel, Direction, End, Failure, Footprint, FootprintError, Gear, KeyPoint, Path, Pose, Progress,
-    Request, Source, Stage, Status, Step, Waypoint,
+    Approach, Cancel, Direction, End, Failure, Footprint, FootprintError, Gear, KeyPoint, Path, Pose,
+    Progress, Request, Source, Stage, Status, Step, Waypoint,
 };
 pub use planner::{Panic, Planner, Trace};
 pub use route::roads;

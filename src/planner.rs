@@ -18,11 +18,11 @@ use crate::config::Config;
 use crate::geometry::{GridPoint, Point};
 use crate::map::{Inflation, Layers, OccupancyGrid, PreparedMap};
 use crate::model::{Budget, Cancel, Failure, Path, Pose, Request, Stopwatch};
-use crate::motion::Steering;
+use crate::motion::{Steering, note_dead_end};
 use crate::route::roads::Roads;
 use crate::route::{Query, Route, Router};
 use crate::search::endpoints::ResolvedRequest;
-use crate::shape::{ReferencePath, Shaper, relax};
+use crate::shape::{Docking, ReferencePath, Shaper, Steered, relax};
 
 /// A map prepared for one robot, and the working memory to plan on it.
 #[derive(Clone, Debug)]
@@ -52,15 +52,22 @@ impl Planner {
             roads.catch_up(map, config, budget)?;
         }
 
-        // Ends that the robot can reach: poses for its body, and points for a disc as wide as that.
-        let steering =
-            config.is_steered().then(|| Steering::new(map, request, config, budget)).transpose()?;
+        // Ends that the robot can reach: clear of docks, poses for its body, and points for a disc as wide as that.
+        let docking = &Docking::new(map, request, config)?;
+        let between = docking.between.as_ref();
+        let is_steered = config.is_steered() || request.via.iter().any(|via| via.yaw.is_some());
+        let steering = between.filter(|_| is_steered).map(|it| Steering::new(map, it, config, budget));
+        let steering = steering.transpose()?;
         let steering = steering.as_ref();
-        let ends = ResolvedRequest::new(map, steering.map_or(request, Steering::as_round), config, budget)?;
+        let round = steering.map(Steering::as_round).or(between);
+        let ends = round.map(|it| ResolvedRequest::new(map, it, config, budget)).transpose()?;
         clock.lap("ends");
 
-        let route =
-            router.find(map, Query { stops: &ends.stops, previous, config, roads, steering }, budget)?;
+        let query = |ends: &ResolvedRequest| {
+            router.find(map, Query { stops: &ends.stops, previous, config, roads, steering }, budget)
+        };
+        let route = ends.as_ref().map_or(Ok(Route::Poses(Steered::default())), query)?;
+        let ends = ends.unwrap_or_default();
         clock.lap("route");
 
         let paths = match route {
@@ -70,9 +77,10 @@ impl Planner {
             }
             Route::CentreLines(paths) => paths,
             Route::Poses(poses) => {
-                let mut shaper = Shaper::new(map, config, &ends, &[], budget, clock);
+                let mut shaper = Shaper::new(map, config, docking, &ends, &[], budget, clock);
                 let draft = shaper.steered_waypoints(poses, &[], request)?;
-                return shaper.limit_speeds(draft).and_then(|path| shaper.certify(path));
+                let path = note_dead_end(map, shaper.limit_speeds(draft)?, config, budget)?;
+                return shaper.certify(path);
             }
         };
         if let Some(trace) = trace {
@@ -80,7 +88,7 @@ impl Planner {
         }
         budget.check()?;
 
-        let mut shaper = Shaper::new(map, config, &ends, &paths, budget, clock);
+        let mut shaper = Shaper::new(map, config, docking, &ends, &paths, budget, clock);
         let key_points = shaper.compress();
         let curve = shaper.smooth(&key_points)?;
         let draft = match steering {
@@ -89,7 +97,7 @@ impl Planner {
             }
             None => shaper.waypoints(&key_points, curve),
         };
-        let path = shaper.limit_speeds(draft)?;
+        let path = note_dead_end(map, shaper.limit_speeds(draft)?, config, budget)?;
         match shaper.certify(path) {
             plan if steering.is_some() => roads.respect_one_way(map, plan?),
             Err(Failure::Uncertified { .. }) => {

@@ -148,7 +148,7 @@ pub unsafe extern "C" fn clearway_planner_plan(
     unsafe {
         with(planner, |planner| {
             let (plan, asked) = (wanted(plan, "plan")?, given(request, "request")?);
-            let via = list(asked.via, asked.via_count, "via")?.iter().map(ClearwayPoint::read).collect();
+            let via = list(asked.via, asked.via_count, "via")?.iter().map(|at| at.read().into()).collect();
             let request = Request { via, ..Request::new(asked.start.read(), asked.goal.read()) };
             let path = planner.plan(request, asked.is_next_leg, || {
                 asked.is_cancelled.is_some_and(|poll| poll(asked.context))

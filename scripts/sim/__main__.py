@@ -93,6 +93,8 @@ def run(given: argparse.Namespace, folder: Path) -> bool:
     hardware = Hardware(given.latency, given.pose_jitter, Lidar(1000 // given.lidar_rate, sweeps=given.sweep))
     scene = Scene(given.map, parameters=given.params, settings=given.set, seed=given.seed, hardware=hardware)
     places = Places(given.map, given.places, scene.options())
+    if given.places:
+        scene.settings = [*scene.settings, f"map.places_file={given.places.resolve()}"]
     scene.start, scene.second_start = (
         ",".join(map(str, places.locate(text, option))) if text else ""
         for option, text in (("--start", given.start), ("--second-start", given.second_start))

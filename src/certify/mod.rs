@@ -4,6 +4,7 @@
 //! Only this module can make a [`Plan`]. It trusts no earlier stage, and checks the very coordinates
 //! that will be published.
 
+mod docks;
 mod round;
 mod swept;
 mod turning;
@@ -58,13 +59,27 @@ pub fn leads_out_safely(map: &PreparedMap, poses: &[GridPose], config: &Config) 
 
 fn check(
     map: &PreparedMap,
-    poses: impl Iterator<Item = Pose>,
+    poses: impl Iterator<Item = Pose> + Clone,
     config: &Config,
     measured: bool,
 ) -> Result<Findings, Failure> {
-    let required = config.required_clearance();
-    match config.robot.footprint {
-        Some(_) => swept::check(map, poses, required, measured),
-        None => round::check(map, poses.map(|pose| pose.position), required, measured),
+    let as_usual = || check_with(map, poses.clone(), config.required_clearance(), measured);
+    match docks::check(map, poses.clone(), config, measured) {
+        // A way out may begin on a straight, and go on beyond it.
+        Some(at_docks) => at_docks.or_else(|refusal| as_usual().map_err(|_| refusal)),
+        None => as_usual(),
+    }
+}
+
+fn check_with(
+    map: &PreparedMap,
+    poses: impl Iterator<Item = Pose>,
+    required: f64,
+    measured: bool,
+) -> Result<Findings, Failure> {
+    if map.body().reach > 0.0 {
+        swept::check(map, poses, required, measured)
+    } else {
+        round::check(map, poses.map(|pose| pose.position), required, measured)
     }
 }

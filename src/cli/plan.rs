@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(required_unless_present = "queries")]
     goal: Option<Target>,
     /// A point or place to pass through; repeatable, in order
-    #[arg(long, value_name = "X,Y", value_parser = Target::point, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y[,YAW]", value_parser = Target::pose, allow_hyphen_values = true)]
     via: Vec<Target>,
     /// Close this road of the network; repeatable
     #[arg(long, value_name = "ID")]

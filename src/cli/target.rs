@@ -22,14 +22,6 @@ impl Target {
             Ok(Self::Named(text.to_owned()))
         }
     }
-
-    /// `X,Y` or a name.
-    pub fn point(text: &str) -> Result<Self, String> {
-        match Self::pose(text)? {
-            Self::Pose(Pose { yaw: Some(_), .. }) => Err("expected X,Y, such as 1.5,-2".into()),
-            target => Ok(target),
-        }
-    }
 }
 
 /// `X,Y` or `X,Y,YAW`.
@@ -62,6 +54,11 @@ pub fn request(start: &Target, via: &[Target], goal: &Target, places: &Places) -
         }
     };
     let (start, goal) = (pose(start)?, pose(goal)?);
-    let via = via.iter().map(|via| Ok(pose(via)?.position)).collect::<Result<_>>()?;
+    // A place's yaw is for standing there.
+    let passed = |via: &Target| {
+        let pose = pose(via)?;
+        Ok(if matches!(via, Target::Named(_)) { pose.position.into() } else { pose })
+    };
+    let via = via.iter().map(passed).collect::<Result<_>>()?;
     Ok(Request { via, exact, ..Request::new(start, goal) })
 }

@@ -9,7 +9,7 @@ pub(crate) use parameter::{Setting, parameters};
 use std::f64::consts::TAU;
 
 use crate::geometry::{Planar, Point, Vector, polygon};
-use crate::model::Footprint;
+use crate::model::{Dock, Footprint};
 
 /// Each route finder: its name in `search.algorithm`, its file and type in `route`, and its [`Preparation`].
 macro_rules! route_finders {
@@ -316,6 +316,12 @@ impl Config {
     /// The least `clearance` of any path, in metres: from a round robot's centre, or from a footprint.
     pub fn required_clearance(&self) -> f64 {
         self.robot.safety_margin + if self.robot.footprint.is_some() { 0.0 } else { self.robot.radius }
+    }
+
+    /// The same on the straight of `dock`.
+    pub(crate) fn required_clearance_at(&self, dock: &Dock) -> f64 {
+        let spared = dock.approach.margin.map_or(0.0, |margin| self.robot.safety_margin - margin);
+        self.required_clearance() - spared.max(0.0)
     }
 
     /// By how many metres obstacles are inflated: half the width of the narrowest gap that the robot passes.

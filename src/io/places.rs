@@ -8,10 +8,11 @@ use super::error::{FileError, in_file};
 use super::text::{self, AngleProblem};
 use super::versioned;
 use crate::geometry::Point;
-use crate::model::Pose;
+use crate::model::{Approach, Gear, Pose};
 use crate::route::roads::{Place, Places};
 
-const VERSION: u32 = 1;
+/// Version 2 adds `approach`.
+const VERSION: u32 = 2;
 const MAX_MEGABYTES: u64 = 1;
 
 #[derive(Deserialize)]
@@ -29,6 +30,16 @@ struct Entry {
     x: String,
     y: String,
     yaw: Option<String>,
+    approach: Option<ApproachEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an approach such as {length: 1.0, direction: forwards}")]
+struct ApproachEntry {
+    length: String,
+    direction: Option<String>,
+    speed: Option<String>,
+    margin: Option<String>,
 }
 
 impl Places {
@@ -60,6 +71,23 @@ impl Entry {
             })
         });
         let pose = Pose { position, yaw: yaw.transpose()? };
-        Ok(Place { name, pose })
+        let approach = self.approach.map(|ApproachEntry { length, direction, speed, margin }| {
+            let gear = match direction.map(|word| word.trim().to_lowercase()).as_deref() {
+                None | Some("forwards" | "forward") => Gear::Forward,
+                Some("backwards" | "backward" | "reverse") => Gear::Reverse,
+                Some(other) => {
+                    return Err(format!(
+                        "place {name:?} has direction {other:?}; write forwards or backwards"
+                    ));
+                }
+            };
+            Ok(Approach {
+                length: read("length", &length)?,
+                gear,
+                speed: speed.map(|found| read("speed", &found)).transpose()?,
+                margin: margin.map(|found| read("margin", &found)).transpose()?,
+            })
+        });
+        Ok(Place { approach: approach.transpose()?, name, pose })
     }
 }

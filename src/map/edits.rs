@@ -10,7 +10,7 @@ use super::obstacle_layer::ObstacleLayer;
 use super::raster::{Raster, Zones};
 use super::{Area, Body, Cell, Closure, GridError, OccupancyGrid, PreparedMap};
 use crate::config::Config;
-use crate::model::{Footprint, Pose};
+use crate::model::{Dock, Footprint, Pose};
 
 impl PreparedMap {
     pub(crate) fn set_inflation(&mut self, inflation: Inflation) {
@@ -96,6 +96,14 @@ impl PreparedMap {
         if mask != self.layers.speed_mask {
             self.layers.speed_mask = mask;
             self.layers.speed_masks_seen += 1;
+        }
+    }
+
+    pub(crate) fn set_docks(&mut self, docks: Arc<[Dock]>) {
+        if docks != self.layers.docks {
+            self.layers.docks = docks;
+            // A new version, so that every plan is checked against the new margins.
+            self.journal.record(std::iter::empty());
         }
     }
 

@@ -10,6 +10,7 @@ use super::raster::{KEEP_OUT, Raster, Zones};
 use super::tile::{Area, Tile, TileBits};
 use super::{Cell, Closure, Frame, OccupancyGrid, SpeedMask};
 use crate::geometry::GridPoint;
+use crate::model::Dock;
 
 /// The sources of obstacles and costs, kept apart so that each can change by itself.
 #[derive(Clone, Debug)]
@@ -25,6 +26,8 @@ pub struct Layers {
     pub speed_mask: Option<SpeedMask>,
     /// How often the speed mask has changed.
     pub speed_masks_seen: u64,
+    /// On their straights, a smaller margin may apply.
+    pub docks: Arc<[Dock]>,
 }
 
 impl Layers {
@@ -37,6 +40,7 @@ impl Layers {
             zones: Zones::empty(*grid.frame()),
             speed_mask: None,
             speed_masks_seen: 0,
+            docks: Arc::default(),
             grid,
         }
     }

@@ -117,6 +117,29 @@ pub enum Failure {
         /// Where.
         at: Point,
     },
+    /// The robot does not fit on a dock's straight, or at its entry.
+    #[error("the approach of {dock:?} has {clearance:.3} m of room at {at} and needs {needed:.3} m{}",
+        if *is_entry { ", since robot.safety_margin applies where it begins" } else { "" })]
+    ApproachOccupied {
+        /// The place's name.
+        dock: String,
+        /// Where.
+        at: Point,
+        /// Its clearance, in metres.
+        clearance: f64,
+        /// The metres that the robot needs.
+        needed: f64,
+        /// Whether that is where the straight begins.
+        is_entry: bool,
+    },
+    /// A dock is entered backwards, which this robot cannot do.
+    #[error(
+        "{dock:?} is entered backwards, which needs robot.allow_reverse, and a footprint or a turning radius"
+    )]
+    CannotBackIn {
+        /// The place's name.
+        dock: String,
+    },
     /// Every way is too narrow.
     #[error(
         "no way to {end} {at} is wide enough: the robot needs {width:.3} m \
@@ -247,13 +270,17 @@ impl Failure {
             }
             Self::OutsideMap { .. } | Self::NotFinite { .. } => Status::GoalOutsideMap,
             Self::StartOccupied { .. } | Self::InUnknown { end: End::Start, .. } => Status::StartOccupied,
-            Self::GoalOccupied { .. } | Self::InUnknown { .. } | Self::InZone { .. } => Status::GoalOccupied,
+            Self::GoalOccupied { .. }
+            | Self::InUnknown { .. }
+            | Self::InZone { .. }
+            | Self::ApproachOccupied { .. } => Status::GoalOccupied,
             Self::NoPath { .. }
             | Self::OnlyThroughUnknown { .. }
             | Self::WrongWay { .. }
             | Self::Uncertified { .. }
             | Self::TooSharp { .. }
             | Self::CannotManoeuvre { .. }
+            | Self::CannotBackIn { .. }
             | Self::Obstructed { .. }
             | Self::Waiting { .. }
             | Self::NoProgress { .. }

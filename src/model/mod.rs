@@ -1,6 +1,7 @@
 //! What is asked of the planner, and what it answers.
 
 mod budget;
+mod dock;
 mod failure;
 mod footprint;
 mod name;
@@ -10,10 +11,11 @@ mod request;
 mod step;
 mod stopwatch;
 
+pub use dock::Approach;
 pub use failure::{End, Failure, Status};
 pub use footprint::{Footprint, FootprintError};
 pub use path::{Gear, KeyPoint, Path, Source, Stage, Waypoint};
 pub use progress::Progress;
 pub use request::{Cancel, Pose, Request};
 pub use step::{Direction, Step};
-pub(crate) use {budget::Budget, name::is_name, path::SPIN_GAP, stopwatch::Stopwatch};
+pub(crate) use {budget::Budget, dock::Dock, name::is_name, path::SPIN_GAP, stopwatch::Stopwatch};

@@ -25,6 +25,8 @@ pub struct Path {
     pub via_distances: Vec<f64>,
     /// The length of the way out for a robot that starts too close; 0 when it does not.
     pub escape_length: f64,
+    /// The robot may not back up, and cannot drive away from the goal.
+    pub is_dead_end: bool,
     /// Stages whose output was refused, so that their input was used.
     pub fallbacks: Vec<Stage>,
     /// The route in steps, when it follows a road network.
@@ -54,6 +56,9 @@ impl Path {
                 "a via point moved {:.3} m to keep its distance, or to spare a manoeuvre",
                 self.via_offset
             ));
+        }
+        if self.is_dead_end {
+            notes.push("the goal is a dead end: without reversing, the robot cannot leave it".into());
         }
         notes.extend(self.fallbacks.iter().map(|stage| match stage {
             Stage::Roadmap => "the road network has no route, so this one leaves its lanes".to_owned(),

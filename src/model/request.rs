@@ -26,6 +26,12 @@ impl Pose {
     }
 }
 
+impl From<Point> for Pose {
+    fn from(position: Point) -> Self {
+        Self { position, yaw: None }
+    }
+}
+
 /// One planning job.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -33,8 +39,8 @@ pub struct Request {
     pub start: Pose,
     /// Where it should arrive.
     pub goal: Pose,
-    /// Points to pass through on the way, in order.
-    pub via: Vec<Point>,
+    /// Poses to pass through on the way, in order.
+    pub via: Vec<Pose>,
     /// A goal or via point on one of these, such as a named place, is never moved to make it reachable.
     pub exact: Vec<Point>,
     /// Where the robot has been, newest first. From inside a keep-out zone it leaves that way.

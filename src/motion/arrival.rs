@@ -50,7 +50,8 @@ impl Arrival {
         };
         let points = (0..=(tolerance / step - 1e-6).max(0.0) as u32).flat_map(ring);
         let pose = points.flat_map(|point| poses_at(point, heading)).find(fits)?;
-        Some(EndPose::standing(model, pose, heading.is_some()))
+        let is_passed = heading.is_some() && self.end != End::Goal;
+        Some(EndPose { is_passed, ..EndPose::standing(model, pose, heading.is_some()) })
     }
 
     /// The arc from `start` that ends nearest `goal`, if that is within the arrival tolerance, and if the exact

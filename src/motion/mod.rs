@@ -4,6 +4,7 @@
 //! body can follow it, and Hybrid A* repairs the rest.
 
 mod arrival;
+mod dead_end;
 mod departure;
 mod dubins;
 mod end_pose;
@@ -17,4 +18,5 @@ mod refine;
 mod steering;
 mod via_headings;
 
+pub use dead_end::note_dead_end;
 pub use steering::Steering;

@@ -71,7 +71,7 @@ impl<'a> Steering<'a> {
         round.tolerance = request.tolerance;
         // A second run-out, after its own, lets the body bend into the route.
         (round.lead_in, round.run_out) = (request.lead_in.clone(), request.run_out / 2.0);
-        round.via = stops.iter().map(|stop| stop.position).collect();
+        round.via = stops.iter().map(|stop| stop.position.into()).collect();
         Ok(Self { model, budget, departures, origin, arrivals, round })
     }
 
@@ -132,7 +132,8 @@ impl<'a> Steering<'a> {
     fn stops_needed(&self, stops: &[EndPose]) -> Vec<usize> {
         let (last, noise) = (stops.len() - 1, self.model.map.cells(VIA_TOLERANCE / 2.0));
         let offset = |[from, to]: [usize; 2], index: usize| {
-            let is_fixed = self.arrivals[index - 1].0.tolerance == 0.0;
+            let Arrival { tolerance, asked, .. } = self.arrivals[index - 1].0;
+            let is_fixed = tolerance == 0.0 || asked.yaw.is_some();
             if is_fixed {
                 f64::INFINITY
             } else {

@@ -65,9 +65,11 @@ pub fn choose(
     Ok(None)
 }
 
-/// The goal as it is, or a via point in each heading that fits. The first is along its neighbours' line.
+/// A stop whose heading is not open to choice, or a via point in each heading that fits. The first is along its neighbours' line.
 fn candidates(model: &MotionModel, stops: &[EndPose], index: usize) -> Vec<EndPose> {
-    let Some(after) = stops.get(index + 1) else { return vec![stops[index]] };
+    let Some(after) = stops.get(index + 1).filter(|_| stops[index].heading.is_none()) else {
+        return vec![stops[index]];
+    };
     let (point, along) = (stops[index].point, (after.point - stops[index - 1].point).heading());
     let poses = (0..HEADINGS)
         .map(|turn| GridPose { point, heading: along + TAU * f64::from(turn) / f64::from(HEADINGS) });

@@ -4,7 +4,7 @@ use super::Planner;
 use crate::config::Config;
 use crate::map::{Inflation, MAX_REACH};
 use crate::model::{Budget, Cancel};
-use crate::route::roads::{Places, PreparedRoads, RoadNetwork};
+use crate::route::roads::{Place, Places, PreparedRoads, RoadNetwork};
 
 impl Planner {
     /// Makes the road network, or brings it up to date, so that the next plan along it does not have to.
@@ -28,8 +28,10 @@ impl Planner {
         }
     }
 
-    /// Gives each of `places` that the robot fits in a node of the extracted network.
+    /// Gives each of `places` that the robot fits in a node of the extracted network, and puts their
+    /// approaches in force.
     pub fn set_places(&mut self, places: Places) {
+        self.map.set_docks(places.list().iter().filter_map(Place::dock).collect());
         if self.roads.places != places {
             (self.roads.places, self.roads.made_for) = (places, None);
         }

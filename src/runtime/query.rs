@@ -142,7 +142,7 @@ impl QueryPlanner {
         budget: &Budget,
     ) -> Result<Arc<Plan>, Failure> {
         let farther = pending.leg.beyond.and_then(|position| {
-            let via = [&request.via[..], &[request.goal.position]].concat();
+            let via = [&request.via[..], &[request.goal.position.into()]].concat();
             let request = Request { via, goal: Pose { position, yaw: None }, ..request.clone() };
             let route = self.plan_steadily(planner, pending, &request, budget).ok()?;
             planner.up_to_last_via(&route).ok().map(Arc::new)

@@ -32,7 +32,7 @@ impl RouteMemory {
         request: &Request,
         budget: &Budget,
     ) -> Result<Arc<Plan>, Failure> {
-        let goals = [&request.via[..], &[request.goal.position]].concat();
+        let goals = Vec::from_iter(request.via.iter().chain([&request.goal]).map(|goal| goal.position));
         let known = self.0.iter().position(|Route { goals: earlier, plan }| {
             // A behavior tree drops the via points that the robot has passed.
             let mut pairs = goals.iter().rev().zip(earlier.iter().rev());

@@ -11,6 +11,7 @@ use crate::model::{SPIN_GAP, Waypoint};
 ///
 /// No limit is above the one that it had. With a `map`, its slow zones count.
 pub fn limit_given(waypoints: &mut [Waypoint], map: Option<&PreparedMap>, config: &Config) -> f64 {
+    let spin_rates = Vec::from_iter(waypoints.windows(2).map(|step| step[0].spin_rate(&step[1])));
     (waypoints[0].distance, waypoints[0].time) = (0.0, 0.0);
     for index in 1..waypoints.len() {
         let before = waypoints[index - 1];
@@ -18,11 +19,17 @@ pub fn limit_given(waypoints: &mut [Waypoint], map: Option<&PreparedMap>, config
     }
     let length = waypoints[waypoints.len() - 1].distance;
     waypoints.iter_mut().for_each(|at| at.remaining = length - at.distance);
-    let (bends, posted) = (bends(waypoints), Vec::from_iter(waypoints.iter().map(|at| at.speed_limit)));
-    let limits = match map {
-        Some(map) => body_limits(map, waypoints, &bends, &posted, config),
-        None => posted.iter().map(|&speed| Limit { speed, yaw_rate: config.robot.max_yaw_rate }).collect(),
+    let (bends, count) = (bends(waypoints), waypoints.len());
+    let mut limits = match map {
+        Some(map) => body_limits(map, waypoints, &bends, &vec![f64::INFINITY; count], config),
+        None => vec![Limit { speed: f64::INFINITY, yaw_rate: config.robot.max_yaw_rate }; count],
     };
+    for (limit, at) in limits.iter_mut().zip(&*waypoints) {
+        limit.speed = limit.speed.min(at.speed_limit);
+    }
+    for (limit, rate) in limits.iter_mut().zip(spin_rates) {
+        limit.yaw_rate = limit.yaw_rate.min(rate.unwrap_or(f64::INFINITY));
+    }
     limit_speeds(waypoints, &bends, &limits, config);
     time(waypoints, &bends, &limits, config)
 }

@@ -5,14 +5,17 @@ use std::f64::consts::PI;
 use super::clearance::ClearancePolicy;
 use super::key::Key;
 use crate::geometry::{Planar, Polyline, Vector, total_turning, turn};
+use crate::map::PreparedMap;
 use crate::model::Source;
 
 /// Headings this many radians apart are the same.
 const ALIGNED: f64 = 1e-3;
 /// The metres that a corner is given to round off in, ahead of a straight.
 const CORNER_SPACE: f64 = 0.7;
-/// Where the full size does not fit, these shares of it are tried.
+/// Where that does not fit, these shares of it are tried.
 const SIZES: [f64; 3] = [1.0, 0.6, 0.35];
+/// A docking straight is a multiple of this many metres, so that asking for more never gives less.
+const DOCKING_STEP: f64 = 0.1;
 /// Docking may add this many metres,
 const DOCKING_DETOUR: f64 = 1.5;
 /// this share of the leg's length,
@@ -33,7 +36,7 @@ pub struct Aligner<'a> {
 }
 
 impl Aligner<'_> {
-    /// `leg`, ending with a straight along `heading`, if that takes little extra length and turning.
+    /// `leg`, ending with as much of a `straight` along `heading` as takes little extra length and turning.
     ///
     /// A robot that is nearly there would have to go round, so it never gets one.
     pub fn dock(&self, leg: &Leg, heading: Vector, straight: f64) -> Option<Leg> {
@@ -50,7 +53,11 @@ impl Aligner<'_> {
             self.turning_radius > 0.0
                 || (new_length <= length + spare && new_turning <= turning + DOCKING_TURN)
         };
-        self.arrivals(leg, heading, straight, Source::Docking).find(is_cheap)
+        let (map, goal) = (self.policy.map, leg[leg.len() - 1].point);
+        docking_straights(map, straight)
+            .filter(|&straight| self.turning_radius > 0.0 || straight <= length + spare)
+            .filter(|&straight| straight == 0.0 || map.is_clear(goal - heading * straight, goal))
+            .find_map(|straight| self.arrivals(leg, heading, straight, Source::Docking).find(is_cheap))
     }
 
     /// Gives two legs one heading at the via point they share, where that fits.
@@ -84,7 +91,7 @@ impl Aligner<'_> {
         let space = self.policy.map.cells(CORNER_SPACE).max(self.turning_radius * (0.5 + 1.5 * angle));
         let shapes = SIZES.into_iter().flat_map(|size| [5.0, 2.5, 1.5].map(|early| (size, early)));
         let bent = shapes.filter_map(move |(size, early)| {
-            let (straight, reach) = (straight * size, (straight + space) * size);
+            let reach = straight + space * size;
             self.bent(leg, &line, early * reach, [-heading * reach, -heading * straight], source)
         });
         is_aligned.then(|| leg.clone()).into_iter().chain(bent)
@@ -122,6 +129,12 @@ impl Aligner<'_> {
         bent.push(end);
         fits.then_some(bent)
     }
+}
+
+/// The straights to try for one of `wanted` cells, the longest first.
+pub fn docking_straights(map: &PreparedMap, wanted: f64) -> impl Iterator<Item = f64> {
+    let step = map.cells(DOCKING_STEP);
+    (0..=(wanted / step - 1e-6).ceil() as u32).rev().map(move |steps| f64::from(steps) * step)
 }
 
 fn last_heading(leg: &Leg) -> Vector {

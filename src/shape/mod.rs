@@ -5,6 +5,7 @@ mod chain;
 mod clearance;
 mod compress;
 mod curve;
+mod docking;
 mod envelope;
 mod given;
 mod headings;
@@ -26,7 +27,7 @@ mod tests;
 mod waypoints;
 
 pub(crate) use {
-    envelope::Envelope, given::lift_approach, given::limit_given, reference_path::Passage,
+    docking::Docking, envelope::Envelope, given::lift_approach, given::limit_given, reference_path::Passage,
     reference_path::ReferencePath, relax::relax, resample::Sample, shaper::Shaper, speed::passage_speed,
     steered::Steered, straighten::straighten, waypoints::SPOT_TURN,
 };

@@ -4,6 +4,7 @@ use super::body_limits::body_limits;
 use super::chain::{align, chain, leg, merge_way_out, round_lead_in};
 use super::clearance::ClearancePolicy;
 use super::compress::compress;
+use super::docking::Docking;
 use super::key::Key;
 use super::reference_path::{ReferencePath, spans, steps};
 use super::resample::Sample;
@@ -34,6 +35,7 @@ pub struct Draft {
 pub struct Shaper<'a> {
     policy: ClearancePolicy<'a>,
     config: &'a Config,
+    docking: &'a Docking,
     resolved: &'a ResolvedRequest,
     references: &'a [ReferencePath],
     fallbacks: Vec<Stage>,
@@ -45,6 +47,7 @@ impl<'a> Shaper<'a> {
     pub fn new(
         map: &'a PreparedMap,
         config: &'a Config,
+        docking: &'a Docking,
         resolved: &'a ResolvedRequest,
         references: &'a [ReferencePath],
         budget: &'a Budget,
@@ -55,7 +58,16 @@ impl<'a> Shaper<'a> {
             references.iter().any(|leg| leg.fell_back).then_some(Stage::Relax),
         ];
         let fallbacks = so_far.into_iter().flatten().collect();
-        Self { policy: ClearancePolicy::new(map), config, resolved, references, fallbacks, budget, clock }
+        Self {
+            policy: ClearancePolicy::new(map),
+            config,
+            docking,
+            resolved,
+            references,
+            fallbacks,
+            budget,
+            clock,
+        }
     }
 
     /// Reduces the legs to one chain of key points, lined up with the headings asked for.
@@ -114,7 +126,9 @@ impl<'a> Shaper<'a> {
         if steered.poses.len() > MAX_WAYPOINTS {
             return Err(Failure::TooManyWaypoints { limit: MAX_WAYPOINTS });
         }
-        let (path, bends) = steered::path(map, &steered, keys, request, self.config);
+        let (steered, between_docks) = self.docking.around_poses(map, steered);
+        let request = Request { start: self.docking.start, goal: self.docking.goal, ..request.clone() };
+        let (path, bends) = steered::path(map, &steered, between_docks, keys, &request, self.config);
         let on_grid =
             |at: &Waypoint| Sample::corner(map.frame().to_grid(at.position), map.cells(at.distance));
         Ok(Draft { samples: path.waypoints.iter().map(on_grid).collect(), path, bends, via: steered.via })
@@ -123,7 +137,9 @@ impl<'a> Shaper<'a> {
     /// The waypoints of a round robot: one at each sample.
     pub fn waypoints(&self, keys: &[Key], samples: Vec<Sample>) -> Draft {
         let (map, resolved) = (self.policy.map, self.resolved);
-        let (waypoints, bends) = waypoints(map, &samples, [resolved.start, resolved.goal], self.config);
+        let samples = self.docking.around_samples(samples);
+        let goal = if self.docking.is_entering() { self.docking.goal } else { resolved.goal };
+        let (waypoints, bends) = waypoints(map, &samples, [self.docking.start, goal], self.config);
         let in_metres = |&Key { point, source, .. }: &Key| {
             let position = match source {
                 Source::Start => resolved.start.position,
@@ -132,10 +148,12 @@ impl<'a> Shaper<'a> {
             };
             KeyPoint { position, source, yaw: None, direction: None }
         };
+        let mut key_points = keys.iter().map(in_metres).collect();
+        self.docking.around_key_points(&mut key_points);
         let path = Path {
             goal_offset: resolved.goal_offset,
             via_offset: resolved.via_offset,
-            key_points: keys.iter().map(in_metres).collect(),
+            key_points,
             waypoints,
             ..Path::default()
         };
@@ -153,6 +171,7 @@ impl<'a> Shaper<'a> {
             let along = &mut posted[span.start..=span.end];
             along.iter_mut().for_each(|limit| *limit = limit.min(passage.speed_limit));
         }
+        self.docking.bind(map, waypoints, &mut posted);
         let limits = body_limits(map, waypoints, bends, &posted, config);
         limit_speeds(waypoints, bends, &limits, config);
         path.duration = time(waypoints, bends, &limits, config);

@@ -23,9 +23,11 @@ pub struct Steered {
 }
 
 /// The path without speeds or times, and the bend at each waypoint. `keys` are the round robot's key points.
+/// The poses before and after the indices `between_docks` are on docks' straights.
 pub fn path(
     map: &PreparedMap,
     steered: &Steered,
+    between_docks: [usize; 2],
     keys: &[Key],
     request: &Request,
     config: &Config,
@@ -38,7 +40,7 @@ pub fn path(
     put_at(&mut waypoints[0], request.start);
     let via = steered.via.iter().zip(&request.via);
     let via_offsets =
-        via.map(|(&index, asked)| map.frame().to_world(steered.poses[index].point).distance(*asked));
+        via.map(|(&index, asked)| map.frame().to_world(steered.poses[index].point).distance(asked.position));
     let via_offset = via_offsets.filter(|&offset| offset > UNMOVED).fold(0.0, f64::max);
 
     let gap = |key: &Key, index: usize| OrderedFloat(poses[index].point.distance_squared(key.point));
@@ -46,7 +48,7 @@ pub fn path(
     let junctions = keys.iter().filter(|key| key.source == Source::Junction).filter_map(nearest);
     let protected = junctions.map(|index| (index, Source::Junction));
     let protected: Vec<_> = protected.chain(steered.via.iter().map(|&index| (index, Source::Via))).collect();
-    let key_points = key_points(map, &poses, &is_spin, &waypoints, &protected, config);
+    let key_points = key_points(map, &poses, &is_spin, &waypoints, &protected, between_docks, config);
     (Path { goal_offset, via_offset, key_points, waypoints, ..Path::default() }, bends)
 }
 

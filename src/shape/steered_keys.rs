@@ -18,12 +18,14 @@ pub fn key_points(
     is_spin: &[bool],
     waypoints: &[Waypoint],
     protected: &[(usize, Source)],
+    [left_dock, at_entry]: [usize; 2],
     config: &Config,
 ) -> Vec<KeyPoint> {
     let (body, last) = (map.body(), poses.len() - 1);
     let needed = map.cells(config.required_clearance() + 5e-4);
     let mut sources: Vec<Option<Source>> = vec![None; poses.len()];
-    let way_out = poses.iter().take_while(|&&pose| !map.body_fits(pose, needed)).count();
+    let way_out =
+        poses[left_dock..=at_entry].iter().take_while(|&&pose| !map.body_fits(pose, needed)).count();
     for (index, pair) in waypoints.windows(2).enumerate() {
         if is_spin[index] {
             sources[index..=index + 1].fill(Some(Source::Turn));
@@ -31,7 +33,10 @@ pub fn key_points(
             sources[index + 1] = Some(Source::Cusp);
         }
     }
-    sources[..=way_out.min(last)].fill(Some(Source::Escape));
+    sources[left_dock..=at_entry.min(left_dock + way_out)].fill(Some(Source::Escape));
+    for end in [left_dock, at_entry] {
+        sources[end] = Some(Source::Docking);
+    }
     for &(index, source) in protected.iter().chain(&[(last, Source::Goal), (0, Source::Start)]) {
         sources[index] = Some(source);
     }
@@ -53,7 +58,7 @@ pub fn key_points(
             (body.sweep_between(a, b, needed, clearance) < needed).then_some(Source::Clearance)
         }
     };
-    let fixed: Vec<usize> = (0..=last).filter(|&index| index == 0 || sources[index].is_some()).collect();
+    let fixed: Vec<usize> = (left_dock..=at_entry).filter(|&index| sources[index].is_some()).collect();
     let kept = fixed.windows(2).flat_map(|pair| douglas_peucker([pair[0], pair[1]], offset, objection));
     for (index, source) in kept {
         sources[index] = Some(source);

@@ -48,7 +48,9 @@ fn shape(planner: &Planner, reference: ReferencePath) -> Plan {
     };
     let (config, courses, budget) = (robot(0.49), [reference], Budget::new(600.0, Cancel::default()));
     let mut clock = Stopwatch::start();
-    let mut shaper = Shaper::new(planner.map(), &config, &resolved, &courses, &budget, &mut clock);
+    let request = crate::Request::new(resolved.start, resolved.goal);
+    let docking = super::Docking::new(planner.map(), &request, &config).unwrap();
+    let mut shaper = Shaper::new(planner.map(), &config, &docking, &resolved, &courses, &budget, &mut clock);
     let keys = shaper.compress();
     let finish = |shaper: &mut Shaper, samples| {
         let path = shaper.limit_speeds(shaper.waypoints(&keys, samples))?;

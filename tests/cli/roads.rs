@@ -121,7 +121,7 @@ fn a_bad_places_or_graph_file_is_refused_with_the_cause() {
     let places = |from, to| ("--places", PLACES.replace(from, to));
     let graph = |from, to| ("--graph", nav2_graph().replacen(from, to, 1));
     for ((option, text), expected) in [
-        (places("version: 1", "version: 2"), "of version 2"),
+        (places("version: 1", "version: 3"), "of version 3"),
         (places("wall", "充电桩"), "two places are called"),
         (places("90deg", "90"), "for degrees write 90deg"),
         (places("name: wall", "name: '1,2'"), "taken for coordinates"),

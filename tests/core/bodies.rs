@@ -152,7 +152,7 @@ fn a_body_leaves_a_zone_but_never_through_a_wall() {
 #[test]
 fn a_body_turns_round_on_a_via_point_without_moving_it() {
     let mut request = trip((7.5, 3.0, PI), (7.5, 3.0, 0.0));
-    request.via = vec![Point::new(2.0, 3.0)];
+    request.via = vec![Pose::at(2.0, 3.0)];
     assert_eq!(dead_end().request(&forwards_only(profile("agv")), &request).unwrap().via_offset, 0.0);
 }
 
@@ -249,7 +249,7 @@ fn any_body_gets_a_sound_plan_or_an_ordinary_failure() {
         };
         for _ in 0..4 {
             let mut request = Request::new(roomy(rng), roomy(rng));
-            request.via = (0..rng.i32(-6..3)).map(|_| roomy(rng).position).collect();
+            request.via = (0..rng.i32(-6..3)).map(|_| roomy(rng).position.into()).collect();
             match planner.plan(&request) {
                 Ok(plan) => audit(&scene, &config, &request, &plan),
                 Err(failure) => assert!(

@@ -133,7 +133,7 @@ fn no_part_of_any_body_exceeds_the_limit_where_it_is() {
 #[test]
 fn the_outer_corner_keeps_the_top_speed_in_a_bend_and_the_base_has_it_on_a_straight() {
     let (hall, config) = (Scene::hall(40.0, 40.0), profile("agv"));
-    let request = Request { via: vec![Point::new(28.0, 22.0)], ..trip((20.0, 20.0, 0.0), (30.0, 30.0, PI)) };
+    let request = Request { via: vec![Pose::at(28.0, 22.0)], ..trip((20.0, 20.0, 0.0), (30.0, 30.0, PI)) };
     let plan = hall.request(&config, &request).unwrap();
     audit_parts(&hall, &mask(&Scene::hall(1.0, 1.0)), &config, &plan);
     assert!(plan.waypoints.iter().any(|at| at.speed_limit > 1.19));

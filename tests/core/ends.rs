@@ -1,6 +1,6 @@
 //! Awkward starts and goals, and what failures say.
 
-use clearway::{Config, Path, Point, Pose, Request, Source, Status};
+use clearway::{Config, Path, Pose, Request, Source, Status};
 
 use crate::oracle::{clearance, turns};
 use crate::scene::{Scene, UNKNOWN, config};
@@ -110,6 +110,6 @@ fn ends_off_the_map_are_named() {
         assert_eq!(failure(&scene, "", (x, 1.0), (1.0, 1.0)).0, Status::StartOutsideMap);
     }
     let request =
-        Request { via: vec![Point::new(9.0, 1.0)], ..Request::new(Pose::at(1.0, 1.0), Pose::at(2.0, 2.0)) };
+        Request { via: vec![Pose::at(9.0, 1.0)], ..Request::new(Pose::at(1.0, 1.0), Pose::at(2.0, 2.0)) };
     assert!(scene.request(&Config::default(), &request).unwrap_err().to_string().starts_with("via point 1"));
 }

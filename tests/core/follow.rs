@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::f64::consts::PI;
 
 use clearway::control::Outcome;
-use clearway::{Config, Path, Point, Pose, Progress, Request};
+use clearway::{Config, Path, Pose, Progress, Request};
 
 use crate::kinematic::{DT, Ending, Robot};
 use crate::oracle::clearance;
@@ -112,7 +112,7 @@ fn before_an_unmapped_wall_it_stops_and_asks_and_then_gives_up() {
 #[test]
 fn it_turns_on_the_spot_where_the_plan_says_so() {
     let scene = Scene::hall(6.0, 0.7);
-    let there_and_back = Request { via: vec![Point::new(4.0, 0.35)], ..request((1.0, 0.35), (2.0, 0.35)) };
+    let there_and_back = Request { via: vec![Pose::at(4.0, 0.35)], ..request((1.0, 0.35), (2.0, 0.35)) };
     let drive = drive(&scene, &scene.request(&Config::default(), &there_and_back).unwrap(), 0.0, 0.0);
     assert_arrived(&drive);
     assert!(drive.end.seconds > 12.0 && drive.most_off_path < 0.03, "{drive:?}");

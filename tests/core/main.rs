@@ -5,6 +5,7 @@ mod bodies;
 mod body_speed;
 mod certifier;
 mod changes;
+mod docks;
 mod dstar_lite;
 mod ends;
 mod field;

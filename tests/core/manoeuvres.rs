@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use clearway::{Config, Gear, Path, Point, Request};
+use clearway::{Config, Gear, Path, Pose, Request};
 
 use crate::bodies::{profile, trip};
 use crate::scene::{Scene, between, config, for_seeds};
@@ -12,7 +12,7 @@ fn car() -> Config {
 }
 
 fn through(via: impl IntoIterator<Item = (f64, f64)>, request: Request) -> Request {
-    Request { via: via.into_iter().map(|(x, y)| Point::new(x, y)).collect(), ..request }
+    Request { via: via.into_iter().map(|(x, y)| Pose::at(x, y)).collect(), ..request }
 }
 
 fn cusps(path: &Path) -> usize {

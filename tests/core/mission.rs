@@ -54,7 +54,7 @@ fn a_replan_after_any_change_is_sound_and_never_much_worse() {
         let (mut scene, config) = (Scene::random(rng, 160), random_config(rng));
         let mut planner = scene.planner(&config);
         let [start, goal] = [(); 2].map(|()| Pose { position: scene.random_point(rng), yaw: None });
-        let via = (0..rng.u8(..2)).map(|_| scene.random_point(rng)).collect();
+        let via = (0..rng.u8(..2)).map(|_| scene.random_point(rng).into()).collect();
         let mut request = Request { via, ..Request::new(start, goal) };
         let Ok(previous) = firsts.count(planner.plan(&request)) else { return };
         (0..3).for_each(|_| scene.scribble(rng));
@@ -272,7 +272,7 @@ fn arrival_is_reported_and_distinctly_so_at_a_moved_goal() {
 #[test]
 fn a_round_trip_passes_its_via_point_before_it_arrives() {
     let mut planner = Scene::hall(8.0, 0.7).planner(&Config::default());
-    let mut mission = Mission::new(Pose::at(1.0, 0.35), vec![Point::new(6.0, 0.35)]);
+    let mut mission = Mission::new(Pose::at(1.0, 0.35), vec![Pose::at(6.0, 0.35)]);
     let plan = planned(update(&mut mission, &mut planner, (1.0, 0.35), 0.0));
     for waypoint in &plan.waypoints[..plan.waypoints.len() - 1] {
         assert_eq!(

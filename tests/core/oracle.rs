@@ -91,9 +91,12 @@ pub fn audit(scene: &Scene, config: &Config, request: &Request, path: &Path) {
     assert!(path.goal_offset <= config.goal.tolerance + ROUNDING);
     assert!(request.goal.yaw.is_none_or(|yaw| yaw == last.yaw));
     for via in &request.via {
-        let nearest =
-            path.waypoints.iter().map(|waypoint| waypoint.position.distance(*via)).fold(f64::MAX, f64::min);
-        assert!(nearest <= path.via_offset + 1e-6, "misses {via} by {nearest}");
+        let nearest = path
+            .waypoints
+            .iter()
+            .map(|waypoint| waypoint.position.distance(via.position))
+            .fold(f64::MAX, f64::min);
+        assert!(nearest <= path.via_offset + 1e-6, "misses {via:?} by {nearest}");
     }
     audit_clearance(&as_planned(scene, config, request.start.position), config, path);
     audit_speeds(config, path);

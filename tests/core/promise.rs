@@ -38,7 +38,7 @@ fn any_request_gives_a_sound_plan_or_an_ordinary_failure() {
         let mut planner = scene.planner(&config);
         for _ in 0..10 {
             let mut request = Request::new(random_pose(&scene, rng), random_pose(&scene, rng));
-            request.via = (0..rng.i32(-3..3)).map(|_| scene.random_point(rng)).collect();
+            request.via = (0..rng.i32(-3..3)).map(|_| scene.random_point(rng).into()).collect();
             match plans.count(planner.plan(&request)) {
                 Ok(plan) => audit(&scene, &config, &request, &plan),
                 Err(failure) => assert!(!matches!(failure, Failure::Uncertified { .. }), "{failure}"),

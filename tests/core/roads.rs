@@ -269,7 +269,8 @@ fn a_map_edit_keeps_the_ids_of_what_it_does_not_touch() {
 
 #[test]
 fn a_named_place_is_a_node_and_is_never_moved() {
-    let place = |name: &str, x, y| Place { name: name.into(), pose: Pose::at(x, y).facing(1.0) };
+    let place =
+        |name: &str, x, y| Place { name: name.into(), pose: Pose::at(x, y).facing(1.0), approach: None };
     let (dock, cramped) = (place("dock", 20.0, 13.4), place("cramped", 20.0, 13.9));
     let mut planner = block().planner(&roads(""));
     planner.set_places(Places::new(vec![dock.clone(), cramped.clone()]).unwrap());

@@ -121,7 +121,7 @@ fn the_time_limit_binds_the_stages_after_the_search_too() {
     let mut planner = scene.planner(&config("path.spacing=0.005 search.time_limit=0.02"));
     let mut request = crate::scene::request((1.0, 2.0), (39.0, 2.0));
     request.via =
-        (0..100).map(|leg| clearway::Point::new(if leg % 2 == 0 { 39.0 } else { 1.0 }, 2.0)).collect();
+        (0..100).map(|leg| clearway::Pose::at(if leg % 2 == 0 { 39.0 } else { 1.0 }, 2.0)).collect();
     assert_eq!(planner.plan(&request).err(), Some(Failure::Timeout { limit: 0.02 }));
     assert!(planner.stage_times().iter().all(|(stage, _)| *stage != "certify"));
 }

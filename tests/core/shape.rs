@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use clearway::map::Cell;
-use clearway::{Config, Failure, Path, Point, Pose, Request, Source};
+use clearway::{Config, Failure, Path, Pose, Request, Source};
 
 use crate::oracle::{clearance, sampled_clearance, turning, turns};
 use crate::scene::{Scene, Successes, WALL, between, config, for_seeds, request};
@@ -120,7 +120,7 @@ fn key_points_name_their_source() {
 
 #[test]
 fn via_points_are_passed_without_stopping() {
-    let via = vec![Point::new(4.0, 7.0), Point::new(6.0, 3.0), Point::new(8.0, 8.0)];
+    let via = vec![Pose::at(4.0, 7.0), Pose::at(6.0, 3.0), Pose::at(8.0, 8.0)];
     let request = Request { via, ..Request::new(Pose::at(2.0, 2.0), Pose::at(10.0, 2.0)) };
     let plan = Scene::hall(12.0, 10.0).request(&Config::default(), &request).unwrap();
     assert_eq!(plan.key_points.iter().filter(|key| key.source == Source::Via).count(), 3);
@@ -129,10 +129,8 @@ fn via_points_are_passed_without_stopping() {
 
 #[test]
 fn a_dead_end_via_point_is_a_flagged_turn_on_the_spot() {
-    let request = Request {
-        via: vec![Point::new(5.0, 0.35)],
-        ..Request::new(Pose::at(1.0, 0.35), Pose::at(2.0, 0.35))
-    };
+    let request =
+        Request { via: vec![Pose::at(5.0, 0.35)], ..Request::new(Pose::at(1.0, 0.35), Pose::at(2.0, 0.35)) };
     let plan = Scene::hall(6.0, 0.7).request(&Config::default(), &request).unwrap();
     let stops: Vec<_> = plan.waypoints.iter().filter(|waypoint| waypoint.turn_in_place).collect();
     assert!(matches!(stops[..], [stop] if stop.speed_limit == 0.05 && (stop.yaw.abs() - PI).abs() < 0.01));

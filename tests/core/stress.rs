@@ -128,7 +128,7 @@ fn steps_keep_to_the_spacing_in_the_sharp_blends_of_a_tiny_robot() {
         let mut planner = scene.planner(&config);
         for _ in 0..40 {
             let mut request = Request::new(random_pose(&scene, rng), random_pose(&scene, rng));
-            request.via = vec![scene.random_point(rng)];
+            request.via = vec![scene.random_point(rng).into()];
             let plan = plans.count(planner.plan(&request));
             let mut steps = plan.iter().flat_map(|plan| plan.waypoints.windows(2));
             assert!(steps.all(|pair| pair[0].position.distance(pair[1].position) <= 0.4 * cell + 1e-8));
@@ -189,7 +189,7 @@ fn stress(rng: &mut Rng, round: &Successes, steered: &Successes) {
             pose => pose,
         };
         let mut request = Request::new(pose(rng), pose(rng));
-        request.via = (0..rng.i32(-9..3)).map(|_| pose(rng).position).collect();
+        request.via = (0..rng.i32(-9..3)).map(|_| pose(rng).position.into()).collect();
         request.run_out = scene.frame.resolution() * f64::from(rng.i32(-200..20).max(0));
         let _witness = Witness(&scene, &config, &request);
         match if config.is_steered() { steered } else { round }.count(planner.plan(&request)) {

@@ -116,8 +116,8 @@ pub fn audit_steered(scene: &Scene, config: &Config, request: &Request, path: &P
     assert!(path.goal_offset.max(path.via_offset) <= config.goal.tolerance + ROUNDING);
     for via in &request.via {
         assert!(
-            path.waypoints.iter().any(|at| at.position.distance(*via) <= path.via_offset + 1e-3),
-            "misses {via}"
+            path.waypoints.iter().any(|at| at.position.distance(via.position) <= path.via_offset + 1e-3),
+            "misses {via:?}"
         );
     }
 

@@ -6,7 +6,7 @@ use super::view::View;
 use crate::certify::Plan;
 use crate::cli::output::Outcome;
 use crate::geometry::{self, wrapped};
-use crate::model::{Footprint, Pose, Waypoint};
+use crate::model::{Footprint, Waypoint};
 use kurbo::{Affine, BezPath, Circle, Point, Rect, Vec2};
 
 const PATH_WIDTH: f64 = 4.0;
@@ -92,9 +92,7 @@ pub fn key_point(scene: &mut Scene, at: Point) {
 pub fn request(scene: &mut Scene, view: &View, outcome: &Outcome, radius: f64) {
     let (request, plan) = (outcome.request, outcome.result.as_ref().ok());
     let radius = (radius * view.scale).clamp(6.0, 40.0);
-    let via = (1..)
-        .zip(&request.via)
-        .map(|(number, at)| (Pose::at(at.x, at.y), format!("via {number}"), WHITE, 4.5));
+    let via = (1..).zip(&request.via).map(|(number, &at)| (at, format!("via {number}"), WHITE, 4.5));
     let ends = [(request.start, "start".into(), INK, radius), (request.goal, "goal".into(), GOAL, radius)];
     scene.layer("request");
     for (pose, name, colour, radius) in via.chain(ends) {

@@ -77,7 +77,7 @@ pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene
     let mut scene = page::titled(headline(outcome));
     let top = remarks(&mut scene, outcome);
     let mut subject = vec![request.start.position, request.goal.position];
-    subject.extend(&request.via);
+    subject.extend(request.via.iter().map(|via| via.position));
     subject.extend(plan.iter().flat_map(|plan| &plan.waypoints).map(|waypoint| waypoint.position));
     subject.extend(trace.iter().flat_map(|trace| &trace.route));
     let view = View::new(planner.grid(), &subject, (LEFT, top).into(), RIGHT - LEFT);

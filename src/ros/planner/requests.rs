@@ -94,6 +94,7 @@ impl PlanRequest {
         let goal = place(goal)?;
         let exact =
             via.iter().copied().chain([goal.position]).filter(|&at| places.at(at).is_some()).collect();
+        let via = via.into_iter().map(Pose::from).collect();
         Ok(Request { via, exact, tolerance: self.tolerance(), ..Request::new(start, goal) })
     }
 }

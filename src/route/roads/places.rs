@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::geometry::Point;
-use crate::model::{Pose, is_name};
+use crate::model::{Approach, Dock, Pose, is_name};
 
 const MAX_PLACES: usize = 1000;
 
@@ -16,6 +16,29 @@ pub struct Place {
     pub name: String,
     /// Where the robot stands there.
     pub pose: Pose,
+    /// The straight by which it is entered and left. It needs a heading.
+    pub approach: Option<Approach>,
+}
+
+impl Place {
+    fn flaw_of_approach(&self) -> Option<&'static str> {
+        let Approach { length, speed, margin, .. } = self.approach?;
+        let rules = [
+            (self.pose.yaw.is_some(), "needs the place's yaw"),
+            ((0.05..=20.0).contains(&length), "must have a length of 0.05 to 20 m"),
+            (
+                speed.is_none_or(|speed| (0.001..=50.0).contains(&speed)),
+                "must have a speed of 0.001 to 50 m/s",
+            ),
+            (margin.is_none_or(|margin| (0.0..=10.0).contains(&margin)), "must have a margin of 0 to 10 m"),
+        ];
+        rules.into_iter().find_map(|(holds, flaw)| (!holds).then_some(flaw))
+    }
+
+    pub(crate) fn dock(&self) -> Option<Dock> {
+        let Self { name, pose, approach } = self;
+        Some(Dock { name: name.clone(), position: pose.position, yaw: pose.yaw?, approach: (*approach)? })
+    }
 }
 
 /// Places with distinct names.
@@ -38,6 +61,9 @@ pub enum PlacesError {
     /// This name is used twice.
     #[error("two places are called {0:?}")]
     Duplicate(String),
+    /// The approach of the place with this name has this flaw.
+    #[error("the approach of {0:?} {1}")]
+    Approach(String, &'static str),
     /// The list is too long.
     #[error("there can be at most {MAX_PLACES} places")]
     TooMany,
@@ -61,13 +87,15 @@ impl Places {
             return Err(PlacesError::TooMany);
         }
         let mut by_name = HashMap::new();
-        for (index, Place { name, .. }) in places.iter().enumerate() {
+        for (index, place @ Place { name, .. }) in places.iter().enumerate() {
             if !is_name(name) {
                 return Err(PlacesError::Name(index + 1));
             } else if Self::is_like_coordinates(name) {
                 return Err(PlacesError::LikeCoordinates(name.clone()));
             } else if by_name.insert(normal(name), index).is_some() {
                 return Err(PlacesError::Duplicate(name.clone()));
+            } else if let Some(flaw) = place.flaw_of_approach() {
+                return Err(PlacesError::Approach(name.clone(), flaw));
             }
         }
         Ok(Self { list: places, by_name })

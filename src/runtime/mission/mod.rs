@@ -17,7 +17,7 @@ use crate::model::{Budget, Cancel, Failure, Pose, Progress, Request, Status};
 use crate::perceive::Traffic;
 use crate::planner::Planner;
 
-use arrival::Arrival;
+use arrival::{Arrival, Verdict};
 use encounters::Encounters;
 use footprint_clearing::clear_footprint;
 pub(super) use momentum::Momentum;
@@ -91,7 +91,7 @@ impl Mission {
     pub const REACTION_TIME: f64 = 0.3;
 
     /// A mission that makes its first plan at the first update.
-    pub fn new(goal: Pose, via: Vec<Point>) -> Self {
+    pub fn new(goal: Pose, via: Vec<Pose>) -> Self {
         Self {
             request: Request { goal, via, ..Request::default() },
             last: None,
@@ -155,7 +155,7 @@ impl Mission {
     fn update_within(&mut self, planner: &mut Planner, robot: Pose, now: f64, budget: &Budget) -> Update {
         self.locate(robot);
         self.momentum.observe(robot, now);
-        if let Some(goal_offset) = self.arrived(planner.config(), now) {
+        if let Some(goal_offset) = self.arrived(planner, now) {
             return Update::Arrived { goal_offset };
         }
         let (at, limit) = (robot.position, planner.config().replan.progress_timeout);
@@ -221,11 +221,19 @@ impl Mission {
     }
 
     /// The goal's offset, once the robot is there.
-    fn arrived(&mut self, config: &Config, now: f64) -> Option<f64> {
-        let (plan, _) = self.current().filter(|_| self.request.via.is_empty())?;
-        let (end, offset) =
-            (Pose { position: plan.waypoints.last()?.position, ..self.request.goal }, plan.goal_offset);
-        self.arrival.has_happened(self.request.start, end, now, &config.goal).then_some(offset)
+    fn arrived(&mut self, planner: &Planner, now: f64) -> Option<f64> {
+        let Request { start, goal, ref via, .. } = self.request;
+        let (plan, progress) = self.current().filter(|_| via.is_empty())?;
+        let (end, offset) = (Pose { position: plan.waypoints.last()?.position, ..goal }, plan.goal_offset);
+        let is_dock = planner.map().layers().docks.iter().any(|dock| dock.is_at(goal));
+        let config = &planner.config().goal;
+        // It may be on its way out, to enter again.
+        if is_dock && progress.remaining(plan) > config.arrival_distance {
+            return None;
+        }
+        let verdict = self.arrival.judge(start, end, is_dock, now, config);
+        self.wants_new_plan |= verdict == Verdict::MissedDock;
+        (verdict == Verdict::Arrived).then_some(offset)
     }
 
     fn has_strayed(&self, config: &Config, plan: &Plan, progress: &Progress, now: f64) -> bool {

@@ -9,7 +9,7 @@ use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request};
 
 /// A request that is known to have an answer.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ResolvedRequest {
     pub start: Pose,
     /// The goal, moved if it had to be.
@@ -64,7 +64,8 @@ impl ResolvedRequest {
 
     fn through(request: &Request, way_out: Vec<GridPoint>, exit: Stop, reached: Vec<(Stop, Point)>) -> Self {
         let goal = Pose { position: reached[reached.len() - 1].1, ..request.goal };
-        let via_offsets = request.via.iter().zip(&reached).map(|(asked, (_, given))| asked.distance(*given));
+        let via_offsets =
+            request.via.iter().zip(&reached).map(|(asked, (_, given))| asked.position.distance(*given));
         Self {
             start: request.start,
             goal,
@@ -101,7 +102,7 @@ fn lead_in(map: &PreparedMap, request: &Request) -> Option<(Vec<GridPoint>, Stop
 /// The via points and the goal, once they and the start are known to be on the map.
 pub fn targets(map: &PreparedMap, request: &Request) -> Result<Vec<(End, Pose)>, Failure> {
     on_map(map, End::Start, request.start)?;
-    let via = request.via.iter().enumerate().map(|(index, via)| (End::Via(index), Pose::at(via.x, via.y)));
+    let via = request.via.iter().enumerate().map(|(index, &via)| (End::Via(index), via));
     via.chain([(End::Goal, request.goal)])
         .map(|(end, pose)| on_map(map, end, pose).map(|()| (end, pose)))
         .collect()
