@@ -51,5 +51,5 @@ pub fn print(site: &Site) -> Result<()> {
 fn square_metre(at: Point) -> Closure {
     let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
     let polygon = corners.map(|(dx, dy)| Point::new(at.x + dx, at.y + dy)).into();
-    Closure { name: "spill".into(), polygon, cost: None, expires: None }
+    Closure { name: "spill".into(), polygon, ..Closure::default() }
 }

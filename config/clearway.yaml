@@ -74,6 +74,8 @@
       planner_timeout: 1.0     # s of silence from the planner after which it stops
     roadmap:
       file: ""                 # a GeoJSON route graph; empty extracts the network from the map
+      lane_distance: 1.0       # m that a path may be from its lane in that graph
+      allow_free_driving: false  # true leaves that graph where its lanes offer no route
       narrow_cost: 0.5         # m extra for a metre on a road just wide enough
       local_distance: 5.0      # m at each end that are planned on the grid
       bend_radius: 1.8         # m that a bend gives up comfort for
@@ -81,6 +83,7 @@
     path:
       spacing: 0.05            # m between waypoints, at most
       comfort_margin: 0.5      # m beyond radius plus margin, where there is space
+      keep_side: none          # or right, or left, wherever two robots have room
       tolerance: 0.3           # m that compression may move the path
       smooth: true             # false leaves corners sharp, with a turn on the spot at each
       narrow_speed: 0.4        # m/s where there is no room to spare

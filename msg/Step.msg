@@ -7,3 +7,4 @@ float64 length        # metres along the path
 string then           # straight, left, right, back or arrive
 int64 junction        # the id of the junction at the end; -1 when there is none
 string junction_name
+Operation[] operations

@@ -6,6 +6,11 @@ uint64 goal_id          # as in GoalStatus
 string status   # "ok", or the name of the failure
 string message  # the cause of a failure, or what is unusual about a plan
 
+string blocked_by               # wall, unknown, keepout, closure, obstacle or lane; empty if nothing is in the way
+string blocker_name             # of that closure
+geometry_msgs/Point blocked_at  # where
+float64 pinch_width             # of the gap there, if width is the cause; otherwise 0
+
 float64 length
 float64 duration       # from rest to rest, within every limit
 float64 min_clearance  # a lower bound over the whole path

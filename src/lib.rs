@@ -35,10 +35,11 @@ pub use config::Config;
 pub use geometry::Point;
 pub use io::SetupError;
 pub use model::{
-    Approach, Cancel, Direction, End, Failure, Footprint, FootprintError, Gear, KeyPoint, Path, Pose,
-    Progress, Request, Source, Stage, Status, Step, Waypoint,
+    Approach, Cancel, Direction, End, Failure, Footprint, FootprintError, Gear, KeyPoint, Milestone,
+    OneWayRule, Operation, Path, Pose, Progress, Request, ScheduledOperation, Source, Stage, Status, Step,
+    TourStop, Trigger, Waypoint,
 };
-pub use planner::{Panic, Planner, Trace};
+pub use planner::{MOST_STOPS, Panic, Planner, Trace};
 pub use route::roads;
 pub use runtime::{Mission, Update};
 

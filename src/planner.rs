@@ -4,10 +4,13 @@ mod edits;
 mod guard;
 mod next_leg;
 mod replan;
+mod reroute;
 mod roads;
+mod tour;
 mod workspace;
 
 pub use guard::Panic;
+pub use tour::MOST_STOPS;
 pub use workspace::{Expiry, Workspace};
 
 use std::sync::Arc;
@@ -16,13 +19,13 @@ use std::time::Duration;
 use crate::certify::{Plan, certify};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Point};
-use crate::map::{Inflation, Layers, OccupancyGrid, PreparedMap};
-use crate::model::{Budget, Cancel, Failure, Path, Pose, Request, Stopwatch};
+use crate::map::{Inflation, Layers, OccupancyGrid, PreparedMap, Rules};
+use crate::model::{Budget, Cancel, End, Failure, Path, Pose, Request, Stopwatch};
 use crate::motion::{Steering, note_dead_end};
 use crate::route::roads::Roads;
 use crate::route::{Query, Route, Router};
 use crate::search::endpoints::ResolvedRequest;
-use crate::shape::{Docking, ReferencePath, Shaper, Steered, relax};
+use crate::shape::{Docking, ReferencePath, Shaper, Steered, keep_side, lane_bounds, relax};
 
 /// A map prepared for one robot, and the working memory to plan on it.
 #[derive(Clone, Debug)]
@@ -38,16 +41,18 @@ pub struct Planner {
 
 impl Planner {
     /// Every stage of one plan, which keeps to the route of `previous` where it can.
-    fn run_stages(
+    fn run_stages_once(
         &mut self,
         request: &Request,
         previous: Option<&Path>,
+        impassable: &[(End, Point)],
         budget: &Budget,
         trace: Option<&mut Trace>,
     ) -> Result<Plan, Failure> {
         self.clock = Stopwatch::start();
         self.check_prepared()?;
         let Self { map, config, router, roads, clock, .. } = self;
+        let map = &*map;
         if config.uses_roads() {
             roads.catch_up(map, config, budget)?;
         }
@@ -58,40 +63,45 @@ impl Planner {
         let is_steered = config.is_steered() || request.via.iter().any(|via| via.yaw.is_some());
         let steering = between.filter(|_| is_steered).map(|it| Steering::new(map, it, config, budget));
         let steering = steering.transpose()?;
-        let steering = steering.as_ref();
-        let round = steering.map(Steering::as_round).or(between);
+        let round = steering.as_ref().map(Steering::as_round).or(between);
         let ends = round.map(|it| ResolvedRequest::new(map, it, config, budget)).transpose()?;
         clock.lap("ends");
 
         let query = |ends: &ResolvedRequest| {
-            router.find(map, Query { stops: &ends.stops, previous, config, roads, steering }, budget)
+            let (stops, steering) = (&ends.stops, steering.as_ref());
+            router.find(map, Query { stops, previous, impassable, config, roads, steering }, budget)
         };
         let route = ends.as_ref().map_or(Ok(Route::Poses(Steered::default())), query)?;
         let ends = ends.unwrap_or_default();
         clock.lap("route");
 
-        let paths = match route {
+        let paths: Vec<_> = match route {
             Route::Polylines(lines) => {
                 let relaxed = |line| budget.check().map(|()| relax(map, line));
                 lines.into_iter().map(relaxed).collect::<Result<_, _>>().inspect(|_| clock.lap("relax"))?
             }
             Route::CentreLines(paths) => paths,
             Route::Poses(poses) => {
-                let mut shaper = Shaper::new(map, config, docking, &ends, &[], budget, clock);
+                let mut shaper = Shaper::new(map.into(), config, docking, &ends, &[], budget, clock);
                 let draft = shaper.steered_waypoints(poses, &[], request)?;
                 let path = note_dead_end(map, shaper.limit_speeds(draft)?, config, budget)?;
                 return shaper.certify(path);
             }
         };
+        let lead_in = [&ends.way_out[..], &[ends.stops[0].point]].concat();
+        let bounds = lane_bounds(&paths, &lead_in, map.cells(config.roadmap.lane_distance));
+        let rules = Rules::from(map).within(bounds.as_ref());
+        let on_its_side = |path| keep_side(rules, path, config.path.keep_side, previous.is_some());
+        let paths: Vec<_> = paths.into_iter().map(on_its_side).collect();
         if let Some(trace) = trace {
             *trace = Trace::of(map, &paths);
         }
         budget.check()?;
 
-        let mut shaper = Shaper::new(map, config, docking, &ends, &paths, budget, clock);
+        let mut shaper = Shaper::new(rules, config, docking, &ends, &paths, budget, clock);
         let key_points = shaper.compress();
         let curve = shaper.smooth(&key_points)?;
-        let draft = match steering {
+        let draft = match steering.map(|body| body.within(rules.bounds)) {
             Some(body) => {
                 shaper.steered_waypoints(body.follow(&shaper.legs(&curve))?, &key_points, request)?
             }
@@ -99,8 +109,9 @@ impl Planner {
         };
         let path = note_dead_end(map, shaper.limit_speeds(draft)?, config, budget)?;
         match shaper.certify(path) {
-            plan if steering.is_some() => roads.respect_one_way(map, plan?),
-            Err(Failure::Uncertified { .. }) => {
+            Err(Failure::Uncertified { .. } | Failure::WrongWay { .. } | Failure::OffLane { .. })
+                if !is_steered =>
+            {
                 let corners = shaper.fall_back_to_corners(&key_points)?;
                 shaper
                     .limit_speeds(shaper.waypoints(&key_points, corners))

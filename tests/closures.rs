@@ -13,7 +13,7 @@ fn at(seconds: u64) -> SystemTime {
 
 fn closure(name: &str) -> Closure {
     let polygon = vec![Point::new(0.1, -0.2), Point::new(1.0 / 3.0, 1e-9), Point::new(691_234.5, 2.0)];
-    Closure { name: name.into(), polygon, cost: None, expires: None }
+    Closure { name: name.into(), polygon, cost: None, ..Closure::default() }
 }
 
 fn load(text: &str) -> Result<Closures, String> {
@@ -73,8 +73,8 @@ fn mistakes_are_named() {
     let list = |entries: &str| format!("version: 1\nclosures: [{entries}]");
     let with = |more: &str| format!("{{name: a, polygon: [[0, 0], [1, 0], [1, 1]], {more}}}");
     for (text, expected) in [
-        (String::new(), "version: 1"),
-        ("version: 2\nzones: []".into(), "version 2"),
+        (String::new(), "version: 2"),
+        ("version: 3\nzones: []".into(), "version 3"),
         (list(&with("cost: 100")), "from 1 to 99"),
         (list(&with("expiry: 3")), "unknown field `expiry`"),
         (list(&with("expires: 2030-01-31T18:00:00")), "date, time and zone"),
@@ -107,4 +107,25 @@ fn writers_that_share_a_file_lose_nothing() {
     reader.reload().unwrap();
     assert_eq!(reader.closures().list().len(), 60);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn slow_and_one_way_zones_are_read_checked_and_saved() {
+    let zone = |rule: &str| {
+        load(&format!("version: 2\nclosures: [{{name: a, polygon: [[0, 0], [1, 0], [1, 1]], {rule}}}]"))
+    };
+    let zones = zone("speed_limit: 0.3, direction: 90deg").unwrap();
+    let read = &zones.list()[0];
+    assert_eq!(
+        (read.speed_limit, read.direction, read.is_shut()),
+        (Some(0.3), Some(90_f64.to_radians()), false)
+    );
+    assert!(
+        zone("speed_limit: 0").unwrap_err().contains("0.001 to 50")
+            && zone("direction: 90").unwrap_err().contains("deg")
+    );
+
+    let file = tempfile::tempdir().unwrap();
+    zones.save(&file.path().join("zones.yaml")).unwrap();
+    assert_eq!(Closures::load(&file.path().join("zones.yaml")).unwrap(), zones);
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod columns;
 mod console;
+mod itinerary;
 mod nav2_settings;
 mod output;
 mod picture;

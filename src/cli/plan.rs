@@ -8,12 +8,13 @@ use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 
 use super::console::{progress_bar, tell};
+use super::itinerary::{self, Itinerary};
 use super::output::{Format, Outcome, Points, Printer};
 use super::picture::{self, ImageFile, Layer};
 use super::queries;
 use super::settings::Settings;
 use super::site::{Site, spare_the_inputs};
-use super::target::{self, Target};
+use super::target::Target;
 use crate::io::RoadFiles;
 use crate::io::order::Address;
 use crate::map::Closures;
@@ -28,11 +29,13 @@ pub struct Args {
     start: Option<Target>,
     /// Where it should arrive, or a place's name; without a yaw, facing any way
     #[arg(long, value_name = "X,Y[,YAW]", value_parser = Target::pose, allow_hyphen_values = true)]
-    #[arg(required_unless_present = "queries")]
+    #[arg(required_unless_present_any = ["queries", "stop"])]
     goal: Option<Target>,
-    /// A point or place to pass through; repeatable, in order
-    #[arg(long, value_name = "X,Y[,YAW]", value_parser = Target::pose, allow_hyphen_values = true)]
-    via: Vec<Target>,
+    #[command(flatten)]
+    itinerary: Itinerary,
+    /// Visit the stops in the order that takes least time
+    #[arg(long, requires = "stop", conflicts_with = "via")]
+    quickest_order: bool,
     /// Close this road of the network; repeatable
     #[arg(long, value_name = "ID")]
     close_road: Vec<u32>,
@@ -40,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     close_edge: Vec<u32>,
     /// Plan each row of a table with the columns sx,sy,gx,gy, or start,goal for places
-    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["start", "goal", "via", "image"])]
+    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["start", "goal", "via", "stop", "image"])]
     queries: Option<PathBuf>,
     /// How to print a plan [default: text, or json with --queries]
     #[arg(long, ignore_case = true, help_heading = "Output")]
@@ -65,12 +68,13 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let config = args.site.config(&args.settings)?;
     let files = RoadFiles::load(&config)?;
-    let requests = match (&args.queries, args.start.as_ref().zip(args.goal.as_ref())) {
-        (Some(file), _) => queries::load(file, &files.places).with_context(|| file.display().to_string())?,
-        (None, ends) => {
-            let (start, goal) = ends.context("--start and --goal are needed")?;
-            vec![target::request(start, &args.via, goal, &files.places)?]
-        }
+    let mut requests = match &args.queries {
+        Some(file) => queries::load(file, &files.places).with_context(|| file.display().to_string())?,
+        None => args.itinerary.legs(
+            args.start.as_ref().context("--start is needed")?,
+            args.goal.as_ref(),
+            &files.places,
+        )?,
     };
     if let Some(image) = &args.image {
         spare_the_inputs("--image", &image.path, &args.site.map, &config)?;
@@ -90,6 +94,12 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         planner.prepare_roads();
     }
 
+    if args.quickest_order {
+        requests = itinerary::quickest(&mut planner, requests, args.goal.is_some())?;
+    }
+    let tour = args.itinerary.is_tour().then(|| requests.clone());
+    let requests = tour.as_ref().map_or(requests, |legs| vec![itinerary::overall(legs)]);
+
     let batch = args.queries.is_some();
     let format = args.format.unwrap_or(if batch { Format::Json } else { Format::Text });
     let mut printer = Printer::new(out, format, args.points, args.address.clone());
@@ -99,7 +109,10 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let mut all_planned = true;
     for (number, request) in (1..).zip(&requests) {
         let began = Instant::now();
-        let result = planner.plan(request);
+        let result = match &tour {
+            Some(legs) => planner.plan_tour(legs),
+            None => planner.plan(request),
+        };
         let planning_time = began.elapsed().as_secs_f64();
         let outcome =
             Outcome { query: batch.then_some(number), request, places: &files.places, result, planning_time };

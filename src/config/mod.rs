@@ -87,6 +87,25 @@ macro_rules! follow_algorithm {
 }
 local_planners!(follow_algorithm);
 
+choice! {
+    /// The side of a passage that paths keep to.
+    KeepSide {
+        /// Neither: they take the shortest comfortable line.
+        None = "none",
+        /// The right.
+        Right = "right",
+        /// The left.
+        Left = "left",
+    }
+}
+
+impl KeepSide {
+    /// 1 if oncoming traffic goes by on the robot's left, as it does by default, and otherwise −1.
+    pub(crate) fn oncoming(self) -> f64 {
+        if self == Self::Left { -1.0 } else { 1.0 }
+    }
+}
+
 parameters! {
     /// A value for every parameter of the core. A host extends it with a [`Table`] of its own.
     struct Config where {
@@ -243,6 +262,10 @@ parameters! {
     roadmap: RoadmapConfig {
         /// A GeoJSON route graph to plan on. Unset, the network is extracted from the map.
         file: String = String::new();
+        /// How far a path may be from its lane in that graph.
+        lane_distance: f64 = 1.0, "m", 0.2..=10.0;
+        /// Whether a plan may leave that graph where its lanes offer no route.
+        allow_free_driving: bool = false;
         /// What a metre costs extra on a road just as wide as the robot needs; half that at twice the width.
         narrow_cost: f64 = 0.5, "m", 0.0..=100.0;
         /// How much of each end of a route on an extracted network is planned on the grid instead.
@@ -258,6 +281,8 @@ parameters! {
         spacing: f64 = 0.05, "m", 0.005..=10.0;
         /// Room kept beyond radius plus margin wherever there is space. At 0 the path is shortest.
         comfort_margin: f64 = 0.5, "m", 0.0..=10.0;
+        /// The side to keep to wherever two robots have room. Oncoming traffic is passed on it too.
+        keep_side: KeepSide = KeepSide::None;
         /// How far compression may move the path.
         tolerance: f64 = 0.3, "m", 0.0..=10.0;
         /// Whether corners are rounded. If not, the robot stops and turns at each.

@@ -14,7 +14,7 @@ const LEAST_TURN: f64 = 0.01;
 
 #[derive(Clone, Debug)]
 pub enum Leg {
-    Run(Run),
+    Run(Box<Run>),
     Spin(Spin),
 }
 
@@ -83,7 +83,10 @@ impl Leg {
         let legs = gears.chunk_by(PartialEq::eq).map(|steps| {
             let part = &poses[first..=first + steps.len()];
             first += steps.len();
-            steps[0].map_or_else(|| Self::Spin(Spin::through(part)), |gear| Self::Run(Run::new(part, gear)))
+            steps[0].map_or_else(
+                || Self::Spin(Spin::through(part)),
+                |gear| Self::Run(Run::new(part, gear).into()),
+            )
         });
         legs.chain(waypoints.last().map(|&goal| Self::Spin(Spin::through(&[goal])))).collect()
     }

@@ -55,8 +55,9 @@ pub fn encounters(situation: &Situation) -> Vec<Disc> {
         let closing = travel * situation.top_speed() - track.velocity;
         let time = track.position.coords.dot(&closing) / closing.norm_squared();
         let is_crossing = track.velocity.perp(&travel).abs() > 0.3;
-        // A little to the left, so that the robot passes on the right.
-        let centre = track.position + track.velocity * time.max(0.0) + Vector::y() * 0.1;
+        // A little to the side on which they should go by.
+        let aside = Vector::y() * 0.1 * situation.config.path.keep_side.oncoming();
+        let centre = track.position + track.velocity * time.max(0.0) + aside;
         (!is_crossing && (-0.3..HORIZON).contains(&time))
             .then_some(Disc { centre, radius: track.radius + GAP })
     };

@@ -23,3 +23,13 @@ pub fn signed_distance<Unit: Copy>(corners: &[Position<Unit>], point: Position<U
         edges(corners).map(|edge| edge.distance_squared(point)).fold(f64::INFINITY, f64::min).sqrt();
     if contains(corners, point) { -distance } else { distance }
 }
+
+/// Whether two polygons overlap, or come `within` this distance of each other. Each has a corner or more.
+pub fn are_near<Unit: Copy>(a: &[Position<Unit>], b: &[Position<Unit>], within: f64) -> bool {
+    let has_corner_near = |one: &[Position<Unit>], other: &[Position<Unit>]| {
+        one.iter().any(|&corner| signed_distance(other, corner) <= within)
+    };
+    has_corner_near(a, b)
+        || has_corner_near(b, a)
+        || edges(a).any(|one| edges(b).any(|other| one.crosses(other)))
+}

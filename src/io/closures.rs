@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{FileError, Problem, in_file};
 use super::{text, versioned};
-use crate::geometry::Point;
+use crate::geometry::{Point, wrapped};
 use crate::map::{Closure, Closures};
 
-const VERSION: u32 = 1;
+/// Version 2 adds `speed_limit` and `direction`.
+const VERSION: u32 = 2;
 /// Room for the most closures, each with the most vertices at full precision.
 pub(super) const MAX_MEGABYTES: u64 = 20;
 
@@ -29,6 +30,10 @@ struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     cost: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    speed_limit: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    direction: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     expires: Option<String>,
 }
 
@@ -45,7 +50,7 @@ impl Closures {
 
     pub(super) fn from_yaml(text: &str) -> Result<Self, Problem> {
         let mut closures = Self::default();
-        for Entry { name, polygon, cost, expires } in
+        for Entry { name, polygon, cost, speed_limit, direction, expires } in
             versioned::parse::<Contents>(text, VERSION)?.closures.unwrap_or_default()
         {
             if closures.list().iter().any(|closure| closure.name == name) {
@@ -56,7 +61,20 @@ impl Closures {
                 Err(_) => Err(format!("closure {name:?} expires at {found:?}; give a date, time and zone, as in 2030-01-31T18:00:00+01:00")),
             });
             let polygon = polygon.into_iter().map(|[x, y]| Point::new(x, y)).collect();
-            closures.add(Closure { name, polygon, cost, expires: expires.transpose()? })?;
+            let direction = direction.map(|found| {
+                text::angle(&found, None).map_err(|problem| {
+                    format!("closure {name:?} has direction {found:?}, which is {problem}")
+                })
+            });
+            let direction = direction.transpose()?;
+            closures.add(Closure {
+                name,
+                polygon,
+                cost,
+                speed_limit,
+                direction,
+                expires: expires.transpose()?,
+            })?;
         }
         Ok(closures)
     }
@@ -66,10 +84,15 @@ impl Closures {
             name: closure.name.clone(),
             polygon: closure.polygon.iter().map(|point| [point.x, point.y]).collect(),
             cost: closure.cost,
+            speed_limit: closure.speed_limit,
+            direction: closure.direction.map(|yaw| wrapped(yaw).to_string()),
             expires: (closure.expires)
                 .map(|time| DateTime::<Utc>::from(time).to_rfc3339_opts(SecondsFormat::AutoSi, true)),
         };
         let closures = Some(self.list().iter().map(entry).collect());
-        Ok(serde_yaml::to_string(&Contents { version: VERSION, closures })?)
+        // Planners of an earlier release may share the file for as long as they can read all of it.
+        let is_new = |closure: &Closure| closure.speed_limit.or(closure.direction).is_some();
+        let version = if self.list().iter().any(is_new) { VERSION } else { 1 };
+        Ok(serde_yaml::to_string(&Contents { version, closures })?)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::obstacles::{MOST_SHORTFALL, Obstacles};
 use super::{Area, BitGrid, Cell, Frame, Probe};
-use crate::geometry::{Aabb, GridPoint, GridPose, Point, polygon};
+use crate::geometry::{Aabb, GridPoint, GridPose, Point, Segment, Vector, polygon};
 use crate::model::Footprint;
 
 /// Exact distances are measured to parts of the outline of at most this many cells.
@@ -11,6 +11,8 @@ const LONGEST_PART: f64 = 4.0;
 const LOOSENESS: f64 = 0.25;
 /// or this share of the clearance.
 const RELATIVE_LOOSENESS: f64 = 0.04;
+/// A rough bound may be short by this share of the room that it shows to be spare.
+const ROUGHNESS: f64 = 0.3;
 /// Within this many cells of the clearance that is needed, clearance is measured exactly.
 const NEAR: f64 = 0.3;
 /// A motion is halved until no part of the body moves farther than this many metres.
@@ -29,15 +31,25 @@ impl PoseProbe {
     }
 }
 
+/// The clearance that a bound must settle, and the share of the room beyond it that may go unseen.
+#[derive(Clone, Copy)]
+struct Wanted {
+    needed: f64,
+    roughness: f64,
+}
+
 /// A polygon, or for a round robot its centre alone. Distances are in cells.
 #[derive(Clone, Debug)]
 pub struct Body {
     /// The outline in the base frame.
     corners: Vec<GridPoint>,
+    /// 1 if it runs counter-clockwise, and otherwise -1.
+    winding: f64,
     /// A circle that holds the outline.
     cover_centre: GridPoint,
     cover_radius: f64,
     incentre: GridPoint,
+    inner_radius: f64,
     /// From the base to the farthest corner.
     pub reach: f64,
     finest: f64,
@@ -51,10 +63,13 @@ impl Body {
         let farthest =
             |from: GridPoint| corners.iter().map(|corner| corner.distance(from)).fold(0.0, f64::max);
         let cover_centre = Aabb::bounding(&corners).centre();
+        let twice_area: f64 = polygon::edges(&corners).map(|edge| edge.side(GridPoint::ORIGIN)).sum();
         Self {
+            winding: twice_area.signum(),
             cover_centre,
             cover_radius: farthest(cover_centre),
             incentre: to_cells(&footprint.map(Footprint::incentre).unwrap_or_default()),
+            inner_radius: footprint.map_or(0.0, Footprint::inner_radius) / frame.resolution(),
             reach: farthest(GridPoint::ORIGIN),
             finest: FINEST_SWEEP / frame.resolution(),
             corners,
@@ -71,6 +86,16 @@ impl Body {
     ///
     /// It misses an obstacle that is wholly inside, which no motion from a free pose can bring about.
     pub fn outline_clearance(&self, obstacles: &Obstacles, pose: GridPose, needed: f64, plenty: f64) -> f64 {
+        self.outline_bound(obstacles, pose, Wanted { needed, roughness: 0.0 }, plenty)
+    }
+
+    /// The same for a search, which is content with most of the room that there is to spare.
+    pub fn rough_clearance(&self, obstacles: &Obstacles, pose: GridPose, needed: f64, plenty: f64) -> f64 {
+        self.outline_bound(obstacles, pose, Wanted { needed, roughness: ROUGHNESS }, plenty)
+    }
+
+    fn outline_bound(&self, obstacles: &Obstacles, pose: GridPose, wanted: Wanted, plenty: f64) -> f64 {
+        let needed = wanted.needed;
         let (place, exact_below) = (pose.isometry(), needed + NEAR);
         let about_cover = obstacles.probe(place * self.cover_centre).bound() - self.cover_radius;
         if about_cover >= plenty.max(exact_below) {
@@ -79,13 +104,28 @@ impl Body {
         let (first, mut least) = (obstacles.probe(place * self.corners[0]), plenty.max(exact_below));
         let mut from = first;
         for to in self.corners[1..].iter().map(|&corner| obstacles.probe(place * corner)).chain([first]) {
-            least = edge_clearance(obstacles, from, to, least, needed);
+            least = edge_clearance(obstacles, from, to, least, wanted);
             if least < needed {
                 break;
             }
             from = to;
         }
         least
+    }
+
+    /// Whether a corner, the middle of an edge or the inscribed circle is surely nearer than `needed`.
+    pub fn plainly_lacks(&self, obstacles: &Obstacles, pose: GridPose, needed: f64) -> bool {
+        let place = pose.isometry();
+        let is_within = |point: GridPoint, cells: f64| {
+            let point = place * point;
+            let cell = Cell::containing(point);
+            let left = cells - point.distance(cell.centre());
+            let squared = f64::from(obstacles.field.raw(cell)) / 4.0;
+            squared == 0.0 || (left > 0.0 && squared < left * left)
+        };
+        is_within(self.incentre, self.inner_radius + needed)
+            || polygon::edges(&self.corners)
+                .any(|edge| is_within(edge.start, needed) || is_within(edge.at(0.5), needed))
     }
 
     /// Whether the whole body keeps `needed` at `pose`.
@@ -139,7 +179,25 @@ impl Body {
         length.abs() + self.reach * turn.abs()
     }
 
-    /// The same from `a` to `b`.
+    /// The parts of the outline that move outwards meanwhile, in the base frame.
+    pub fn leading_edges(&self, length: f64, turn: f64) -> impl Iterator<Item = Segment> {
+        polygon::edges(&self.corners).filter_map(move |edge| {
+            let outwards = |at: GridPoint| {
+                self.winding * Vector::new(length - turn * at.y, turn * at.x).perp(&edge.step())
+            };
+            let (first, last) = (outwards(edge.start), outwards(edge.end));
+            let pivot = || edge.at(first / (first - last));
+            match (first > 0.0, last > 0.0) {
+                (true, true) => Some(edge),
+                (true, false) => Some(Segment::new(edge.start, pivot())),
+                (false, true) => Some(Segment::new(pivot(), edge.end)),
+                // A round robot's outline is one point.
+                (false, false) => (self.corners.len() == 1).then_some(edge),
+            }
+        })
+    }
+
+    /// [`travel`](Self::travel) from `a` to `b`.
     pub fn travel_between(&self, a: GridPose, b: GridPose) -> f64 {
         self.travel(a.point.distance(b.point), a.turn_to(b))
     }
@@ -181,13 +239,15 @@ impl Body {
 
 /// A lower bound on an edge's clearance, or `least` if that is less. It is under `needed` only if the
 /// clearance is. The edge is halved only where the field's bound is both loose and low.
-fn edge_clearance(obstacles: &Obstacles, a: Probe, b: Probe, least: f64, needed: f64) -> f64 {
+fn edge_clearance(obstacles: &Obstacles, a: Probe, b: Probe, least: f64, wanted: Wanted) -> f64 {
+    let Wanted { needed, roughness } = wanted;
     let (squared, exact_below) = (a.bound_to(b), needed + NEAR);
     if squared >= least * least && squared >= exact_below * exact_below {
         return least;
     }
     let (bound, at_ends) = (squared.max(0.0).sqrt(), a.bound().min(b.bound()));
-    if bound >= exact_below && bound >= least.min(at_ends) - LOOSENESS.max(RELATIVE_LOOSENESS * bound) {
+    let looseness = LOOSENESS.max(RELATIVE_LOOSENESS * bound).max(roughness * (bound - needed));
+    if bound >= exact_below && bound >= least.min(at_ends) - looseness {
         return bound.min(least);
     }
     if at_ends + MOST_SHORTFALL < needed {
@@ -197,6 +257,6 @@ fn edge_clearance(obstacles: &Obstacles, a: Probe, b: Probe, least: f64, needed:
         return obstacles.least_clearance(a, b, exact_below, least.max(exact_below)).min(least);
     }
     let middle = obstacles.probe(a.point.midpoint(b.point));
-    let first = edge_clearance(obstacles, a, middle, least, needed);
-    if first < needed { first } else { edge_clearance(obstacles, middle, b, first, needed) }
+    let first = edge_clearance(obstacles, a, middle, least, wanted);
+    if first < needed { first } else { edge_clearance(obstacles, middle, b, first, wanted) }
 }

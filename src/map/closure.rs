@@ -1,4 +1,4 @@
-//! Named polygons that are shut or costly for a while.
+//! Named polygons that are shut, costly, slow or one-way, for good or for a while.
 
 use std::ops::RangeInclusive;
 use std::time::{Duration, SystemTime};
@@ -10,18 +10,23 @@ const MAX_CLOSURES: usize = 1000;
 const VERTICES: RangeInclusive<usize> = 3..=256;
 const MAX_COORDINATE: f64 = 1e8;
 const COSTS: RangeInclusive<f64> = 1.0..=99.0;
+const SPEEDS: RangeInclusive<f64> = 0.001..=50.0;
 /// From 1970 to the end of 9999, the last year that RFC 3339 can write.
 const LAST_EXPIRY: Duration = Duration::from_secs(253_402_300_799);
 
-/// An area that paths keep out of, or avoid where they can.
-#[derive(Clone, Debug, PartialEq)]
+/// An area with a rule. One with no cost, speed limit or direction is shut.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Closure {
     /// What people call it.
     pub name: String,
     /// Its corners in the map frame, in order either way round.
     pub polygon: Vec<Point>,
-    /// From 1 to 99, as in a keep-out mask. `None` shuts the area.
+    /// From 1 to 99, as in a keep-out mask.
     pub cost: Option<f64>,
+    /// In m/s, while any of the robot is in it.
+    pub speed_limit: Option<f64>,
+    /// In radians. No path in it travels against this heading; one may cross it.
+    pub direction: Option<f64>,
     /// When it ends by itself, by the wall clock.
     pub expires: Option<SystemTime>,
 }
@@ -43,6 +48,10 @@ pub enum ClosureError {
     Crossed { name: String },
     #[error("closure {name:?} has cost {cost:?}, which must be from 1 to 99; give none to shut the area")]
     Cost { name: String, cost: f64 },
+    #[error("closure {name:?} has speed_limit {speed:?}, which must be from 0.001 to 50 m/s")]
+    Speed { name: String, speed: f64 },
+    #[error("closure {name:?} has a direction that is not a finite number")]
+    Direction { name: String },
     #[error("closure {name:?} must expire between the years 1970 and 9999")]
     Expiry { name: String },
     #[error("there can be at most {MAX_CLOSURES} closures")]
@@ -50,6 +59,11 @@ pub enum ClosureError {
 }
 
 impl Closure {
+    /// Whether no path may enter it.
+    pub fn is_shut(&self) -> bool {
+        self.cost.or(self.speed_limit).or(self.direction).is_none()
+    }
+
     fn validate(&self) -> Result<(), ClosureError> {
         let name = self.name.clone();
         let in_range = |point: &Point| point.x.abs() <= MAX_COORDINATE && point.y.abs() <= MAX_COORDINATE;
@@ -67,6 +81,10 @@ impl Closure {
             Err(ClosureError::Crossed { name })
         } else if let Some(cost) = self.cost.filter(|cost| !COSTS.contains(cost)) {
             Err(ClosureError::Cost { name, cost })
+        } else if let Some(speed) = self.speed_limit.filter(|speed| !SPEEDS.contains(speed)) {
+            Err(ClosureError::Speed { name, speed })
+        } else if !self.direction.is_none_or(f64::is_finite) {
+            Err(ClosureError::Direction { name })
         } else if !self.expires.is_none_or(writable) {
             Err(ClosureError::Expiry { name })
         } else {

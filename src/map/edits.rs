@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::inflation::Inflation;
 use super::journal::Journal;
+use super::lanes::{Lane, Lanes};
 use super::obstacle_layer::ObstacleLayer;
 use super::raster::{Raster, Zones};
 use super::{Area, Body, Cell, Closure, GridError, OccupancyGrid, PreparedMap};
@@ -95,7 +96,7 @@ impl PreparedMap {
     pub(crate) fn set_speed_mask(&mut self, mask: Option<super::SpeedMask>) {
         if mask != self.layers.speed_mask {
             self.layers.speed_mask = mask;
-            self.layers.speed_masks_seen += 1;
+            self.layers.traffic_version += 1;
         }
     }
 
@@ -110,6 +111,17 @@ impl PreparedMap {
     pub(crate) fn set_closures(&mut self, closures: &[Closure]) {
         self.layers.closures = closures.to_vec();
         self.replace_zones(|zones| &mut zones.closures, self.layers.closure_raster());
+        let zones = self.layers.traffic_zones_of_closures();
+        if zones != self.layers.traffic_zones {
+            self.layers.traffic_zones = zones;
+            self.layers.traffic_version += 1;
+            // A new version, so that every road is priced again.
+            self.journal = Journal::new();
+        }
+    }
+
+    pub(crate) fn set_lanes(&mut self, lanes: Arc<[Lane]>) {
+        self.layers.lanes = Lanes::new(lanes, self.frame());
     }
 
     fn replace_zones(&mut self, layer: fn(&mut Zones) -> &mut Raster, new: Raster) -> Vec<Area> {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::bits::pack;
 use super::inflation::Inflation;
+use super::lanes::Lanes;
 use super::obstacle_layer::ObstacleLayer;
 use super::raster::{KEEP_OUT, Raster, Zones};
 use super::tile::{Area, Tile, TileBits};
+use super::traffic_zone::TrafficZone;
 use super::{Cell, Closure, Frame, OccupancyGrid, SpeedMask};
 use crate::geometry::GridPoint;
 use crate::model::Dock;
@@ -24,8 +26,11 @@ pub struct Layers {
     /// The keep-out mask, the closures and a costmap's costs, on the grid's cells.
     pub zones: Zones,
     pub speed_mask: Option<SpeedMask>,
-    /// How often the speed mask has changed.
-    pub speed_masks_seen: u64,
+    /// The closures that are slow or one-way.
+    pub traffic_zones: Arc<[TrafficZone]>,
+    /// How often those or the speed mask have changed.
+    pub traffic_version: u64,
+    pub lanes: Lanes,
     /// On their straights, a smaller margin may apply.
     pub docks: Arc<[Dock]>,
 }
@@ -39,7 +44,9 @@ impl Layers {
             closures: Vec::new(),
             zones: Zones::empty(*grid.frame()),
             speed_mask: None,
-            speed_masks_seen: 0,
+            traffic_zones: Arc::default(),
+            traffic_version: 0,
+            lanes: Lanes::default(),
             docks: Arc::default(),
             grid,
         }
@@ -55,6 +62,12 @@ impl Layers {
 
     pub fn draw_zones(&mut self) {
         (self.zones.keepout, self.zones.closures) = (self.keepout_raster(), self.closure_raster());
+        self.traffic_zones = self.traffic_zones_of_closures();
+        self.lanes = Lanes::new(self.lanes.list.clone(), self.frame());
+    }
+
+    pub fn traffic_zones_of_closures(&self) -> Arc<[TrafficZone]> {
+        self.closures.iter().filter_map(|closure| TrafficZone::of(closure, self.frame())).collect()
     }
 
     pub fn keepout_raster(&self) -> Raster {
@@ -64,7 +77,7 @@ impl Layers {
 
     pub fn closure_raster(&self) -> Raster {
         let mut raster = Raster::empty(*self.frame());
-        for closure in &self.closures {
+        for closure in self.closures.iter().filter(|closure| closure.is_shut() || closure.cost.is_some()) {
             let outline: Vec<_> =
                 closure.polygon.iter().map(|&corner| self.frame().to_grid(corner)).collect();
             raster.fill(&outline, closure.cost.map_or(KEEP_OUT, |cost| cost.round() as u8));

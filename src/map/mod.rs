@@ -17,6 +17,8 @@ mod grid_error;
 mod history;
 mod inflation;
 mod journal;
+mod lane_bounds;
+mod lanes;
 mod layer_costs;
 mod layers;
 mod mask;
@@ -24,10 +26,11 @@ mod obstacle_layer;
 mod obstacles;
 mod prepared;
 mod raster;
-
+mod rules;
 mod slow_zones;
 mod speed_mask;
 pub(crate) mod tile;
+mod traffic_zone;
 mod unknown;
 
 pub use closure::{Closure, ClosureError, Closures};
@@ -43,6 +46,7 @@ pub(crate) use {explain::Explanation, obstacle_layer::Ray};
 pub(crate) use {
     bits::BitGrid, body::Body, body::FINEST_SWEEP, body::PoseProbe, components::Component,
     cost::TraversalCost, field::MAX_REACH, inflation::Inflation, layers::Layers, obstacle_layer::MarkedCell,
-    obstacles::MOST_SHORTFALL, obstacles::Probe, raster::KEEP_OUT, tile::Area,
+    obstacles::MOST_SHORTFALL, obstacles::Obstacles, obstacles::Probe, raster::KEEP_OUT, tile::Area,
 };
 pub(crate) use {history::History, obstacle_layer::Expired};
+pub(crate) use {lane_bounds::LaneBounds, rules::OVERSHOOT, rules::Rules};

@@ -51,6 +51,24 @@ impl fmt::Display for End {
     }
 }
 
+/// What gives a place its direction of travel.
+#[derive(Clone, Debug, PartialEq)]
+pub enum OneWayRule {
+    /// The edge of the route graph with this id.
+    Lane(u32),
+    /// The zone with this name.
+    Zone(String),
+}
+
+impl fmt::Display for OneWayRule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Lane(edge) => write!(f, "one-way edge {edge}"),
+            Self::Zone(name) => write!(f, "the zone {name:?}"),
+        }
+    }
+}
+
 /// Why a request gave no plan. Distances are in metres.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -140,7 +158,7 @@ pub enum Failure {
         /// The place's name.
         dock: String,
     },
-    /// Every way is too narrow.
+    /// Every way is too narrow. This is proved, where [`CannotManoeuvre`](Self::CannotManoeuvre) is not.
     #[error(
         "no way to {end} {at} is wide enough: the robot needs {width:.3} m \
          (its width, and robot.safety_margin on each side)"
@@ -163,15 +181,42 @@ pub enum Failure {
         /// Where.
         at: Point,
     },
-    /// The only way found breaks a one-way rule.
-    #[error(
-        "the roads offer no route that fits, and the way on the grid runs against one-way edge {edge} at {at}"
-    )]
+    /// Every way breaks a one-way rule.
+    #[error("no way keeps to the one-way rules: the shortest runs against {rule} at {at}")]
     WrongWay {
         /// Where.
         at: Point,
-        /// The edge's id.
-        edge: u32,
+        /// Which.
+        rule: OneWayRule,
+    },
+    /// The lanes of a user's network do not lead there.
+    #[error(
+        "the lanes of the route graph offer no route from {from} to {to}; \
+         roadmap.allow_free_driving would let the robot leave them"
+    )]
+    NoLaneRoute {
+        /// Where the leg begins.
+        from: Point,
+        /// Where it ends.
+        to: Point,
+    },
+    /// The robot cannot keep to the lanes of a user's network.
+    #[error("near {at} the robot would have to stray over {limit} m from its lane (roadmap.lane_distance)")]
+    OffLane {
+        /// Where.
+        at: Point,
+        /// The limit.
+        limit: f64,
+    },
+    /// One leg of a tour has no plan.
+    #[error("on the way to stop {number}{}: {cause}", name.as_ref().map(|name| format!(", {name:?}")).unwrap_or_default())]
+    OnTour {
+        /// Which stop, from 1.
+        number: usize,
+        /// Its name, if it has one.
+        name: Option<String>,
+        /// Why.
+        cause: Box<Self>,
     },
     /// The certifier refused the path, which comes too near an obstacle.
     #[error(
@@ -193,13 +238,19 @@ pub enum Failure {
         /// The metres that the robot needs.
         needed: f64,
     },
-    /// The body cannot follow any route.
-    #[error("on the way to {end}, the robot has no room to manoeuvre near {at}{}", limits(*radius, *can_reverse))]
+    /// A way is wide enough, but the finest search for a manoeuvre along any has been exhausted.
+    #[error(
+        "on the way to {end}, the robot has no room to manoeuvre near {at}: the way is wide enough, but the \
+         finest search, in steps down to {step:.3} m, was exhausted{}",
+        limits(*radius, *can_reverse)
+    )]
     CannotManoeuvre {
         /// Which end.
         end: End,
         /// Where.
         at: Point,
+        /// The shortest move that was tried, in metres.
+        step: f64,
         /// The robot's turning radius, in metres.
         radius: f64,
         /// Whether it may back up.
@@ -277,6 +328,8 @@ impl Failure {
             Self::NoPath { .. }
             | Self::OnlyThroughUnknown { .. }
             | Self::WrongWay { .. }
+            | Self::NoLaneRoute { .. }
+            | Self::OffLane { .. }
             | Self::Uncertified { .. }
             | Self::TooSharp { .. }
             | Self::CannotManoeuvre { .. }
@@ -288,6 +341,7 @@ impl Failure {
             | Self::TooManyWaypoints { .. } => Status::NoPath,
             Self::Timeout { .. } | Self::SearchTooLarge { .. } => Status::Timeout,
             Self::Cancelled => Status::Cancelled,
+            Self::OnTour { cause, .. } => cause.status(),
         }
     }
 }

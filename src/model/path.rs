@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::step::Step;
+use super::step::{Milestone, Step};
 use crate::geometry::{Point, wrapped};
 
 /// The ends of a turn on the spot lie this many metres apart, so that every step has a direction.
@@ -23,6 +23,8 @@ pub struct Path {
     pub via_offset: f64,
     /// The `distance` at which each via point is passed.
     pub via_distances: Vec<f64>,
+    /// Where a tour stops, in order, its goal included. Empty for any other path.
+    pub stops: Vec<TourStop>,
     /// The length of the way out for a robot that starts too close; 0 when it does not.
     pub escape_length: f64,
     /// The robot may not back up, and cannot drive away from the goal.
@@ -31,6 +33,9 @@ pub struct Path {
     pub fallbacks: Vec<Stage>,
     /// The route in steps, when it follows a road network.
     pub steps: Vec<Step>,
+    /// The edges of that network that it drives.
+    #[serde(skip)]
+    pub milestones: Vec<Milestone>,
     /// The few points that give the path its shape.
     pub key_points: Vec<KeyPoint>,
     /// Closely spaced points from exactly the start to exactly the goal. Never empty in a plan.
@@ -68,13 +73,28 @@ impl Path {
     }
 }
 
+/// A place at which a tour comes to rest.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TourStop {
+    /// The name of the place, if it has one.
+    pub name: Option<String>,
+    /// The index of its waypoint.
+    pub waypoint: usize,
+    /// Metres from the start.
+    pub distance: f64,
+    /// Seconds from the start, with no time spent at the stops before.
+    pub time: f64,
+    /// The heading that was asked for.
+    pub yaw: Option<f64>,
+}
+
 /// A stage of the pipeline that may fall back to its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stage {
-    /// A user's network offered no route, so the grid gave one.
+    /// A user's network offered no route, so the grid gave one, as `roadmap.allow_free_driving` permits.
     Roadmap,
     /// The route was only straightened.
     Relax,
@@ -146,6 +166,8 @@ pub enum Source {
     Cusp,
     /// A via point.
     Via,
+    /// A stop of a tour.
+    Stop,
     /// It lines the path up with its heading at a via point or the start.
     Heading,
     /// It lines the path up with the goal's heading.

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use super::operation::ScheduledOperation;
+
 /// One road, and what to do at its end. Shown, it reads "follow road 17 for 120 m, turn left at junction 3".
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
@@ -19,6 +21,19 @@ pub struct Step {
     pub junction: Option<u32>,
     /// The name of that junction, or of the place arrived at, if it has one.
     pub junction_name: Option<String>,
+    /// What the route graph asks for on the way, in order.
+    pub operations: Vec<ScheduledOperation>,
+}
+
+/// The end of a path's stretch along one edge of the road network.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Milestone {
+    /// Metres from the start.
+    pub distance: f64,
+    /// The edge's id.
+    pub edge: u32,
+    /// The id of the node that the path passes here, unless that only shapes a road.
+    pub node: Option<u32>,
 }
 
 /// What to do at the end of a step.
@@ -50,10 +65,11 @@ impl Direction {
 
 impl Serialize for Step {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { road, road_name, length, then, junction, junction_name } = self;
+        let Self { road, road_name, length, then, junction, junction_name, operations } = self;
         let fields = serde_json::json!({
             "text": self.to_string(), "road": road, "road_name": road_name, "length": length,
             "then": then.to_string(), "junction": junction, "junction_name": junction_name,
+            "operations": operations,
         });
         fields.serialize(serializer)
     }
@@ -74,6 +90,9 @@ impl fmt::Display for Step {
             (Some(name), _) => write!(f, " at {name}"),
             (None, Some(id)) => write!(f, " at junction {id}"),
             (None, None) => Ok(()),
-        }
+        }?;
+        self.operations
+            .iter()
+            .try_for_each(|due| write!(f, "; {} at {:.1} m", due.operation.kind, due.distance))
     }
 }

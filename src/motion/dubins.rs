@@ -10,8 +10,9 @@ const ROUNDING: f64 = 1e-7;
 /// A primitive of less than this is left out.
 const NEGLIGIBLE: f64 = 1e-5;
 
+/// Three primitives that join two poses. Those of `reeds_shepp` have the same form.
 #[derive(Clone, Copy, Debug)]
-pub struct DubinsPath([Primitive; 3]);
+pub struct DubinsPath(pub [Primitive; 3]);
 
 impl DubinsPath {
     pub fn primitives(self) -> impl Iterator<Item = Primitive> + Clone {

@@ -2,10 +2,12 @@
 
 use super::dubins::DubinsPath;
 use super::primitive::Primitive;
+use super::reeds_shepp::three_arcs;
+use super::sweep::keeps_clear;
 use crate::certify::keeps_turning_radius;
 use crate::config::Config;
 use crate::geometry::{GridPoint, GridPose, Vector};
-use crate::map::{Cell, PoseProbe, PreparedMap, TraversalCost};
+use crate::map::{Cell, PoseProbe, PreparedMap, Rules, TraversalCost};
 
 /// Metres kept beyond the promise, for what sampling and smoothing may cut off.
 const GUARD: f64 = 2e-3;
@@ -27,13 +29,18 @@ const SPIN_COST: f64 = 0.6;
 const PROXIMITY_RANGE: f64 = 0.25;
 /// That penalty at the margin itself.
 const PROXIMITY_PENALTY: f64 = 2.0;
-/// The penalty is sampled at least every this many metres.
+/// The penalty for travel that is not near a user's lanes.
+const OFF_LANE_PENALTY: f64 = 2.0;
+/// The penalty is sampled at least every this many metres,
 const STRIDE: f64 = 0.3;
+/// or for a large body at this share of its reach.
+const STRIDE_IN_REACHES: f64 = 0.4;
 
 #[derive(Clone, Copy)]
 pub struct MotionModel<'a> {
     pub map: &'a PreparedMap,
     pub config: &'a Config,
+    pub rules: Rules<'a>,
     traversal_cost: TraversalCost<'a>,
     /// The clearance that every pose must have.
     pub needed: f64,
@@ -51,7 +58,15 @@ impl<'a> MotionModel<'a> {
             least => RADIUS_GUARD * least,
         };
         let radius = radius.max(LEAST_RADIUS);
-        Self { map, config, traversal_cost: map.traversal_cost(), needed, radius, forwards: 1.0 }
+        Self {
+            map,
+            config,
+            rules: map.into(),
+            traversal_cost: map.traversal_cost(),
+            needed,
+            radius,
+            forwards: 1.0,
+        }
     }
 
     /// The model for a search from the far end.
@@ -101,7 +116,10 @@ impl<'a> MotionModel<'a> {
 
     pub fn probe(&self, pose: GridPose) -> PoseProbe {
         let plenty = self.needed + self.map.cells(PROXIMITY_RANGE);
-        PoseProbe { pose, clearance: self.map.outline_clearance(pose, self.needed, plenty) }
+        PoseProbe {
+            pose,
+            clearance: self.map.body().rough_clearance(self.map.obstacles(), pose, self.needed, plenty),
+        }
     }
 
     /// Every Dubins path with arcs of `radius` that the robot could drive if nothing stood in it.
@@ -119,10 +137,25 @@ impl<'a> MotionModel<'a> {
         })
     }
 
+    /// Those, and for a car that may reverse the Reeds-Shepp paths of three arcs.
+    pub fn connections(
+        &self,
+        from: GridPose,
+        to: GridPoint,
+        heading: Option<f64>,
+        radius: f64,
+    ) -> impl Iterator<Item = DubinsPath> {
+        let shunts = heading.filter(|_| self.config.robot.allow_reverse && !self.can_spin());
+        let shunts = shunts.map(|heading| three_arcs(from, GridPose { point: to, heading }, radius));
+        self.dubins_paths(from, to, heading, radius).chain(shunts.into_iter().flatten())
+    }
+
     /// What it costs to go over from `last` to `next`. A robot that stands counts as spinning.
     pub fn transition_cost(&self, last: Primitive, next: Primitive) -> f64 {
         self.map.cells(match next.is_spin() {
             true if !last.is_spin() && next.turn != 0.0 => STOP_COST,
+            // A turn where the robot then stands took no stop of its own.
+            true if last.is_spin() && last.turn != 0.0 && next.turn == 0.0 => -STOP_COST,
             false if last.length * next.length < 0.0 => self.config.search.direction_change_cost,
             _ => 0.0,
         })
@@ -164,23 +197,53 @@ impl<'a> MotionModel<'a> {
     ) -> Option<(PoseProbe, f64)> {
         let (map, body, needed, mut penalty) = (self.map, self.map.body(), self.needed, 0.0);
         for whole in primitives {
-            let parts = (body.travel(whole.length, whole.turn) / map.cells(STRIDE)).ceil().max(1.0);
+            let parts = self.strides(whole);
             let part = whole.part(1.0 / parts);
             let travel = body.travel(part.length, part.turn);
             for _ in 0..parts as u32 {
                 let to = self.probe(part.after(from.pose));
-                let clearance = |share| self.probe(part.part(share).after(from.pose)).clearance;
-                if body.sweep(&clearance, [0.0, 1.0], [from.clearance, to.clearance], travel, needed) < needed
-                {
+                let is_roomy = (from.clearance + to.clearance - travel) / 2.0 >= needed;
+                if to.clearance < needed || !(is_roomy || keeps_clear(map, from.pose, part, needed)) {
                     return None;
                 }
                 let missing = (1.0 - map.metres(to.clearance - needed) / PROXIMITY_RANGE).max(0.0);
                 penalty += (self.traversal_cost(to.pose) - 1.0) * part.length.abs()
                     + PROXIMITY_PENALTY * missing * missing * travel;
+                penalty += self.rule_penalty(from.pose.point, to.pose.point)?;
                 from = to;
             }
         }
         Some((from, penalty))
+    }
+
+    /// What the site's rules add to a short step, if they allow it.
+    fn rule_penalty(&self, from: GridPoint, to: GridPoint) -> Option<f64> {
+        let is_allowed =
+            if self.forwards > 0.0 { self.rules.allows(from, to) } else { self.rules.allows(to, from) };
+        let is_off_lane = self.rules.bounds.is_some_and(|bounds| !bounds.is_on_lane(to, 0.0));
+        is_allowed.then(|| if is_off_lane { OFF_LANE_PENALTY * from.distance(to) } else { 0.0 })
+    }
+
+    /// Into how many parts `whole` is cut for checking.
+    fn strides(&self, whole: Primitive) -> f64 {
+        let stride = self.map.cells(STRIDE).max(STRIDE_IN_REACHES * self.map.body().reach);
+        (self.map.body().travel(whole.length, whole.turn) / stride).max(whole.turn.abs()).ceil().max(1.0)
+    }
+
+    /// Whether a glance at a few poses shows that `primitives` are not safe, which most long ones are not.
+    pub fn is_plainly_blocked(
+        &self,
+        mut from: GridPose,
+        primitives: impl IntoIterator<Item = Primitive>,
+    ) -> bool {
+        let (body, obstacles) = (self.map.body(), self.map.obstacles());
+        primitives.into_iter().any(|whole| {
+            let parts = self.strides(whole);
+            (0..parts as u32).any(|_| {
+                from = whole.part(1.0 / parts).after(from);
+                body.plainly_lacks(obstacles, from, self.needed)
+            })
+        })
     }
 
     pub fn traversal_cost(&self, pose: GridPose) -> f64 {
@@ -198,7 +261,8 @@ impl<'a> MotionModel<'a> {
         probes.scan(first, move |last, to| {
             let from = last.replace(to)?;
             let is_steerable = keeps_turning_radius(from.pose, to.pose, least_radius);
-            Some(is_steerable && map.body().sweep_between(from, to, needed, clearance) >= needed)
+            let is_lawful = self.rules.allows(from.pose.point, to.pose.point);
+            Some(is_steerable && is_lawful && map.body().sweep_between(from, to, needed, clearance) >= needed)
         })
     }
 }

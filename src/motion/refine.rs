@@ -8,6 +8,8 @@ use crate::map::PoseProbe;
 
 /// Shortcuts are tried with arcs of these many times the tightest.
 const RADII: [f64; 3] = [4.0, 2.0, 1.0];
+/// In place of a turn on the spot this tighter arc is tried too, which spares the stop.
+const TIGHT_RADIUS: f64 = 0.4;
 /// A step's chord strays at most this many metres from its arc.
 const CHORD_ERROR: f64 = 6e-4;
 /// A step turns at most this many radians.
@@ -20,6 +22,29 @@ const EASINGS: [f64; 2] = [0.4, 0.15];
 /// `primitives`, with a Dubins path in place of every run that costs more. `ends` are the motions before
 /// and after them.
 pub fn shorten(
+    model: &MotionModel,
+    start: GridPose,
+    primitives: &[Primitive],
+    ends: [Primitive; 2],
+) -> Vec<Primitive> {
+    let once = shorten_onwards(model, start, primitives, ends);
+    // Greedy shortcuts leave kinks where they meet, which a pass from the other end cuts across.
+    let halves = once.iter().flat_map(|&whole| {
+        let count = if whole.length.abs() > model.radius / 2.0 { 2 } else { 1 };
+        std::iter::repeat_n(whole.part(1.0 / count as f64), count)
+    });
+    let (end, back) = reversed(start, &Vec::from_iter(halves));
+    let ends = [ends[1].reversed(), ends[0].reversed()];
+    reversed(end, &shorten_onwards(&model.time_reversed(), end, &back, ends)).1
+}
+
+/// Where `primitives` end, and those that lead back from there.
+pub fn reversed(start: GridPose, primitives: &[Primitive]) -> (GridPose, Vec<Primitive>) {
+    let end = primitives.iter().fold(start, |pose, next| next.after(pose));
+    (end, primitives.iter().rev().map(|primitive| primitive.reversed()).collect())
+}
+
+fn shorten_onwards(
     model: &MotionModel,
     start: GridPose,
     primitives: &[Primitive],
@@ -40,7 +65,9 @@ pub fn shorten(
         let shortcut = spans.take_while(|&span| span > 1).find_map(|span| {
             let (end, next) = (first + span, primitives.get(first + span).copied().unwrap_or(after));
             let cost = costs[end] - costs[first] + model.transition_cost(primitives[end - 1], next);
-            Some((end, cheapest_shortcut(model, probes[first], probes[end].pose, [last, next], cost)?))
+            let tight = primitives[first..end].iter().any(|part| part.is_spin()).then_some(TIGHT_RADIUS);
+            let radii = RADII.into_iter().chain(tight);
+            Some((end, cheapest_shortcut(model, probes[first], probes[end].pose, [last, next], radii, cost)?))
         });
         match shortcut {
             Some((_, path)) => shortened.extend(path.primitives()),
@@ -56,14 +83,16 @@ fn cheapest_shortcut(
     from: PoseProbe,
     to: GridPose,
     [last, next]: [Primitive; 2],
+    radii: impl Iterator<Item = f64>,
     mut bound: f64,
 ) -> Option<DubinsPath> {
     let mut best = None;
-    for radius in RADII.map(|times| times * model.radius) {
-        let paths = model.dubins_paths(from.pose, to.point, Some(to.heading), radius);
+    for radius in radii.map(|times| times * model.radius) {
+        let paths = model.connections(from.pose, to.point, Some(to.heading), radius);
         let priced = paths.map(|path| (model.dubins_cost(last, path, next), path));
         if let Some((cost, path)) = priced.min_by(|(a, _), (b, _)| a.total_cmp(b))
             && cost < bound
+            && !model.is_plainly_blocked(from.pose, path.primitives())
             && let Some((_, penalty)) = model.roll_out(from, path.primitives())
             && cost + penalty < bound
         {
@@ -92,11 +121,20 @@ pub fn sample(model: &MotionModel, start: GridPose, primitives: &[Primitive]) ->
             }
             // A step across a change of steering strays from the arcs, and here that is not safe.
             for &part in run {
-                poses.extend(evenly(model, poses[poses.len() - 1], &[part]).0.into_iter().skip(1));
+                poses.extend(along(model, poses[poses.len() - 1], part));
             }
         }
     }
     poses
+}
+
+/// The poses after `from` of one primitive.
+pub fn along(model: &MotionModel, from: GridPose, primitive: Primitive) -> Vec<GridPose> {
+    if primitive.is_spin() {
+        spin(from, primitive.turn).collect()
+    } else {
+        evenly(model, from, &[primitive]).0.split_off(1)
+    }
 }
 
 /// The poses after `from` of a turn on the spot.

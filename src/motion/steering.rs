@@ -2,15 +2,18 @@
 
 use super::arrival::Arrival;
 use super::departure::{Departure, departures};
+use super::docking_straight::offer_straights;
 use super::end_pose::EndPose;
+use super::lattice::{FINEST, Lattice};
 use super::local_repair::{Trapped, repair};
 use super::motion_model::MotionModel;
 use super::nominal::{NominalLeg, candidates_back_along, length_of};
-use super::refine::sample;
+use super::primitive::Primitive;
+use super::refine::{along, sample};
 use super::via_headings;
 use crate::config::Config;
 use crate::geometry::{GridPoint, GridPose, Segment, douglas_peucker};
-use crate::map::{Cell, PreparedMap};
+use crate::map::{Cell, LaneBounds, OVERSHOOT, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request};
 use crate::search::endpoints::{Stop, attachments, targets};
 use crate::shape::{Sample, Steered};
@@ -41,7 +44,10 @@ impl<'a> Steering<'a> {
         config: &'a Config,
         budget: &'a Budget,
     ) -> Result<Self, Failure> {
-        let (model, targets) = (MotionModel::new(map, config), targets(map, request)?);
+        let (mut model, targets) = (MotionModel::new(map, config), targets(map, request)?);
+        if request.via.is_empty() && request.start.position.distance(request.goal.position) <= OVERSHOOT {
+            model.rules = model.rules.without_one_way();
+        }
         let mut departures = departures(&model, request, budget)?;
         // A way out may lead only to a pocket, so each gets a try.
         let (origin, arrivals) = loop {
@@ -73,6 +79,12 @@ impl<'a> Steering<'a> {
         (round.lead_in, round.run_out) = (request.lead_in.clone(), request.run_out / 2.0);
         round.via = stops.iter().map(|stop| stop.position.into()).collect();
         Ok(Self { model, budget, departures, origin, arrivals, round })
+    }
+
+    /// The same, kept within the `bounds` of a user's lanes.
+    pub fn within(mut self, bounds: Option<&'a LaneBounds>) -> Self {
+        self.model.rules = self.model.rules.within(bounds);
+        self
     }
 
     /// The request for a round robot as wide as the body.
@@ -235,7 +247,11 @@ impl<'a> Steering<'a> {
             }
             let starts: Vec<_> = departures.iter().map(|start| start.pose).collect();
             let behind = candidates_back_along(model, &path, &starts);
-            let (ahead, infeasible) = (leg.candidates_after(model, reached, goal), leg.poses[reached].point);
+            let (mut ahead, infeasible) =
+                (leg.candidates_after(model, reached, goal), leg.poses[reached].point);
+            if arrival.end == End::Goal {
+                offer_straights(model, leg, &mut ahead);
+            }
 
             let outcome = repair(model, &behind.poses, &ahead.poses, infeasible, leg.coarsest, self.budget)?;
             let Ok(found) = outcome else {
@@ -250,7 +266,14 @@ impl<'a> Steering<'a> {
             }
             path.extend(sample(model, behind.poses[found.source].snap(found.start), &found.primitives));
             ahead.poses[found.target].snap_last(&mut path);
-            let Some(&index) = ahead.indices.get(found.target) else { break };
+            let Some(&index) = ahead.indices.get(found.target) else {
+                let entry = path[path.len() - 1];
+                if entry.point != goal.point {
+                    path.extend(along(model, entry, Primitive::straight(entry.point.distance(goal.point))));
+                    goal.snap_last(&mut path);
+                }
+                break;
+            };
             reached = index;
         }
         Ok([&departures[taken].way_out[..], &path].concat())
@@ -262,6 +285,7 @@ impl<'a> Steering<'a> {
         Failure::CannotManoeuvre {
             end,
             at,
+            step: self.model.map.metres(Lattice::new(&self.model).step(FINEST)),
             radius: robot.min_turning_radius,
             can_reverse: robot.allow_reverse,
         }

@@ -66,8 +66,13 @@ impl Planner {
 
     /// The part of `plan` that leads to its last via point, of which it must have one.
     pub(crate) fn up_to_last_via(&mut self, plan: &Plan) -> Result<Plan, Failure> {
-        let mut path =
-            Path { key_points: Vec::new(), steps: Vec::new(), goal_offset: 0.0, ..Path::clone(plan) };
+        let mut path = Path {
+            key_points: Vec::new(),
+            steps: Vec::new(),
+            milestones: Vec::new(),
+            goal_offset: 0.0,
+            ..Path::clone(plan)
+        };
         path.length = path.via_distances.pop().unwrap_or(plan.length);
         path.waypoints.truncate(plan.waypoints.partition_point(|at| at.distance <= path.length + 1e-9));
         path.duration = limit_given(&mut path.waypoints, Some(&self.map), &self.config);

@@ -4,7 +4,7 @@ use super::Planner;
 use crate::config::Config;
 use crate::map::{Inflation, MAX_REACH};
 use crate::model::{Budget, Cancel};
-use crate::route::roads::{Place, Places, PreparedRoads, RoadNetwork};
+use crate::route::roads::{Node, Place, Places, PreparedRoads, RoadNetwork};
 
 impl Planner {
     /// Makes the road network, or brings it up to date, so that the next plan along it does not have to.
@@ -19,9 +19,11 @@ impl Planner {
 
     /// Plans on a user's own network, whose lanes are then kept to; `None` goes back to extraction.
     ///
-    /// Each edge needs its ids, `speed_limit` and `penalty`; the rest is measured.
+    /// Each edge needs its ids, `speed_limit`, costs and operations; the rest is measured.
     pub fn set_road_network(&mut self, drawn: Option<RoadNetwork>) {
         if drawn != self.roads.drawn {
+            let lanes = drawn.iter().flat_map(RoadNetwork::lines).map(|(edge, ends)| (edge.id, ends));
+            self.map.set_lanes(lanes.collect());
             let places = std::mem::take(&mut self.roads.places);
             self.roads = Default::default();
             (self.roads.drawn, self.roads.places) = (drawn, places);
@@ -35,6 +37,10 @@ impl Planner {
         if self.roads.places != places {
             (self.roads.places, self.roads.made_for) = (places, None);
         }
+    }
+
+    pub(crate) fn road_nodes(&self) -> &[Node] {
+        &self.roads.network.nodes
     }
 
     /// The named places.

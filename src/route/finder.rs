@@ -4,9 +4,9 @@ use std::fmt::Debug;
 
 use super::roads::Roads;
 use crate::config::Config;
-use crate::geometry::GridPoint;
+use crate::geometry::{GridPoint, Point};
 use crate::map::{Cell, PreparedMap};
-use crate::model::{Budget, Failure, Path};
+use crate::model::{Budget, End, Failure, Path};
 use crate::motion::Steering;
 use crate::search::endpoints::Stop;
 use crate::search::{CellRoute, Options, Search, Terrain, leg_over_cells};
@@ -36,6 +36,8 @@ pub struct Query<'a> {
     pub stops: &'a [Stop],
     /// A path whose side of each obstacle is to be kept.
     pub previous: Option<&'a Path>,
+    /// Where a body could not follow a route on a user's lanes, each with the end that it was heading for.
+    pub impassable: &'a [(End, Point)],
     pub config: &'a Config,
     /// Up to date for a finder that asks for `RoadNetwork`.
     pub roads: &'a Roads,

@@ -3,6 +3,7 @@
 mod finder;
 pub mod roads;
 mod router;
+pub mod stop_order;
 
 pub use finder::{Query, Route};
 pub use router::Router;

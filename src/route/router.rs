@@ -1,10 +1,13 @@
 //! The one place that reads `search.algorithm`.
 
 use super::finder::{Query, Route, RouteFinder};
-use crate::config::{Algorithm, SearchConfig, route_finders};
+use crate::config::{Algorithm, KeepSide, SearchConfig, route_finders};
+use crate::geometry::GridPoint;
 use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, Cancel, Failure};
+use crate::search::endpoints::Stop;
 use crate::search::{CellRoute, Options, Search, Terrain};
+use crate::shape::Steered;
 
 macro_rules! constructor {
     ($($(#[$doc:meta])* $variant:ident = $word:literal => $file:ident::$finder:ident [$needs:ident],)*) => {
@@ -36,7 +39,12 @@ impl Router {
         budget: &Budget,
     ) -> Result<Route, Failure> {
         let (finder, search) = self.choose(query.config.search.algorithm);
-        finder.find(map, query, search, budget)
+        match finder.find(map, query, search, budget)? {
+            Route::Poses(poses) if query.config.path.keep_side != KeepSide::None => {
+                as_polylines(map, search, query.stops, &poses, budget).map(Route::Polylines)
+            }
+            route => Ok(route),
+        }
     }
 
     /// The grid search alone: the finder's own, or the JPS that the others use.
@@ -61,4 +69,27 @@ impl Router {
         let (_, finder) = self.finder.get_or_insert_with(|| (algorithm, route_finder(algorithm)));
         (finder.as_mut(), &mut self.search)
     }
+}
+
+/// A round robot's line along each leg of `steered`, for stages that move lines and not poses.
+fn as_polylines(
+    map: &PreparedMap,
+    search: &mut Search,
+    stops: &[Stop],
+    steered: &Steered,
+    budget: &Budget,
+) -> Result<Vec<Vec<GridPoint>>, Failure> {
+    let ends = [&[0], &steered.via[..], &[steered.poses.len() - 1]].concat();
+    let mut legs = ends.windows(2).map(|leg| &steered.poses[leg[0]..=leg[1]]);
+    search.legs(map, stops, None, budget, |search, from, to| {
+        let cells =
+            legs.next().into_iter().flatten().map(|&pose| Cell::containing(map.body().incentre(pose)));
+        search.thread(
+            map,
+            from,
+            &Vec::from_iter(cells.filter(|&cell| map.connects(cell, from.cell))),
+            to,
+            budget,
+        )
+    })
 }

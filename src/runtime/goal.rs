@@ -198,6 +198,8 @@ impl Goal {
         let mut status = self.status.clone();
         if let Some(Route { plan, progress, .. }) = self.route.as_ref().filter(|it| it.goal_id == status.id) {
             status.remaining_distance = progress.remaining(plan);
+            status.remaining_vias =
+                Some(plan.via_distances.iter().filter(|&&via| via > progress.distance()).count());
             status.remaining_time = plan.duration - plan.waypoints[progress.index()].time;
         }
         out.push(Effect::PublishStatus(status));

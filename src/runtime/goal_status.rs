@@ -41,6 +41,8 @@ pub struct GoalStatus {
     pub remaining_distance: f64,
     /// Seconds left of its plan.
     pub remaining_time: f64,
+    /// The via points that it has yet to pass, if it has a plan.
+    pub remaining_vias: Option<usize>,
     /// Where the robot was last seen on its way.
     pub robot: Option<Pose>,
     /// How often it has been blocked.

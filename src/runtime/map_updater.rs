@@ -103,7 +103,7 @@ impl MapUpdater {
 
     fn version(&self) -> Option<Version> {
         let map = self.planner.as_ref()?.map();
-        Some(Version { map: map.version(), rules: self.rules + map.layers().speed_masks_seen })
+        Some(Version { map: map.version(), rules: self.rules + map.layers().traffic_version })
     }
 
     fn perform<H: Host>(&mut self, task: Task<H>, now: f64, files: &mut impl Files<H>) -> Report<H> {

@@ -21,6 +21,7 @@ mod replanning;
 mod route_memory;
 mod snapshot;
 mod supervisor;
+mod tour;
 
 pub use crate::planner::Workspace;
 pub use answer::{Answer, PlanError};
@@ -38,3 +39,4 @@ pub use query::{Draft, Leg, PendingRequest, Purpose, Query, QueryPlanner};
 pub use replanning::{MissionStep, MissionStepDone};
 pub use snapshot::Snapshot;
 pub use supervisor::{FollowerEffect, Supervisor};
+pub use tour::{Tour, TourEvent};

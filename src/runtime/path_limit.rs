@@ -89,7 +89,7 @@ impl PathLimit {
                 && (outline.iter().any(|&point| signed_distance(area, pose * point) < margin)
                     || area.iter().any(|corner| robot.distance_to(corner.relative_to(&pose)) < margin))
         };
-        let shut = || closures.iter().filter(|closure| closure.cost.is_none());
+        let shut = || closures.iter().filter(|closure| closure.is_shut());
         let ahead = self.plan.waypoints[self.progress.index()..].iter();
         let mut ahead = ahead.filter(|at| at.distance >= self.plan.escape_length);
         let found = ahead.find_map(|at| Some((at.distance, shut().find(|it| is_too_near(at, &it.polygon))?)));

@@ -10,7 +10,7 @@ use crate::planner::Planner;
 pub struct Version {
     /// Of the prepared map and the body.
     pub map: u64,
-    /// Counts the changes to parameters, the speed mask and the road files.
+    /// Counts the changes to parameters, slow and one-way zones, and the road files.
     pub rules: u64,
 }
 

@@ -4,7 +4,7 @@ use super::frontier::{Graph, Options, Search, Visit};
 use super::octile::{Heuristic, STRAIGHT};
 use crate::map::abstract_graph::{AbstractGraph, NodeId, block_index};
 use crate::map::tile::{Tile, Tiling};
-use crate::map::{Cell, PreparedMap};
+use crate::map::{Cell, PreparedMap, Rules};
 use crate::model::Failure;
 
 /// A checkerboard block has this many pieces.
@@ -17,6 +17,7 @@ impl Search {
         map: &PreparedMap,
         from: Cell,
         to: Cell,
+        rules: Option<Rules>,
         options: Options,
     ) -> Result<Vec<Cell>, Failure> {
         let abstract_graph = map.abstract_graph();
@@ -24,7 +25,7 @@ impl Search {
             return Ok(Vec::new());
         };
         let heuristic = Heuristic::new(last.cell, options.weight);
-        let graph = Hops { abstract_graph, tiling: map.mask().rows.tiling(), heuristic };
+        let graph = Hops { abstract_graph, tiling: map.mask().rows.tiling(), heuristic, rules };
         let start = Visit { cell: first.cell, tag: first.component, cost: 0 };
         Ok(self.best_first(&graph, start, last.cell, options.budget)?.unwrap_or_default().0)
     }
@@ -34,6 +35,7 @@ struct Hops<'a> {
     abstract_graph: &'a AbstractGraph,
     tiling: Tiling,
     heuristic: Heuristic,
+    rules: Option<Rules<'a>>,
 }
 
 impl Graph for Hops<'_> {
@@ -57,6 +59,9 @@ impl Graph for Hops<'_> {
     fn expand(&self, from: Visit, reach: &mut impl FnMut(Visit)) {
         for link in self.abstract_graph.links(NodeId { cell: from.cell, component: from.tag }) {
             let NodeId { cell, component } = link.target(from.cell);
+            if self.rules.is_some_and(|rules| !rules.allows(from.cell.centre(), cell.centre())) {
+                continue;
+            }
             reach(Visit {
                 cell,
                 tag: component,

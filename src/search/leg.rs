@@ -44,7 +44,7 @@ impl Search {
         } else if is_straight_best(map, from.point, to.point) {
             return Ok(vec![from.point, to.point]);
         }
-        let corridor = self.corridor(map, from.cell, to.cell, options)?;
+        let corridor = self.corridor(map, from.cell, to.cell, None, options)?;
         // The end nodes lie anywhere in the blocks of the stops, even behind them.
         let inner = corridor.get(1..corridor.len().saturating_sub(1)).unwrap_or_default();
         self.thread(map, from, inner, to, options.budget)
@@ -74,14 +74,14 @@ impl Search {
     }
 }
 
-fn anchor(map: &PreparedMap, cell: Cell) -> GridPoint {
+pub(super) fn anchor(map: &PreparedMap, cell: Cell) -> GridPoint {
     Stop::on(map, cell).point
 }
 
 /// Extends `line` along `route`: corner to corner where that is safe, and cell by cell in tight doors.
 ///
 /// Cells of one component always have a route, and the certifier would refuse a line that lacked one.
-fn follow(map: &PreparedMap, route: Option<CellRoute>, line: &mut Vec<GridPoint>) {
+pub(super) fn follow(map: &PreparedMap, route: Option<CellRoute>, line: &mut Vec<GridPoint>) {
     for pair in route.iter().flat_map(|route| route.corners.windows(2)) {
         let (mut cell, (dx, dy)) = (pair[0], heading(pair[0], pair[1]));
         if map.is_clear(anchor(map, cell), anchor(map, pair[1])) {

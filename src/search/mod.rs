@@ -7,6 +7,7 @@ mod dstar_lite;
 pub(crate) mod endpoints;
 mod frontier;
 mod jps;
+mod lawful;
 mod leg;
 mod octile;
 mod open_list;

@@ -16,8 +16,21 @@ const RUN_IN: f64 = 0.5;
 const MOST_MENDING: f64 = 2.0;
 
 impl Search {
-    /// For each leg between `stops`, a safe line along `previous`, or a `fresh` one where that is shut or absent.
+    /// For each leg between `stops`, a safe and lawful line: along `previous`, or a `fresh` one where that is
+    /// shut or absent.
     pub fn legs(
+        &mut self,
+        map: &PreparedMap,
+        stops: &[Stop],
+        previous: Option<&Path>,
+        budget: &Budget,
+        fresh: impl FnMut(&mut Self, Stop, Stop) -> Result<Vec<GridPoint>, Failure>,
+    ) -> Result<Vec<Vec<GridPoint>>, Failure> {
+        let lines = self.retrace(map, stops, previous, budget, fresh)?.into_iter().zip(stops.windows(2));
+        lines.map(|(line, leg)| self.lawful(map.into(), [leg[0], leg[1]], line, budget)).collect()
+    }
+
+    fn retrace(
         &mut self,
         map: &PreparedMap,
         stops: &[Stop],

@@ -1,7 +1,7 @@
 //! Where the robot may step, and what that costs.
 
 use super::octile::{DIAGONAL, STEPS, STRAIGHT};
-use crate::map::{Cell, Mask, PreparedMap, TraversalCost};
+use crate::map::{Cell, Mask, PreparedMap, Rules, TraversalCost};
 
 /// What a search over cells runs on: a prepared map, or a bare mask.
 #[derive(Clone, Copy)]
@@ -10,18 +10,20 @@ pub struct Terrain<'a> {
     /// `None` where every cell costs the same.
     pub(super) traversal_cost: Option<TraversalCost<'a>>,
     pub(super) map: Option<&'a PreparedMap>,
+    /// With these a step may be allowed one way only, which A* alone can search.
+    pub(super) rules: Option<Rules<'a>>,
 }
 
 impl<'a> From<&'a Mask> for Terrain<'a> {
     fn from(mask: &'a Mask) -> Self {
-        Self { mask, traversal_cost: None, map: None }
+        Self { mask, traversal_cost: None, map: None, rules: None }
     }
 }
 
 impl<'a> From<&'a PreparedMap> for Terrain<'a> {
     fn from(map: &'a PreparedMap) -> Self {
         let traversal_cost = Some(map.traversal_cost()).filter(|cost| !cost.is_flat());
-        Self { mask: map.mask(), traversal_cost, map: Some(map) }
+        Self { mask: map.mask(), traversal_cost, map: Some(map), rules: None }
     }
 }
 
@@ -29,7 +31,9 @@ impl Terrain<'_> {
     #[inline]
     pub(super) fn neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {
         let steps = STEPS.iter().filter(move |&&(dx, dy)| self.mask.allows_step(cell, dx, dy));
-        steps.map(move |&(dx, dy)| cell.offset(dx, dy))
+        let is_lawful =
+            move |next: &Cell| self.rules.is_none_or(|rules| rules.allows(cell.centre(), next.centre()));
+        steps.map(move |&(dx, dy)| cell.offset(dx, dy)).filter(is_lawful)
     }
 
     /// The cost of a step between neighbours, the same both ways.

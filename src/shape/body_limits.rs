@@ -23,7 +23,7 @@ pub fn body_limits(
     let (robot, footprint) = (&config.robot, config.robot.footprint.as_ref());
     let on_road = |speed: &f64| Limit { speed: speed.max(robot.min_speed), yaw_rate: robot.max_yaw_rate };
     let mut limits: Vec<Limit> = posted.iter().map(on_road).collect();
-    let mut zones = map.layers().speed_mask.as_ref().map(|mask| SlowZones::new(mask, config));
+    let mut zones = SlowZones::of(map, config);
     let is_narrow_between = footprint.is_some() || config.spacing() > SHORT_STEP;
     if zones.is_none() && !is_narrow_between {
         return limits;

@@ -3,7 +3,7 @@
 use super::clearance::ClearancePolicy;
 use super::headings::{Aligner, Leg};
 use super::key::Key;
-use crate::config::Config;
+use crate::config::{Config, KeepSide};
 use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Vector};
 use crate::model::Source;
 use crate::search::endpoints::{ResolvedRequest, leads_out};
@@ -20,7 +20,9 @@ pub fn leg(line: &[GridPoint], corners: Vec<Key>) -> Leg {
 /// Lines the legs up with each other and with the request's headings.
 pub fn align(policy: &ClearancePolicy, legs: &mut Vec<Leg>, resolved: &ResolvedRequest, config: &Config) {
     legs.retain(|leg| Polyline::through(leg).length() >= SAME_POINT);
-    let aligner = Aligner { policy, turning_radius: policy.map.cells(config.robot.min_turning_radius) };
+    let is_in_lane = config.path.keep_side != KeepSide::None || policy.rules.bounds.is_some();
+    let aligner =
+        Aligner { policy, turning_radius: policy.map.cells(config.robot.min_turning_radius), is_in_lane };
     let heading = |yaw: f64| Vector::from_heading(yaw - policy.map.frame().yaw());
     if let (Some(first), Some(yaw)) = (legs.first_mut(), resolved.start.yaw)
         && aligner.turning_radius > 0.0

@@ -1,7 +1,7 @@
 //! How much clearance the shaping stages aim for, and how little of it each may give back.
 
 use crate::geometry::GridPoint;
-use crate::map::{Cell, PreparedMap, TraversalCost};
+use crate::map::{Cell, PreparedMap, Rules, TraversalCost};
 
 /// A stage may give up this share of the clearance beyond the radius, within these metres.
 const SLACK_SHARE: f64 = 0.1;
@@ -14,6 +14,7 @@ const ZONE_SLACK: f64 = 1.0;
 #[derive(Clone, Copy)]
 pub struct ClearancePolicy<'a> {
     pub map: &'a PreparedMap,
+    pub rules: Rules<'a>,
     /// What every path must keep.
     pub radius: f64,
     /// What relaxing aims for: comfort, and the slack that later stages will use up.
@@ -24,11 +25,12 @@ pub struct ClearancePolicy<'a> {
 }
 
 impl<'a> ClearancePolicy<'a> {
-    pub fn new(map: &'a PreparedMap) -> Self {
+    pub fn new(rules: impl Into<Rules<'a>>) -> Self {
+        let rules @ Rules { map, .. } = rules.into();
         let (radius, comfort) = (map.inflation().radius, map.inflation().comfort);
         let [least_slack, most_slack] = [LEAST_SLACK, MOST_SLACK].map(|metres| map.cells(metres).min(2.0));
         let traversal_cost = map.traversal_cost();
-        let bare = Self { map, radius, target: comfort, traversal_cost, least_slack, most_slack };
+        let bare = Self { map, rules, radius, target: comfort, traversal_cost, least_slack, most_slack };
         Self { target: comfort + 2.5 * bare.slack(comfort), ..bare }
     }
 
@@ -63,9 +65,11 @@ impl<'a> ClearancePolicy<'a> {
         segments.fold(self.target, |least, (a, b)| obstacles.least_bound(a, b, least))
     }
 
-    /// Whether the line through `points` is safe and, by the field's bound, has `wanted` clearance too.
+    /// Whether the line through `points` is safe and lawful and, by the field's bound, has `wanted` clearance too.
     pub fn allows(&self, points: &[GridPoint], wanted: f64) -> bool {
-        self.is_clear(points) && (wanted <= self.radius || self.least(points) >= wanted)
+        self.is_clear(points)
+            && (wanted <= self.radius || self.least(points) >= wanted)
+            && self.rules.allows_line(points)
     }
 
     /// The value of the costly zone at `point`; 0 outside all.

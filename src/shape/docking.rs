@@ -130,17 +130,24 @@ impl Docking {
 
     /// Holds the waypoints on the straights to them: to their speeds in `posted`, and with no room to swerve.
     pub fn bind(&self, map: &PreparedMap, waypoints: &mut [Waypoint], posted: &mut [f64]) {
-        let length = |straight: &Straight| {
-            let [first, last] = [0, straight.poses.len() - 1].map(|index| straight.poses[index].point);
-            map.metres(first.distance(last)) + NEGLIGIBLE / 2.0
-        };
+        let [leaving, entering] = self.lengths(map).map(|length| length + NEGLIGIBLE / 2.0);
         for (at, limit) in waypoints.iter_mut().zip(posted) {
-            for (straight, from_end) in [(&self.leaving, at.distance), (&self.entering, at.remaining)] {
-                if let Some(straight) = straight.as_ref().filter(|straight| from_end <= length(straight)) {
+            for (straight, is_on_it) in
+                [(&self.leaving, at.distance <= leaving), (&self.entering, at.remaining <= entering)]
+            {
+                if let Some(straight) = straight.as_ref().filter(|_| is_on_it) {
                     (*limit, at.free_left, at.free_right) = (limit.min(straight.speed), 0.0, 0.0);
                 }
             }
         }
+    }
+
+    /// The metres on the straight that it leaves by, and on the one that it enters by.
+    pub fn lengths(&self, map: &PreparedMap) -> [f64; 2] {
+        let length = |Straight { poses, .. }: &Straight| {
+            map.metres(poses[0].point.distance(poses[poses.len() - 1].point))
+        };
+        [&self.leaving, &self.entering].map(|straight| straight.as_ref().map_or(0.0, length))
     }
 
     /// Whether the plan ends at a dock.

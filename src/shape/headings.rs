@@ -18,6 +18,8 @@ const SIZES: [f64; 3] = [1.0, 0.6, 0.35];
 const DOCKING_STEP: f64 = 0.1;
 /// Docking may add this many metres,
 const DOCKING_DETOUR: f64 = 1.5;
+/// or this many on a user's lanes, whose ways on and off are bounded,
+const DOCKING_DETOUR_ON_LANES: f64 = 0.9;
 /// this share of the leg's length,
 const DOCKING_SHARE: f64 = 0.35;
 /// and this many radians of turning.
@@ -33,6 +35,8 @@ pub struct Aligner<'a> {
     pub policy: &'a ClearancePolicy<'a>,
     /// The robot's least turning radius; 0 if it turns on the spot.
     pub turning_radius: f64,
+    /// Whether a leg lies in its lane, and so is left as late as can be.
+    pub is_in_lane: bool,
 }
 
 impl Aligner<'_> {
@@ -47,7 +51,9 @@ impl Aligner<'_> {
         };
         let (length, turning) = length_and_turning(leg);
 
-        let spare = self.policy.map.cells(DOCKING_DETOUR).min(DOCKING_SHARE * length);
+        let detour =
+            if self.policy.rules.bounds.is_some() { DOCKING_DETOUR_ON_LANES } else { DOCKING_DETOUR };
+        let spare = self.policy.map.cells(detour).min(DOCKING_SHARE * length);
         let is_cheap = |docked: &Leg| {
             let (new_length, new_turning) = length_and_turning(docked);
             self.turning_radius > 0.0
@@ -89,7 +95,11 @@ impl Aligner<'_> {
         let angle = last_heading(leg).turn_to(heading).abs();
         let is_aligned = angle < ALIGNED && (leg[leg.len() - 2].pinned || straight == 0.0);
         let space = self.policy.map.cells(CORNER_SPACE).max(self.turning_radius * (0.5 + 1.5 * angle));
-        let shapes = SIZES.into_iter().flat_map(|size| [5.0, 2.5, 1.5].map(|early| (size, early)));
+        // A long straight is not worth a sharp corner.
+        let least_size = self.policy.map.metres(straight).min(1.0) - 1e-6;
+        let earliness = if self.is_in_lane { [1.5, 2.5, 5.0] } else { [5.0, 2.5, 1.5] };
+        let sizes = SIZES.into_iter().filter(move |&size| size >= least_size);
+        let shapes = sizes.flat_map(move |size| earliness.map(|early| (size, early)));
         let bent = shapes.filter_map(move |(size, early)| {
             let reach = straight + space * size;
             self.bent(leg, &line, early * reach, [-heading * reach, -heading * straight], source)

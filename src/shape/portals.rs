@@ -16,8 +16,13 @@ const SHORT_OF_CROSSING: f64 = 0.8;
 const RIDGE_ERROR: f64 = 0.6;
 /// The ever finer steps, in cells, in which the exact ridge of a tight place is looked for.
 const RIDGE_STEPS: [f64; 5] = [0.4, 0.2, 0.1, 0.05, 0.025];
-/// Among costly zones, whose corners the field does not show, portals are at most this many cells apart.
+/// Among zones and lanes, whose corners the field does not show, portals are at most this many cells apart.
 const SPACING_IN_ZONES: f64 = 3.0;
+
+/// A route within this many radians of breaking a one-way rule is not moved.
+const CROSSING: f64 = 0.26;
+/// The rules are looked at every this many cells across the route.
+const RULE_STEP: f64 = 3.0;
 
 /// A segment across the route that the relaxed path must pass through.
 #[derive(Clone, Copy, Debug)]
@@ -31,28 +36,34 @@ pub struct Portal {
 }
 
 /// A line across the route, on which offsets count to the left.
-struct Section {
-    along: f64,
-    origin: GridPoint,
-    normal: Vector,
-    /// The offsets within which it does not cross its neighbours.
-    rightmost: f64,
-    leftmost: f64,
+pub struct Section {
+    pub along: f64,
+    pub origin: GridPoint,
+    pub normal: Vector,
+    /// The offsets within which it keeps the rules, and does not cross its neighbours.
+    pub rightmost: f64,
+    pub leftmost: f64,
     /// Where the climb away from obstacles ended, and the clearance there.
     ridge: f64,
-    peak: f64,
+    pub peak: f64,
 }
 
 /// The portals along `route`. The first and the last are its ends.
 pub fn portals(policy: &ClearancePolicy, route: &Polyline) -> Vec<Portal> {
-    let mut sections = sections(policy, route);
+    let mut sections = sections(policy, route, WIDEST, |clearance| spacing(policy, clearance));
     sections.iter_mut().for_each(|section| section.climb(policy));
     let wanted = wanted_clearance(policy, &sections);
     sections.iter().zip(wanted).map(|(section, wanted)| section.portal(policy, wanted)).collect()
 }
 
-fn sections(policy: &ClearancePolicy, route: &Polyline) -> Vec<Section> {
-    let (window, widest) = (policy.map.cells(FACING_WINDOW).max(2.0), policy.map.cells(WIDEST).max(8.0));
+/// Sections of up to `widest` metres to either side. `spacing` gives the cells to the next from one's clearance.
+pub fn sections(
+    policy: &ClearancePolicy,
+    route: &Polyline,
+    widest: f64,
+    spacing: impl Fn(f64) -> f64,
+) -> Vec<Section> {
+    let (window, widest) = (policy.map.cells(FACING_WINDOW).max(2.0), policy.map.cells(widest).max(8.0));
     let mut sections: Vec<Section> = Vec::new();
     let mut along = 0.0;
     loop {
@@ -64,10 +75,11 @@ fn sections(policy: &ClearancePolicy, route: &Polyline) -> Vec<Section> {
         let peak = policy.at(origin);
         let mut section = Section { along, origin, normal, rightmost, leftmost, ridge: 0.0, peak };
         section.avoid_costlier_zones(policy);
+        section.keep_rules(policy);
         if let Some(previous) = sections.last_mut() {
             previous.keep_apart_from(&mut section);
         }
-        let step = spacing(policy, section.peak);
+        let step = spacing(section.peak);
         sections.push(section);
         if along == route.length() {
             return sections;
@@ -80,8 +92,8 @@ fn sections(policy: &ClearancePolicy, route: &Polyline) -> Vec<Section> {
 fn spacing(policy: &ClearancePolicy, clearance: f64) -> f64 {
     let dip = policy.slack(clearance) / 2.0;
     let step = (8.0 * clearance * dip).sqrt().max(0.7) + (clearance - policy.target).max(0.0) / 2.0;
-
-    if policy.traversal_cost.has_zones() { step.min(SPACING_IN_ZONES) } else { step }
+    let has_zones = policy.traversal_cost.has_zones() || !policy.rules.is_empty();
+    if has_zones { step.min(SPACING_IN_ZONES) } else { step }
 }
 
 /// The least, over all pinches nearby, of √(pinch² + (`RECOVERY` × distance)²).
@@ -108,7 +120,7 @@ fn wanted_clearance(policy: &ClearancePolicy, sections: &[Section]) -> Vec<f64> 
 }
 
 impl Section {
-    fn point(&self, offset: f64) -> GridPoint {
+    pub fn point(&self, offset: f64) -> GridPoint {
         self.origin + self.normal * offset
     }
 
@@ -123,6 +135,20 @@ impl Section {
                 let mut offsets = (1..=limit.abs() as u32).map(|cells| f64::from(cells).copysign(limit));
                 let costlier = offsets.find(|&offset| policy.grade(self.point(offset)) > grade);
                 costlier.map_or(limit, |offset| offset - limit.signum())
+            });
+        }
+    }
+
+    fn keep_rules(&mut self, policy: &ClearancePolicy) {
+        if !policy.rules.is_empty() {
+            let (rules, heading) = (policy.rules, (-self.normal.left()).heading());
+            let allows =
+                |offset, turn| rules.allows_at(self.point(offset), Vector::from_heading(heading + turn));
+            let may_move = allows(0.0, CROSSING) && allows(0.0, -CROSSING);
+            [self.rightmost, self.leftmost] = [self.rightmost, self.leftmost].map(|limit| {
+                let offsets = (1..=(limit.abs() / RULE_STEP) as u32)
+                    .map(|step| (f64::from(step) * RULE_STEP).copysign(limit));
+                offsets.take_while(|&offset| may_move && allows(offset, 0.0)).last().unwrap_or(0.0)
             });
         }
     }

@@ -1,18 +1,13 @@
 //! One leg on its way from the search to the key points, with the roads that it takes.
 
-use std::ops::Range;
-
 use ordered_float::OrderedFloat;
 
-use super::resample::Sample;
-use crate::geometry::{GridPoint, Planar, Polyline, SAME_POINT, Segment};
-use crate::map::PreparedMap;
-use crate::model::{Direction, Step, Waypoint};
+use crate::geometry::{GridPoint, SAME_POINT, Segment};
+use crate::map::{LaneBounds, PreparedMap};
+use crate::model::Operation;
 
 /// A corner within this many metres of where the line passes a junction is that junction's key point.
 const AT_JUNCTION: f64 = 2.0;
-/// The turn at a junction is judged over this many metres to either side.
-const TURN_WINDOW: f64 = 4.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct ReferencePath {
@@ -27,13 +22,38 @@ pub struct ReferencePath {
     /// It follows the centre lines of an extracted network.
     pub is_on_centre_lines: bool,
     pub passages: Vec<Passage>,
+    /// There if it is bound to a user's lanes.
+    pub lane_use: Option<LaneUse>,
+}
+
+/// What a leg on a user's lanes must keep near.
+#[derive(Clone, Debug, Default)]
+pub struct LaneUse {
+    pub lanes: Vec<Segment>,
+    /// Its ways on and off the lanes, and the most cells that those may take.
+    pub ways: Vec<Segment>,
+    pub off_lane: f64,
+}
+
+/// The bounds of a request whose `legs` all keep within `distance` cells of a user's lanes. A `lead_in` comes first.
+pub fn lane_bounds(legs: &[ReferencePath], lead_in: &[GridPoint], distance: f64) -> Option<LaneBounds> {
+    let mut ways: Vec<_> = lead_in.windows(2).map(|pair| Segment::new(pair[0], pair[1])).collect();
+    let (mut lanes, mut off_lane) = (Vec::new(), ways.iter().map(|way| way.step().norm()).sum());
+    for leg in legs {
+        let leg = leg.lane_use.as_ref()?;
+        lanes.extend(&leg.lanes);
+        ways.extend(&leg.ways);
+        off_lane += leg.off_lane;
+    }
+    Some(LaneBounds::new(&lanes, &ways, distance, off_lane))
 }
 
 /// One edge of the road network, as far as the leg uses it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Passage {
     pub from: GridPoint,
     pub to: GridPoint,
+    pub edge: u32,
     pub road: u32,
     pub road_name: Option<String>,
     pub speed_limit: f64,
@@ -41,6 +61,11 @@ pub struct Passage {
     pub junction: Option<u32>,
     /// The name of that junction, or of the place at which the leg ends.
     pub end_name: Option<String>,
+    /// The id of the node at its end, unless that only shapes a road.
+    pub node: Option<u32>,
+    /// What is due at either end.
+    pub on_enter: Vec<Operation>,
+    pub on_exit: Vec<Operation>,
 }
 
 impl ReferencePath {
@@ -68,61 +93,6 @@ impl ReferencePath {
 }
 
 /// Whether `point` is in the open space about `junction`.
-fn passes(map: &PreparedMap, point: GridPoint, junction: GridPoint) -> bool {
+pub fn passes(map: &PreparedMap, point: GridPoint, junction: GridPoint) -> bool {
     point.distance(junction) <= 1.5 * map.obstacles().probe(junction).bound()
-}
-
-/// For each passage, the samples that run along it.
-pub fn spans(map: &PreparedMap, passages: &[&Passage], samples: &[Sample]) -> Vec<Range<usize>> {
-    let mut reached = 0;
-    let mut nearest = |point: GridPoint, travel: f64| {
-        let within =
-            samples[reached].along + 1.5 * (travel + samples[reached].point.distance(point)) + map.cells(2.0);
-        let ahead = (reached..samples.len()).take_while(|&index| samples[index].along <= within);
-        let gap = |&index: &usize| OrderedFloat(samples[index].point.distance_squared(point));
-        reached = ahead.min_by_key(gap).unwrap_or(reached);
-        reached
-    };
-    let span = |&&Passage { from, to, .. }: &&Passage| nearest(from, 0.0)..nearest(to, from.distance(to));
-    passages.iter().map(span).collect()
-}
-
-/// A step for each road, which ends at a junction or where the road changes.
-pub fn steps(
-    map: &PreparedMap,
-    passages: &[&Passage],
-    spans: &[Range<usize>],
-    samples: &[Sample],
-    waypoints: &[Waypoint],
-) -> Vec<Step> {
-    if passages.is_empty() {
-        return Vec::new();
-    }
-    let line = Polyline {
-        points: samples.iter().map(|at| at.point).collect(),
-        distances: waypoints.iter().map(|at| at.distance).collect(),
-    };
-    let (mut steps, mut since) = (Vec::new(), 0.0);
-    for (index, (passage, span)) in passages.iter().zip(spans).enumerate() {
-        let next = passages.get(index + 1);
-        let until = if next.is_some() { line.distances[span.end] } else { line.length() };
-        let junction = passage.junction.filter(|_| passes(map, line.points[span.end], passage.to));
-        let goes_on =
-            |next: &Passage| junction.is_none() && (next.road == passage.road || passage.junction.is_some());
-        if next.is_some_and(|next| until == since || goes_on(next)) {
-            continue;
-        }
-        let [before, here, after] = [-TURN_WINDOW, 0.0, TURN_WINDOW].map(|offset| line.at(until + offset));
-        let turn = Direction::of_turn((here - before).turn_to(after - here));
-        let is_named = junction.is_some() || passage.junction.is_none();
-        steps.push(Step {
-            road: passage.road,
-            road_name: passage.road_name.clone(),
-            length: until - std::mem::replace(&mut since, until),
-            then: if next.is_some() { turn } else { Direction::Arrive },
-            junction,
-            junction_name: passage.end_name.clone().filter(|_| is_named),
-        });
-    }
-    steps
 }

@@ -8,7 +8,7 @@ use super::reference_path::ReferencePath;
 use super::spurs::without_spurs;
 use super::straighten::straighten;
 use crate::geometry::{GridPoint, Polyline, Segment, without_repeats};
-use crate::map::PreparedMap;
+use crate::map::Rules;
 
 /// Portals stand across the route as it was, so a route that moves far needs another pass.
 const MOST_PASSES: usize = 5;
@@ -19,24 +19,36 @@ const CONVERGED: f64 = 0.15;
 ///
 /// Every pass ends on a safe line. One that cannot is dropped, and if that is the first, the
 /// result falls back to the route merely straightened.
-pub fn relax(map: &PreparedMap, route: Vec<GridPoint>) -> ReferencePath {
-    let (policy, mut line) = (&ClearancePolicy::new(map), Polyline::new(straighten(map, &route)));
+pub fn relax<'a>(rules: impl Into<Rules<'a>>, route: Vec<GridPoint>) -> ReferencePath {
+    let policy @ ClearancePolicy { map, rules, .. } = &ClearancePolicy::new(rules);
+    let mut line = Polyline::new(straighten(*rules, &route));
     let is_final = line.points.len() == 2
         && (line.length() < 1.0 || policy.least(&line.points) >= map.inflation().comfort);
     let mut fell_back = false;
     for pass in (0..MOST_PASSES).take_while(|_| !is_final) {
-        let portals = portals(policy, &line);
-        let Some(points) = made_safe(policy, &line, &portals, &funnel(&portals)) else {
+        let Some(shortest) = shortest_through(policy, &line, &portals(policy, &line)) else {
             fell_back = pass == 0;
             break;
         };
-        let relaxed = without_spurs(policy, Polyline::new(without_repeats(points)));
+        let relaxed = without_spurs(policy, Polyline::new(shortest));
+        if !rules.tolerates(&relaxed.points) {
+            break;
+        }
         let before = std::mem::replace(&mut line, relaxed);
         if farthest_move(&before, &line) < map.cells(CONVERGED) {
             break;
         }
     }
     ReferencePath { route, line: line.points, fell_back, ..ReferencePath::default() }
+}
+
+/// The shortest safe line through the `portals` that stand across `route`, if one is found.
+pub fn shortest_through(
+    policy: &ClearancePolicy,
+    route: &Polyline,
+    portals: &[Portal],
+) -> Option<Vec<GridPoint>> {
+    made_safe(policy, route, portals, &funnel(portals)).map(without_repeats)
 }
 
 /// A point at which the shortest line passes the portal with this index.
@@ -116,7 +128,7 @@ fn way_round(
     let mut points = vec![a, route.at(start)];
     points.extend(route.between(start, end));
     points.extend([route.at(end), b]);
-    policy.is_clear(&points).then(|| straighten(policy.map, &without_repeats(points)))
+    policy.is_clear(&points).then(|| straighten(policy.rules, &without_repeats(points)))
 }
 
 /// About how far apart two lines with the same ends are, judged at the corners of both.

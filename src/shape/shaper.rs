@@ -6,21 +6,25 @@ use super::clearance::ClearancePolicy;
 use super::compress::compress;
 use super::docking::Docking;
 use super::key::Key;
-use super::reference_path::{ReferencePath, spans, steps};
+use super::reference_path::ReferencePath;
 use super::resample::Sample;
 use super::smooth::{smooth, unsmoothed};
 use super::speed::{Bend, limit_speeds, time};
 use super::steered::{self, Steered};
+use super::steps::{milestones, spans, steps};
 use super::waypoints::waypoints;
 use crate::certify::{Plan, certify};
-use crate::config::Config;
+use crate::config::{Config, KeepSide};
 use crate::geometry::{GridPoint, Polyline, SAME_POINT};
-use crate::map::PreparedMap;
+use crate::map::Rules;
 use crate::model::{Budget, Failure, KeyPoint, Path, Request, Source, Stage, Stopwatch, Waypoint};
 use crate::search::endpoints::ResolvedRequest;
 
 /// The most waypoints in a plan: 100 km at the default spacing, in about 350 MB.
 const MAX_WAYPOINTS: usize = 2_000_000;
+
+/// A path that keeps to a side is moved by at most this many metres in compression.
+const TOLERANCE_ON_SIDE: f64 = 0.08;
 
 /// A path that has its shape, but no speeds or times yet.
 pub struct Draft {
@@ -45,7 +49,7 @@ pub struct Shaper<'a> {
 
 impl<'a> Shaper<'a> {
     pub fn new(
-        map: &'a PreparedMap,
+        rules: Rules<'a>,
         config: &'a Config,
         docking: &'a Docking,
         resolved: &'a ResolvedRequest,
@@ -59,7 +63,7 @@ impl<'a> Shaper<'a> {
         ];
         let fallbacks = so_far.into_iter().flatten().collect();
         Self {
-            policy: ClearancePolicy::new(map),
+            policy: ClearancePolicy::new(rules),
             config,
             docking,
             resolved,
@@ -73,7 +77,9 @@ impl<'a> Shaper<'a> {
     /// Reduces the legs to one chain of key points, lined up with the headings asked for.
     pub fn compress(&mut self) -> Vec<Key> {
         let (policy, resolved) = (&self.policy, self.resolved);
-        let tolerance = policy.map.cells(self.config.path.tolerance);
+        let path = &self.config.path;
+        let most = if path.keep_side == KeepSide::None { f64::INFINITY } else { TOLERANCE_ON_SIDE };
+        let tolerance = policy.map.cells(path.tolerance.min(most));
         let legs = self.references.iter().map(|reference| {
             let (line, junctions) = reference.line_with_junctions(policy.map);
             leg(&line, compress(policy, &line, &junctions, tolerance))
@@ -179,15 +185,27 @@ impl<'a> Shaper<'a> {
         path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
         if !self.fallbacks.contains(&Stage::Roadmap) {
             path.steps = steps(map, &passages, &spans, samples, waypoints);
+            path.milestones = milestones(map, &passages, &spans, samples, waypoints);
         }
         path.fallbacks.clone_from(&self.fallbacks);
         self.end_stage("limits")?;
         Ok(path)
     }
 
-    /// Gives the certifier the last word.
+    /// Gives the certifier the last word, and then the site's rules. They do not bind a way out, or a dock's straight.
     pub fn certify(&mut self, path: Path) -> Result<Plan, Failure> {
-        certify(self.policy.map, path, self.config).inspect(|_| self.clock.lap("certify"))
+        let (map, rules) = (self.policy.map, self.policy.rules);
+        let plan = certify(map, path, self.config)?;
+        if !rules.is_empty() {
+            let [leaving, entering] = self.docking.lengths(map);
+            let is_bound =
+                |at: &&Waypoint| at.distance >= leaving.max(plan.escape_length) && at.remaining >= entering;
+            rules.check(&Vec::from_iter(
+                plan.waypoints.iter().filter(is_bound).map(|at| map.frame().to_grid(at.position)),
+            ))?;
+        }
+        self.clock.lap("certify");
+        Ok(plan)
     }
 
     fn sample(&mut self, keys: &[Key], is_smooth: bool) -> Result<Vec<Sample>, Failure> {

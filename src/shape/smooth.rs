@@ -4,7 +4,8 @@ use super::clearance::ClearancePolicy;
 use super::curve::Curve;
 use super::key::Key;
 use super::resample::{Sample, resample};
-use crate::config::Config;
+use crate::config::{Config, KeepSide};
+use crate::geometry::GridPoint;
 
 /// A blend starts as wide as full speed needs, but between these metres.
 const LEAST_FIRST_WIDTH: f64 = 1.0;
@@ -21,6 +22,8 @@ const TIGHT_RADIUS: f64 = 0.4;
 const TIGHT_COMFORT: f64 = 0.7;
 /// A blend may cut this many metres off the corner of a costly zone.
 const ZONE_CUT: f64 = 0.15;
+/// It may cut this many metres into the other side of a passage.
+const SIDE_CUT: f64 = 0.15;
 /// Past this jump in direction, about 150°, a corner is a reversal that no blend can round.
 const REVERSAL: f64 = 1.93;
 /// Each round narrows every blend that is unsafe, so this many leave none.
@@ -63,6 +66,7 @@ struct Smoother<'a> {
     tight: f64,
     /// The share of comfort that it must then still keep.
     kept_when_tight: f64,
+    side: KeepSide,
 }
 
 impl<'a> Smoother<'a> {
@@ -92,7 +96,7 @@ impl<'a> Smoother<'a> {
         }
         curve.widest = curve.blends.iter().map(|blend| blend.width).fold(0.0, f64::max);
         let kept_when_tight = if robot.min_turning_radius > 0.0 { 0.0 } else { kept };
-        let mut smoother = Self { policy, keys, curve, tight, kept_when_tight };
+        let mut smoother = Self { policy, keys, curve, tight, kept_when_tight, side: config.path.keep_side };
         (0..keys.len()).for_each(|index| smoother.keep_blends_off(index));
         smoother
     }
@@ -134,9 +138,7 @@ impl<'a> Smoother<'a> {
         let along = blend.at + share * blend.width;
         let (point, on_chain) = (self.curve.at(along).point, self.curve.chain.at(along));
         let (clearance, wanted) = (policy.at(point), policy.floor(policy.floor(self.keys[index].clearance)));
-        if point.distance(on_chain) > policy.map.cells(ZONE_CUT)
-            && policy.grade(point) > policy.grade(on_chain)
-        {
+        if self.cuts_too_far(along, point, on_chain) {
             return self.curve.strongest(along, along);
         }
         // Being clear of the far side of a wall is no good.
@@ -152,6 +154,20 @@ impl<'a> Smoother<'a> {
         }
         let is_safe = || policy.map.obstacles().clearance(point, policy.radius) >= policy.radius;
         (!(is_same_side && (clearance >= wanted || wanted <= policy.radius) && is_safe())).then_some(offender)
+    }
+
+    /// Whether the curve's `point` is in a costlier zone, against the rules or on the wrong side, unlike the chain's.
+    fn cuts_too_far(&self, along: f64, point: GridPoint, on_chain: GridPoint) -> bool {
+        let (policy, cut) = (self.policy, self.policy.map.metres(point.distance(on_chain)));
+        let heading = || (self.curve.at(along + 0.5).point - self.curve.at(along - 0.5).point).normalize();
+        let breaks_rules = || {
+            !policy.rules.allows_at(point, heading())
+                && policy.rules.allows(self.curve.chain.at(along - 0.5), on_chain)
+        };
+        (cut > ZONE_CUT && policy.grade(point) > policy.grade(on_chain))
+            || (!policy.rules.is_empty() && breaks_rules())
+            || (self.side != KeepSide::None
+                && policy.map.metres(self.side.oncoming() * heading().perp(&(point - on_chain))) > SIDE_CUT)
     }
 
     /// Halves each chord that is too long or unsafe only for its length, and names the unsafe blends.

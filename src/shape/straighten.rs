@@ -2,14 +2,14 @@
 
 use super::clearance::ClearancePolicy;
 use crate::geometry::{GridPoint, Polyline};
-use crate::map::PreparedMap;
+use crate::map::Rules;
 
 /// Long segments are cut to this many cells, so that a shortcut can end in their middle.
 const LONGEST_STEP: f64 = 12.0;
 
 /// A safe route with fewer points. No shortcut takes a place's clearance down by more than a cell.
-pub fn straighten(map: &PreparedMap, route: &[GridPoint]) -> Vec<GridPoint> {
-    let policy = &ClearancePolicy::new(map);
+pub fn straighten<'a>(rules: impl Into<Rules<'a>>, route: &[GridPoint]) -> Vec<GridPoint> {
+    let policy = &ClearancePolicy::new(rules);
     let mut forward = shortcut(policy, route);
     if forward.len() <= 2 {
         return forward;
@@ -36,6 +36,7 @@ fn shortcut(policy: &ClearancePolicy, route: &[GridPoint]) -> Vec<GridPoint> {
         (from + 1..to).all(keeps_clearance)
             && policy.map.is_clear(points[from], points[to])
             && !policy.is_chord_costlier(&points[from..=to])
+            && policy.rules.allows(points[from], points[to])
     };
 
     let (mut kept, mut from, last) = (vec![points[0]], 0, points.len() - 1);

@@ -50,7 +50,8 @@ fn shape(planner: &Planner, reference: ReferencePath) -> Plan {
     let mut clock = Stopwatch::start();
     let request = crate::Request::new(resolved.start, resolved.goal);
     let docking = super::Docking::new(planner.map(), &request, &config).unwrap();
-    let mut shaper = Shaper::new(planner.map(), &config, &docking, &resolved, &courses, &budget, &mut clock);
+    let mut shaper =
+        Shaper::new(planner.map().into(), &config, &docking, &resolved, &courses, &budget, &mut clock);
     let keys = shaper.compress();
     let finish = |shaper: &mut Shaper, samples| {
         let path = shaper.limit_speeds(shaper.waypoints(&keys, samples))?;

@@ -1,6 +1,8 @@
 //! The `clearway` command, run as a user runs it.
 
+mod orders;
 mod roads;
+mod stored;
 
 use std::fs;
 use std::path::Path;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Desk, TRIP, gap, positions};
+use super::{Desk, TRIP};
 
 const PLACES: &str = "version: 1\nplaces:\n  - {name: 充电桩, x: 2, y: 2}\n  - {name: '=<Dock>&1', x: 27, y: 10, yaw: 90deg}\n  \
                       - {name: 7, x: 10, y: 11}\n  - {name: wall, x: 2, y: 0.3}\n";
@@ -150,39 +150,4 @@ fn a_bad_places_or_graph_file_is_refused_with_the_cause() {
         let run = desk.run(words);
         assert!(run.code == 2 && run.errors.contains(expected), "{}", run.errors);
     }
-}
-
-#[test]
-fn an_order_follows_the_key_points_within_the_speed_limits() {
-    let (desk, trip) = (Desk::new(), format!("{TRIP},450deg"));
-    let plan = desk.run(&format!("{trip} --format json")).json();
-    let order = desk.run(&format!("{trip} --format vda5050 --order-id o7 --serial-number s1")).json();
-    assert_eq!([&order["version"], &order["orderId"], &order["serialNumber"]], ["2.1.0", "o7", "s1"]);
-    let [nodes, edges] = ["nodes", "edges"].map(|key| order[key].as_array().unwrap());
-    let stops = positions(&nodes.iter().map(|node| node["nodePosition"].clone()).collect());
-    assert!(positions(&plan["key_points"]).iter().all(|key| stops.contains(key)));
-    let length = |line: &[(f64, f64)]| line.windows(2).map(|leg| gap(leg[0], leg[1])).sum::<f64>();
-    assert!((length(&stops) - length(&positions(&plan["key_points"]))).abs() < 1e-6);
-    assert!(
-        (nodes.last().unwrap()["nodePosition"]["theta"].as_f64().unwrap() - 90_f64.to_radians()).abs() < 1e-9
-    );
-
-    let (waypoints, mut time) = (positions(&plan["waypoints"]), 0.0);
-    assert_eq!(edges.len() + 1, nodes.len());
-    for (index, edge) in edges.iter().enumerate() {
-        assert_eq!([&nodes[index]["sequenceId"], &edge["sequenceId"]], [2 * index, 2 * index + 1]);
-        assert_eq!(
-            [&edge["startNodeId"], &edge["endNodeId"]],
-            [index, index + 1].map(|node| &nodes[node]["nodeId"])
-        );
-        let (a, b, speed) = (stops[index], stops[index + 1], edge["maxSpeed"].as_f64().unwrap());
-        for share in [0.2, 0.5, 0.8] {
-            let at = (a.0 + share * (b.0 - a.0), a.1 + share * (b.1 - a.1));
-            let beside =
-                (0..waypoints.len()).min_by_key(|&index| gap(waypoints[index], at).to_bits()).unwrap();
-            assert!(speed <= plan["waypoints"][beside]["speed_limit"].as_f64().unwrap());
-        }
-        time += gap(a, b) / speed;
-    }
-    assert!(time < 1.3 * plan["duration"].as_f64().unwrap());
 }

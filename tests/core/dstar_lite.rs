@@ -52,7 +52,7 @@ fn the_cost_equals_dijkstras_after_each_edit() {
             if rng.u8(..3) == 0 {
                 let polygon = (0..3).map(|_| scene.random_point(rng)).collect();
                 let cost = (rng.u8(..4) > 0).then(|| rng.u8(1..100).into());
-                let closures = [Closure { name: "works".into(), polygon, cost, expires: None }];
+                let closures = [Closure { name: "works".into(), polygon, cost, ..Closure::default() }];
                 planner.set_closures(&closures[..rng.usize(..=1)]);
             }
             for _ in 0..rng.u8(1..=3) {

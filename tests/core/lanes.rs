@@ -1,15 +1,22 @@
 //! Routes on a network that a user drew.
 
 use clearway::roads::{Edge, Node, NodeKind, Rejection, RoadNetwork};
-use clearway::{Failure, Planner, Point, Pose, Request, Stage};
+use clearway::{Failure, OneWayRule, Operation, Path, Planner, Point, Pose, Request, Stage, Trigger};
 
+use crate::bodies::{profile, trip};
 use crate::oracle::audit;
 use crate::roads::{EAST, WEST, block, goes_north, roads};
-use crate::scene::{Scene, between, closure, for_seeds, request, scan};
+use crate::scene::{Scene, Successes, between, closure, for_seeds, request, scan};
 
 /// Node ids are indices. The edge from node 1 to node 2 has the id 102, and is a road of its own.
 fn drawn(points: &[(f64, f64)], one_way: &[(u32, u32)], two_way: &[(u32, u32)]) -> RoadNetwork {
-    let node = |(id, &(x, y))| Node { id, position: Point::new(x, y), kind: NodeKind::End, name: None };
+    let node = |(id, &(x, y))| Node {
+        id,
+        position: Point::new(x, y),
+        kind: NodeKind::End,
+        name: None,
+        operations: Vec::new(),
+    };
     let edge = |(from, to): (u32, u32)| {
         let road = 100 * from.min(to) + from.max(to);
         Edge { id: 100 * from + to, from, to, road, speed_limit: f64::INFINITY, ..Edge::default() }
@@ -57,16 +64,146 @@ fn a_one_way_road_is_never_driven_the_wrong_way() {
 }
 
 #[test]
-fn without_a_route_the_grid_takes_over_unless_it_goes_the_wrong_way() {
-    let mut planner = planner_on(&block(), roundabout());
+fn without_a_route_there_is_no_plan_unless_free_driving_is_allowed() {
+    let free = |roadmap| {
+        let mut planner = block().planner(&roads("roadmap.allow_free_driving=true"));
+        planner.set_road_network(Some(roadmap));
+        planner
+    };
+    let mut planner = free(roundabout());
     planner.set_closures(&[closure([20.0, 0.5, 21.0, 4.0], None)]);
-    assert!(matches!(planner.plan(&request(WEST, EAST)), Err(Failure::WrongWay { edge: 701, .. })));
+    let refusal = planner.plan(&request(WEST, EAST));
+    assert!(
+        matches!(refusal, Err(Failure::WrongWay { rule: OneWayRule::Lane(701 | 607), .. })),
+        "{refusal:?}"
+    );
 
     let mut broken = drawn(&CORNERS, &[], &[(0, 1), (1, 2), (3, 4), (4, 5)]);
     broken.edges.iter_mut().for_each(|edge| edge.speed_limit = 0.3);
-    let plan = planner_on(&block(), broken).plan(&request(WEST, (38.0, 6.0))).unwrap();
+    let refusal = planner_on(&block(), broken.clone()).plan(&request(WEST, (38.0, 6.0)));
+    assert!(matches!(refusal, Err(Failure::NoLaneRoute { .. })), "{refusal:?}");
+    let plan = free(broken).plan(&request(WEST, (38.0, 6.0))).unwrap();
     assert_eq!((&plan.fallbacks[..], plan.steps.len()), (&[Stage::Roadmap][..], 0));
     assert!(plan.waypoints.iter().filter(|at| at.position.x < 6.0).all(|at| at.speed_limit <= 0.3));
+}
+
+/// The distance from `point` to the nearest edge, and that edge's direction if the point is beside it.
+fn nearest_lane(network: &RoadNetwork, point: Point) -> (f64, nalgebra::Vector2<f64>) {
+    let gaps = network.lines().map(|(_, [a, b])| {
+        let share = ((point - a).dot(&(b - a)) / (b - a).norm_squared()).clamp(0.0, 1.0);
+        (a.lerp(b, share).distance(point), (b - a).normalize() * f64::from(share > 0.0 && share < 1.0))
+    });
+    gaps.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+}
+
+/// All the edges of `network` are one-way.
+fn assert_keeps_to(network: &RoadNetwork, path: &Path) {
+    let [start, goal] =
+        [0, path.waypoints.len() - 1].map(|end| nearest_lane(network, path.waypoints[end].position).0);
+    let (mut against, mut off_lane) = (0.0, 0.0);
+    for step in path.waypoints.windows(2) {
+        let ((gap, direction), travel) =
+            (nearest_lane(network, step[0].position), step[1].position - step[0].position);
+        against += if travel.dot(&direction) < -0.5 * travel.norm() { travel.norm() } else { 0.0 };
+        off_lane += if gap > 1.0 { travel.norm() } else { 0.0 };
+        let is_near_an_end = [(0, start), (path.waypoints.len() - 1, goal)].iter().any(|&(end, way)| {
+            way > 0.8 && path.waypoints[end].position.distance(step[0].position) < way + 2.0
+        });
+        assert!(gap <= 1.0 || is_near_an_end, "{gap} m off at {:?}", step[0]);
+    }
+    assert!(against <= 0.35 && off_lane <= start + goal + 4.0, "{against} m against, {off_lane} m off");
+}
+
+/// Anticlockwise round an empty yard.
+fn ring() -> RoadNetwork {
+    drawn(&[(4.0, 4.0), (20.0, 4.0), (20.0, 12.0), (4.0, 12.0)], &[(0, 1), (1, 2), (2, 3), (3, 0)], &[])
+}
+
+#[test]
+fn every_robot_keeps_to_one_way_lanes_across_open_floor() {
+    for name in ["round", "agv", "cart"] {
+        let (yard, mut config, successes) = (Scene::hall(24.0, 16.0), profile(name), Successes::default());
+        config.search.algorithm = clearway::config::Algorithm::Roadmap;
+        let mut planner = yard.planner(&config);
+        planner.set_road_network(Some(ring()));
+        for_seeds(15, |rng| {
+            let mut end = || (between(rng, 2.0, 22.0), between(rng, 2.0, 14.0), between(rng, -3.1, 3.1));
+            let request = trip(end(), end());
+            if let Ok(plan) = successes.count(planner.clone().plan(&request)) {
+                audit(&yard, &config, &request, &plan);
+                assert_keeps_to(&ring(), &plan);
+            }
+        });
+        successes.assert_share(if name == "cart" { 0.85 } else { 0.99 });
+    }
+}
+
+#[test]
+fn a_path_on_exported_centre_lines_does_not_weave_towards_each_junction() {
+    let shelves = [6.0, 13.0, 20.0].map(|x| [x, 4.0, x + 2.0, 12.0]);
+    let hall = Scene::hall(28.0, 16.0).walls(&shelves);
+    let exported = hall.planner(&roads("")).prepare_roads().network().clone();
+    let plan = planner_on(&hall, exported.clone()).plan(&request((6.5, 2.0), (21.5, 2.0))).unwrap();
+    assert!(crate::oracle::turning(&plan) < 0.7, "{}", crate::oracle::turning(&plan));
+    assert!(plan.waypoints.iter().all(|at| nearest_lane(&exported, at.position).0 <= 1.0));
+}
+
+#[test]
+fn a_slow_lane_is_not_left_for_a_short_cut() {
+    let mut network = ring();
+    network.edges.iter_mut().for_each(|edge| edge.speed_limit = 0.3);
+    let plan = planner_on(&Scene::hall(24.0, 16.0), network).plan(&request((5.0, 4.0), (5.0, 12.0))).unwrap();
+    assert!(plan.length > 35.0 && plan.waypoints.iter().all(|at| at.speed_limit <= 0.3), "{}", plan.length);
+    assert_eq!(Vec::from_iter(plan.steps.iter().map(|step| step.road)), [1, 102, 203]);
+}
+
+#[test]
+fn the_way_round_an_obstacle_keeps_within_the_lane_distance_or_there_is_none() {
+    let mut planner = planner_on(&Scene::hall(24.0, 16.0), ring());
+    let mut plan_past = |half: f64| {
+        planner.clear_obstacles();
+        let truth = Scene::hall(24.0, 16.0).walls(&[[12.0, 4.0 - half, 12.3, 4.0 + half]]);
+        planner.observe(&scan(&truth, Point::new(9.0, 4.0)), 0.0);
+        planner.plan(&request((6.0, 4.0), (18.0, 4.0)))
+    };
+    assert_keeps_to(&ring(), &plan_past(0.45).unwrap());
+    let refusal = plan_past(0.9).map(|plan| plan.length);
+    assert!(matches!(refusal, Err(Failure::NoLaneRoute { .. })), "{refusal:?}");
+    assert!(planner.plan(&request((6.0, 4.0), (10.5, 4.0))).unwrap().length < 4.6);
+}
+
+#[test]
+fn a_fixed_cost_counts_and_operations_reach_the_steps() {
+    let door = Operation {
+        name: "door".into(),
+        kind: "open_door".into(),
+        trigger: Trigger::OnEnter,
+        metadata: Default::default(),
+    };
+    let plan_with = |cost: f64| {
+        let mut network = drawn(
+            &[(1.0, 1.0), (5.0, 1.0), (6.0, 1.0), (9.0, 1.0), (5.0, 5.0)],
+            &[(0, 1), (1, 2), (2, 3), (0, 4), (4, 3)],
+            &[],
+        );
+        (network.edges[1].fixed_cost, network.edges[1].operations) = (Some(cost), vec![door.clone()]);
+        planner_on(&Scene::hall(10.0, 6.0), network).plan(&request((1.0, 1.0), (9.0, 1.0))).unwrap()
+    };
+    let due = |plan: &Path| {
+        Vec::from_iter(plan.steps.iter().flat_map(|step| &step.operations).map(|due| due.distance.round()))
+    };
+    assert!(plan_with(1e5).length > 9.5 && due(&plan_with(1e5)).is_empty());
+    assert!(plan_with(1.0).length < 8.01 && due(&plan_with(1.0)) == [4.0]);
+}
+
+#[test]
+fn the_lanes_are_left_where_the_whole_trip_is_shortest() {
+    // The goal is nearest to the lane that runs the other way.
+    let points = [(2.0, 5.0), (18.0, 5.0), (18.0, 6.5), (2.0, 6.5)];
+    let mut planner =
+        planner_on(&Scene::hall(20.0, 12.0), drawn(&points, &[(0, 1), (1, 2), (2, 3), (3, 0)], &[]));
+    let plan = planner.plan(&request((3.0, 5.0), (12.0, 6.2))).unwrap();
+    assert!(plan.length < 10.5 && plan.steps.iter().all(|step| step.road == 1), "{}", plan.length);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::bodies::{dead_end, profile, trip};
 use crate::body_speed::{clutter, free_pose, mask, narrow_limit, parts, place, random_zones};
 use crate::scene::{Scene, UNKNOWN, for_seeds, request};
 use crate::sweep::{angle, body_clearance};
-use crate::vda5050::{drive, nodes};
+use crate::vda5050::{drive, nodes, trajectory};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -69,6 +69,14 @@ impl<'a> Site<'a> {
         }
         let order = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
         assert_eq!(self.first_fault(&order, request.start), None);
+        let radius = profile(self.robot).robot.min_turning_radius;
+        for edge in order["edges"].as_array().unwrap().iter().filter(|edge| edge.get("trajectory").is_some())
+        {
+            let is_drivable = |step: &[(Point, f64)]| {
+                radius * angle(step[0].1, step[1].1).abs() <= 1.01 * step[0].0.distance(step[1].0)
+            };
+            assert!(trajectory(edge).windows(2).all(is_drivable), "{edge}");
+        }
         let goal = nodes(&order).pop().unwrap();
         assert!(goal.at.distance(request.goal.position) <= 0.5);
         assert!(request.goal.yaw.is_none_or(|yaw| angle(yaw, goal.theta.unwrap()).abs() < 1e-9));
@@ -144,11 +152,30 @@ fn a_small_turn_between_shelves_stays_small() {
 }
 
 #[test]
+fn a_long_order_is_small_and_has_the_same_ids_each_time() {
+    let shelves = [[0.0, 4.0, 22.0, 5.0], [4.0, 9.0, 26.0, 10.0]];
+    for robot in ["round", "agv", "cart"] {
+        let site = Site::without_zones(robot, Scene::hall(26.0, 14.0).walls(&shelves));
+        let request = trip((2.0, 2.0, 0.0), (24.0, 12.0, 0.0));
+        let order = site.order(&request, "").unwrap();
+        let edges = order["edges"].as_array().unwrap();
+        assert!(edges.len() < 25 && order.to_string().len() < 30_000, "{order}");
+        assert!(
+            edges.iter().all(|edge| edge.get("trajectory").is_some() || edge["orientationType"] == "GLOBAL")
+        );
+        assert!(edges.iter().any(|edge| edge.get("corridor").is_some()) || robot == "cart");
+        let again: Value = serde_json::from_slice(&site.export(&request, "").stdout).unwrap();
+        assert_eq!([&again["nodes"], &again["edges"]], [&order["nodes"], &order["edges"]]);
+    }
+}
+
+#[test]
 fn a_body_backs_out_of_a_dead_end_facing_in() {
     for robot in ["agv", "cart"] {
         let request = trip((7.5, 3.0, 0.0), (1.8, 1.5, -FRAC_PI_2));
         let order = Site::without_zones(robot, dead_end()).order(&request, "").unwrap();
-        let edge = &order["edges"][10];
+        let edge =
+            order["edges"].as_array().unwrap().iter().find(|edge| edge.get("trajectory").is_some()).unwrap();
         assert!(edge["orientationType"] == "TANGENTIAL" && edge["orientation"] == PI, "{edge}");
         assert!(edge["maxSpeed"].as_f64().unwrap() <= profile(robot).robot.max_reverse_speed);
     }
@@ -196,7 +223,19 @@ fn an_order_needs_the_start_yaw_only_where_the_body_cannot_turn_round() {
 fn the_interpreter_finds_each_way_to_swing_into_a_wall() {
     let site = Site::without_zones("agv", dead_end());
     let request = trip((6.5, 3.0, 0.0), (7.5, 3.0, 0.0));
-    let order = site.order(&request, "").unwrap();
+    let curved = site.order(&request, "").unwrap();
+    for (field, value) in
+        [("/edges/0/trajectory/controlPoints/1/y", json!(3.1)), ("/edges/0/orientation", json!(PI))]
+    {
+        let mut order = curved.clone();
+        *order.pointer_mut(field).unwrap() = value;
+        assert!(site.first_fault(&order, request.start).is_some(), "{field}");
+    }
+    let mut order = curved;
+    order["edges"][0]["corridor"] = json!({ "leftWidth": 0.02, "rightWidth": 0.02 });
+    assert!(site.first_fault(&order, request.start).is_some());
+
+    let order = site.order(&request, "--points even").unwrap();
     for (field, value) in [
         ("/edges/3/orientation", json!(PI)),
         ("/edges/3/orientation", Value::Null),

@@ -179,7 +179,7 @@ pub fn request(start: (f64, f64), goal: (f64, f64)) -> Request {
 
 pub fn closure([x0, y0, x1, y1]: [f64; 4], cost: Option<f64>) -> Closure {
     let polygon = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|(x, y)| Point::new(x, y)).into();
-    Closure { name: "test".into(), polygon, cost, expires: None }
+    Closure { name: "test".into(), polygon, cost, ..Closure::default() }
 }
 
 /// What a lidar at `sensor` sees of `truth`, all round and up to 8 m.

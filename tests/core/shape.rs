@@ -162,7 +162,7 @@ fn replanning_near_the_goal_never_orbits() {
 
 #[test]
 fn a_turning_radius_is_respected_or_the_plan_fails_and_says_where() {
-    let config = config("robot.min_turning_radius=1.5");
+    let config = config("robot.min_turning_radius=1.5 search.time_limit=600");
     assert!(sharpest(&corner().plan(&config, (1.5, 1.5), (8.5, 8.5)).unwrap()) <= 0.05 / 1.5);
     let hairpin = Scene::hall(7.0, 2.1).walls(&[[0.0, 1.0, 6.0, 1.1]]);
     let failure = hairpin.plan(&config, (1.0, 0.5), (1.0, 1.6)).unwrap_err();

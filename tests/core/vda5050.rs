@@ -1,7 +1,8 @@
-//! What VDA 5050 2.1.0 (sections 6.6.6 and 6.10.2) lets a vehicle do with an order. It shares nothing
+//! What VDA 5050 2.1.0 (sections 6.6.5, 6.6.6 and 6.10.2) lets a vehicle do with an order. It shares nothing
 //! with the exporter.
 //!
-//! - Without a trajectory or a corridor, it drives the direct path between an edge's nodes.
+//! - It drives an edge's trajectory or, without one, the direct path between its nodes.
+//! - Within a corridor it may leave that, facing any way.
 //! - It passes a node anywhere within `allowedDeviationXY`, facing within `allowedDeviationTheta` of `theta`.
 //! - It takes up an edge's `orientation`, and then the next `theta`: on the nodes if `rotationAllowed` is
 //!   false, and otherwise wherever it likes. With no `orientation` or no `theta`, it may face any way.
@@ -91,8 +92,32 @@ pub fn drive(order: &Value, yaw: Option<f64>, heading_matters: bool, mut visit: 
     let standing = yaw.map_or(Headings::ALL, |yaw| Headings::about(yaw, 0.0));
     cover(&nodes[0], &nodes[0], standing.turning_to(nodes[0].headings), None);
     for (edge, ends) in edges.iter().zip(nodes.windows(2)) {
-        assert!(["trajectory", "corridor", "direction"].iter().all(|key| edge.get(key).is_none()));
         let (from, to, speed) = (&ends[0], &ends[1], edge["maxSpeed"].as_f64().or(Some(f64::INFINITY)));
+        if edge.get("trajectory").is_some() {
+            assert!(edge["rotationAllowed"] != true && edge["orientationType"] != "GLOBAL");
+            let (curve, deviation) = (trajectory(edge), from.deviation_xy.max(to.deviation_xy));
+            let facing = |yaw: f64| {
+                edge["orientation"].as_f64().map_or(Headings::ALL, |by| Headings::about(yaw + by, 0.0))
+            };
+            let (first, last) = (curve[0], curve[curve.len() - 1]);
+            assert!(first.0.distance(from.at) < 1e-9 && last.0.distance(to.at) < 1e-9);
+            cover(from, from, from.headings.turning_to(facing(first.1)), None);
+            cover(to, to, facing(last.1).turning_to(to.headings), None);
+            for &(at, yaw) in &curve {
+                let here = |at, deviation_xy| Node { at, theta: None, deviation_xy, headings: Headings::ALL };
+                cover(&here(at, deviation), &here(at, deviation), facing(yaw), speed);
+            }
+            for (key, side) in [("leftWidth", 1.0), ("rightWidth", -1.0)] {
+                let Some(width) = edge["corridor"][key].as_f64() else { continue };
+                for &(at, yaw) in curve.iter().step_by(20) {
+                    let at = Point::new(at.x - side * width * yaw.sin(), at.y + side * width * yaw.cos());
+                    let aside = Node { at, theta: None, deviation_xy: 0.0, headings: Headings::ALL };
+                    cover(&aside, &aside, Headings::ALL, None);
+                }
+            }
+            continue;
+        }
+        assert!(edge.get("corridor").is_none());
         let on_edge = orientation(edge, from.at, to.at);
         let turns = [from.headings.turning_to(on_edge), on_edge.turning_to(to.headings)];
         if edge["rotationAllowed"] == false {
@@ -103,6 +128,40 @@ pub fn drive(order: &Value, yaw: Option<f64>, heading_matters: bool, mut visit: 
             turns.into_iter().for_each(|turn| cover(from, to, turn, speed));
         }
     }
+}
+
+/// Points at most a centimetre apart along an edge's NURBS, each with the direction of travel.
+pub fn trajectory(edge: &Value) -> Vec<(Point, f64)> {
+    let list = |key: &str| edge["trajectory"][key].as_array().unwrap().iter();
+    let knots: Vec<f64> = list("knotVector").map(|knot| knot.as_f64().unwrap()).collect();
+    let read = |point: &Value| Point::new(point["x"].as_f64().unwrap(), point["y"].as_f64().unwrap());
+    let points: Vec<Point> =
+        list("controlPoints").inspect(|point| assert!(point.get("weight").is_none())).map(read).collect();
+    let degree = edge["trajectory"]["degree"].as_u64().unwrap() as usize;
+    assert!(knots.is_sorted() && knots.len() == points.len() + degree + 1);
+
+    // De Boor's algorithm. The last two points before the end lie on the tangent.
+    let at = |span: usize, share: f64| {
+        let (time, mut column) =
+            (knots[span] + share * (knots[span + 1] - knots[span]), points[span - degree..=span].to_vec());
+        let mut tangent = column[1] - column[0];
+        for level in 1..=degree {
+            tangent = column[degree] - column[degree - 1];
+            for row in (level..=degree).rev() {
+                let (low, high) = (knots[row + span - degree], knots[row + span + 1 - level]);
+                column[row] = column[row - 1].lerp(column[row], (time - low) / (high - low));
+            }
+        }
+        (column[degree], tangent.y.atan2(tangent.x))
+    };
+    let spans = (degree..points.len()).filter(|&span| knots[span] < knots[span + 1]);
+    let mut curve: Vec<_> = spans
+        .flat_map(|span| {
+            shares(3.0 * at(span, 0.0).0.distance(at(span, 1.0).0) + 0.1).map(move |share| at(span, share))
+        })
+        .collect();
+    curve.dedup_by(|next, kept| next.0.distance(kept.0) < 1e-9);
+    curve
 }
 
 fn orientation(edge: &Value, from: Point, to: Point) -> Headings {

@@ -4,7 +4,13 @@ from types import SimpleNamespace
 
 from action_msgs.msg import GoalStatus
 from harness import pose
-from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose, NavigateToPose
+from nav2_msgs.action import (
+    ComputePathThroughPoses,
+    ComputePathToPose,
+    FollowWaypoints,
+    NavigateThroughPoses,
+    NavigateToPose,
+)
 from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile
 
@@ -58,6 +64,14 @@ def through_poses(robot):
 
 def navigate(robot):
     return Client(robot, NavigateToPose, "navigate_to_pose")
+
+
+def navigate_through(robot):
+    return Client(robot, NavigateThroughPoses, "navigate_through_poses")
+
+
+def follow_waypoints(robot):
+    return Client(robot, FollowWaypoints, "follow_waypoints")
 
 
 def starting(x, y):

@@ -110,7 +110,9 @@ def ahead(reading):
 def test_it_stops_for_a_lidar_that_cannot_show_the_way_free(rig, scan, cause):
     rig.set_off()
     assert rig.run(1.7, scan=scan) == 0 and cause in rig.log()
-    assert rig.run(1.5) > 0.4
+    # It may first try to step aside, which this robot cannot.
+    open_again = OPEN_FLOOR | {"range_min": scan.get("range_min", 0.0)}
+    assert any(rig.run(0.5, scan=open_again) > 0.4 for _ in range(16))
 
 
 def test_a_lidar_that_reports_no_echo_as_nan_serves_once_that_is_said(rig):

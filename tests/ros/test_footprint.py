@@ -20,7 +20,7 @@ def test_a_wide_load_withdraws_the_plan_and_takes_the_wider_door(robot, qos):
     robot.give_room(cells)
     assert door_of(robot.go(9, 1)) == "near"
     footprints = robot.node.create_publisher(Polygon, "footprint", qos)
-    robot.connect(lambda: footprints.get_subscription_count() == (2 if qos is LATCHED else 1))
+    robot.connect(lambda: footprints.get_subscription_count() == (3 if qos is LATCHED else 2))
     assert door_of(robot.next_plan(lambda: footprints.publish(rectangle(0.4, 0.35)))) == "far"
     assert [plan.status for plan in robot.plans] == ["ok", "withdrawn", "ok"]
     assert robot.get("robot.footprint") == "[[0.4, 0.35], [-0.4, 0.35], [-0.4, -0.35], [0.4, -0.35]]"

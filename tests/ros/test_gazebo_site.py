@@ -4,7 +4,7 @@ import math
 
 import test_gazebo
 from harness import ROOT
-from sim.geometry import Pose
+from sim.geometry import Pose, Position
 from sim.robot import Hardware
 
 hall, needs_gazebo = test_gazebo.hall, test_gazebo.needs_gazebo
@@ -35,3 +35,11 @@ def test_the_agv_tours_three_docks_with_a_jittery_pose(hall, tmp_path):
         trip = simulation.drive(dock)
         assert (trip.status.state, trip.contacts) == ("arrived", 0), trip.status
         assert trip.samples[-1].truth.distance(dock) < 0.12 and len(trip.plans) <= 6
+
+
+def test_two_robots_that_keep_right_pass_without_stopping(hall):
+    settings = ["path.keep_side=right", "robot.max_speed=1.0"]
+    simulation = hall(12, 3.4, start="1,1.7", second_start="11,1.7,180deg", settings=settings)
+    for trip in simulation.drive_all([Position(10, 1.7), Position(2, 1.7)]):
+        assert (trip.status.state, trip.contacts, len(trip.plans)) == ("arrived", 0, 1)
+        assert trip.seconds < 1.2 * trip.plans[0].duration and trip.gap > 0.4

@@ -142,3 +142,16 @@ def test_the_closures_file_is_never_overwritten_unread(robot, tmp_path):
     robot.process.wait(30)
     assert "closures.yaml" in robot.refusal(*arguments)
     assert file.read_text() == "version: 2"
+
+
+def test_a_slow_or_one_way_zone_comes_by_service_and_changes_the_plan(robot):
+    robot.start()
+    robot.give_room(two_doors())
+    assert door_of(robot.go(9, 1)) == "near"
+    slow = robot.next_plan(lambda: add(robot, speed_limit=0.1))
+    assert all(at.speed_limit <= 0.1 for at in slow.waypoints if 4.5 < at.x < 5.5)
+    assert door_of(robot.next_plan(lambda: add(robot, is_one_way=True, direction=math.pi))) == "far"
+    assert "is_one_way" in add(robot, direction=1.0).message
+    robot.restart()
+    zone = listed(robot)["spill"]
+    assert zone.is_one_way and abs(zone.direction) == pytest.approx(math.pi) and not zone.speed_limit

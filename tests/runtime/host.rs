@@ -104,7 +104,7 @@ pub struct Node {
 /// Closes the hall at x = 5, up to y = `top`.
 pub fn closure(top: f64) -> Change<World> {
     let polygon = [(5.0, 0.0), (5.2, 0.0), (5.2, top), (5.0, top)].map(|(x, y)| Point::new(x, y)).into();
-    Change::Edit(vec![Closure { name: "gate".into(), polygon, cost: None, expires: None }])
+    Change::Edit(vec![Closure { name: "gate".into(), polygon, ..Closure::default() }])
 }
 
 impl Node {

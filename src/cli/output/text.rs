@@ -39,6 +39,13 @@ pub fn write(out: &mut impl Write, outcome: &Outcome, points: Option<Points>) ->
             limits().fold(0.0, f64::max),
         )?;
     }
+    if !plan.stops.is_empty() {
+        writeln!(out)?;
+    }
+    for (number, stop) in (1..).zip(&plan.stops) {
+        let place = stop.name.clone().unwrap_or_else(|| plan.waypoints[stop.waypoint].position.to_string());
+        writeln!(out, "Stop {number}: {place}, after {:.1} m and {:.1} s", stop.distance, stop.time)?;
+    }
     if !plan.steps.is_empty() && outcome.query.is_none() {
         writeln!(out)?;
     }

@@ -92,7 +92,9 @@ pub fn key_point(scene: &mut Scene, at: Point) {
 pub fn request(scene: &mut Scene, view: &View, outcome: &Outcome, radius: f64) {
     let (request, plan) = (outcome.request, outcome.result.as_ref().ok());
     let radius = (radius * view.scale).clamp(6.0, 40.0);
-    let via = (1..).zip(&request.via).map(|(number, &at)| (at, format!("via {number}"), WHITE, 4.5));
+    let is_tour = plan.is_some_and(|plan| !plan.stops.is_empty());
+    let label = |number: usize| if is_tour { number.to_string() } else { format!("via {number}") };
+    let via = (1..).zip(&request.via).map(|(number, &at)| (at, label(number), WHITE, 4.5));
     let ends = [(request.start, "start".into(), INK, radius), (request.goal, "goal".into(), GOAL, radius)];
     scene.layer("request");
     for (pose, name, colour, radius) in via.chain(ends) {

@@ -11,6 +11,7 @@ pub const OFF_MAP: Colour = [238, 241, 245];
 pub const SHUT: Colour = [248, 150, 150];
 pub const COSTLY: Colour = [250, 204, 21];
 pub const SLOW: Colour = [96, 165, 250];
+pub const ONE_WAY: Colour = [34, 197, 94];
 pub const GOAL: Colour = [225, 29, 72];
 const MUTED: Colour = [100, 116, 139];
 

@@ -44,10 +44,10 @@ const SPEED_PER_GAP: f64 = 1.5;
 const HURRYING: f64 = 1.0;
 /// Whoever moves also claims the place that they reach in this many seconds, so the robot passes behind.
 const RIGHT_OF_WAY: f64 = 0.7;
-/// Whoever comes towards the robot, by this cosine, also claims places these many metres to its left, so it keeps right.
+/// Whoever comes towards the robot, by this cosine, also claims places these many metres to the side, so it keeps to its own.
 const ONCOMING: f64 = 0.6;
-const KEEP_RIGHT: [f64; 3] = [0.65, 1.3, 1.95];
-/// If they are set to pass this many metres to its right, they claim that side instead.
+const KEEP_SIDE: [f64; 3] = [0.65, 1.3, 1.95];
+/// If they are set to pass this many metres to its own side, they claim that side instead.
 const HEAD_ON: f64 = 0.45;
 /// Up to this many m/s of theirs sideways count as none.
 const DRIFT: f64 = 0.1;
@@ -250,7 +250,7 @@ fn movers(track: &Track, situation: &Situation, corridor: &Corridor) -> impl Ite
             ..claim(robot * (back.position - track.position), FIRM_CLAIM)
         }),
     ];
-    let beside = KEEP_RIGHT
+    let beside = KEEP_SIDE
         .map(|metres| is_oncoming.then(|| claim(robot * wrong_side(track, situation) * metres, FIRM_CLAIM)));
     [body].into_iter().chain(claims.into_iter().chain(beside).flatten())
 }
@@ -271,7 +271,13 @@ fn wrong_side(track: &Track, situation: &Situation) -> Vector {
     let half_width = robot.footprint.as_ref().map_or(robot.radius, Footprint::inner_radius);
     let halfway = situation.station(track.position.coords.norm() / 2.0);
     let (offset, needed) = (halfway.offset_of(track.position), track.radius + half_width + LEAST_GAP / 2.0);
-    let only_left_is_open = offset - needed < -halfway.free_right && offset + needed < halfway.free_left;
-    let keeps_right = closing.perp(&track.position.coords) > -HEAD_ON && !only_left_is_open;
-    if keeps_right { closing.left() } else { -closing.left() }
+    let side = situation.config.path.keep_side.oncoming();
+    let [own_room, other_room] = if side > 0.0 {
+        [halfway.free_right, halfway.free_left]
+    } else {
+        [halfway.free_left, halfway.free_right]
+    };
+    let only_other_is_open = side * offset - needed < -own_room && side * offset + needed < other_room;
+    let keeps_side = side * closing.perp(&track.position.coords) > -HEAD_ON && !only_other_is_open;
+    closing.left() * if keeps_side { side } else { -side }
 }

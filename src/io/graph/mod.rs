@@ -10,6 +10,7 @@ pub use read::GraphFile;
 
 use crate::config::Config;
 use crate::map::Frame;
+use crate::model::Operation;
 use crate::route::roads::RoadNetwork;
 use header::{BuiltFor, FORMAT_VERSION};
 
@@ -27,12 +28,16 @@ impl RoadNetwork {
         };
         let nodes = self.nodes.iter().map(|node| {
             let properties =
-                json!({ "id": node.id, "frame": config.map_frame, "kind": node.kind, "name": node.name });
+                json!({ "id": node.id, "frame": config.map_frame, "kind": node.kind, "name": node.name,
+"operations": operations(&node.operations) });
             feature(properties, "Point", json!([node.position.x, node.position.y]))
         });
         let rounded = |figure: f64| (figure * 1e3 + 1e-6).floor() / 1e3;
         let edges = self.lines().map(|(edge, ends)| {
-            let mut metadata = json!({ "abs_speed_limit": rounded(edge.speed_limit) });
+            // Nav2 sets the speed by the percentage. It is rounded up, so that the exact limit is the lesser.
+            let percent = ((1e3 * edge.speed_limit / config.full_speed()).ceil() / 10.0).min(100.0);
+            let mut metadata =
+                json!({ "abs_speed_limit": rounded(edge.speed_limit), "speed_limit": percent });
             if edge.penalty > 0.0 {
                 metadata["penalty"] = edge.penalty.into();
             }
@@ -40,6 +45,8 @@ impl RoadNetwork {
                 "id": edge.id, "startid": edge.from, "endid": edge.to, "road": edge.road, "name": edge.name,
                 "length": rounded(edge.length), "least_width": rounded(edge.least_width),
                 "mean_width": rounded(edge.mean_width), "metadata": metadata,
+                "cost": edge.fixed_cost, "overridable": edge.fixed_cost.map(|_| false),
+                "operations": operations(&edge.operations), "drawn": (!edge.is_centre_line).then_some(true),
             });
             feature(properties, "LineString", json!(ends.map(|end| [end.x, end.y])))
         });
@@ -56,4 +63,12 @@ impl RoadNetwork {
         let features: Vec<String> = nodes.chain(edges).collect();
         format!("{{\n{}\"features\": [\n{}\n]\n}}\n", header.collect::<String>(), features.join(",\n"))
     }
+}
+
+/// By their names; `None` if there is none.
+fn operations(list: &[Operation]) -> Option<Value> {
+    let entry = |Operation { name, kind, trigger, metadata }: &Operation| {
+        (name.clone(), json!({ "type": kind, "trigger": trigger, "metadata": metadata }))
+    };
+    (!list.is_empty()).then(|| list.iter().map(entry).collect())
 }

@@ -13,7 +13,7 @@ use crate::geometry::Point;
 use crate::io::error::{FileError, Problem, in_file};
 use crate::io::text;
 use crate::map::Frame;
-use crate::model::is_name;
+use crate::model::{Operation, is_name};
 use crate::route::roads::{Edge, Node, NodeKind, RoadNetwork};
 
 const MAX_MEGABYTES: u64 = 20;
@@ -60,7 +60,7 @@ impl GraphFile {
             return Err(format!("{found}, but this Clearway reads version {FORMAT_VERSION}").into());
         }
         let (mut network, mut roads, mut notes) = (RoadNetwork::default(), Vec::new(), Vec::new());
-        let (mut node_ids, mut bent) = (HashSet::new(), Vec::new());
+        let (mut node_ids, mut bent, mut skipped) = (HashSet::new(), Vec::new(), Vec::new());
         for (number, feature) in (1..).zip(contents.features) {
             let feature = Feature { number, ..feature };
             match feature.geometry["type"].as_str() {
@@ -77,6 +77,7 @@ impl GraphFile {
                     roads.push(feature.id("road")?);
                     network.edges.push(edge);
                 }
+                Some("Polygon" | "MultiPolygon" | "GeometryCollection") => skipped.push(number),
                 _ => return Err(feature.wrong("its type", &feature.geometry["type"], "Point or LineString")),
             }
         }
@@ -86,6 +87,9 @@ impl GraphFile {
         notes.extend(bent.first().map(|first| {
             let count = bent.len();
             format!("edges run straight from node to node: the vertices between are ignored in {count}, such as edge {first}")
+        }));
+        notes.extend(skipped.first().map(|first| {
+            format!("features that are areas are skipped: {} in all, such as feature {first}", skipped.len())
         }));
         notes.extend(renumber_twins(&mut network.edges));
         number_roads(&mut network, &roads);
@@ -126,7 +130,8 @@ impl Feature {
             return Err(self.wrong("frame", frame, &format!("{map_frame:?} (node.map_frame)")));
         }
         let kind = if self.properties["kind"] == "place" { NodeKind::Place } else { NodeKind::End };
-        Ok(Node { id: self.required_id("id")?, position: Point::new(x, y), kind, name: self.name()? })
+        let (name, operations) = (self.name()?, self.operations()?);
+        Ok(Node { id: self.required_id("id")?, position: Point::new(x, y), kind, name, operations })
     }
 
     fn edge(&self, config: &Config) -> Result<Edge, Problem> {
@@ -140,19 +145,62 @@ impl Feature {
             name: self.name()?,
             speed_limit: shares.chain(limit("abs_speed_limit")?).fold(f64::INFINITY, f64::min),
             penalty: penalties.into_iter().fold(0.0, f64::max),
+            is_centre_line: !is_absent(&self.properties["mean_width"])
+                && is_absent(&self.properties["drawn"]),
+            fixed_cost: self.fixed_cost()?,
+            operations: self.operations()?,
             ..Edge::default()
         })
     }
 
+    /// As in Nav2, `cost` counts only where it may not be overridden.
+    fn fixed_cost(&self) -> Result<Option<f64>, Problem> {
+        let (overridable, cost) = (&self.properties["overridable"], &self.properties["cost"]);
+        // GIS formats without booleans save 0 and 1.
+        match overridable.to_string().trim_matches('"').to_lowercase().as_str() {
+            "null" | "" | "true" | "1" => Ok(None),
+            "false" | "0" => {
+                (number(cost).filter(|&cost| cost > 0.0 && cost <= 1e9).map(Some)).ok_or_else(|| {
+                    self.wrong("cost", cost, "above 0 and at most 1e9, since overridable is false")
+                })
+            }
+            _ => Err(self.wrong("overridable", overridable, "true or false")),
+        }
+    }
+
+    fn operations(&self) -> Result<Vec<Operation>, Problem> {
+        let read = |name: String, fields: &Value| {
+            let kind = fields["type"].as_str().filter(|kind| is_name(kind));
+            let trigger = fields["trigger"].as_str().and_then(|trigger| trigger.parse().ok());
+            let (Some(kind), Some(trigger)) = (kind, trigger) else {
+                return Err(self.wrong(
+                    "an operation",
+                    fields,
+                    "a type, and a trigger of NODE, ON_ENTER or ON_EXIT",
+                ));
+            };
+            let metadata = fields["metadata"].as_object().cloned().unwrap_or_default();
+            Ok(Operation { name, kind: kind.into(), trigger, metadata })
+        };
+        match self.nested("operations") {
+            Value::Object(named) => named.into_iter().map(|(name, fields)| read(name, &fields)).collect(),
+            Value::Array(listed) => {
+                listed.iter().enumerate().map(|(index, fields)| read(index.to_string(), fields)).collect()
+            }
+            other if is_absent(&other) => Ok(Vec::new()),
+            other => Err(self.wrong("operations", &other, "an object")),
+        }
+    }
+
+    /// Some GIS programs save a nested object as its text.
+    fn nested(&self, key: &str) -> Value {
+        let value = &self.properties[key];
+        value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone())
+    }
+
     /// The values of `key` in `metadata`, where Nav2 has it, and beside that, where a GIS column lands.
     fn values(&self, key: &str) -> Result<Vec<Value>, Problem> {
-        let metadata = match &self.properties["metadata"] {
-            // Some GIS programs save a nested object as its text.
-            Value::String(text) if !text.is_empty() => {
-                serde_json::from_str(text).unwrap_or(text.as_str().into())
-            }
-            other => other.clone(),
-        };
+        let metadata = self.nested("metadata");
         if !(metadata.is_object() || is_absent(&metadata)) {
             return Err(self.wrong("metadata", &metadata, "an object"));
         }

@@ -1,10 +1,11 @@
 //! The edges of an order, such that the body keeps the promise however a vehicle reads them.
 //!
-//! A vehicle drives straight from node to node. When it turns on the way is its own choice: anywhere on an
-//! edge it may face the `theta` of either node, the edge's `orientation`, or anything between.
+//! Without a curve, a vehicle drives straight from node to node. When it turns on the way is its own choice:
+//! anywhere on the edge it may face the `theta` of either node, the edge's `orientation`, or anything between.
 
 use std::f64::consts::{FRAC_PI_4, PI};
 
+use super::spline::Piece;
 use crate::certify::{Plan, WayOut};
 use crate::config::Config;
 use crate::geometry::wrapped;
@@ -39,33 +40,49 @@ pub struct Edge {
     pub max_rotation_speed: f64,
     /// The metres by which deviation at its nodes may move any part of the body.
     pub deviation: f64,
+    /// Its curve; empty for a straight between the nodes.
+    pub pieces: Vec<Piece>,
+    /// The metres by which the base may leave that curve.
+    pub corridor: Option<f64>,
 }
 
 /// Makes the edges for one plan, in order.
 pub struct Edges<'a> {
-    map: &'a PreparedMap,
-    config: &'a Config,
-    plan: &'a Plan,
-    zones: Option<SlowZones<'a>>,
+    pub map: &'a PreparedMap,
+    pub config: &'a Config,
+    pub plan: &'a Plan,
+    pub zones: Option<SlowZones<'a>>,
     /// Metres from the base to the farthest corner; 0 for a round robot.
-    reach: f64,
+    pub reach: f64,
+    /// Where the plan passes through named places.
+    pub place_distances: Vec<f64>,
     pub list: Vec<Edge>,
 }
 
 impl<'a> Edges<'a> {
     pub fn new(planner: &'a Planner, plan: &'a Plan) -> Self {
         let (map, config) = (planner.map(), planner.config());
-        let zones = map.layers().speed_mask.as_ref().map(|mask| SlowZones::new(mask, config));
-        Self { map, config, plan, zones, reach: map.metres(map.body().reach), list: Vec::new() }
+        let zones = SlowZones::of(map, config);
+        let at_places = plan.waypoints.iter().filter(|at| {
+            plan.via_distances.contains(&at.distance) && planner.places().at(at.position).is_some()
+        });
+        let place_distances = at_places.map(|at| at.distance).collect();
+        Self {
+            map,
+            config,
+            plan,
+            zones,
+            reach: map.metres(map.body().reach),
+            place_distances,
+            list: Vec::new(),
+        }
     }
 
-    /// Adds a certified straight of a round robot.
-    pub fn add_straight(&mut self, from: Waypoint, to: Waypoint) {
-        self.add(from, to, None, self.spare(from, to, 0.0), 0.0);
-    }
-
-    /// Adds a step of a steered plan: as one tangential edge where the body has room for that.
+    /// Adds a step of the plan: as one edge, and for a steered robot a tangential one, where the body has room for that.
     pub fn add_step(&mut self, from: Waypoint, to: Waypoint) {
+        if !self.config.is_steered() {
+            return self.add(from, to, None, self.spare(from, to, 0.0), 0.0);
+        }
         let backwards = if from.direction == Gear::Reverse { PI } else { 0.0 };
         let along = (to.position.y - from.position.y).atan2(to.position.x - from.position.x) + backwards;
         let slips = [from, to].map(|end| wrapped(along - end.yaw));
@@ -129,7 +146,17 @@ impl<'a> Edges<'a> {
         let max_speed = spin_rate.map_or(planned, |rate| planned.max(rate * self.reach)).min(allowed);
         let max_rotation_speed =
             spin_rate.unwrap_or(f64::INFINITY).min(robot.max_yaw_rate).min(allowed / self.reach);
-        self.list.push(Edge { from, to, orientation, max_speed, max_rotation_speed, deviation });
+        let (pieces, corridor) = (Vec::new(), None);
+        self.list.push(Edge {
+            from,
+            to,
+            orientation,
+            max_speed,
+            max_rotation_speed,
+            deviation,
+            pieces,
+            corridor,
+        });
     }
 
     /// The metres beyond the promise that the body keeps at the least, facing up to `beyond` outside its turn.

@@ -1,7 +1,11 @@
 //! A plan as a VDA 5050 order.
 
+mod curves;
 mod edges;
-mod stops;
+mod fields;
+mod names;
+mod nodes;
+mod spline;
 
 use std::f64::consts::PI;
 use std::time::SystemTime;
@@ -10,15 +14,23 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Value, json};
 
 use crate::certify::Plan;
-use crate::config::Config;
-use crate::geometry::{Point, wrapped};
+use crate::geometry::Point;
 use crate::model::{Request, Waypoint};
 use crate::planner::Planner;
-use edges::{Edge, Edges, Orientation, deviation_for};
+use edges::{Edge, Edges, deviation_for};
 
-const VERSION: &str = "2.1.0";
-/// No node allows more radians of deviation.
-const MOST_DEVIATION_THETA: f64 = 0.1;
+/// A version of the standard.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[allow(missing_docs)]
+pub enum Version {
+    #[strum(to_string = "2.1.0")]
+    #[cfg_attr(feature = "cli", value(name = "2.1.0", alias = "2"))]
+    V2,
+    #[strum(to_string = "3.0.0")]
+    #[cfg_attr(feature = "cli", value(name = "3.0.0", alias = "3"))]
+    V3,
+}
 
 /// The fields of an order that a plan cannot know.
 #[derive(Clone, Debug)]
@@ -36,6 +48,9 @@ pub struct Address {
     /// What the vehicle calls the map
     #[cfg_attr(feature = "cli", arg(long, value_name = "TEXT", default_value = "map"))]
     pub map_id: String,
+    /// The version of the standard that it speaks
+    #[cfg_attr(feature = "cli", arg(long, value_name = "VERSION", default_value = "2.1.0"))]
+    pub vda_version: Version,
 }
 
 /// Why a plan cannot become an order.
@@ -43,8 +58,8 @@ pub struct Address {
 #[error("the body has no room to turn round at {0}, so an order from there needs the start's yaw")]
 pub struct NeedsStartYaw(Point);
 
-/// The order for `plan`, which answered `request`. A round robot's nodes are its key points, unless
-/// `every_waypoint` is set. A batch counts from 1.
+/// The order for `plan`, which answered `request`. With `every_waypoint` each is a node, and no edge
+/// has a curve. A batch counts from 1.
 pub fn order(
     planner: &mut Planner,
     request: &Request,
@@ -70,100 +85,63 @@ fn write(
     let mut order_id = address.order_id.clone().unwrap_or_else(|| format!("plan-{}", now.timestamp_micros()));
     order_id.extend(number_in_batch.map(|number| format!("-{number}")));
 
-    let (start, mut edges) = (plan.waypoints[0], Edges::new(planner, plan));
+    let (start, edges) = (plan.waypoints[0], Edges::new(planner, plan));
     // From an unknown heading, the vehicle turns on the first node by any angle.
     let may_face_any_way = config.robot.footprint.is_some() && request.start.yaw.is_none();
     let spare_at_start = edges.spare(start, start, if may_face_any_way { PI } else { 0.0 });
     if may_face_any_way && spare_at_start == 0.0 {
         return Err(NeedsStartYaw(start.position));
     }
-    add_edges(&mut edges, plan, every_waypoint, config);
-    let edges = edges.list;
+    let (edges, version) = (all_edges(edges, every_waypoint), address.vda_version);
+    let places: Vec<Waypoint> = [start].into_iter().chain(edges.iter().map(|edge| edge.to)).collect();
+    let node_ids = names::node_ids(planner, plan, &places);
+    let mut operations = plan.steps.iter().flat_map(|step| &step.operations).enumerate().peekable();
 
-    let node_id = |index: usize| format!("{order_id}.n{index}");
-    let nodes = (0..=edges.len()).map(|index| {
-        let before = index.checked_sub(1).map(|before| &edges[before]);
-        let at = before.map_or(start, |edge| edge.to);
-        let deviation = before.map_or(deviation_for(spare_at_start), |edge| edge.deviation);
+    let nodes = places.iter().enumerate().map(|(index, at)| {
+        let deviation = index.checked_sub(1).map_or(deviation_for(spare_at_start), |before| edges[before].deviation);
         let deviation = edges.get(index).map_or(deviation, |after| after.deviation.min(deviation));
+        let at_stop = plan.stops.iter().find(|stop| stop.distance == at.distance).and_then(|stop| stop.yaw);
         let at_goal = request.goal.yaw.filter(|_| index == edges.len());
-        let theta = config.is_steered().then_some(at.yaw).or(at_goal);
+        let theta = config.is_steered().then_some(at.yaw).or(at_stop).or(at_goal);
+        let due = std::iter::from_fn(|| operations.next_if(|(_, due)| due.distance <= at.distance + 1e-3));
+        let actions: Vec<_> = due.map(|(number, due)| fields::action(&due.operation, format!("{order_id}.a{number}"))).collect();
         let mut node = json!({
-            "nodeId": node_id(index), "sequenceId": 2 * index, "released": true,
-            "nodePosition": position(&at, theta, deviation, config, address), "actions": [],
+            "nodeId": node_ids[index], "sequenceId": 2 * index, "released": true,
+            "nodePosition": fields::position(at.position, theta, deviation, config, address), "actions": actions,
         });
         if let Some(place) = planner.places().at(at.position) {
-            node["nodeDescription"] = place.name.as_str().into();
+            node[version.name("nodeDescription", "nodeDescriptor")] = place.name.as_str().into();
         }
         node
     });
-    let links = edges.iter().enumerate().map(|(index, edge)| {
-        let mut link = json!({
-            "edgeId": format!("{order_id}.e{index}"), "sequenceId": 2 * index + 1, "released": true,
-            "startNodeId": node_id(index), "endNodeId": node_id(index + 1),
-            "maxSpeed": edge.max_speed, "maxRotationSpeed": edge.max_rotation_speed,
-            "length": edge.from.position.distance(edge.to.position), "actions": [],
+    let links =
+        edges.iter().zip(names::edge_ids(plan, &edges, &node_ids)).enumerate().map(|(index, (edge, id))| {
+            let mut link =
+                json!({ "edgeId": id, "sequenceId": 2 * index + 1, "released": true, "actions": [] });
+            if version == Version::V2 {
+                (link["startNodeId"], link["endNodeId"]) =
+                    (json!(node_ids[index]), json!(node_ids[index + 1]));
+            }
+            fields::describe(&mut link, edge, version);
+            link
         });
-        add_orientation(&mut link, edge);
-        link
-    });
     Ok(json!({
         "headerId": number_in_batch.map_or(0, |number| number - 1),
         "timestamp": now.to_rfc3339_opts(SecondsFormat::Millis, true),
-        "version": VERSION, "manufacturer": address.manufacturer, "serialNumber": address.serial_number,
+        "version": version.to_string(), "manufacturer": address.manufacturer, "serialNumber": address.serial_number,
         "orderId": order_id, "orderUpdateId": 0,
         "nodes": nodes.collect::<Vec<_>>(), "edges": links.collect::<Vec<_>>(),
     }))
 }
 
-fn add_edges(edges: &mut Edges, plan: &Plan, every_waypoint: bool, config: &Config) {
-    if config.is_steered() {
-        // Such a body is safe only if it faces as planned all the way.
+fn all_edges(mut edges: Edges, every_waypoint: bool) -> Vec<Edge> {
+    let plan = edges.plan;
+    if every_waypoint {
         plan.waypoints.windows(2).for_each(|step| edges.add_step(step[0], step[1]));
-    } else if every_waypoint {
-        plan.waypoints.windows(2).for_each(|step| edges.add_straight(step[0], step[1]));
     } else {
-        let mut distance = 0.0;
-        for leg in stops::along_key_points(plan).windows(2) {
-            let from = Waypoint {
-                position: leg[0].at,
-                distance,
-                speed_limit: leg[1].speed_limit,
-                ..Waypoint::default()
-            };
-            distance += leg[0].at.distance(leg[1].at);
-            edges.add_straight(from, Waypoint { position: leg[1].at, distance, ..from });
-        }
+        let stops = plan.stops.iter().map(|stop| stop.waypoint);
+        let ends: Vec<_> = [0].into_iter().chain(stops).chain([plan.waypoints.len() - 1]).collect();
+        ends.windows(2).for_each(|leg| edges.add_leg(&plan.waypoints[leg[0]..=leg[1]]));
     }
-}
-
-/// A `nodePosition` whose allowed deviations together move no part of the body more than `deviation` metres.
-fn position(at: &Waypoint, theta: Option<f64>, deviation: f64, config: &Config, address: &Address) -> Value {
-    let (xy, angle) = match &config.robot.footprint {
-        Some(body) => (deviation / 2.0, deviation / 2.0 / body.outer_radius()),
-        None => (deviation, f64::INFINITY),
-    };
-    let round_down = |value: f64| (value * 1e4).floor() / 1e4;
-    let mut position = json!({
-        "x": at.position.x, "y": at.position.y, "mapId": address.map_id,
-        "allowedDeviationXY": round_down(xy.min(config.goal.arrival_distance)),
-    });
-    if let Some(theta) = theta {
-        position["theta"] = wrapped(theta).into();
-        position["allowedDeviationTheta"] =
-            round_down(angle.min(MOST_DEVIATION_THETA).min(config.goal.arrival_angle)).into();
-    }
-    position
-}
-
-fn add_orientation(link: &mut Value, edge: &Edge) {
-    let (angle, kind) = match edge.orientation {
-        Some(Orientation::Tangential(angle)) => (angle, "TANGENTIAL"),
-        Some(Orientation::Global(angle)) => (angle, "GLOBAL"),
-        None => return,
-    };
-    link["orientation"] = angle.into();
-    link["orientationType"] = kind.into();
-    // Otherwise it would have to stand and turn on every node, which a car cannot.
-    link["rotationAllowed"] = true.into();
+    edges.list
 }

@@ -12,7 +12,7 @@ use r2r::std_msgs::msg::Header;
 use crate::certify::Plan;
 use crate::geometry::{Planar, Point};
 use crate::map::{Frame, GridError, OccupancyGrid};
-use crate::model::{Status, Step, Waypoint};
+use crate::model::{ScheduledOperation, Status, Step, Waypoint};
 use crate::nav2::costmap::decimal;
 use crate::runtime::Answer;
 
@@ -106,6 +106,7 @@ pub fn waypoints_message(header: Header, goal_id: u64, answer: &Answer) -> own::
             escape_length: plan.escape_length,
             waypoints: plan.waypoints.iter().map(waypoint_message).collect(),
             steps: plan.steps.iter().map(step_message).collect(),
+            ..Default::default()
         },
         Err(error) => own::WaypointPath {
             header,
@@ -127,6 +128,17 @@ fn step_message(step: &Step) -> own::Step {
         then: step.then.to_string(),
         junction: step.junction.map_or(-1, i64::from),
         junction_name: step.junction_name.clone().unwrap_or_default(),
+        operations: step.operations.iter().map(operation_message).collect(),
+    }
+}
+
+fn operation_message(ScheduledOperation { distance, operation }: &ScheduledOperation) -> own::Operation {
+    own::Operation {
+        distance: *distance,
+        name: operation.name.clone(),
+        type_: operation.kind.clone(),
+        trigger: operation.trigger.to_string(),
+        metadata: serde_json::Value::from(operation.metadata.clone()).to_string(),
     }
 }
 

@@ -1,12 +1,15 @@
-//! Nav2's three actions: their goals as events.
+//! Nav2's actions: their goals as events.
 
 use r2r::nav2_msgs::action::{
-    ComputePathThroughPoses as ThroughPoses, ComputePathToPose as ToPose, NavigateToPose,
+    ComputePathThroughPoses as ThroughPoses, ComputePathToPose as ToPose, FollowWaypoints,
+    NavigateThroughPoses, NavigateToPose,
 };
 
 use super::action_server::{self, Handler};
 use super::events::Event;
+use super::navigation::Navigator;
 use super::requests::{Client, PlanRequest};
+use super::waypoint_tour;
 use crate::io::NodeSettings;
 use crate::nav2::error_codes::{THROUGH_POSES, UNKNOWN};
 use crate::ros::common::clock::NodeClock;
@@ -50,11 +53,26 @@ pub fn listen(main: &r2r::Node, settings: &NodeSettings, clock: &NodeClock) -> r
 
     if !settings.nav2.enabled {
         let navigate = Handler::<NavigateToPose::Action, _> {
-            accepted: |goal, handle| Event::Goal(goal.pose, Some(handle)),
+            accepted: |goal, handle| Event::Navigate(vec![goal.pose], Navigator::ToPose(handle)),
             cancelled,
             unanswered: NavigateToPose::Result { error_code: UNKNOWN, error_msg: stopped() },
         };
         action_server::serve(&mut subscriptions, &name("navigate_to_pose"), clock.clone(), navigate)?;
+
+        let through = Handler::<NavigateThroughPoses::Action, _> {
+            accepted: |goal, handle| Event::Navigate(goal.poses, Navigator::ThroughPoses(handle)),
+            cancelled,
+            unanswered: NavigateThroughPoses::Result { error_code, error_msg: stopped() },
+        };
+        action_server::serve(&mut subscriptions, &name("navigate_through_poses"), clock.clone(), through)?;
+
+        let (error_code, error_msg) = (waypoint_tour::UNKNOWN, stopped());
+        let tour = Handler::<FollowWaypoints::Action, _> {
+            accepted: Event::FollowWaypoints,
+            cancelled,
+            unanswered: FollowWaypoints::Result { error_code, error_msg, missed_waypoints: Vec::new() },
+        };
+        action_server::serve(&mut subscriptions, &name("follow_waypoints"), clock.clone(), tour)?;
     }
     Ok(subscriptions.spin())
 }

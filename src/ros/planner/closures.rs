@@ -73,7 +73,11 @@ fn across_road(
     Ok(Closure { polygon, ..read(&own::Closure { name, cost, lifetime, ..Default::default() })? })
 }
 
-fn read(own::Closure { name, polygon, cost, lifetime }: &own::Closure) -> Result<Closure, String> {
+fn read(message: &own::Closure) -> Result<Closure, String> {
+    let own::Closure { name, polygon, cost, lifetime, speed_limit, is_one_way, direction } = message;
+    if !is_one_way && *direction != 0.0 {
+        return Err("direction is given, but is_one_way is false".into());
+    }
     let end =
         Duration::try_from_secs_f64(*lifetime).ok().and_then(|span| SystemTime::now().checked_add(span));
     let end = end.ok_or_else(|| format!("lifetime is {lifetime:?}, but must be seconds from now, or 0"))?;
@@ -81,19 +85,24 @@ fn read(own::Closure { name, polygon, cost, lifetime }: &own::Closure) -> Result
         name: name.clone(),
         polygon: polygon.iter().map(|corner| Point::new(corner.x, corner.y)).collect(),
         cost: (*cost != 0.0).then_some(*cost),
+        speed_limit: (*speed_limit != 0.0).then_some(*speed_limit),
+        direction: is_one_way.then_some(*direction),
         expires: (*lifetime != 0.0).then_some(end),
     })
 }
 
 /// Answers with those of `closures` that have not expired.
 pub fn list(call: ServiceRequest<ListClosures::Service>, closures: &[Closure]) {
-    let message = |Closure { name, polygon, cost, expires }: &Closure| {
+    let message = |Closure { name, polygon, cost, speed_limit, direction, expires }: &Closure| {
         let lifetime = expires.map(|end| end.duration_since(SystemTime::now())).transpose().ok()?;
         Some(own::Closure {
             name: name.clone(),
             polygon: polygon.iter().map(|at| geometry::Point { x: at.x, y: at.y, z: 0.0 }).collect(),
             cost: cost.unwrap_or_default(),
             lifetime: lifetime.unwrap_or_default().as_secs_f64(),
+            speed_limit: speed_limit.unwrap_or_default(),
+            is_one_way: direction.is_some(),
+            direction: direction.unwrap_or_default(),
         })
     };
     respond(call, ListClosures::Response { closures: closures.iter().filter_map(message).collect() });

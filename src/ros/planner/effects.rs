@@ -15,6 +15,10 @@ impl PlannerNode {
         for effect in self.runtime.take_effects() {
             self.carry_out(effect);
         }
+        if let Some(mut tour) = self.tour.take() {
+            self.send_to_next_stop(&mut tour);
+            self.tour = Some(tour);
+        }
     }
 
     fn carry_out(&mut self, effect: Effect<Context>) {
@@ -26,6 +30,7 @@ impl PlannerNode {
                 publishers.publish_status(&status);
                 self.navigation =
                     self.navigation.take().and_then(|it| it.report(&status, publishers.header()));
+                self.tour = self.tour.take().and_then(|tour| tour.report(&status));
             }
             Effect::LimitSpeed(limit) => publishers.limit_speed(limit),
             Effect::Warn(text) => publishers.log.warn(&text),

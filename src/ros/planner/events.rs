@@ -5,7 +5,7 @@ use r2r::clearway::srv::{AddClosure, CloseRoad, FailGoal, ListClosures, RemoveCl
 use r2r::geometry_msgs::msg::{PolygonStamped, PoseStamped};
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg as nav;
-use r2r::nav2_msgs::action::NavigateToPose;
+use r2r::nav2_msgs::action::FollowWaypoints;
 use r2r::nav2_msgs::msg::{CostmapFilterInfo, SpeedLimit};
 use r2r::rosgraph_msgs::msg::Clock;
 use r2r::std_srvs::srv::Trigger;
@@ -17,6 +17,7 @@ use super::action_server::GoalHandle;
 use super::closures::ClosureCall;
 use super::maps::Channel;
 use super::masks;
+use super::navigation::Navigator;
 use super::requests::PlanRequest;
 use crate::io::NodeSettings;
 use crate::ros::common::footprints::{self, PublishedFootprint};
@@ -42,7 +43,10 @@ pub enum Event {
     Mask(MaskKind, Result<Mask, String>),
     Closures(ClosureCall),
     ListClosures(ServiceRequest<ListClosures::Service>),
-    Goal(PoseStamped, Option<GoalHandle<NavigateToPose::Action>>),
+    Goal(PoseStamped),
+    /// The via points, and then the goal.
+    Navigate(Vec<PoseStamped>, Navigator),
+    FollowWaypoints(FollowWaypoints::Goal, GoalHandle<FollowWaypoints::Action>),
     GoalPlace(String),
     Cancel(ServiceRequest<Trigger::Service>),
     Replan(ServiceRequest<Trigger::Service>),
@@ -102,7 +106,7 @@ pub fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Ev
             Event::CostmapOutline,
         )?;
     } else {
-        subscriptions.subscribe("goal_pose", volatile(), |goal| Event::Goal(goal, None))?;
+        subscriptions.subscribe("goal_pose", volatile(), Event::Goal)?;
         subscriptions
             .subscribe("goal_place", volatile(), |name: std_msgs::msg::String| Event::GoalPlace(name.data))?;
     }

@@ -13,12 +13,13 @@ mod goal_table;
 mod maps;
 mod markers;
 mod masks;
-mod navigate_to_pose;
+mod navigation;
 mod node;
 mod publishers;
 mod receive;
 mod requests;
 mod roads;
+mod waypoint_tour;
 mod worker;
 
 pub use node::run;

@@ -12,9 +12,10 @@ use super::edits::Edit;
 use super::files::NodeFiles;
 use super::maps::Maps;
 use super::masks::Masks;
-use super::navigate_to_pose::NavigateToPoseGoal;
+use super::navigation::Navigation;
 use super::publishers::Publishers;
 use super::roads::RoadView;
+use super::waypoint_tour::WaypointTour;
 use super::worker::Worker;
 use super::{actions, closures, events};
 use crate::io::{NodeSettings, RoadFiles, check_masks};
@@ -109,8 +110,9 @@ pub enum QueryResult {
 pub struct PlannerNode {
     pub runtime: Coordinator<Context>,
     pub context: Context,
-    /// The open goal's client, if it came by `NavigateToPose`.
-    pub navigation: Option<NavigateToPoseGoal>,
+    /// The open goal's client, if it came by an action: for one trip, or for a tour.
+    pub navigation: Option<Navigation>,
+    pub tour: Option<WaypointTour>,
     /// As the map updater last reported them.
     pub closures: Vec<Closure>,
     /// As last published.
@@ -168,6 +170,7 @@ impl PlannerNode {
                 costmap: Costmap::default(),
             },
             navigation: None,
+            tour: None,
             closures,
             roads: RoadView::default(),
             scans: ScanBuffer::default(),

@@ -9,10 +9,11 @@ use super::closures;
 use super::context::Context;
 use super::edits::Edit;
 use super::events::Event;
-use super::navigate_to_pose::NavigateToPoseGoal;
+use super::navigation::Navigation;
 use super::node::PlannerNode;
 use super::publishers::SIGNATURE;
 use super::requests::{Client, PlanRequest};
+use super::waypoint_tour::WaypointTour;
 use crate::model::Cancel;
 use crate::nav2::Body;
 use crate::ros::common::parameters::Call;
@@ -25,11 +26,21 @@ impl PlannerNode {
         let map_frame = &context.settings.node.map_frame;
         let busy = || Err(PlanError::Busy.to_string());
         match event {
-            Event::Goal(goal, handle) => {
-                let cancel = handle.as_ref().map(|handle| handle.cancel.clone()).unwrap_or_default();
-                self.begin_goal(Ok(PlanRequest::from_goal(goal)), cancel);
-                self.navigation =
-                    handle.map(|handle| NavigateToPoseGoal::new(handle, self.context.clock.now()));
+            Event::Goal(goal) => self.begin_goal(Ok(PlanRequest::from_goal(goal)), Cancel::default()),
+            Event::Navigate(goals, client) => {
+                let (count, request) =
+                    (goals.len(), PlanRequest { client: Client::Robot, start: None, goals });
+                if let Some(flaw) = request.flaw() {
+                    return client.refuse(&flaw);
+                }
+                self.begin_goal(Ok(request), client.cancel_flag());
+                self.navigation = Some(Navigation::new(client, count, self.context.clock.now()));
+            }
+            Event::FollowWaypoints(goal, handle) => {
+                if let Some(mut tour) = WaypointTour::new(goal, handle) {
+                    self.send_to_next_stop(&mut tour);
+                    self.tour = Some(tour);
+                }
             }
             Event::GoalPlace(name) => {
                 let goal = context.road_files.places.named(&name).map(|it| PlanRequest::from_place(it.pose));
@@ -49,7 +60,12 @@ impl PlannerNode {
                 respond(call, FailGoal::Response { success, message });
             }
             Event::PlanQuery(request) => self.begin_query(request),
-            Event::ActionCancelled => runtime.drop_cancelled(),
+            Event::ActionCancelled => {
+                runtime.drop_cancelled();
+                if self.tour.as_ref().is_some_and(WaypointTour::is_cancelled) {
+                    drop(runtime.cancel_goal());
+                }
+            }
 
             Event::Clock(message) => context.clock.set(&message.clock),
             Event::Transforms { message, is_static } => {
@@ -127,6 +143,13 @@ impl PlannerNode {
         self.runtime.on_goal(goal, least_id, &self.context);
         // The old goal's client is told now, before the new one's takes its place.
         self.carry_out_effects();
+    }
+
+    /// Makes the stop that is due on `tour` the robot's goal.
+    pub fn send_to_next_stop(&mut self, tour: &mut WaypointTour) {
+        if let Some(stop) = tour.take_due() {
+            self.begin_goal(Ok(PlanRequest::from_goal(stop)), Cancel::default());
+        }
     }
 
     fn begin_query(&mut self, request: PlanRequest) {

@@ -24,7 +24,7 @@ const MOST_GOALS: usize = 10_000;
 
 /// Who asked, and so where the answer goes.
 pub enum Client {
-    /// `goal_pose`, `goal_place` or `NavigateToPose`, whose plans are published.
+    /// `goal_pose`, `goal_place` or an action that drives, whose plans are published.
     Robot,
     MakePlan(Box<ServiceRequest<GetPlan::Service>>),
     ToPose(GoalHandle<ToPose::Action>),

@@ -38,7 +38,13 @@ pub fn assemble(
         let position = map.frame().to_world(point);
         *node_ids.entry(key(position)).or_insert_with(|| {
             let id = old_nodes.get(&key(position)).copied().unwrap_or_else(|| next(&mut counters.feature));
-            network.nodes.push(Node { id, position, kind: NodeKind::End, name: None });
+            network.nodes.push(Node {
+                id,
+                position,
+                kind: NodeKind::End,
+                name: None,
+                operations: Vec::new(),
+            });
             id
         })
     };
@@ -61,7 +67,7 @@ pub fn assemble(
             {
                 let id =
                     old_edges.get(&(from, to)).map_or_else(|| next(&mut counters.feature), |edge| edge.id);
-                network.edges.push(Edge { id, from, to, road, ..measured.clone() });
+                network.edges.push(Edge { id, from, to, road, is_centre_line: true, ..measured.clone() });
             }
         }
     }

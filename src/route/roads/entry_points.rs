@@ -25,7 +25,7 @@ pub fn near(graph: &RoutingGraph, point: GridPoint) -> impl Iterator<Item = Entr
 }
 
 /// The entry point at the point of `line` that is nearest to `point`.
-fn foot(link: usize, line: &[GridPoint], point: GridPoint) -> EntryPoint {
+pub fn foot(link: usize, line: &[GridPoint], point: GridPoint) -> EntryPoint {
     let (mut foot, mut along, mut length) = (line[0], 0.0, 0.0);
     for pair in line.windows(2) {
         let nearest = Segment::new(pair[0], pair[1]).nearest(point);

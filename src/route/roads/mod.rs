@@ -7,7 +7,7 @@ mod chain;
 mod chains;
 mod check;
 mod entry_points;
-mod lanes;
+mod lane_trip;
 mod network;
 mod places;
 mod prepared;

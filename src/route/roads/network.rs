@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use crate::geometry::{GridPoint, Point};
+use crate::model::Operation;
 use crate::shape::Passage;
 
 /// Nodes joined by straight, one-way edges. A two-way road has an edge each way.
@@ -64,6 +65,8 @@ pub struct Node {
     pub kind: NodeKind,
     /// What people call it.
     pub name: Option<String>,
+    /// What is due there.
+    pub operations: Vec<Operation>,
 }
 
 /// Why a point is a node.
@@ -107,12 +110,18 @@ pub struct Edge {
     pub speed_limit: f64,
     /// Metres that a route pays extra for using it.
     pub penalty: f64,
+    /// Whether it was extracted from a map, and not drawn.
+    pub is_centre_line: bool,
+    /// Metres that a route pays for it, whatever its length, width, speed and penalty.
+    pub fixed_cost: Option<f64>,
+    /// What is due on joining or leaving it.
+    pub operations: Vec<Operation>,
 }
 
 impl Edge {
     pub(super) fn passage(&self, from: GridPoint, to: GridPoint) -> Passage {
         let (road, road_name, speed_limit) = (self.road, self.name.clone(), self.speed_limit);
-        Passage { from, to, road, road_name, speed_limit, junction: None, end_name: None }
+        Passage { from, to, edge: self.id, road, road_name, speed_limit, ..Passage::default() }
     }
 }
 

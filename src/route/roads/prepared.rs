@@ -5,13 +5,11 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::assemble::{self, Counters};
-use super::lanes::Lanes;
 use super::network::{Edge, Rejection, RoadNetwork};
 use super::places::Places;
 use super::routing::RoutingGraph;
 use super::skeleton::{self, Skeleton};
 use super::{centre_line, chains, check};
-use crate::certify::Plan;
 use crate::config::Config;
 use crate::geometry::GridPoint;
 use crate::map::PreparedMap;
@@ -31,7 +29,6 @@ pub struct Roads {
     /// The version of the static map that the network is for; `None` has it made afresh.
     pub made_for: Option<u64>,
     pub(super) graph: RoutingGraph,
-    pub(super) lanes: Lanes,
     skeleton: Skeleton,
     counters: Counters,
 }
@@ -54,12 +51,6 @@ impl Roads {
             (self.graph, self.made_for) = (RoutingGraph::new(map, &self.network), Some(map.static_version()));
         }
         self.graph.catch_up(map, &self.network, self.is_drawn(), config, budget)
-    }
-
-    /// Refuses a plan whose manoeuvres, which know no roads, drive a one-way lane the wrong way.
-    pub fn respect_one_way(&self, map: &PreparedMap, plan: Plan) -> Result<Plan, Failure> {
-        let line: Vec<_> = plan.waypoints.iter().map(|at| map.frame().to_grid(at.position)).collect();
-        self.lanes.along(map, &line).map(|_| plan)
     }
 
     fn extract(&mut self, map: &PreparedMap, config: &Config) -> Result<(), Failure> {
@@ -110,7 +101,6 @@ impl Roads {
 
     /// Certifies and measures each edge of a user's network, and leaves out those that fail.
     fn adopt(&mut self, map: &PreparedMap, drawn: RoadNetwork, config: &Config) {
-        self.lanes = Lanes::new(map, &drawn);
         let RoadNetwork { nodes, edges } = drawn;
         let positions: HashMap<u32, _> = nodes.iter().map(|node| (node.id, node.position)).collect();
         let certified = |edge: Edge| {

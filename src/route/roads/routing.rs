@@ -7,8 +7,8 @@ use ordered_float::OrderedFloat;
 use super::network::{Edge, RoadNetwork};
 use super::way_round::{WAY_ROUND, way_round};
 use crate::config::Config;
-use crate::geometry::{Aabb, GridPoint};
-use crate::map::{Area, Cell, KEEP_OUT, PreparedMap};
+use crate::geometry::{Aabb, GridPoint, Segment};
+use crate::map::{Area, Cell, KEEP_OUT, LaneBounds, PreparedMap, Rules};
 use crate::model::{Budget, Failure};
 use crate::search::{OpenList, Search};
 
@@ -34,6 +34,16 @@ pub struct RoutingGraph {
     leaving: Vec<Vec<usize>>,
     /// The version of the map that the costs are for.
     priced: Option<u64>,
+    /// The least that a cell of any edge costs. Only a fixed cost can bring it under 1.
+    least_rate: f64,
+}
+
+/// The edges from one entry point to another.
+#[derive(Clone, Debug)]
+pub struct RoadRoute {
+    pub entry: EntryPoint,
+    pub links: Vec<usize>,
+    pub exit: EntryPoint,
 }
 
 /// A place on an edge at which a route may begin or end, and what the way there costs.
@@ -61,7 +71,8 @@ impl RoutingGraph {
         let mut leaving = vec![Vec::new(); network.nodes.len()];
         links.iter().enumerate().for_each(|(index, link)| leaving[link.from].push(index));
         let points = network.nodes.iter().map(|node| map.frame().to_grid(node.position)).collect();
-        Self { points, links, leaving, priced: None }
+        let rates = network.edges.iter().filter_map(|edge| Some(edge.fixed_cost? / edge.length));
+        Self { points, links, leaving, priced: None, least_rate: rates.fold(1.0, f64::min) }
     }
 
     pub fn ends(&self, link: usize) -> (GridPoint, GridPoint) {
@@ -93,26 +104,27 @@ impl RoutingGraph {
             }
             let is_closed =
                 || cells_along(a, b, 1.0).any(|cell| map.layers().zones.closures.at(cell) == KEEP_OUT);
-            let line = if map.is_clear(a, b) {
+            let line = if !Rules::from(map).allows(a, b) {
+                Vec::new()
+            } else if map.is_clear(a, b) {
                 vec![a, b]
             } else if is_drawn && is_closed() {
                 Vec::new()
             } else {
                 budget.check()?;
-                way_round(map, &mut search, [a, b], &self.links[index].line, budget)?.unwrap_or_default()
+                let distance = map.cells(config.roadmap.lane_distance);
+                let bounds = is_drawn.then(|| LaneBounds::new(&[Segment::new(a, b)], &[], distance, 0.0));
+                let rules = Rules::from(map).within(bounds.as_ref());
+                way_round(rules, &mut search, [a, b], &self.links[index].line, budget)?.unwrap_or_default()
             };
-            let narrowness = 2.0 * config.inflation_radius() / edge.mean_width.max(1e-9);
-            let slowness = (config.robot.max_speed / edge.speed_limit).max(1.0).sqrt();
-            let travel = cost_along(map, &line);
-            let cost =
-                travel * (1.0 + config.roadmap.narrow_cost * narrowness) * slowness + map.cells(edge.penalty);
+            let cost = if line.is_empty() { f64::INFINITY } else { price(map, edge, &line, config) };
             self.links[index] = Link { cost, line, ..self.links[index] };
         }
         self.priced = Some(map.version());
         Ok(())
     }
 
-    /// The cheapest route from one of `entries` to one of `exits`: its entry, its edges and its exit.
+    /// The cheapest route from one of `entries` to one of `exits`.
     /// Each edge's cost is multiplied by its `weight`, which is at least 1.
     pub fn route(
         &self,
@@ -120,7 +132,7 @@ impl RoutingGraph {
         exits: &[EntryPoint],
         goal: GridPoint,
         weight: impl Fn(usize) -> f64,
-    ) -> Option<(EntryPoint, Vec<usize>, EntryPoint)> {
+    ) -> Option<RoadRoute> {
         let part = |link: usize, share: f64| share * self.links[link].cost * weight(link);
         // How each node was reached: its cost, the edge, and the entry if that edge was the first.
         let mut reached: Vec<Option<(f64, usize, Option<EntryPoint>)>> = vec![None; self.points.len()];
@@ -129,7 +141,10 @@ impl RoutingGraph {
             let node = self.links[link].to;
             if cost < reached[node].map_or(f64::INFINITY, |(known, ..)| known) {
                 reached[node] = Some((cost, link, entry));
-                open.push(cost + self.points[node].distance(goal), (OrderedFloat(cost), node));
+                open.push(
+                    cost + self.least_rate * self.points[node].distance(goal),
+                    (OrderedFloat(cost), node),
+                );
             }
         };
         let mut best: Option<(f64, Option<EntryPoint>, EntryPoint)> = None;
@@ -167,21 +182,42 @@ impl RoutingGraph {
             entry = first;
         }
         links.reverse();
-        Some((entry?, links, exit))
+        Some(RoadRoute { entry: entry?, links, exit }.trimmed())
     }
 }
 
-/// What it costs to drive along `line`, in cells; infinite if there is no line.
-fn cost_along(map: &PreparedMap, line: &[GridPoint]) -> f64 {
+impl RoadRoute {
+    /// Without a first or last edge of which it drives nothing.
+    fn trimmed(mut self) -> Self {
+        if self.links.len() > 1 && self.entry.share > 1.0 - 1e-9 {
+            self.links.remove(0);
+            (self.entry.link, self.entry.share) = (self.links[0], 0.0);
+        }
+        if self.links.len() > 1 && self.exit.share < 1e-9 {
+            self.links.pop();
+            (self.exit.link, self.exit.share) = (self.links[self.links.len() - 1], 1.0);
+        }
+        self
+    }
+}
+
+/// What it costs to drive `edge` along `line`, in cells.
+fn price(map: &PreparedMap, edge: &Edge, line: &[GridPoint], config: &Config) -> f64 {
     let traversal_cost = map.traversal_cost();
+    let in_zones: f64 = line.windows(2).map(|pair| traversal_cost.for_zones(pair[0], pair[1])).sum();
+    if let Some(metres) = edge.fixed_cost {
+        return map.cells(metres) + in_zones;
+    }
     let costs = line.windows(2).map(|pair| {
         let penalties =
             cells_along(pair[0], pair[1], STRIDE).map(|cell| f64::from(traversal_cost.for_narrowness(cell)));
         let count = penalties.len() as f64;
         pair[0].distance(pair[1]) * (1.0 + penalties.sum::<f64>() / count)
-            + traversal_cost.for_zones(pair[0], pair[1])
     });
-    if line.is_empty() { f64::INFINITY } else { costs.sum() }
+    let narrowness = 2.0 * config.inflation_radius() / edge.mean_width.max(1e-9);
+    let slowness = (config.robot.max_speed / edge.speed_limit).max(1.0).sqrt();
+    (costs.sum::<f64>() + in_zones) * (1.0 + config.roadmap.narrow_cost * narrowness) * slowness
+        + map.cells(edge.penalty)
 }
 
 /// The cells in the middle of equal parts of a segment, each at most `stride` long.

@@ -38,6 +38,6 @@ impl<'a> PreparedRoads<'a> {
     /// A closure that shuts the edge with this id, both ways.
     pub fn closure_of_edge(self, id: u32) -> Option<Closure> {
         let polygon = barrier(self.map, self.roads, id)?;
-        Some(Closure { name: format!("edge {id}"), polygon, cost: None, expires: None })
+        Some(Closure { name: format!("edge {id}"), polygon, ..Closure::default() })
     }
 }

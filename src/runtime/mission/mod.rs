@@ -73,7 +73,7 @@ pub struct Mission {
     state: State,
     reaction_time: f64,
     wants_new_plan: bool,
-    /// What the plan was made under: the parameters, and the count of speed masks.
+    /// What the plan was made under: the parameters, and the version of the slow and one-way zones.
     rules: Option<(Config, u64)>,
     /// The versions of the map on which the plan was last checked, and last compared with a fresh one.
     checked: Option<u64>,
@@ -247,8 +247,8 @@ impl Mission {
         progress: &Progress,
         has_changed: bool,
     ) -> bool {
-        let (config, masks) = (planner.config(), planner.map().layers().speed_masks_seen);
-        self.rules.as_ref().is_none_or(|rules| (&rules.0, rules.1) != (config, masks))
+        let (config, zones) = (planner.config(), planner.map().layers().traffic_version);
+        self.rules.as_ref().is_none_or(|rules| (&rules.0, rules.1) != (config, zones))
             || (has_changed && planner.at_start_of(plan, |planner| has_narrowed(planner, plan, progress)))
     }
 
@@ -327,7 +327,7 @@ impl Mission {
         if let Some(last) = &self.last {
             plan = self.momentum.allow_for(planner, &self.request, plan, last, self.reaction_time, budget);
         }
-        self.rules = Some((planner.config().clone(), planner.map().layers().speed_masks_seen));
+        self.rules = Some((planner.config().clone(), planner.map().layers().traffic_version));
         (self.state, self.compared) = (State::Following, Some(planner.map().version()));
         self.last = Some((plan.clone(), Progress::new(&plan)));
         Update::Planned(plan)

@@ -45,7 +45,7 @@ fn the_search_for_a_better_route_draws_on_it() {
     for (seconds, is_taken) in [(0.0, false), (600.0, true)] {
         let mut drive = Drive::new();
         let polygon = [(5.0, 0.0), (5.2, 0.0), (5.2, 8.0), (5.0, 8.0)].map(|(x, y)| Point::new(x, y)).into();
-        drive.planner.set_closures(&[Closure { name: "wall".into(), polygon, cost: None, expires: None }]);
+        drive.planner.set_closures(&[Closure { name: "wall".into(), polygon, ..Closure::default() }]);
         drive.update(0.0, 600.0);
         drive.planner.set_closures(&[]);
         assert_eq!(matches!(drive.update(1.0, seconds), Update::Planned(_)), is_taken);
