@@ -25,7 +25,7 @@ pub fn print(suite: &Suite) -> Result<()> {
     print_near_walls(&cases)
 }
 
-fn profile_config(profile: &str) -> Result<Config> {
+pub fn profile_config(profile: &str) -> Result<Config> {
     let mut config = Config::default();
     config.apply_file(format!("config/{profile}.yaml").as_ref(), "/clearway")?;
     Ok(config)
@@ -82,7 +82,7 @@ fn print_near_walls(cases: &[Case]) -> Result<()> {
                 let request = Request::new(end(times.len())?, end(times.len() / 2)?);
                 match planner.plan(&request) {
                     // No way is wide enough, so there is no manoeuvre to look for.
-                    Err(Failure::NoPath { .. } | Failure::OnlyThroughUnknown { .. }) => continue,
+                    Err(Failure::NoPath { .. }) => continue,
                     Err(failure) => timeouts += usize::from(failure.status() == Status::Timeout),
                     Ok(plan) => {
                         cusps.push(plan.waypoints.chunk_by(|a, b| a.direction == b.direction).count() - 1)

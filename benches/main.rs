@@ -1,6 +1,7 @@
 //! Prints the tables of docs/benchmarks.md: those that the arguments name, or all.
 
 mod bodies;
+mod causes;
 mod changes;
 mod control;
 mod corners;
@@ -44,6 +45,8 @@ enum Table {
     Plans,
     /// The AGV and the cart against the round robot
     Bodies,
+    /// A site check, and refusals with their causes
+    Causes,
     /// Extracting a road network, and planning on it
     Roads,
     /// Small maps against large ones
@@ -85,6 +88,7 @@ fn main() -> Result<()> {
         match table {
             Table::Plans => plans::print(&suite)?,
             Table::Bodies => bodies::print(&suite)?,
+            Table::Causes => causes::print(&suite)?,
             Table::Roads => roads::print(&suite)?,
             Table::Scaling => scaling::print()?,
             Table::Corners => corners::print()?,

@@ -101,6 +101,11 @@
       speed_info_topic: ""     # a Nav2 speed filter's info topic, in place of map.speed_mask_file
       follow_rate: 10.0        # Hz at which progress is checked and speed_limit is sent
       reaction_time: 0.3       # s that the robot takes to act on speed_limit
+    snapshots:
+      folder: ""               # for `clearway replay`; empty is clearway/snapshots under ROS_HOME
+      keep: 5                  # of the newest failures
+      max_megabytes: 50.0      # that they take at most
+      save_now: false          # set to true, the Nav2 plugin saves its newest plan
     nav2:
       enabled: false           # plan on Nav2's global costmap, and leave goals and driving to Nav2
       controller_max_speed: 0.0 # m/s; must be set when enabled

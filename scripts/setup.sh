@@ -9,6 +9,7 @@ export CLEARWAY_PROFILE=${CLEARWAY_PROFILE:-release}
 target=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")
 programs=$target/${CLEARWAY_PROFILE/#dev/debug}
 gazebo_version=8.10.0
+firefox_version=157.0
 
 fail() {
     echo "run: $*" >&2
@@ -181,6 +182,20 @@ use_gazebo() {
     stepper=$deps/stepper-$gazebo_version-$(digest <"$root/scripts/sim/gazebo.cc")
     once "$stepper" build_stepper "$stepper" "$gazebo/env"
     export CLEARWAY_GAZEBO=$gazebo/env CLEARWAY_STEPPER=$stepper/gazebo
+}
+
+install_browser() {
+    echo "Installing Firefox, to test the site check's page"
+    micromamba create --quiet --yes --prefix "$1/env" --override-channels --channel conda-forge \
+        "firefox=$firefox_version" geckodriver gtk3 alsa-lib dbus
+}
+
+# Sets CLEARWAY_BROWSER, unless Firefox is missing and there is no way to install it.
+use_browser() {
+    local browser=$deps/firefox-$firefox_version
+    [[ -e $browser/.done ]] || command -v micromamba >/dev/null || return 0
+    once "$browser" install_browser "$browser"
+    export CLEARWAY_BROWSER=$browser/env
 }
 
 # Installs what is missing, and puts it on this shell's paths.

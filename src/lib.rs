@@ -35,11 +35,11 @@ pub use config::Config;
 pub use geometry::Point;
 pub use io::SetupError;
 pub use model::{
-    Approach, Cancel, Direction, End, Failure, Footprint, FootprintError, Gear, KeyPoint, Milestone,
-    OneWayRule, Operation, Path, Pose, Progress, Request, ScheduledOperation, Source, Stage, Status, Step,
-    TourStop, Trigger, Waypoint,
+    Advice, Approach, Blockage, Blocker, Cancel, Cause, Detour, Direction, End, Failure, Footprint,
+    FootprintError, Gear, KeyPoint, Milestone, OneWayRule, Operation, Path, Pinch, Pose, Progress, Request,
+    ScheduledOperation, Source, Stage, Status, Step, TourStop, Trigger, Waypoint,
 };
-pub use planner::{MOST_STOPS, Panic, Planner, Trace};
+pub use planner::{MOST_STOPS, Panic, Planner, Recording, Trace, survey};
 pub use route::roads;
 pub use runtime::{Mission, Update};
 

@@ -1,15 +1,23 @@
 //! The whole method: ends → route → reference path → key points → curve → limits → certified plan.
 
+mod attempt;
+mod cut_off;
+mod detour;
 mod edits;
+mod explain;
 mod guard;
 mod next_leg;
+mod recording;
 mod replan;
 mod reroute;
 mod roads;
+pub mod survey;
 mod tour;
 mod workspace;
 
+pub(crate) use attempt::{Attempt, Previous, Summary};
 pub use guard::Panic;
+pub use recording::Recording;
 pub use tour::MOST_STOPS;
 pub use workspace::{Expiry, Workspace};
 
@@ -37,6 +45,8 @@ pub struct Planner {
     clock: Stopwatch,
     /// Why the map could not be prepared again after a panic.
     fault: Option<Failure>,
+    /// Each plan that has been tried, while a host wants to know.
+    attempts: Option<Vec<Attempt>>,
 }
 
 impl Planner {
@@ -124,7 +134,7 @@ impl Planner {
     pub(crate) fn prepare(layers: Layers, inflation: Inflation, config: Config) -> Self {
         let map = PreparedMap::new(layers, inflation, config.robot.footprint.clone());
         let (router, roads) = Default::default();
-        Self { config, map, router, roads, clock: Stopwatch::start(), fault: None }
+        Self { config, map, router, roads, clock: Stopwatch::start(), fault: None, attempts: None }
     }
 
     /// A certified plan for `request`, or the reason that there is none.

@@ -1,6 +1,5 @@
 //! The promise near docks: on a dock's straight its own margin applies, and nowhere else.
 
-use super::check_with;
 use super::round::Findings;
 use crate::config::Config;
 use crate::map::PreparedMap;
@@ -14,7 +13,7 @@ pub fn check(
     map: &PreparedMap,
     poses: impl Iterator<Item = Pose>,
     config: &Config,
-    measured: bool,
+    check_stretch: impl Fn(&[Pose], f64) -> Result<Findings, Failure>,
 ) -> Option<Result<Findings, Failure>> {
     let usual = config.required_clearance();
     let tight: Vec<&Dock> =
@@ -34,21 +33,19 @@ pub fn check(
     };
     let required: Vec<f64> = (0..poses.len().saturating_sub(1).max(1)).map(required).collect();
     (!poses.is_empty() && required.iter().any(|&step| step < usual))
-        .then(|| check_stretches(map, &poses, &required, measured))
+        .then(|| check_stretches(&poses, &required, check_stretch))
 }
 
 /// Only the first stretch may begin with a way out.
 fn check_stretches(
-    map: &PreparedMap,
     poses: &[Pose],
     required: &[f64],
-    measured: bool,
+    check_stretch: impl Fn(&[Pose], f64) -> Result<Findings, Failure>,
 ) -> Result<Findings, Failure> {
     let (mut all, mut first) = (Findings { min_clearance: f64::INFINITY, escape_length: 0.0 }, 0);
     for steps in required.chunk_by(PartialEq::eq) {
         let stretch = &poses[first..poses.len().min(first + steps.len() + 1)];
-        let Findings { min_clearance, escape_length } =
-            check_with(map, stretch.iter().copied(), steps[0], measured)?;
+        let Findings { min_clearance, escape_length } = check_stretch(stretch, steps[0])?;
         if first > 0 && escape_length > 0.0 {
             let at = stretch[0].position;
             return Err(Failure::Uncertified { at, clearance: min_clearance, needed: steps[0] });

@@ -17,7 +17,7 @@ pub use turning::keeps_turning_radius;
 use crate::config::Config;
 use crate::geometry::GridPose;
 use crate::map::PreparedMap;
-use crate::model::{Failure, Path, Pose};
+use crate::model::{Detour, Failure, Path, Pose};
 use round::Findings;
 
 /// A path that the certifier has checked.
@@ -29,6 +29,14 @@ impl Deref for Plan {
 
     fn deref(&self) -> &Path {
         &self.0
+    }
+}
+
+impl Plan {
+    /// The same plan with a note, which has no bearing on the promise.
+    pub(crate) fn with_detour(mut self, detour: Option<Detour>) -> Self {
+        self.0.detour = detour;
+        self
     }
 }
 
@@ -64,7 +72,8 @@ fn check(
     measured: bool,
 ) -> Result<Findings, Failure> {
     let as_usual = || check_with(map, poses.clone(), config.required_clearance(), measured);
-    match docks::check(map, poses.clone(), config, measured) {
+    let stretch = |poses: &[Pose], required| check_with(map, poses.iter().copied(), required, measured);
+    match docks::check(map, poses.clone(), config, stretch) {
         // A way out may begin on a straight, and go on beyond it.
         Some(at_docks) => at_docks.or_else(|refusal| as_usual().map_err(|_| refusal)),
         None => as_usual(),

@@ -4,7 +4,8 @@ use anyhow::{Context, Result, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
 use super::target::{self, Target};
-use crate::model::Request;
+use crate::certify::Plan;
+use crate::model::{Failure, Request};
 use crate::planner::{MOST_STOPS, Planner};
 use crate::route::roads::Places;
 
@@ -70,18 +71,32 @@ impl Itinerary {
     }
 }
 
-/// `legs` in their quickest order. The last stays so if it `is_goal`.
-pub fn quickest(planner: &mut Planner, mut legs: Vec<Request>, is_goal: bool) -> Result<Vec<Request>> {
-    let (start, goal) = (legs[0].start, legs.pop_if(|_| is_goal));
-    ensure!(legs.len() <= MOST_STOPS, "--quickest-order takes up to {MOST_STOPS} stops, not {}", legs.len());
-    let stops: Vec<_> = legs.iter().map(|leg| leg.goal).collect();
-    let order = planner.quickest_order(start, &stops, goal.as_ref().map(|leg| leg.goal));
-    Ok(order.into_iter().map(|index| legs[index].clone()).chain(goal).collect())
+/// The indices of `legs` in their quickest order. The last stays so if it `is_goal`.
+pub fn quickest(planner: &mut Planner, legs: &[Request], is_goal: bool) -> Result<Vec<usize>> {
+    let mut stops: Vec<_> = legs.iter().map(|leg| leg.goal).collect();
+    let goal = stops.pop_if(|_| is_goal);
+    ensure!(
+        stops.len() <= MOST_STOPS,
+        "--quickest-order takes up to {MOST_STOPS} stops, not {}",
+        stops.len()
+    );
+    let order = planner.quickest_order(legs[0].start, &stops, goal);
+    Ok(order.into_iter().chain(stops.len()..legs.len()).collect())
 }
 
-/// One request that names all the points of `legs`, for what is drawn and printed.
-pub fn overall(legs: &[Request]) -> Request {
-    let mut via: Vec<_> = legs.iter().flat_map(|leg| leg.via.iter().copied().chain([leg.goal])).collect();
+/// Plans `legs` in this `order`. A failure numbers its stop as it was typed.
+pub fn plan_tour(planner: &mut Planner, legs: &[Request], order: &[usize]) -> Result<Plan, Failure> {
+    let mut outcome = planner.plan_tour(&Vec::from_iter(order.iter().map(|&index| legs[index].clone())));
+    if let Err(Failure::OnTour { number, .. }) = &mut outcome {
+        *number = order[*number - 1] + 1;
+    }
+    outcome
+}
+
+/// One request that names all the points of `legs` in this `order`, for what is drawn and printed.
+pub fn overall(legs: &[Request], order: &[usize]) -> Request {
+    let points = |&index: &usize| legs[index].via.iter().copied().chain([legs[index].goal]);
+    let mut via: Vec<_> = order.iter().flat_map(points).collect();
     let goal = via.pop().unwrap_or_default();
     Request { via, goal, ..legs[0].clone() }
 }

@@ -1,6 +1,7 @@
 //! The `clearway` command: plans on map files, without ROS.
 
 mod bench;
+mod check;
 mod columns;
 mod console;
 mod itinerary;
@@ -9,6 +10,7 @@ mod output;
 mod picture;
 mod plan;
 mod queries;
+mod replay;
 mod roadmap;
 mod settings;
 mod site;
@@ -36,6 +38,10 @@ const CLOSED_PIPE: u8 = 141;
 enum Command {
     /// Plan on a map_server map
     Plan(Box<plan::Args>),
+    /// Find what keeps a robot from the places of a site, and time each trip
+    Check(Box<check::Args>),
+    /// Plan again from a snapshot, as it was or with a change
+    Replay(Box<replay::Args>),
     /// Write the road network of a map as GeoJSON, and draw it
     Roadmap(Box<roadmap::Args>),
     /// Time the grid search on a Moving AI benchmark
@@ -53,6 +59,8 @@ pub fn main() -> ExitCode {
     let mut out = BufWriter::new(io::stdout().lock());
     let succeeded = match Command::parse() {
         Command::Plan(args) => plan::run(&args, &mut out),
+        Command::Check(args) => check::run(&args, &mut out),
+        Command::Replay(args) => replay::run(&args, &mut out),
         Command::Roadmap(args) => roadmap::run(&args, &mut out),
         Command::Bench(args) => bench::run(&args, &mut out),
         Command::World(args) => world::run(&args, &mut out),

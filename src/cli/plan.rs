@@ -2,22 +2,20 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 
 use super::console::{progress_bar, tell};
 use super::itinerary::{self, Itinerary};
-use super::output::{Format, Outcome, Points, Printer};
-use super::picture::{self, ImageFile, Layer};
+use super::output::{Outcome, Printing};
+use super::picture::Drawing;
 use super::queries;
 use super::settings::Settings;
-use super::site::{Site, spare_the_inputs};
+use super::site::{Site, closures_in_force};
 use super::target::Target;
 use crate::io::RoadFiles;
-use crate::io::order::Address;
-use crate::map::Closures;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,21 +43,13 @@ pub struct Args {
     /// Plan each row of a table with the columns sx,sy,gx,gy, or start,goal for places
     #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["start", "goal", "via", "stop", "image"])]
     queries: Option<PathBuf>,
-    /// How to print a plan [default: text, or json with --queries]
-    #[arg(long, ignore_case = true, help_heading = "Output")]
-    format: Option<Format>,
-    /// Print only these points
-    #[arg(long, ignore_case = true, help_heading = "Output")]
-    points: Option<Points>,
-    /// Draw the plan in a .png or .svg file
-    #[arg(long, value_name = "FILE", value_parser = ImageFile::named, help_heading = "Output")]
-    image: Option<ImageFile>,
-    /// What to draw besides the map
-    #[arg(long, value_delimiter = ',', default_value = "inflation,path,profile", requires = "image")]
-    #[arg(ignore_case = true, help_heading = "Output")]
-    layers: Vec<Layer>,
+    /// Save all that the plan depends on, for `clearway replay`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["queries", "stop"], help_heading = "Output")]
+    snapshot: Option<PathBuf>,
     #[command(flatten)]
-    address: Address,
+    printing: Printing,
+    #[command(flatten)]
+    drawing: Drawing,
     #[command(flatten)]
     settings: Settings,
 }
@@ -68,7 +58,7 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let config = args.site.config(&args.settings)?;
     let files = RoadFiles::load(&config)?;
-    let mut requests = match &args.queries {
+    let requests = match &args.queries {
         Some(file) => queries::load(file, &files.places).with_context(|| file.display().to_string())?,
         None => args.itinerary.legs(
             args.start.as_ref().context("--start is needed")?,
@@ -76,9 +66,10 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
             &files.places,
         )?,
     };
-    if let Some(image) = &args.image {
-        spare_the_inputs("--image", &image.path, &args.site.map, &config)?;
-    }
+    args.site.spare_the_inputs(
+        [("--image", args.drawing.file()), ("--snapshot", args.snapshot.as_deref())],
+        &config,
+    )?;
     let mut closures = closures_in_force(&config.map.closures_file)?;
     let mut planner = args.site.planner(config, &files)?;
     for &id in &args.close_road {
@@ -94,32 +85,34 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         planner.prepare_roads();
     }
 
-    if args.quickest_order {
-        requests = itinerary::quickest(&mut planner, requests, args.goal.is_some())?;
-    }
+    let order = match args.quickest_order {
+        true => itinerary::quickest(&mut planner, &requests, args.goal.is_some())?,
+        false => (0..requests.len()).collect(),
+    };
     let tour = args.itinerary.is_tour().then(|| requests.clone());
-    let requests = tour.as_ref().map_or(requests, |legs| vec![itinerary::overall(legs)]);
+    let requests = tour.as_ref().map_or(requests, |legs| vec![itinerary::overall(legs, &order)]);
 
     let batch = args.queries.is_some();
-    let format = args.format.unwrap_or(if batch { Format::Json } else { Format::Text });
-    let mut printer = Printer::new(out, format, args.points, args.address.clone());
+    let mut printer = args.printing.printer(out, batch);
     // Results that scroll past on a terminal are their own progress.
     let show_bar = batch && !io::stdout().is_terminal();
     let bar = if show_bar { progress_bar(requests.len()) } else { ProgressBar::hidden() };
     let mut all_planned = true;
     for (number, request) in (1..).zip(&requests) {
         let began = Instant::now();
-        let result = match &tour {
-            Some(legs) => planner.plan_tour(legs),
-            None => planner.plan(request),
+        let (result, recording) = match (&tour, &args.snapshot) {
+            (Some(legs), _) => (itinerary::plan_tour(&mut planner, legs, &order), None),
+            (_, Some(_)) => {
+                planner.recording(|planner| planner.plan(request), |result| Some(result.as_ref()))
+            }
+            _ => (planner.plan(request), None),
         };
         let planning_time = began.elapsed().as_secs_f64();
+        recording.zip(args.snapshot.as_ref()).map_or(Ok(()), |(recording, file)| recording.save(file))?;
+        let result = result.map(|plan| planner.note_detour(plan));
         let outcome =
             Outcome { query: batch.then_some(number), request, places: &files.places, result, planning_time };
-        if let Some(image) = &args.image {
-            let scene = picture::draw(&mut planner, &outcome, &args.layers);
-            image.save(&scene)?;
-        }
+        args.drawing.save(&mut planner, &outcome)?;
         for remark in printer.print(&mut planner, &outcome)? {
             bar.suspend(|| tell(remark));
         }
@@ -127,12 +120,4 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         bar.inc(1);
     }
     Ok(all_planned && !printer.has_refused)
-}
-
-fn closures_in_force(file: &str) -> Result<Closures> {
-    let mut closures = if file.is_empty() { Closures::default() } else { Closures::load(file.as_ref())? };
-    for closure in closures.drop_expired(SystemTime::now()) {
-        tell(format!("closure {:?} has expired, and is left out", closure.name));
-    }
-    Ok(closures)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::console::tell;
 use super::picture::{self, ImageFile};
 use super::settings::Settings;
-use super::site::{Site, spare_the_inputs};
+use super::site::Site;
 use crate::config::Algorithm;
 use crate::io::RoadFiles;
 use crate::route::roads::NodeKind;
@@ -31,11 +31,8 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let mut config = args.site.config(&args.settings)?;
     config.search.algorithm = Algorithm::Roadmap;
-    for (option, file) in
-        [("--output", args.output.as_ref()), ("--image", args.image.as_ref().map(|image| &image.path))]
-    {
-        file.map_or(Ok(()), |file| spare_the_inputs(option, file, &args.site.map, &config))?;
-    }
+    let image = args.image.as_ref().map(|image| image.path.as_path());
+    args.site.spare_the_inputs([("--output", args.output.as_deref()), ("--image", image)], &config)?;
     let mut planner = args.site.planner(config.clone(), &RoadFiles::load(&config)?)?;
     let (network, is_drawn) = (planner.prepare_roads().network().clone(), !config.roadmap.file.is_empty());
 

@@ -46,7 +46,7 @@ impl Settings {
 }
 
 /// `NAME=VALUE`, or `NAME:=VALUE` as ROS spells it.
-fn assignment(text: &str) -> Result<(String, Value), &'static str> {
+pub fn assignment(text: &str) -> Result<(String, Value), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as robot.radius=0.3")?;
     Ok((name.trim_end_matches(':').trim().to_owned(), Value::Text(value.to_owned())))
 }

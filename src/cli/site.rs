@@ -1,7 +1,8 @@
-//! The map and the files that go with it, which `plan` and `roadmap` both take.
+//! The map and the files that go with it, which `plan`, `check` and `roadmap` take.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
@@ -9,7 +10,7 @@ use super::console::tell;
 use super::settings::Settings;
 use crate::config::{Algorithm, Config};
 use crate::io::RoadFiles;
-use crate::map::OccupancyGrid;
+use crate::map::{Closures, OccupancyGrid};
 use crate::planner::Planner;
 
 #[derive(clap::Args)]
@@ -45,9 +46,19 @@ impl Site {
         }
         Ok(planner)
     }
+
+    /// Refuses `outputs`, each with its option, that would overwrite one of the site's files.
+    pub fn spare_the_inputs<const N: usize>(
+        &self,
+        outputs: [(&str, Option<&Path>); N],
+        config: &Config,
+    ) -> Result<()> {
+        let mut given = outputs.into_iter().filter_map(|(option, file)| Some((option, file?)));
+        given.try_for_each(|(option, file)| spare_the_inputs(option, file, &self.map, config))
+    }
 }
 
-/// Closures come and go, and the node makes their file only at the first, so only `plan` reads it.
+/// Closures come and go, and the node makes their file only at the first, so it is read only for planning.
 pub fn without_closures(grid: Arc<OccupancyGrid>, config: Config, files: &RoadFiles) -> Result<Planner> {
     Ok(Planner::with_files(grid, config, files, &[])?)
 }
@@ -70,5 +81,14 @@ pub fn spare_the_inputs(option: &str, output: &Path, map: &Path, config: &Config
         spare(&OccupancyGrid::image_file(file)?, &format!("{name}'s own image"))?;
     }
     spare(config.map.places_file.as_ref(), "places file")?;
+    spare(config.map.closures_file.as_ref(), "closures file")?;
     spare(config.roadmap.file.as_ref(), "graph that is being read")
+}
+
+pub fn closures_in_force(file: &str) -> Result<Closures> {
+    let mut closures = if file.is_empty() { Closures::default() } else { Closures::load(file.as_ref())? };
+    for closure in closures.drop_expired(SystemTime::now()) {
+        tell(format!("closure {:?} has expired, and is left out", closure.name));
+    }
+    Ok(closures)
 }

@@ -22,6 +22,18 @@ impl Target {
             Ok(Self::Named(text.to_owned()))
         }
     }
+
+    pub fn resolve(&self, places: &Places) -> Result<Pose> {
+        match self {
+            Self::Pose(pose) => Ok(*pose),
+            Self::Named(name) if places.list().is_empty() => {
+                bail!(
+                    "{name:?} is not X,Y in finite numbers, such as 1.5,-2, and no --places file gives it as a name"
+                )
+            }
+            Self::Named(name) => Ok(places.named(name)?.pose),
+        }
+    }
 }
 
 /// `X,Y` or `X,Y,YAW`.
@@ -40,18 +52,10 @@ pub fn pose(text: &str) -> Result<Pose, String> {
 /// The request through these, in which a named place is never moved.
 pub fn request(start: &Target, via: &[Target], goal: &Target, places: &Places) -> Result<Request> {
     let mut exact = Vec::new();
-    let mut pose = |target: &Target| match target {
-        Target::Pose(pose) => Ok(*pose),
-        Target::Named(name) if places.list().is_empty() => {
-            bail!(
-                "{name:?} is not X,Y in finite numbers, such as 1.5,-2, and no --places file gives it as a name"
-            )
-        }
-        Target::Named(name) => {
-            let pose = places.named(name)?.pose;
-            exact.push(pose.position);
-            Ok(pose)
-        }
+    let mut pose = |target: &Target| {
+        let pose = target.resolve(places)?;
+        exact.extend(matches!(target, Target::Named(_)).then_some(pose.position));
+        anyhow::Ok(pose)
     };
     let (start, goal) = (pose(start)?, pose(goal)?);
     // A place's yaw is for standing there.

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use crate::model::Footprint;
 
 /// A parameter's value as files, the command line and ROS carry it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub enum Value {
     /// True or false.
     Bool(bool),

@@ -9,6 +9,8 @@ use crate::perceive::{Coverage, LocalMap, MEMORY, Velocity};
 
 /// A hit near the body is looked at again when it has moved this many metres.
 const FINEST: f64 = 0.004;
+/// A hit within this many metres of the body may be a part of it.
+const TOUCHING: f64 = 0.03;
 /// The floor is looked at every this many metres across the way of travel, and along it.
 const ACROSS: f64 = 0.02;
 const ALONG: f64 = 0.1;
@@ -18,7 +20,8 @@ const ALONG: f64 = 0.1;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum Hazard {
-    #[error("an obstacle is {gap:.2} m from its body")]
+    #[error("an obstacle is {gap:.2} m from its body{}",
+        if *gap < TOUCHING { "; if the lidar sees the robot itself, raise scan.min_range" } else { "" })]
     Obstacle { gap: f64 },
     #[error("an obstacle hides the floor that it would drive over")]
     Hidden,

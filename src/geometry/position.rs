@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{Add, AddAssign, Deref, DerefMut, Mul, Sub};
 
 use nalgebra::{Isometry2, Point2};
-use serde::{Serialize, Serializer, ser::SerializeStruct};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeStruct};
 
 use super::angle::Vector;
 
@@ -146,6 +146,17 @@ impl<Unit> Mul<Position<Unit>> for Isometry2<f64> {
 }
 
 /// As `x` and `y`, where nalgebra would write an array.
+impl<'de> Deserialize<'de> for Point {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Fields {
+            x: f64,
+            y: f64,
+        }
+        Fields::deserialize(deserializer).map(|Fields { x, y }| Self::new(x, y))
+    }
+}
+
 impl Serialize for Point {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Point", 2)?;

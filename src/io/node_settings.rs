@@ -40,6 +40,17 @@ parameters! {
         /// How long the robot takes to act on `speed_limit`, which is sent that much early.
         reaction_time: f64 = crate::runtime::Mission::REACTION_TIME, "s", 0.0..=10.0;
     }
+    /// Snapshots for `clearway replay`, which the node and the planner plugin keep.
+    snapshots: SnapshotsConfig {
+        /// Where they go. Unset, it is `clearway/snapshots` under `ROS_HOME`.
+        folder: String = String::new();
+        /// How many of failures are kept, and as many that were asked for. At 0 no failure is saved.
+        keep: i64 = 5, "", 0.0..=1000.0;
+        /// The most that those of either kind take on disk. The oldest go first.
+        max_megabytes: f64 = 50.0, "MB", 0.01..=10000.0;
+        /// Each time that this is set to true, the plugin saves its newest plan. The node has `~/save_snapshot`.
+        save_now: bool = false;
+    }
     /// The node beside a Nav2 stack.
     nav2: Nav2Config {
         /// Plan on Nav2's global costmap, and leave goals and driving to Nav2.

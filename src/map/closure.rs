@@ -15,7 +15,7 @@ const SPEEDS: RangeInclusive<f64> = 0.001..=50.0;
 const LAST_EXPIRY: Duration = Duration::from_secs(253_402_300_799);
 
 /// An area with a rule. One with no cost, speed limit or direction is shut.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Closure {
     /// What people call it.
     pub name: String,

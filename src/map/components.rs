@@ -69,6 +69,14 @@ impl Components {
         (!shut.has(cell)).then(|| Component(self.labels[index(self.local_of(shut, cell))]))
     }
 
+    pub fn tiles_of(&self, Component(label): Component) -> Vec<Tile> {
+        let holds = |&tile: &Tile| {
+            let count = usize::from(self.locals[tile].count);
+            count > 0 && self.labels[self.first_local[tile] as usize..][..count].contains(&label)
+        };
+        self.locals.tiling().tiles().filter(holds).collect()
+    }
+
     fn local_of(&self, shut: &BitGrid, cell: Cell) -> u16 {
         let locals = &self.locals[Tile::containing(cell)];
         let Some(&first) = locals.first_run_of_row.get((cell.y & 63) as usize) else { return 0 };

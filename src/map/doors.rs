@@ -20,6 +20,25 @@ const SUBDIVISIONS: i32 = 4;
 /// How far beyond the radius an obstacle can affect whether a cell is free, in cells.
 pub const INFLUENCE: i32 = 6;
 
+/// A door is sure to be found if it is this many cells wider than the robot needs.
+pub const DOOR_SLACK: f64 = FRAC_1_SQRT_2 / 2.0;
+/// The two sides of a gap lie in directions whose cosine is under this.
+const OPPOSITE: f64 = -0.7;
+
+/// The space between two blocked squares that face each other.
+#[derive(Clone, Copy, Debug)]
+pub struct Gap {
+    pub sides: [Cell; 2],
+    /// In cells.
+    pub width: f64,
+}
+
+impl Gap {
+    pub fn middle(&self) -> GridPoint {
+        self.sides[0].centre().midpoint(self.sides[1].centre())
+    }
+}
+
 /// A round robot among obstacles.
 #[derive(Clone, Copy)]
 pub struct Fit<'a> {
@@ -70,6 +89,20 @@ impl<'a> Fit<'a> {
         let sideways = (b - a).normalize().left();
         let detours = [0.1, -0.1, 0.25, -0.25, 0.5, -0.5].map(|offset| a.midpoint(b) + sideways * offset);
         detours.into_iter().find(|&via| keeps(a, via) && keeps(via, b))
+    }
+
+    /// The narrowest gap that `cell` is in the middle of, if it is in one.
+    pub fn gap_at(&self, cell: Cell) -> Option<Gap> {
+        let towards = |square: Aabb| (square, (square.centre() - cell.centre()).normalize());
+        let squares: Vec<_> = self.nearest_squares(cell).into_iter().map(towards).collect();
+        let pairs =
+            squares.iter().enumerate().flat_map(|(index, a)| squares[..index].iter().map(move |b| (a, b)));
+        let gaps = pairs.filter(|(a, b)| a.1.dot(&b.1) < OPPOSITE).map(|(&(a, _), &(b, _))| Gap {
+            sides: [a, b].map(|square| Cell::containing(square.centre())),
+            width: a.distance_squared_to_box(b).sqrt(),
+        });
+        let rank = |gap: &Gap| gap.width + 1e-3 * gap.middle().distance(cell.centre());
+        gaps.min_by(|a, b| rank(a).total_cmp(&rank(b)))
     }
 
     fn can_squeeze(&self, cell: Cell) -> bool {

@@ -124,6 +124,11 @@ impl PreparedMap {
         self.layers.lanes = Lanes::new(lanes, self.frame());
     }
 
+    /// Puts back the costs of a costmap's layers, which depend on the order in which its changes came.
+    pub(crate) fn set_layer_costs(&mut self, costs: &OccupancyGrid) {
+        self.replace_zones(|zones| &mut zones.layer_costs, Raster::of_mask(*self.frame(), costs));
+    }
+
     fn replace_zones(&mut self, layer: fn(&mut Zones) -> &mut Raster, new: Raster) -> Vec<Area> {
         let (was_flat, old) = (self.traversal_cost().is_flat(), layer(&mut self.layers.zones));
         let (changed, is_graded) = (old.differences(&new), old.is_graded() || new.is_graded());

@@ -10,8 +10,8 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::Cell;
-use super::bits::{BitGrid, runs};
-use super::tile::{TILE, Tile, Tiled};
+use super::bits::{BitGrid, pack, runs};
+use super::tile::{TILE, Tile, TileBits, Tiled};
 use crate::geometry::GridPoint;
 
 /// The farthest that a field can reach, in cells: beyond it, 4d² outgrows a `u16`.
@@ -78,6 +78,12 @@ impl Field {
                 Arc::new(across_rows(window, reach))
             }
         })
+    }
+
+    /// The cells of `tile` whose centres are under this many `cells` from a blocked square.
+    pub fn nearer_than(&self, tile: Tile, cells: f64) -> TileBits {
+        let least = raw_threshold(cells);
+        self.patch(tile).each_ref().map(|row| pack(row, |value| value < least))
     }
 
     pub fn patch(&self, tile: Tile) -> &Patch {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Line};
 
-use super::{Cell, Frame, PreparedMap};
+use super::Frame;
 use crate::geometry::{GridPoint, Point, Segment, Vector};
 
 /// A point belongs to the nearest lane that it sees within this many metres.
@@ -27,6 +27,7 @@ pub struct Lanes {
     pub list: Arc<[Lane]>,
     index: Arc<RTree<GeomWithData<Line<[f64; 2]>, u32>>>,
     pub has_one_way: bool,
+    resolution: f64,
 }
 
 impl Lanes {
@@ -39,12 +40,17 @@ impl Lanes {
         let ends = |line: &Line<[f64; 2]>| [line.from, line.to].map(|end| end.map(f64::to_bits));
         let ways: HashSet<_> = lines.iter().map(|line| ends(line.geom())).collect();
         let has_one_way = ways.iter().any(|&[from, to]| !ways.contains(&[to, from]));
-        Self { list, index: Arc::new(RTree::bulk_load(lines)), has_one_way }
+        Self { list, index: Arc::new(RTree::bulk_load(lines)), has_one_way, resolution: frame.resolution() }
     }
 
     /// The edge beside `point` that best suits `heading`, with the cosine between them.
-    pub fn at(&self, map: &PreparedMap, point: GridPoint, heading: Vector) -> Option<(u32, f64)> {
-        let (mut within, mut best) = (map.cells(REACH), None::<(u32, f64, bool)>);
+    pub fn at(
+        &self,
+        point: GridPoint,
+        heading: Vector,
+        sees: impl Fn(GridPoint) -> bool,
+    ) -> Option<(u32, f64)> {
+        let (mut within, mut best) = (REACH / self.resolution, None::<(u32, f64, bool)>);
         for (lane, squared) in self.index.nearest_neighbor_iter_with_distance_2([point.x, point.y]) {
             if squared > within * within {
                 break;
@@ -52,20 +58,11 @@ impl Lanes {
             let [from, to] = [lane.geom().from, lane.geom().to].map(|[x, y]| GridPoint::new(x, y));
             let (share, cosine) =
                 (Segment::new(from, to).project(point), (to - from).normalize().dot(&heading));
-            if best.is_none_or(|best| cosine > best.1 + AS_PARALLEL) && sees(map, point, from.lerp(to, share))
-            {
+            if best.is_none_or(|best| cosine > best.1 + AS_PARALLEL) && sees(from.lerp(to, share)) {
                 best = Some((lane.data, cosine, share > 0.0 && share < 1.0));
-                within = within.min(squared.sqrt() + map.cells(AS_NEAR));
+                within = within.min(squared.sqrt() + AS_NEAR / self.resolution);
             }
         }
         best.filter(|&(.., is_beside)| is_beside).map(|(edge, cosine, _)| (edge, cosine))
     }
-}
-
-/// Whether no wall of the map lies between. What scans show hides no lane.
-fn sees(map: &PreparedMap, from: GridPoint, to: GridPoint) -> bool {
-    let (parts, threshold) = ((2.0 * from.distance(to)).ceil(), map.inflation().occupied_threshold);
-    let mut cells = (0..parts as u32).map(|part| Cell::containing(from.lerp(to, f64::from(part) / parts)));
-    from.distance(to) <= map.obstacles().probe(from).bound()
-        || cells.all(|cell| map.layers().grid.get(cell).is_some_and(|value| value < threshold))
 }

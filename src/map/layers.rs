@@ -85,6 +85,24 @@ impl Layers {
         raster
     }
 
+    pub fn set_layer_costs(&mut self, mask: &OccupancyGrid) {
+        self.zones.layer_costs = Raster::of_mask(*self.frame(), mask);
+    }
+
+    /// The costs of a costmap's layers, as the cells of a mask.
+    pub fn layer_costs(&self) -> Vec<i8> {
+        let (width, height) = (
+            self.frame().width(),
+            if self.zones.layer_costs.is_graded() { self.frame().height() } else { 0 },
+        );
+        let mut costs = Vec::from_iter(
+            (0..height)
+                .flat_map(|y| (0..width).map(move |x| self.zones.layer_costs.at(Cell::new(x, y)) as i8)),
+        );
+        costs.resize(self.grid.data().len(), 0);
+        costs
+    }
+
     pub fn frame(&self) -> &Frame {
         self.grid.frame()
     }

@@ -28,6 +28,19 @@ impl Mask {
         mask
     }
 
+    /// A mask of the size of `like`, in which only `tiles` have free cells.
+    pub(crate) fn of_tiles(
+        like: &BitGrid,
+        tiles: impl IntoIterator<Item = Tile>,
+        shut: impl Fn(Tile) -> TileBits,
+    ) -> Self {
+        let mut mask = Self::shut(like.width(), like.height());
+        for tile in tiles {
+            mask.set_tile(tile, &shut(tile));
+        }
+        mask
+    }
+
     pub(crate) fn shut(width: i32, height: i32) -> Self {
         Self { rows: BitGrid::full(width, height), columns: BitGrid::full(height, width) }
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod abstract_graph;
 pub(crate) mod bits;
+mod blockers;
 mod body;
 mod closure;
 mod components;
@@ -41,6 +42,7 @@ pub use mask::Mask;
 pub use prepared::PreparedMap;
 pub(crate) use slow_zones::SlowZones;
 pub use speed_mask::SpeedMask;
+pub(crate) use unknown::ConnectivityThroughUnknown;
 pub(crate) use {explain::Explanation, obstacle_layer::Ray};
 
 pub(crate) use {
@@ -48,5 +50,6 @@ pub(crate) use {
     cost::TraversalCost, field::MAX_REACH, inflation::Inflation, layers::Layers, obstacle_layer::MarkedCell,
     obstacles::MOST_SHORTFALL, obstacles::Obstacles, obstacles::Probe, raster::KEEP_OUT, tile::Area,
 };
+pub(crate) use {doors::DOOR_SLACK, doors::Gap};
 pub(crate) use {history::History, obstacle_layer::Expired};
 pub(crate) use {lane_bounds::LaneBounds, rules::OVERSHOOT, rules::Rules};

@@ -89,6 +89,16 @@ impl ObstacleLayer {
         self.seen.keys().copied()
     }
 
+    /// The unknown cells that scans have shown to be empty.
+    pub fn cleared_cells(&self) -> impl Iterator<Item = Cell> {
+        let tiles = self.cleared.tiles.tiling().tiles().filter(|&tile| self.cleared.tile(tile).is_some());
+        tiles.flat_map(|tile| tile.area().cells()).filter(|&cell| self.cleared.has(cell))
+    }
+
+    pub fn restore_cleared(&mut self, cells: &[Cell]) {
+        cells.iter().for_each(|&cell| self.cleared.set(cell, true));
+    }
+
     /// Clears the marks and the unknown cells on `ray`, of a lidar if it `is_planar` and else of a cloud.
     pub fn clear_along(
         &mut self,

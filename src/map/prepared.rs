@@ -15,7 +15,7 @@ use super::layer_costs;
 use super::layers::Layers;
 use super::obstacles::Obstacles;
 use super::raster::Raster;
-use super::tile::{Area, for_each_tile};
+use super::tile::{Area, Tile, for_each_tile};
 use super::unknown::ConnectivityThroughUnknown;
 use super::{Cell, Frame, Mask};
 
@@ -67,6 +67,32 @@ impl PreparedMap {
         map.clock.lap("unknown");
         map.journal = Journal::new();
         map
+    }
+
+    /// A copy for a disc of `radius` cells that only tells what is passable and joined, and so is quick to change.
+    pub(crate) fn for_connectivity(&self, radius: f64) -> Self {
+        let inflation = Inflation {
+            radius,
+            narrow_penalty: 0.0,
+            zone_penalty: 0.0,
+            has_roads: false,
+            is_steered: false,
+            ..self.inflation
+        };
+        if radius == self.inflation.radius {
+            Self { inflation, through_unknown: None, body: Body::new(self.frame(), None), ..self.clone() }
+        } else {
+            Self::new(
+                self.layers.clone(),
+                Inflation { comfort: inflation.comfort.max(radius), ..inflation },
+                None,
+            )
+        }
+    }
+
+    /// The tiles that hold cells of `component`.
+    pub(crate) fn tiles_of(&self, component: Component) -> Vec<Tile> {
+        self.components.tiles_of(component)
     }
 
     /// The `old` costs of a costmap's layers, after a change within `areas`.

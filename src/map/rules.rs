@@ -3,7 +3,7 @@
 //! Searches and shaping ask what is allowed, which is strict. The finished path is checked with some tolerance,
 //! for what sampling and smoothing add.
 
-use super::{LaneBounds, PreparedMap};
+use super::{Cell, LaneBounds, PreparedMap};
 use crate::geometry::{Aabb, GridPoint, Vector};
 use crate::model::{Failure, OneWayRule};
 
@@ -123,9 +123,13 @@ impl<'a> Rules<'a> {
             && !layers.traffic_zones.iter().any(|zone| zone.bounds.overlaps(Aabb::spanning(a, b)))
     }
 
+    /// The edge of a user's network that `point` belongs to, with the cosine from that to `heading`.
+    pub fn lane_beside(&self, point: GridPoint, heading: Vector) -> Option<(u32, f64)> {
+        self.map.layers().lanes.at(point, heading, |foot| sees(self.map, point, foot))
+    }
+
     fn lane_at(&self, point: GridPoint, heading: Vector) -> Option<(u32, f64)> {
-        let lanes = &self.map.layers().lanes;
-        (self.has_one_way && lanes.has_one_way).then(|| lanes.at(self.map, point, heading))?
+        (self.has_one_way && self.map.layers().lanes.has_one_way).then(|| self.lane_beside(point, heading))?
     }
 
     /// The name of the zone at `point` that `heading` goes most against, with the cosine between them.
@@ -137,4 +141,12 @@ impl<'a> Rules<'a> {
         });
         against.min_by(|a, b| a.1.total_cmp(&b.1))
     }
+}
+
+/// Whether no wall of the map lies between. What scans show hides no lane.
+fn sees(map: &PreparedMap, from: GridPoint, to: GridPoint) -> bool {
+    let (parts, threshold) = ((2.0 * from.distance(to)).ceil(), map.inflation().occupied_threshold);
+    let mut cells = (0..parts as u32).map(|part| Cell::containing(from.lerp(to, f64::from(part) / parts)));
+    from.distance(to) <= map.obstacles().probe(from).bound()
+        || cells.all(|cell| map.layers().grid.get(cell).is_some_and(|value| value < threshold))
 }

@@ -1,12 +1,12 @@
 //! The map as it would be if unknown space were free, so that a failure can say when that would help.
 
-use super::Cell;
 use super::bits::{BitGrid, pack};
 use super::components::{Component, Components};
 use super::field::{Field, raw_threshold};
 use super::inflation::Inflation;
 use super::layers::Layers;
 use super::tile::Area;
+use super::{Cell, Mask};
 
 /// Connectivity with unknown cells taken as free. No path is ever planned on it.
 #[derive(Clone, Debug)]
@@ -36,6 +36,11 @@ impl ConnectivityThroughUnknown {
         let changed: Vec<_> =
             tiles.iter().zip(&shut).filter_map(|(&tile, bits)| self.shut.set_tile(tile, bits)).collect();
         self.components.refresh(&self.shut, &tiling.near(&changed, 0));
+    }
+
+    /// Where the robot would fit.
+    pub fn mask(&self) -> Mask {
+        Mask::of_tiles(&self.shut, self.shut.tiling().tiles(), |tile| self.shut.tile(tile))
     }
 
     /// The component of `cell`, if the robot would fit there.

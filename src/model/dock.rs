@@ -3,11 +3,11 @@
 use super::{Gear, Pose};
 use crate::geometry::{Planar, Point, Vector, wrapped};
 
-/// A goal within this many metres and radians of a dock is that dock.
-const SAME_POSE: f64 = 1e-6;
+/// A goal within this many metres and radians of a dock is that dock, so that 1.57 does for a right angle.
+const SAME_POSE: f64 = 2e-3;
 
 /// The straight that leads to a place along its heading.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Approach {
     /// In metres.
     pub length: f64,

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::blockage::{Blockage, Blocker, Cause};
 use crate::geometry::Point;
 
 /// The outcome of a request, as every output names it.
@@ -89,8 +90,9 @@ pub enum Failure {
     },
     /// The start has too little clearance, and no way out.
     #[error(
-        "the start {at} has {clearance:.3} m of room and needs {needed:.3} m, and no way out within \
-         {reach} m (start.escape_distance) avoids getting closer to an obstacle"
+        "the start {at} has {clearance:.3} m of room and needs {needed:.3} m{}, and no way out within \
+         {reach} m (start.escape_distance) avoids getting closer{cause}",
+        cause.because()
     )]
     StartOccupied {
         /// Where.
@@ -101,11 +103,14 @@ pub enum Failure {
         needed: f64,
         /// The longest way out allowed, in metres.
         reach: f64,
+        /// What is in the way.
+        cause: Cause,
     },
     /// The goal or a via point has too little clearance, and cannot be moved.
     #[error(
-        "{end} {at} has {clearance:.3} m of room and needs {needed:.3} m, and no point within \
-         {tolerance} m (goal.tolerance; 0 for a named place) has enough"
+        "{end} {at} has {clearance:.3} m of room and needs {needed:.3} m{}, and {}{cause}",
+        cause.because(),
+        no_room(*tolerance, *has_room_beyond_wall)
     )]
     GoalOccupied {
         /// Which end.
@@ -118,26 +123,17 @@ pub enum Failure {
         needed: f64,
         /// How many metres it might have moved.
         tolerance: f64,
-    },
-    /// An end would do if unknown space were free.
-    #[error("{end} {at} is in or too near unknown space; set map.allow_unknown to true to plan there")]
-    InUnknown {
-        /// Which end.
-        end: End,
-        /// Where.
-        at: Point,
-    },
-    /// An end would do but for a zone.
-    #[error("{end} {at} is in or too near a keep-out zone or a closure")]
-    InZone {
-        /// Which end.
-        end: End,
-        /// Where.
-        at: Point,
+        /// Whether a point within those has room, but is across an obstacle.
+        has_room_beyond_wall: bool,
+        /// What is in the way.
+        cause: Cause,
     },
     /// The robot does not fit on a dock's straight, or at its entry.
-    #[error("the approach of {dock:?} has {clearance:.3} m of room at {at} and needs {needed:.3} m{}",
-        if *is_entry { ", since robot.safety_margin applies where it begins" } else { "" })]
+    #[error(
+        "the approach of {dock:?} has {clearance:.3} m of room at {at} and needs {needed:.3} m{}{}",
+        cause.because_unless(&Blocker::Wall),
+        if *is_entry { "; robot.safety_margin applies where it begins" } else { "" }
+    )]
     ApproachOccupied {
         /// The place's name.
         dock: String,
@@ -149,6 +145,8 @@ pub enum Failure {
         needed: f64,
         /// Whether that is where the straight begins.
         is_entry: bool,
+        /// What is in the way.
+        cause: Cause,
     },
     /// A dock is entered backwards, which this robot cannot do.
     #[error(
@@ -160,8 +158,8 @@ pub enum Failure {
     },
     /// Every way is too narrow. This is proved, where [`CannotManoeuvre`](Self::CannotManoeuvre) is not.
     #[error(
-        "no way to {end} {at} is wide enough: the robot needs {width:.3} m \
-         (its width, and robot.safety_margin on each side)"
+        "{end} {at} cannot be reached: {}{cause}",
+        cause.0.as_ref().map_or_else(|| format!("no way is {width:.3} m wide"), |it| it.cutting_off(*width))
     )]
     NoPath {
         /// Which end.
@@ -170,16 +168,10 @@ pub enum Failure {
         at: Point,
         /// The width that the robot needs, in metres.
         width: f64,
-    },
-    /// Every way that is wide enough crosses unknown space.
-    #[error(
-        "the only way to {end} {at} leads through unknown space; set map.allow_unknown to true to use it"
-    )]
-    OnlyThroughUnknown {
-        /// Which end.
-        end: End,
-        /// Where.
-        at: Point,
+        /// A point of the floor that the robot is on, and one of the floor that it cannot get to.
+        between: [Point; 2],
+        /// What is in the way.
+        cause: Cause,
     },
     /// Every way breaks a one-way rule.
     #[error("no way keeps to the one-way rules: the shortest runs against {rule} at {at}")]
@@ -191,14 +183,16 @@ pub enum Failure {
     },
     /// The lanes of a user's network do not lead there.
     #[error(
-        "the lanes of the route graph offer no route from {from} to {to}; \
-         roadmap.allow_free_driving would let the robot leave them"
+        "the lanes of the route graph offer no route from {from} to {to}{}{cause}",
+        cause.because_unless(&Blocker::Lane)
     )]
     NoLaneRoute {
         /// Where the leg begins.
         from: Point,
         /// Where it ends.
         to: Point,
+        /// What is in the way.
+        cause: Cause,
     },
     /// The robot cannot keep to the lanes of a user's network.
     #[error("near {at} the robot would have to stray over {limit} m from its lane (roadmap.lane_distance)")]
@@ -240,9 +234,10 @@ pub enum Failure {
     },
     /// A way is wide enough, but the finest search for a manoeuvre along any has been exhausted.
     #[error(
-        "on the way to {end}, the robot has no room to manoeuvre near {at}: the way is wide enough, but the \
-         finest search, in steps down to {step:.3} m, was exhausted{}",
-        limits(*radius, *can_reverse)
+        "on the way to {end}, the robot has no room to manoeuvre near {at}{}: the way is wide enough, but the \
+         finest search, in steps down to {step:.3} m, was exhausted{}{cause}",
+        cause.because_unless(&Blocker::Wall),
+        if *radius > 0.0 { format!("; robot.min_turning_radius is {radius} m") } else { String::new() }
     )]
     CannotManoeuvre {
         /// Which end.
@@ -253,8 +248,8 @@ pub enum Failure {
         step: f64,
         /// The robot's turning radius, in metres.
         radius: f64,
-        /// Whether it may back up.
-        can_reverse: bool,
+        /// What is in the way.
+        cause: Cause,
     },
     /// The path is too long for its spacing.
     #[error("the path would need over {limit} waypoints; raise path.spacing")]
@@ -267,12 +262,6 @@ pub enum Failure {
     SearchTooLarge {
         /// The limit.
         limit: usize,
-    },
-    /// A scanned obstacle stands on the last plan, and there is no other.
-    #[error("something that the map lacks blocks the way at {at}, and no other way is wide enough")]
-    Obstructed {
-        /// Where.
-        at: Point,
     },
     /// The only other way is a detour that takes longer than a wait is likely to.
     #[error("waiting for someone at {at} to move on, since the detour takes {extra:.0} s longer")]
@@ -307,12 +296,34 @@ pub enum Failure {
     },
 }
 
-fn limits(radius: f64, can_reverse: bool) -> String {
-    let turning = (radius > 0.0).then(|| format!("; robot.min_turning_radius is {radius} m"));
-    turning.unwrap_or_default() + if can_reverse { "" } else { "; robot.allow_reverse would let it back up" }
+fn no_room(tolerance: f64, has_room_beyond_wall: bool) -> String {
+    match tolerance {
+        0.0 => "it may not be moved, being a named place or having a goal.tolerance of 0".into(),
+        _ if has_room_beyond_wall => "the nearest room is beyond a wall".into(),
+        _ => format!("no point within {tolerance} m (goal.tolerance) has enough"),
+    }
 }
 
 impl Failure {
+    /// What is in the way, and where, if anything is.
+    pub fn blockage(&self) -> Option<Blockage> {
+        match self {
+            Self::StartOccupied { cause, .. }
+            | Self::GoalOccupied { cause, .. }
+            | Self::ApproachOccupied { cause, .. }
+            | Self::NoPath { cause, .. }
+            | Self::NoLaneRoute { cause, .. }
+            | Self::CannotManoeuvre { cause, .. } => cause.0.as_deref().cloned(),
+            Self::WrongWay { at, rule: OneWayRule::Zone(name) } => {
+                Some(Blockage::new(Blocker::Closure(name.clone()), *at))
+            }
+            Self::WrongWay { at, .. } | Self::OffLane { at, .. } => Some(Blockage::new(Blocker::Lane, *at)),
+            Self::Waiting { at, .. } => Some(Blockage::new(Blocker::Obstacle, *at)),
+            Self::OnTour { cause, .. } => cause.blockage(),
+            _ => None,
+        }
+    }
+
     /// The fixed name that outputs give this failure. A via point counts as a goal.
     pub fn status(&self) -> Status {
         match self {
@@ -320,13 +331,9 @@ impl Failure {
                 Status::StartOutsideMap
             }
             Self::OutsideMap { .. } | Self::NotFinite { .. } => Status::GoalOutsideMap,
-            Self::StartOccupied { .. } | Self::InUnknown { end: End::Start, .. } => Status::StartOccupied,
-            Self::GoalOccupied { .. }
-            | Self::InUnknown { .. }
-            | Self::InZone { .. }
-            | Self::ApproachOccupied { .. } => Status::GoalOccupied,
+            Self::StartOccupied { .. } => Status::StartOccupied,
+            Self::GoalOccupied { .. } | Self::ApproachOccupied { .. } => Status::GoalOccupied,
             Self::NoPath { .. }
-            | Self::OnlyThroughUnknown { .. }
             | Self::WrongWay { .. }
             | Self::NoLaneRoute { .. }
             | Self::OffLane { .. }
@@ -334,7 +341,6 @@ impl Failure {
             | Self::TooSharp { .. }
             | Self::CannotManoeuvre { .. }
             | Self::CannotBackIn { .. }
-            | Self::Obstructed { .. }
             | Self::Waiting { .. }
             | Self::NoProgress { .. }
             | Self::Unprepared { .. }

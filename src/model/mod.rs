@@ -1,5 +1,6 @@
 //! What is asked of the planner, and what it answers.
 
+mod blockage;
 mod budget;
 mod dock;
 mod failure;
@@ -12,6 +13,7 @@ mod request;
 mod step;
 mod stopwatch;
 
+pub use blockage::{Advice, Blockage, Blocker, Cause, Detour, Pinch};
 pub use dock::Approach;
 pub use failure::{End, Failure, OneWayRule, Status};
 pub use footprint::{Footprint, FootprintError};

@@ -1,7 +1,8 @@
 //! What a plan says, in SI units in the map frame.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::blockage::Detour;
 use super::step::{Milestone, Step};
 use crate::geometry::{Point, wrapped};
 
@@ -17,6 +18,8 @@ pub struct Path {
     pub duration: f64,
     /// A lower bound on the distance to any obstacle, over the whole path.
     pub min_clearance: f64,
+    /// How far the start lies beside the dock's straight on which the path begins; otherwise 0.
+    pub start_offset: f64,
     /// How far the goal had to move; 0 when it did not.
     pub goal_offset: f64,
     /// The farthest that a via point had to move.
@@ -29,6 +32,9 @@ pub struct Path {
     pub escape_length: f64,
     /// The robot may not back up, and cannot drive away from the goal.
     pub is_dead_end: bool,
+    /// There if [`Planner::note_detour`](crate::Planner::note_detour) has found one.
+    #[serde(skip)]
+    pub detour: Option<Detour>,
     /// Stages whose output was refused, so that their input was used.
     pub fallbacks: Vec<Stage>,
     /// The route in steps, when it follows a road network.
@@ -50,6 +56,9 @@ impl Path {
             let length = self.escape_length;
             notes.push(format!("the start is too close to an obstacle: the first {length:.2} m lead out"));
         }
+        if self.start_offset > 0.0 {
+            notes.push(format!("the start moved {:.3} m, onto a dock's straight", self.start_offset));
+        }
         if self.goal_offset > 0.0 {
             notes.push(format!(
                 "the goal moved {:.3} m to keep its distance, or to spare a loop",
@@ -58,13 +67,15 @@ impl Path {
         }
         if self.via_offset > 0.0 {
             notes.push(format!(
-                "a via point moved {:.3} m to keep its distance, or to spare a manoeuvre",
+                "a via point{} moved {:.3} m to keep its distance, or to spare a manoeuvre",
+                if self.stops.is_empty() { "" } else { " or stop" },
                 self.via_offset
             ));
         }
         if self.is_dead_end {
             notes.push("the goal is a dead end: without reversing, the robot cannot leave it".into());
         }
+        notes.extend(self.detour.as_ref().map(Detour::to_string));
         notes.extend(self.fallbacks.iter().map(|stage| match stage {
             Stage::Roadmap => "the road network has no route, so this one leaves its lanes".to_owned(),
             _ => format!("the {stage} stage fell back to its input"),
@@ -121,14 +132,20 @@ pub struct KeyPoint {
 }
 
 /// Which way the robot drives. Outputs give it as 1 or -1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(into = "i8")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(from = "i8", into = "i8")]
 pub enum Gear {
     /// The way that it faces.
     #[default]
     Forward = 1,
     /// Backing up.
     Reverse = -1,
+}
+
+impl From<i8> for Gear {
+    fn from(sign: i8) -> Self {
+        if sign < 0 { Self::Reverse } else { Self::Forward }
+    }
 }
 
 impl From<Gear> for i8 {

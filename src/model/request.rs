@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::geometry::Point;
 
 /// A position and, where it matters, a heading.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Pose {
     /// Where the robot's base is.
     pub position: Point,
@@ -33,7 +33,7 @@ impl From<Point> for Pose {
 }
 
 /// One planning job.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
 pub struct Request {
     /// Where the robot stands.
     pub start: Pose,
@@ -52,6 +52,7 @@ pub struct Request {
     /// Takes the place of `goal.tolerance`, in metres. More than 10 counts as 10.
     pub tolerance: Option<f64>,
     /// Keep a clone to stop the job from another thread.
+    #[serde(skip)]
     pub cancel: Cancel,
 }
 

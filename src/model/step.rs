@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::operation::ScheduledOperation;
 
 /// One road, and what to do at its end. Shown, it reads "follow road 17 for 120 m, turn left at junction 3".
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Step {
     /// The road's id.
     pub road: u32,
@@ -37,10 +37,11 @@ pub struct Milestone {
 }
 
 /// What to do at the end of a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 pub enum Direction {
     /// Go straight on.
+    #[default]
     Straight,
     /// Turn left.
     Left,

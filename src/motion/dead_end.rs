@@ -19,8 +19,8 @@ const STEP: f64 = 0.2;
 const HEADING_BIN: f64 = TAU / 32.0;
 /// A robot that can reach more poses than this is taken to be free.
 const MOST_POSES: usize = 4000;
-/// The share of the time left that the question may take. The plan stands without an answer.
-const TIME_SHARE: f64 = 0.1;
+/// The question may take this many checks of the budget. The plan stands without an answer.
+const MOST_WORK: u64 = 1000;
 
 /// `path`, with [`Path::is_dead_end`] filled in.
 pub fn note_dead_end(
@@ -31,7 +31,7 @@ pub fn note_dead_end(
 ) -> Result<Path, Failure> {
     if config.heading_matters() && !config.may_reverse() {
         let is_trapped =
-            is_trapped(&MotionModel::new(map, config), &path.waypoints, &budget.share(TIME_SHARE));
+            is_trapped(&MotionModel::new(map, config), &path.waypoints, &budget.at_most(MOST_WORK));
         path.is_dead_end = is_trapped.unwrap_or(false);
     }
     budget.check().map(|()| path)

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use ordered_float::OrderedFloat;
 
-use super::end_pose::{EndPose, poses_at};
+use super::end_pose::{Departure, EndPose, poses_at};
 use super::motion_model::MotionModel;
 use super::primitive::Primitive;
 use super::refine::sample;
@@ -13,13 +13,6 @@ use crate::certify::WayOut;
 use crate::geometry::GridPose;
 use crate::model::{Budget, Failure, Request};
 use crate::search::endpoints::stuck;
-
-#[derive(Clone, Debug)]
-pub struct Departure {
-    pub pose: EndPose,
-    /// The poses before it: a way out, a run-out, or none.
-    pub way_out: Vec<GridPose>,
-}
 
 /// At least one departure, the cheapest first.
 pub fn departures(
@@ -51,7 +44,7 @@ pub fn departures(
     found.sort_by(|a, b| a.pose.cost.total_cmp(&b.pose.cost));
     if found.is_empty() {
         let clearance = best.map_or(0.0, |best| map.metres(rule(best).from_all));
-        return Err(stuck(map, start.position, clearance, model.config));
+        return Err(stuck(start.position, clearance, model.config));
     }
     Ok(found)
 }

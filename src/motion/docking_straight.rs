@@ -7,7 +7,7 @@ use super::primitive::Primitive;
 use crate::geometry::GridPose;
 
 /// These metres of straight are offered, as far as they are wanted. So asking for more never gives less.
-const STRAIGHTS: [f64; 8] = [0.5, 1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0];
+const STRAIGHTS: [f64; 9] = [0.3, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0];
 /// What each missing metre costs, and what more if the round robot's path has found room for it.
 const SHORTFALL_COST: f64 = 1.5;
 const LOSS_COST: f64 = 8.0;

@@ -23,6 +23,14 @@ pub struct EndPose {
     pub is_passed: bool,
 }
 
+/// A pose from which a body may set off.
+#[derive(Clone, Debug)]
+pub struct Departure {
+    pub pose: EndPose,
+    /// The poses before it: a way out, a run-out, or none.
+    pub way_out: Vec<GridPose>,
+}
+
 impl EndPose {
     /// The robot stands at `pose`, or there in any heading unless `is_fixed`.
     pub fn standing(model: &MotionModel, pose: GridPose, is_fixed: bool) -> Self {

@@ -25,6 +25,8 @@ const CROWDING: f64 = 1.0;
 const BLOCKED_CROWDING: f64 = 0.3;
 /// After a short primitive, the next ones are tried this many levels longer.
 const REGROWTH: i8 = 2;
+/// A body turns by up to this many radians to line up with a wall.
+const MOST_LINING_UP: f64 = 0.5;
 /// An analytic expansion is tried from every this many nodes.
 const ANALYTIC_INTERVAL: usize = 4;
 /// It goes to targets within this many manoeuvre lengths.
@@ -176,11 +178,31 @@ impl<'a> HybridAStar<'a> {
             self.offer(node, next, level);
         }
         if room < COARSEST {
-            for next in self.lattice.threading(self.model, at.pose, level) {
-                self.offer(node, next, level);
-            }
+            self.thread(node);
         }
         Some(())
+    }
+
+    /// Lines up with the nearest wall, and offers a long straight into new ground. Step by step, a gap that is
+    /// hardly wider than the body is hit only by luck, since the few poses in line with it are crowded out.
+    fn thread(&mut self, parent: u32) {
+        let (model, from) = (self.model, self.nodes[parent as usize]);
+        let turn = Some(model.turn_along_wall(from.at.pose))
+            .filter(|turn| turn.abs() < MOST_LINING_UP)
+            .unwrap_or(0.0);
+        for straight in model.straights(model.manoeuvre_length()) {
+            let length = (turn.abs() * model.radius).max(self.lattice.step(0)).copysign(straight.length);
+            let arc = Primitive { length, turn };
+            let beyond = self.lattice.bin(straight.after(arc.after(from.at.pose)), COARSEST);
+            if self.open.expanded_in(&beyond).is_empty()
+                && !model.is_plainly_blocked(from.at.pose, [arc, straight])
+                && let Some((at, penalty)) = model.roll_out(from.at, [arc])
+            {
+                let cost = from.cost + model.cost(from.last, arc) + penalty;
+                self.nodes.push(Node { at, cost, last: arc, parent: Some(parent), ..from });
+                self.offer(self.nodes.len() as u32 - 1, straight, self.coarsest);
+            }
+        }
     }
 
     /// Takes nodes from the open list until one is new and can be reached.

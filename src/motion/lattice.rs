@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use super::end_pose::HEADINGS;
 use super::motion_model::MotionModel;
 use super::primitive::Primitive;
-use crate::geometry::{GridPose, Planar, Vector};
+use crate::geometry::GridPose;
 
 pub const FINEST: i8 = -4;
 pub const COARSEST: i8 = 2;
@@ -15,8 +15,6 @@ const UNIT: f64 = 0.2;
 const LEAST_UNIT: f64 = 0.8;
 /// A primitive is this many bins long, so that it leaves its own.
 const STEP: f64 = 1.5;
-/// A body within this many radians of a wall is parallel to it.
-const PARALLEL: f64 = 2e-3;
 
 /// A box of position and heading.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -73,26 +71,5 @@ impl Lattice {
         let count = if hard > 1.8 * slight { 5 } else { 3 };
         let turns = [0.0, hard, -hard, slight, -slight].into_iter().take(count);
         model.primitives(self.step(level), turns, self.bin_size(level).1)
-    }
-
-    /// Primitives for a gap that is hardly wider than the body, which the others would hit only by luck: arcs of
-    /// `level` that end parallel to the nearest wall, and long straights that get through in one go.
-    pub fn threading<'a>(
-        self,
-        model: MotionModel<'a>,
-        pose: GridPose,
-        level: i8,
-    ) -> impl Iterator<Item = Primitive> + use<'a> {
-        let (incentre, obstacles) = (model.map.body().incentre(pose), model.map.obstacles());
-        let slope =
-            |way: Vector| obstacles.probe(incentre + way).squared - obstacles.probe(incentre - way).squared;
-        let turn = -(slope(pose.facing()) / slope(pose.facing().left())).atan();
-        let is_steerable = (PARALLEL..self.step(level) / model.radius).contains(&turn.abs());
-        let aligning = model
-            .straights(self.step(level))
-            .filter(move |_| is_steerable)
-            .map(move |straight| Primitive { turn, ..straight });
-        let through = model.straights(model.manoeuvre_length());
-        aligning.chain(through.filter(move |&straight| !model.is_plainly_blocked(pose, [straight])))
     }
 }

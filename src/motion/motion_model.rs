@@ -6,7 +6,7 @@ use super::reeds_shepp::three_arcs;
 use super::sweep::keeps_clear;
 use crate::certify::keeps_turning_radius;
 use crate::config::Config;
-use crate::geometry::{GridPoint, GridPose, Vector};
+use crate::geometry::{GridPoint, GridPose, Planar, Vector};
 use crate::map::{Cell, PoseProbe, PreparedMap, Rules, TraversalCost};
 
 /// Metres kept beyond the promise, for what sampling and smoothing may cut off.
@@ -244,6 +244,14 @@ impl<'a> MotionModel<'a> {
                 body.plainly_lacks(obstacles, from, self.needed)
             })
         })
+    }
+
+    /// The least turn that sets the body parallel to the nearest obstacle; NaN where the field is level.
+    pub fn turn_along_wall(&self, pose: GridPose) -> f64 {
+        let (incentre, obstacles) = (self.map.body().incentre(pose), self.map.obstacles());
+        let slope =
+            |way: Vector| obstacles.probe(incentre + way).squared - obstacles.probe(incentre - way).squared;
+        -(slope(pose.facing()) / slope(pose.facing().left())).atan()
     }
 
     pub fn traversal_cost(&self, pose: GridPose) -> f64 {

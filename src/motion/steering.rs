@@ -1,9 +1,9 @@
 //! From a request to the poses of a body: its ends first, and then each leg with its repairs.
 
 use super::arrival::Arrival;
-use super::departure::{Departure, departures};
+use super::departure::departures;
 use super::docking_straight::offer_straights;
-use super::end_pose::EndPose;
+use super::end_pose::{Departure, EndPose};
 use super::lattice::{FINEST, Lattice};
 use super::local_repair::{Trapped, repair};
 use super::motion_model::MotionModel;
@@ -287,7 +287,7 @@ impl<'a> Steering<'a> {
             at,
             step: self.model.map.metres(Lattice::new(&self.model).step(FINEST)),
             radius: robot.min_turning_radius,
-            can_reverse: robot.allow_reverse,
+            cause: Default::default(),
         }
     }
 }

@@ -2,13 +2,13 @@
 //!
 //! Most take a few plain moves. A long body beside a wall must edge out instead: steering away swings its
 //! tail in, so it can steer only as hard as the room that it has gained allows, and that starts at nothing.
+//! With no room to drive on, it shunts to and fro.
 
 use std::f64::consts::TAU;
 
 use rustc_hash::FxHashSet;
 
-use super::departure::Departure;
-use super::end_pose::EndPose;
+use super::end_pose::{Departure, EndPose};
 use super::motion_model::MotionModel;
 use super::primitive::Primitive;
 use super::refine::along;
@@ -35,6 +35,10 @@ const EDGING_TO_GO: f64 = 8.0;
 const MOST_EDGING: usize = 1500;
 /// It is also tried if the plain ways cost over this many metres.
 const AWKWARD: f64 = 4.0;
+/// Shunting takes the same steps. It counts this many metres to go while it has gained nothing,
+const SHUNTING_TO_GO: f64 = 12.0;
+/// and gives up after this many expansions.
+const MOST_SHUNTING: usize = 4000;
 /// The search ends with this many ways.
 const ENOUGH_WAYS: usize = 6;
 /// It also ends at ways that cost this many metres more than the first.
@@ -56,13 +60,15 @@ pub fn ways_out(
     if !found.iter().any(will_do) {
         found.extend(edging.run(budget)?);
     }
-    Ok(found)
+    let shunting = Search::new(model, start, trail, Style::Shunting);
+    if found.is_empty() && shunting.is_hemmed_in() { shunting.run(budget) } else { Ok(found) }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     Plain,
     Edging,
+    Shunting,
 }
 
 #[derive(Clone, Copy)]
@@ -101,8 +107,7 @@ impl<'a> Search<'a> {
         let (mut found, mut bound) = (Vec::new(), f64::INFINITY);
         while let Some((priority, index)) = self.open.pop() {
             budget.check()?;
-            let is_spent = self.style == Style::Edging && self.closed.len() > MOST_EDGING;
-            if found.len() == ENOUGH_WAYS || priority > bound || is_spent {
+            if found.len() == ENOUGH_WAYS || priority > bound || self.is_spent() {
                 break;
             }
             // Proving a sweep with no room to spare is slow, so it is put off until now.
@@ -125,7 +130,7 @@ impl<'a> Search<'a> {
         let (model, map, from) = (self.model, self.model.map, self.nodes[index]);
         let (steering, most_halvings) = match self.style {
             Style::Plain => (&PLAIN_STEERING[..], 0),
-            Style::Edging => (&EDGING_STEERING[..], MOST_HALVINGS),
+            Style::Edging | Style::Shunting => (&EDGING_STEERING[..], MOST_HALVINGS),
         };
         let full_lock = map.cells(STEP) / model.radius;
         let turns = steering.iter().flat_map(|share| [share * full_lock, -share * full_lock]).chain([0.0]);
@@ -147,12 +152,37 @@ impl<'a> Search<'a> {
         }
     }
 
+    fn is_spent(&self) -> bool {
+        match self.style {
+            Style::Plain => false,
+            Style::Edging => self.closed.len() > MOST_EDGING,
+            Style::Shunting => self.closed.len() > MOST_SHUNTING,
+        }
+    }
+
+    /// Whether something stands in the way of a long straight from the start, in each gear.
+    fn is_hemmed_in(&self) -> bool {
+        let (model, start) = (self.model, self.nodes[0].pose);
+        model.straights(model.map.cells(model.config.start.escape_distance)).all(|straight| {
+            [0.25, 0.5, 1.0].iter().any(|&share| self.clearance(straight.part(share).after(start)).is_none())
+        })
+    }
+
+    fn to_go(&self, node: &Node, clearance: f64) -> f64 {
+        let needed = self.model.needed;
+        match self.style {
+            Style::Plain => 0.0,
+            Style::Edging => self.edging_to_go(node, clearance),
+            Style::Shunting => {
+                self.model.map.cells(SHUNTING_TO_GO) * (needed - clearance)
+                    / (needed - self.rule.from_all).max(1e-9)
+            }
+        }
+    }
+
     /// Edging out prefers the node that would gain most by driving straight on for as long as it may. Going by
     /// its `clearance` alone would never spend any on steering.
-    fn to_go(&self, node: &Node, clearance: f64) -> f64 {
-        if self.style == Style::Plain {
-            return 0.0;
-        }
+    fn edging_to_go(&self, node: &Node, clearance: f64) -> f64 {
         let (model, map) = (self.model, self.model.map);
         let left = map.cells(model.config.start.escape_distance) - node.travel;
         let ahead = Primitive::straight(left.copysign(node.last.length)).after(node.pose);
@@ -193,7 +223,7 @@ impl<'a> Search<'a> {
         let linear = [ahead / STEP * 1.5, aside / STEP * 1.5, turn / SPIN];
         let [x, y, heading] = match self.style {
             Style::Plain => linear,
-            Style::Edging => {
+            Style::Edging | Style::Shunting => {
                 let logarithmic = |value: f64| 2.0 * (value / FINEST_OFFSET).asinh();
                 let scale = f64::from(1 << node.halvings);
                 [linear[0], linear[1] + logarithmic(aside), linear[2] + logarithmic(turn)]

@@ -102,7 +102,13 @@ impl PlannerPlugin {
 
     /// Sets all of `changes`, or none.
     pub fn set_parameters(&self, changes: &Parameters) -> Result<(), String> {
-        self.with(|state| state.configure(state.tiers.with(changes, Role::Planner)?))
+        self.with(|state| {
+            state.configure(state.tiers.with(changes, Role::Planner)?)?;
+            if changes.flag("snapshots.save_now", false)? {
+                state.host.save_snapshot();
+            }
+            Ok(())
+        })
     }
 
     /// Takes the top speed and the turning radius from the parameters of controller_server.

@@ -1,12 +1,13 @@
 //! The planner plugin as a host of the runtime. Its changes are made on the spot, and its plans by their callers.
 
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::costmap::Watchdog;
 use super::settings::Note;
 use crate::config::Config;
-use crate::io::{ClosureFile, NodeSettings, RoadFiles, check_masks};
+use crate::io::{ClosureFile, NodeSettings, RoadFiles, SnapshotKeeper, check_masks};
 use crate::map::{Closure, OccupancyGrid};
 use crate::model::{Pose, Request};
 use crate::planner::Planner;
@@ -169,6 +170,9 @@ pub struct PlannerHost {
     /// Why the newest parameters were refused.
     refusal: Option<String>,
     closure_fault: Option<String>,
+    snapshots: SnapshotKeeper,
+    /// What their thread has to say, since only the host's may log.
+    snapshot_notes: Arc<Mutex<Vec<Note>>>,
     output: Box<dyn Fn(PlannerOutput) + Send>,
 }
 
@@ -185,6 +189,8 @@ impl PlannerHost {
             files,
             refusal: None,
             closure_fault: None,
+            snapshots: SnapshotKeeper::default(),
+            snapshot_notes: Arc::default(),
             output,
         }
     }
@@ -206,6 +212,8 @@ impl PlannerHost {
 
     /// Does all that there is to do, apart from planning.
     pub fn settle(&mut self) {
+        let notes = std::mem::take(&mut *self.snapshot_notes.lock().unwrap_or_else(PoisonError::into_inner));
+        notes.into_iter().for_each(|note| self.log(note));
         loop {
             self.runtime.dispatch(&self.context);
             let effects = self.runtime.take_effects();
@@ -213,6 +221,20 @@ impl PlannerHost {
                 return;
             }
             effects.into_iter().for_each(|effect| self.carry_out(effect));
+        }
+    }
+
+    /// Saves the newest plan or failure.
+    pub fn save_snapshot(&mut self) {
+        let report = self.snapshot_report();
+        self.snapshots.save(self.runtime.recording(), &self.context.settings.snapshots, report);
+    }
+
+    fn snapshot_report(&self) -> impl FnOnce(Result<PathBuf, String>) + use<> {
+        let notes = self.snapshot_notes.clone();
+        move |outcome| {
+            let note = SnapshotKeeper::describe(outcome).map_or_else(Note::Warn, Note::Inform);
+            notes.lock().unwrap_or_else(PoisonError::into_inner).push(note);
         }
     }
 
@@ -225,6 +247,10 @@ impl PlannerHost {
                 self.ready = Some((pending, request, snapshot))
             }
             Effect::Warn(text) => self.log(Note::Warn(text)),
+            Effect::KeepFailure(recording) => {
+                let report = self.snapshot_report();
+                self.snapshots.keep_failure(recording, &self.context.settings.snapshots, report);
+            }
             Effect::Answer(_, answer) => self.answer = Some(answer),
             Effect::LimitSpeed(limit) => (self.output)(PlannerOutput::SpeedLimit(limit)),
             Effect::PublishPlan { answer, .. } => (self.output)(PlannerOutput::Plan(answer)),

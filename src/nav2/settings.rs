@@ -34,11 +34,11 @@ impl Role {
             Self::Planner => {
                 "robot. map. search. start. goal. roadmap. path. replan.max_deviation replan.min_gain node.wait \
                  node.tf_max_age node.reaction_time nav2.controller_max_speed nav2.least_speed_limit \
-                 nav2.approach_scaling_distance nav2.costmap_timeout"
+                 nav2.approach_scaling_distance nav2.costmap_timeout snapshots."
             }
             Self::Controller => {
                 "robot. goal.approach scan.min_ scan.max_height scan.dropout replan.patience path.narrow \
-                 path.max_free_width follow.algorithm follow.reaction_time follow.stop_margin follow.rear_guarded \
+                 path.max_free_width path.keep_side follow.algorithm follow.reaction_time follow.stop_margin follow.rear_guarded \
                  follow.goal follow.patience follow.input_timeout"
             }
         };

@@ -1,9 +1,11 @@
 //! Planning again without changing sides: the old route is kept unless another is clearly better.
 
+use ordered_float::OrderedFloat;
+
 use super::Planner;
 use crate::certify::Plan;
 use crate::map::Cell;
-use crate::model::{Budget, Failure, Path, Pose, Request, Waypoint};
+use crate::model::{Blockage, Budget, Failure, Path, Pose, Request, Waypoint};
 
 /// A new route must also gain this share of the old one's cost, since long routes differ by chance.
 const GAIN_SHARE: f64 = 0.02;
@@ -50,10 +52,24 @@ impl Planner {
 
     /// The same for what is left of `plan` from the waypoint at `index`.
     pub(crate) fn is_safe_from(&mut self, plan: &Plan, index: usize) -> bool {
-        let rest = Path { waypoints: plan.waypoints[index..].to_vec(), ..Path::default() };
         let way_out = (plan.escape_length - plan.waypoints[index].distance).max(0.0);
-        let now = self.at_start_of(plan, |planner| planner.certify(rest));
-        now.is_ok_and(|now| now.escape_length <= way_out + 1e-6)
+        self.certify_from(plan, index).is_ok_and(|now| now.escape_length <= way_out + 1e-6)
+    }
+
+    /// What has come too near that part of `plan`, if it is no longer safe.
+    pub(crate) fn in_the_way_of(&mut self, plan: &Plan, index: usize) -> Option<Blockage> {
+        let at = match self.certify_from(plan, index) {
+            Err(Failure::Uncertified { at, .. }) => at,
+            _ => plan.waypoints[index].position,
+        };
+        let gap = |waypoint: &&Waypoint| OrderedFloat(waypoint.position.distance(at));
+        let waypoint = plan.waypoints[index..].iter().min_by_key(gap)?;
+        self.nearest_blockage(Pose::from(at).facing(waypoint.yaw))
+    }
+
+    fn certify_from(&mut self, plan: &Plan, index: usize) -> Result<Plan, Failure> {
+        let rest = Path { waypoints: plan.waypoints[index..].to_vec(), ..Path::default() };
+        self.at_start_of(plan, |planner| planner.certify(rest))
     }
 
     /// Runs `look` on the map as `plan` sees it: with the unknown cells under its start free.

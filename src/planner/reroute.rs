@@ -9,7 +9,7 @@ const MOST_ROUTES: usize = 6;
 
 impl Planner {
     /// The stages, on one route after another. If none will do, the failure is that of the first.
-    pub(super) fn run_stages(
+    pub(super) fn run_stages_on_any_route(
         &mut self,
         request: &Request,
         previous: Option<&Path>,

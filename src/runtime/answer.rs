@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::certify::Plan;
-use crate::model::{Failure, Status};
+use crate::model::{Blockage, Blocker, Failure, Status};
 use crate::planner::Panic;
 
 /// Why a host has no plan to give.
@@ -35,8 +35,12 @@ pub enum PlanError {
     Abandoned(String),
     #[error("too many requests are waiting")]
     Busy,
-    #[error("after a scan, or a change to the map or a parameter, the plan no longer keeps its distance")]
-    Withdrawn,
+    #[error("the plan was withdrawn: {}", match .0.as_deref() {
+        Some(Blockage { by: Blocker::Wall, at, .. }) => format!("the map or the robot has changed, and a wall is too near it at {at}"),
+        Some(Blockage { by, at, .. }) => format!("{by} is now too near it at {at}"),
+        None => "it no longer keeps its distance".into(),
+    })]
+    Withdrawn(Option<Box<Blockage>>),
     #[error("the plan was withdrawn: the clock has jumped back")]
     Rewound,
     #[error("the plan was withdrawn: a change is taking longer than follow.planner_timeout to check")]
@@ -56,9 +60,18 @@ impl PlanError {
             Self::BadRequest(_) | Self::NoGoals => "bad_request",
             Self::Panic(_) => "internal_error",
             Self::Busy => "busy",
-            Self::Withdrawn | Self::Rewound | Self::Unchecked => "withdrawn",
+            Self::Withdrawn(_) | Self::Rewound | Self::Unchecked => "withdrawn",
         }
         .to_owned()
+    }
+
+    /// What is in the way, and where, if anything is.
+    pub fn blockage(&self) -> Option<Blockage> {
+        match self {
+            Self::Planner(failure) | Self::GoalInWall(failure) => failure.blockage(),
+            Self::Withdrawn(blockage) => blockage.as_deref().cloned(),
+            _ => None,
+        }
     }
 
     /// Whether obstacles are the cause, so that a newer map might open a way.

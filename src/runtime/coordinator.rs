@@ -1,5 +1,6 @@
 //! A planner's decisions: what each event leads to, and which work runs next. It never blocks or plans.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::answer::{Answer, PlanError};
@@ -15,7 +16,8 @@ use super::query::{Draft, PendingRequest, Purpose, Query};
 use super::queue::{Next, Queue};
 use super::replanning::{MissionStepDone, Replanning};
 use super::snapshot::Snapshot;
-use crate::model::Cancel;
+use crate::model::{Cancel, Status};
+use crate::planner::Recording;
 
 /// After each event, a host carries out the effects, calls [`dispatch`](Self::dispatch), and carries out those.
 pub struct Coordinator<H: Host> {
@@ -29,6 +31,8 @@ pub struct Coordinator<H: Host> {
     is_querying: bool,
     /// From the job that has just ended, for the next mission step.
     snapshot: Option<Snapshot>,
+    /// Of the newest plan or failure.
+    recording: Option<Arc<Recording>>,
     effects: Vec<Effect<H>>,
 }
 
@@ -45,6 +49,7 @@ impl<H: Host> Default for Coordinator<H> {
             updating_since: None,
             is_querying: false,
             snapshot: None,
+            recording: None,
             effects,
         }
     }
@@ -98,6 +103,11 @@ impl<H: Host> Coordinator<H> {
         self.goal.check_open(Some(id))?;
         self.goal.fail(PlanError::Abandoned(reason), Duration::ZERO, &mut self.effects);
         Ok(())
+    }
+
+    /// The recording of the newest plan or failure, for a snapshot.
+    pub fn recording(&self) -> Option<Arc<Recording>> {
+        self.recording.clone()
     }
 
     /// Leaves no plan and no limit of its own in force.
@@ -249,15 +259,11 @@ impl<H: Host> Coordinator<H> {
     }
 
     /// Takes in what came of an [`Effect::RunJob`].
-    pub fn on_job_done(
-        &mut self,
-        JobDone { report, is_published_safe, closures, snapshot }: JobDone<H>,
-        host: &H,
-    ) {
+    pub fn on_job_done(&mut self, JobDone { report, spoilt, closures, snapshot }: JobDone<H>, host: &H) {
         (self.updating_since, self.snapshot) = (None, snapshot);
         // First, so that whoever asked for a change hears back only when the robot's plan respects it.
-        if !is_published_safe {
-            self.withdraw_plan();
+        if let Some(why) = spoilt {
+            self.withdraw_plan(why);
         }
         if let Some(closures) = closures {
             self.governor.stop_for(&closures, host, &mut self.effects);
@@ -300,12 +306,13 @@ impl<H: Host> Coordinator<H> {
         }
     }
 
-    fn publish_mission_update(&mut self, done: MissionStepDone, is_outdated: bool, host: &H) {
-        let planning_time = done.planning_time;
+    fn publish_mission_update(&mut self, mut done: MissionStepDone, is_outdated: bool, host: &H) {
+        let (planning_time, recording) = (done.planning_time, done.recording.take());
         match self.replanning.finish(done, is_outdated) {
             None => {}
             Some(Err(panic)) => self.goal.fail(panic.into(), Duration::ZERO, &mut self.effects),
             Some(Ok(update)) => {
+                self.keep(recording);
                 let is_new_plan = matches!(update, Update::Planned(_));
                 self.goal.update(update, planning_time, &mut self.effects);
                 if is_new_plan {
@@ -315,7 +322,12 @@ impl<H: Host> Coordinator<H> {
         }
     }
 
-    fn deliver_answer(&mut self, Draft { pending, answer, .. }: Draft<H>, is_outdated: bool, host: &H) {
+    fn deliver_answer(
+        &mut self,
+        Draft { pending, answer, recording, .. }: Draft<H>,
+        is_outdated: bool,
+        host: &H,
+    ) {
         match &answer.outcome {
             _ if pending.cancel.is_cancelled() => {}
             _ if is_outdated => {
@@ -323,8 +335,19 @@ impl<H: Host> Coordinator<H> {
             }
             // Nav2 retries at once after it clears its costmap, but publishes the result only later.
             Err(why) if pending.second_try.is_some() && why.is_obstructed() => self.queue.held.push(pending),
-            _ => self.answer(pending, answer, host),
+            _ => {
+                self.keep(recording);
+                self.answer(pending, answer, host);
+            }
         }
+    }
+
+    fn keep(&mut self, recording: Option<Arc<Recording>>) {
+        let Some(recording) = recording else { return };
+        if [Status::Ok, Status::Cancelled].iter().all(|status| status.to_string() != recording.status()) {
+            self.effects.push(Effect::KeepFailure(recording.clone()));
+        }
+        self.recording = Some(recording);
     }
 
     fn answer(
@@ -342,13 +365,13 @@ impl<H: Host> Coordinator<H> {
         }
     }
 
-    fn withdraw_plan(&mut self) {
+    fn withdraw_plan(&mut self, why: PlanError) {
         if self.replanning.has_mission() {
-            self.goal.withdraw(PlanError::Withdrawn, &mut self.effects);
+            self.goal.withdraw(why, &mut self.effects);
         } else if self.goal.is_open() {
-            self.goal.block(PlanError::Withdrawn, &mut self.effects);
+            self.goal.block(why, &mut self.effects);
         } else {
-            self.governor.withdraw(&mut self.effects);
+            self.governor.withdraw(why, &mut self.effects);
         }
     }
 }

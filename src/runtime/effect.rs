@@ -22,6 +22,8 @@ pub enum Effect<H: Host> {
     LimitSpeed(Option<f64>),
     /// Log this as a warning.
     Warn(String),
+    /// Keep this for a replay.
+    KeepFailure(std::sync::Arc<crate::planner::Recording>),
     /// Answer a query.
     Answer(H::Request, Answer),
     /// Answer a call that has waited.

@@ -90,7 +90,7 @@ impl Goal {
                 self.publish(Answer { outcome: Ok(plan), planning_time }, out);
                 self.enter(GoalState::Active, None, notes, out);
             }
-            Update::Withdrawn => self.withdraw(PlanError::Withdrawn, out),
+            Update::Withdrawn => self.withdraw(PlanError::Withdrawn(None), out),
             Update::Blocked(failure) => self.block(failure.into(), out),
             Update::Failed(failure) => self.fail(failure.into(), planning_time, out),
             Update::Arrived { goal_offset } if goal_offset > 0.0 => {

@@ -104,9 +104,9 @@ impl Governor {
     }
 
     /// Takes an unsafe plan back.
-    pub fn withdraw(&mut self, out: &mut Vec<Effect<impl Host>>) {
+    pub fn withdraw(&mut self, why: PlanError, out: &mut Vec<Effect<impl Host>>) {
         if self.published.take().is_some() {
-            out.push(Effect::PublishPlan { goal_id: None, answer: PlanError::Withdrawn.into() });
+            out.push(Effect::PublishPlan { goal_id: None, answer: why.into() });
         }
     }
 

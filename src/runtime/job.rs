@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::answer::PlanError;
 use super::host::Host;
 use super::patches::Patches;
 use super::query::{Draft, Query};
@@ -89,7 +90,8 @@ pub enum Report<H: Host> {
 /// What came of a [`Job`].
 pub struct JobDone<H: Host> {
     pub(super) report: Report<H>,
-    pub(super) is_published_safe: bool,
+    /// Why the published plan is no longer safe, if that is so.
+    pub(super) spoilt: Option<PlanError>,
     /// Those in force, if they have changed.
     pub(super) closures: Option<Vec<Closure>>,
     /// `None` until there is a map.

@@ -54,13 +54,16 @@ impl MapUpdater {
             self.edit_layer(|planner| planner.set_closures(closures));
             self.closures.clone_from(closures);
         }
-        let is_published_safe = self.checked == self.version()
-            || published.zip(self.planner.as_mut()).is_none_or(|(plan, planner)| plan.is_safe(planner));
+        let has_changed = self.checked != self.version();
+        let spoilt = published
+            .zip(self.planner.as_mut())
+            .filter(|_| has_changed)
+            .and_then(|(plan, planner)| plan.check(planner).err());
         self.checked = self.version();
         let snapshot = self.planner.clone().zip(self.checked);
         let traffic = self.mapper.traffic(now);
         let snapshot = snapshot.map(|(planner, version)| Snapshot { planner, version, traffic });
-        JobDone { report, is_published_safe, closures, snapshot }
+        JobDone { report, spoilt, closures, snapshot }
     }
 
     /// The planner, once there is a map.

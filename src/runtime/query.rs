@@ -13,7 +13,7 @@ use crate::certify::Plan;
 use crate::geometry::Point;
 use crate::map::Cell;
 use crate::model::{Budget, Cancel, Failure, Pose, Request};
-use crate::planner::{Planner, Workspace};
+use crate::planner::{Planner, Recording, Workspace};
 
 /// What a plan is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,6 +98,7 @@ pub enum Query<H: Host> {
 pub struct Draft<H: Host> {
     pub(super) pending: PendingRequest<H>,
     pub(super) answer: Answer,
+    pub(super) recording: Option<Arc<Recording>>,
     pub(super) made_on: Version,
 }
 
@@ -120,17 +121,20 @@ impl QueryPlanner {
         let outcome = workspace.run(planner, |planner| {
             let time_left = (limit - pending.time_spent.as_secs_f64()).max(0.0);
             let budget = Budget::new(time_left, request.cancel.clone());
-            let outcome = match pending.purpose {
-                Purpose::Goal | Purpose::Query => planner.plan_within(request, &budget).map(Arc::new),
+            let plan = |planner: &mut Planner| match pending.purpose {
+                Purpose::Goal | Purpose::Query => {
+                    planner.plan_within(request, &budget).map(|plan| planner.note_detour(plan).into())
+                }
                 Purpose::SteadyQuery | Purpose::ControllerPath => {
                     self.plan_leg(planner, &pending, request, &budget)
                 }
             };
-            outcome.map_err(|failure| explain(planner, failure, limit))
+            let (outcome, recording) = planner.recording(plan, |outcome| Some(outcome.as_deref()));
+            (outcome.map_err(|failure| explain(planner, failure, limit)), recording.map(Arc::new))
         });
-        let outcome = outcome.unwrap_or_else(|panic| Err(panic.into()));
+        let (outcome, recording) = outcome.unwrap_or_else(|panic| (Err(panic.into()), None));
         let answer = Answer { outcome, planning_time: pending.time_spent + began.elapsed() };
-        Draft { pending, answer, made_on: version }
+        Draft { pending, answer, recording, made_on: version }
     }
 
     /// With the next leg in view, so that it ends on a heading that suits both.

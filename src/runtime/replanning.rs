@@ -1,13 +1,14 @@
 //! The robot's own planning: when its mission is updated, and which calls wait for that.
 
 use std::mem::take;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::host::Host;
 use super::mission::{Mission, Update};
 use super::snapshot::{Snapshot, Version};
 use crate::model::{Cancel, Pose, Request};
-use crate::planner::{Expiry, Panic, Workspace};
+use crate::planner::{Expiry, Panic, Planner, Recording, Workspace};
 
 /// One call of [`Mission::update`], to be made on another thread: the first plan, a check of it, or a new one.
 pub struct MissionStep {
@@ -24,6 +25,7 @@ pub struct MissionStepDone {
     cancel: Cancel,
     pub(super) update: Result<Update, Panic>,
     pub(super) expiry: Option<Expiry>,
+    pub(super) recording: Option<Arc<Recording>>,
     pub(super) planning_time: Duration,
     pub(super) made_on: Version,
 }
@@ -35,19 +37,29 @@ impl MissionStep {
         let mut made_on = snapshot.version;
         mission.set_traffic(snapshot.traffic);
         let outcome = workspace.run(snapshot.planner, |planner| {
-            let (update, expiry) =
-                planner.noting_expiry(|planner| mission.update(planner, robot, now, &cancel));
+            let step = |planner: &mut Planner| {
+                planner.noting_expiry(|planner| mission.update(planner, robot, now, &cancel))
+            };
+            let ((update, expiry), recording) = planner.recording(step, |(update, _)| update.outcome());
             // A scan may meanwhile have shown again what expired here, and left the original's version as it was.
             if !expiry.is_empty() {
                 made_on.map = planner.map().version();
             }
-            (update, expiry)
+            (update, expiry, recording)
         });
-        let (update, expiry) = match outcome {
-            Ok((update, expiry)) => (Ok(update), Some(expiry)),
-            Err(panic) => (Err(panic), None),
+        let (update, expiry, recording) = match outcome {
+            Ok((update, expiry, recording)) => (Ok(update), Some(expiry), recording.map(Arc::new)),
+            Err(panic) => (Err(panic), None, None),
         };
-        MissionStepDone { mission, cancel, update, expiry, planning_time: began.elapsed(), made_on }
+        MissionStepDone {
+            mission,
+            cancel,
+            update,
+            expiry,
+            recording,
+            planning_time: began.elapsed(),
+            made_on,
+        }
     }
 }
 

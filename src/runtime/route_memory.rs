@@ -42,7 +42,7 @@ impl RouteMemory {
         });
         let plan = Arc::new(match known {
             Some(index) => planner.replan_within(request, &self.0[index].plan, budget)?,
-            None => planner.plan_within(request, budget)?,
+            None => planner.plan_within(request, budget).map(|plan| planner.note_detour(plan))?,
         });
         self.0.remove(known.unwrap_or(CAPACITY - 1));
         self.0.push_front(Route { goals, plan: plan.clone() });

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::answer::PlanError;
 use crate::certify::Plan;
 use crate::perceive::Traffic;
 use crate::planner::Planner;
@@ -31,7 +32,13 @@ pub struct PublishedPlan {
 }
 
 impl PublishedPlan {
-    pub fn is_safe(&self, planner: &mut Planner) -> bool {
-        planner.guarded(|planner| planner.is_safe_from(&self.plan, self.passed)) == Ok(true)
+    /// Refuses it, with the cause, once it is no longer safe.
+    pub fn check(&self, planner: &mut Planner) -> Result<(), PlanError> {
+        let Self { plan, passed } = self;
+        let check = |planner: &mut Planner| match planner.is_safe_from(plan, *passed) {
+            true => Ok(()),
+            false => Err(PlanError::Withdrawn(planner.in_the_way_of(plan, *passed).map(Box::new))),
+        };
+        planner.guarded(check).unwrap_or(Err(PlanError::Withdrawn(None)))
     }
 }

@@ -34,6 +34,16 @@ impl CellRoute {
         Self { corners, cost, expansions }
     }
 
+    /// Every cell on it, in order.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        let steps = self.corners.windows(2).flat_map(|pair| {
+            let (from, to, (dx, dy)) = (pair[0], pair[1], heading(pair[0], pair[1]));
+            (1..=(to.x - from.x).abs().max((to.y - from.y).abs()))
+                .map(move |step| from.offset(dx * step, dy * step))
+        });
+        self.corners.first().copied().into_iter().chain(steps)
+    }
+
     /// The length in cells.
     pub fn length(&self) -> f64 {
         self.corners.windows(2).map(|pair| pair[0].centre().distance(pair[1].centre())).sum()

@@ -24,6 +24,15 @@ const NORTH: u8 = 1;
 const WEST: u8 = 2;
 const SOUTH: u8 = 3;
 
+/// A shortest route on `mask`, for a caller that keeps no [`Search`].
+pub fn shortest_route(
+    mask: &Mask,
+    [from, to]: [Cell; 2],
+    budget: &Budget,
+) -> Result<Option<CellRoute>, Failure> {
+    Search::default().jps(mask, from, to, Options { weight: 1.0, budget })
+}
+
 impl Search {
     /// A shortest route, or `None` if there is none. It knows no traversal costs.
     pub fn jps(

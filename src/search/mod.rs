@@ -13,10 +13,12 @@ mod octile;
 mod open_list;
 mod retrace;
 mod terrain;
+pub mod widest_way;
 
 pub use cell_route::CellRoute;
 pub use dstar_lite::IncrementalSearch;
 pub use frontier::{Options, Search};
+pub use jps::shortest_route;
 pub use leg::leg_over_cells;
 pub use open_list::OpenList;
 pub use terrain::Terrain;

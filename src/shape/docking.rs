@@ -35,6 +35,8 @@ pub struct Docking {
     /// The request's ends, with a start near a straight put on it.
     pub start: Pose,
     pub goal: Pose,
+    /// The metres by which that has moved the start.
+    pub start_offset: f64,
     leaving: Option<Straight>,
     entering: Option<Straight>,
     /// The request from one straight to the other; `None` for a robot that is already on its way in.
@@ -44,8 +46,14 @@ pub struct Docking {
 impl Docking {
     pub fn new(map: &PreparedMap, request: &Request, config: &Config) -> Result<Self, Failure> {
         let (docks, mut between) = (&map.layers().docks, request.clone());
-        let mut docking =
-            Self { start: request.start, goal: request.goal, leaving: None, entering: None, between: None };
+        let mut docking = Self {
+            start: request.start,
+            goal: request.goal,
+            start_offset: 0.0,
+            leaving: None,
+            entering: None,
+            between: None,
+        };
         if let Some(dock) = docks.iter().find(|dock| dock.is_at(request.goal)) {
             if dock.approach.gear == Gear::Reverse && !config.may_reverse() {
                 return Err(Failure::CannotBackIn { dock: dock.name.clone() });
@@ -53,10 +61,14 @@ impl Docking {
             docking.goal = dock.pose_at(0.0);
             let offset = dock.offset_of(request.start);
             let is_centred = offset.distance <= (CENTRED + CENTRING * offset.depth).min(ON_STRAIGHT);
-            if request.via.is_empty() && is_centred && offset.angle <= ALONG_STRAIGHT {
+            if request.via.is_empty()
+                && is_centred
+                && offset.angle <= ALONG_STRAIGHT
+                && is_credible(map, dock, request.start, config)
+            {
                 let depth = if offset.depth < NEGLIGIBLE { 0.0 } else { offset.depth };
                 docking.entering = Some(Straight::new(map, dock, [depth, 0.0], dock.yaw, config)?);
-                return Ok(Self { start: dock.pose_at(depth), ..docking });
+                return Ok(docking.starting_at(dock.pose_at(depth)));
             }
             docking.entering = Some(Straight::new(map, dock, [dock.approach.length, 0.0], dock.yaw, config)?);
             between.goal = dock.pose_at(dock.approach.length);
@@ -68,13 +80,21 @@ impl Docking {
         let off = |dock: &Dock| dock.offset_of(request.start).distance;
         if let Some((dock, (straight, yaw))) = ways_out.min_by(|a, b| off(a.0).total_cmp(&off(b.0))) {
             let on_it = dock.pose_at(dock.offset_of(request.start).depth);
-            docking.start =
-                if config.heading_matters() { on_it } else { Pose { yaw: request.start.yaw, ..on_it } };
+            docking = docking.starting_at(if config.heading_matters() {
+                on_it
+            } else {
+                Pose { yaw: request.start.yaw, ..on_it }
+            });
             docking.leaving = Some(straight);
             between.start = dock.pose_at(dock.approach.length).facing(yaw);
             (between.run_out, between.lead_in) = (0.0, Vec::new());
         }
         Ok(Self { between: Some(between), ..docking })
+    }
+
+    fn starting_at(self, start: Pose) -> Self {
+        let moved = start.position.distance(self.start.position);
+        Self { start, start_offset: if moved < NEGLIGIBLE { 0.0 } else { moved }, ..self }
     }
 
     /// `steered` with the straights before and after it. Also gives the indices at which it then begins and ends.
@@ -166,8 +186,22 @@ fn way_out(map: &PreparedMap, dock: &Dock, start: Pose, config: &Config) -> Opti
         let is_in_line = offset.angle.min(PI - offset.angle) <= ALONG_STRAIGHT;
         (is_in_line || offset.depth <= ON_STRAIGHT, wrapped(dock.outwards().heading()))
     };
-    let is_on_it = is_along && offset.distance <= ON_STRAIGHT && offset.depth < length - NEGLIGIBLE;
+    let is_on_it = is_along
+        && offset.distance <= ON_STRAIGHT
+        && offset.depth < length - NEGLIGIBLE
+        && is_credible(map, dock, start, config);
     Some((is_on_it.then(|| Straight::new(map, dock, [offset.depth, length], yaw, config))?.ok()?, yaw))
+}
+
+/// Whether a robot at `start` may really be on the straight. One that is said to be in an obstacle is so
+/// only if the margin covers that error.
+fn is_credible(map: &PreparedMap, dock: &Dock, start: Pose, config: &Config) -> bool {
+    let offset = dock.offset_of(start);
+    let swing = map.metres(map.body().reach) * offset.angle.min(PI - offset.angle);
+    let pose = map.frame().to_grid_pose(start.position, start.yaw.unwrap_or(dock.yaw));
+    let touching = map.cells(config.required_clearance() - config.robot.safety_margin) + SAME_POINT;
+    offset.distance + swing <= config.robot.safety_margin
+        || (map.obstacles().blocked.covers(pose.point) && map.body_fits(pose, touching))
 }
 
 impl Straight {
@@ -203,6 +237,7 @@ impl Straight {
                     clearance,
                     needed,
                     is_entry,
+                    cause: Default::default(),
                 });
             }
         }

@@ -181,7 +181,7 @@ impl<'a> Shaper<'a> {
         let limits = body_limits(map, waypoints, bends, &posted, config);
         limit_speeds(waypoints, bends, &limits, config);
         path.duration = time(waypoints, bends, &limits, config);
-        path.length = waypoints[0].remaining;
+        (path.length, path.start_offset) = (waypoints[0].remaining, self.docking.start_offset);
         path.via_distances = via.iter().map(|&index| waypoints[index].distance).collect();
         if !self.fallbacks.contains(&Stage::Roadmap) {
             path.steps = steps(map, &passages, &spans, samples, waypoints);

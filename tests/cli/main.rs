@@ -1,5 +1,6 @@
 //! The `clearway` command, run as a user runs it.
 
+mod causes;
 mod orders;
 mod roads;
 mod stored;

@@ -52,3 +52,11 @@ fn a_graph_of_version_1_opens_with_all_its_nodes_and_edges_and_serves() {
         .run("plan warehouse.yaml --graph graph.geojson --start 2,2 --goal 27,10");
     assert!(run.code == 0 && run.errors.is_empty() && run.out.contains("follow road"), "{}", run.errors);
 }
+
+#[test]
+fn a_snapshot_of_version_1_opens_with_its_closure_and_request() {
+    let desk = Desk::new();
+    std::fs::copy(stored("failure-1.snapshot"), desk.0.path().join("it.snapshot")).unwrap();
+    let run = desk.run("replay it.snapshot --format json");
+    assert_eq!((run.code, run.json()["blocker_name"].as_str()), (1, Some("spill")));
+}

@@ -209,3 +209,24 @@ fn a_request_through_via_points_succeeds_whenever_its_legs_do_at_some_headings()
     });
     successes.assert_share(0.2);
 }
+
+#[test]
+fn a_start_that_is_put_on_the_straight_says_so_and_one_deep_in_the_wall_is_refused() {
+    let config = profile("agv");
+    let half_width = config.robot.footprint.as_ref().unwrap().inner_radius();
+    let dock = Pose::at(4.0, half_width + 0.13).facing(0.0);
+    let mut planner = with_dock(&config, dock, approach(Gear::Forward, None));
+    let mut from = |aside: f64, yaw| {
+        planner.plan(&Request::new(Pose::at(3.5, dock.position.y - aside).facing(yaw), OPEN))
+    };
+    let plan = from(0.05, 0.0).unwrap();
+    assert!((plan.start_offset - 0.05).abs() < 1e-9 && plan.notes()[0].contains("the start moved"));
+    assert_eq!(from(0.09, -0.14).unwrap_err().status(), Status::StartOccupied);
+}
+
+#[test]
+fn a_rounded_heading_is_still_the_dock() {
+    let dock = facing_the_wall(Gear::Forward, 0.6);
+    let mut planner = with_dock(&profile("agv"), dock, approach(Gear::Forward, None));
+    assert!(last_straight(&planner.plan(&Request::new(OPEN, dock.facing(-1.57))).unwrap()) > 0.99);
+}

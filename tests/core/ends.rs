@@ -71,7 +71,7 @@ fn unknown_space_is_named_when_it_is_what_blocks() {
         assert!(scene.plan(&config("map.allow_unknown=true"), (1.0, 1.5), goal).is_ok());
     }
     let (_, message) = failure(&scene.walls(&[[4.0, 0.0, 4.1, 3.0]]), "", (1.0, 1.5), (7.0, 1.5));
-    assert!(!message.contains("unknown") && message.contains("0.640 m"), "{message}");
+    assert!(!message.contains("unknown") && message.contains("a wall blocks the way at (4.0"), "{message}");
 }
 
 #[test]

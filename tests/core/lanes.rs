@@ -9,7 +9,7 @@ use crate::roads::{EAST, WEST, block, goes_north, roads};
 use crate::scene::{Scene, Successes, between, closure, for_seeds, request, scan};
 
 /// Node ids are indices. The edge from node 1 to node 2 has the id 102, and is a road of its own.
-fn drawn(points: &[(f64, f64)], one_way: &[(u32, u32)], two_way: &[(u32, u32)]) -> RoadNetwork {
+pub fn drawn(points: &[(f64, f64)], one_way: &[(u32, u32)], two_way: &[(u32, u32)]) -> RoadNetwork {
     let node = |(id, &(x, y))| Node {
         id,
         position: Point::new(x, y),
@@ -265,4 +265,28 @@ fn an_obstacle_on_a_lane_is_passed_on_one_side_as_it_shifts() {
         sides.push(plan.waypoints.iter().find(|at| at.position.x >= 9.8).unwrap().position.y > 5.0);
     }
     assert_eq!(sides, [false; 4]);
+}
+
+/// A one-way ring in an empty room, which is all one road.
+fn on_one_road() -> Planner {
+    let mut ring =
+        drawn(&[(2.0, 2.0), (10.0, 2.0), (10.0, 6.0), (2.0, 6.0)], &[(0, 1), (1, 2), (2, 3), (3, 0)], &[]);
+    ring.edges.iter_mut().for_each(|edge| edge.road = 1);
+    planner_on(&Scene::hall(12.0, 8.0), ring)
+}
+
+#[test]
+fn a_closure_on_a_lane_is_not_driven_round() {
+    let mut planner = on_one_road();
+    planner.set_closures(&[closure([5.8, 1.8, 6.2, 2.2], None)]);
+    let failure = planner.plan(&request((4.5, 2.0), (7.5, 2.0))).unwrap_err();
+    assert_eq!(failure.blockage().unwrap().by.name(), Some("test"), "{failure}");
+}
+
+#[test]
+fn closing_an_edge_leaves_the_far_side_of_its_own_road_open() {
+    let mut planner = on_one_road();
+    let closure = planner.prepare_roads().closure_of_edge(1).unwrap();
+    planner.set_closures(&[closure]);
+    assert!(planner.plan(&request((10.0, 5.0), (2.0, 5.0))).unwrap().length < 11.0);
 }

@@ -226,7 +226,7 @@ fn a_way_that_a_scanned_obstacle_shuts_is_reported_with_its_place() {
     assert_eq!(update(&mut mission, &mut planner, (1.0, 0.6), 1.0), Update::Withdrawn);
     let blocked = update(&mut mission, &mut planner, (1.0, 0.6), 1.0);
     assert!(
-        matches!(blocked, Update::Blocked(Failure::Obstructed { at }) if (at.x - 4.0).abs() < 0.1),
+        matches!(&blocked, Update::Blocked(failure) if failure.blockage().is_some_and(|it| it.by.kind() == "obstacle" && (it.at.x - 4.0).abs() < 0.2)),
         "{blocked:?}"
     );
 }

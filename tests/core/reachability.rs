@@ -115,6 +115,6 @@ fn a_refusal_tells_a_proof_from_an_exhausted_search() {
         assert_eq!(failure.status(), Status::NoPath);
         failure.to_string()
     };
-    assert!(refusal(0.9).starts_with("no way to the goal"), "{}", refusal(0.9));
+    assert!(refusal(0.9).contains("The widest is 0.900 m wide"), "{}", refusal(0.9));
     assert!(refusal(1.1).contains("the finest search"), "{}", refusal(1.1));
 }

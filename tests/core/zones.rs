@@ -85,7 +85,7 @@ fn a_goal_in_a_zone_says_so() {
     let mut planner = Scene::hall(8.0, 4.0).planner(&Config::default());
     planner.set_closures(&[closure([4.0, 0.0, 8.0, 4.0], None)]);
     let failure = planner.plan(&request((1.0, 2.0), (6.0, 2.0))).unwrap_err();
-    assert!(failure.to_string().contains("keep-out zone or a closure"), "{failure}");
+    assert!(failure.to_string().contains(r#"the closure "test""#), "{failure}");
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl Server {
         let outputs = Arc::<Mutex<Vec<_>>>::default();
         let sink = outputs.clone();
         let settings = parameters(&format!(
-            "P.plugin=clearway::Planner, P.node.wait=0, P.search.time_limit=600, {settings}"
+            "P.plugin=clearway::Planner, P.node.wait=0, P.search.time_limit=600, P.snapshots.keep=0, {settings}"
         ));
         let plugin =
             PlannerPlugin::new(&settings, "P", true, move |output| sink.lock().unwrap().push(output))?;

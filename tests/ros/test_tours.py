@@ -26,7 +26,10 @@ def test_each_stop_is_driven_to_in_turn_and_a_missed_one_is_reported(ready):
     for stop in STOPS:
         arrive_at(ready, stop)
     result = client.outcome(handle)
-    assert (result.status, result.error_code) == (SUCCEEDED, 0) and "waypoint 1 was missed" in result.error_msg
+    assert (result.status, result.error_code) == (
+        SUCCEEDED,
+        0,
+    ) and "waypoint 1 was missed" in result.error_msg
     [missed] = result.missed_waypoints
     assert (missed.index, missed.error_code, missed.goal.pose.position.x) == (1, 204, 50)
     assert list(dict.fromkeys(feedback.current_waypoint for feedback in client.feedback))[-2:] == [2, 3]
@@ -74,4 +77,8 @@ def test_poses_are_passed_through_in_one_plan_and_counted_down(ready):
         ready.move(*position(at), at.yaw)
         ready.linger(0.12)
     assert client.outcome(handle).status == SUCCEEDED
-    assert list(dict.fromkeys(feedback.number_of_poses_remaining for feedback in client.feedback)) == [3, 2, 1]
+    assert list(dict.fromkeys(feedback.number_of_poses_remaining for feedback in client.feedback)) == [
+        3,
+        2,
+        1,
+    ]

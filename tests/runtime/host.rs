@@ -89,6 +89,7 @@ pub struct Node {
     said: Vec<String>,
     pub statuses: Vec<GoalStatus>,
     pub limits: Vec<Option<f64>>,
+    pub failures: Vec<std::sync::Arc<clearway::Recording>>,
     pub answers: Vec<Answer>,
     /// Arrives while the next plan is being made.
     pub meanwhile: Option<Change<World>>,
@@ -117,6 +118,7 @@ impl Node {
             said: Vec::new(),
             statuses: Vec::new(),
             limits: Vec::new(),
+            failures: Vec::new(),
             answers: Vec::new(),
             meanwhile: None,
             is_updater_stuck: false,
@@ -211,6 +213,7 @@ impl Node {
             Effect::ClearPlan { status, .. } => self.said.push(format!("plan {status}")),
             Effect::PublishStatus(status) => self.statuses.push(status),
             Effect::LimitSpeed(limit) => self.limits.push(limit),
+            Effect::KeepFailure(recording) => self.failures.push(recording),
             Effect::AnswerCall(()) => self.said.push("released".into()),
             Effect::Applied(Applied::Edit(())) => self.said.push("confirmed".into()),
             Effect::Applied(Applied::Map(Ok(_))) => self.world.map_arrived = Some(self.world.now.wall),

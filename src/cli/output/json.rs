@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::outcome::{Outcome, Points};
 use super::table;
-use crate::model::{Path, Status};
+use crate::geometry::Point;
+use crate::model::{Blockage, Path, Status};
 
 /// Raised when a field changes its meaning or goes.
 const FORMAT_VERSION: u32 = 1;
@@ -18,9 +19,27 @@ struct Report<'a> {
     status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
+    #[serde(flatten)]
+    cause: Option<Cause>,
     planning_time: f64,
     #[serde(flatten)]
     path: Option<&'a Path>,
+}
+
+#[derive(Serialize)]
+pub struct Cause {
+    blocked_by: &'static str,
+    blocker_name: Option<String>,
+    blocked_at: Point,
+    pinch: Option<Value>,
+}
+
+impl From<Blockage> for Cause {
+    fn from(Blockage { by, at, pinch, .. }: Blockage) -> Self {
+        let pinch = pinch
+            .map(|it| json!({ "x": at.x, "y": at.y, "width": it.width, "widest_robot": it.widest_robot }));
+        Self { blocked_by: by.kind(), blocker_name: by.name().map(Into::into), blocked_at: at, pinch }
+    }
 }
 
 impl<'a> Report<'a> {
@@ -29,6 +48,7 @@ impl<'a> Report<'a> {
             format_version: FORMAT_VERSION,
             status: outcome.status(),
             message: Some(outcome.remarks().join("; ")).filter(|message| !message.is_empty()),
+            cause: outcome.blockage().map(Cause::from),
             planning_time: outcome.planning_time,
             path: outcome.result.as_deref().ok(),
         }

@@ -2,11 +2,12 @@
 
 mod json;
 mod outcome;
-mod table;
+pub mod table;
 mod text;
 
 use std::io::{self, Write};
 
+pub use json::Cause;
 pub use outcome::{Outcome, Points};
 pub use text::headline;
 
@@ -29,6 +30,33 @@ pub enum Format {
     Vda5050,
 }
 
+/// The options that choose what is printed.
+#[derive(clap::Args)]
+pub struct Printing {
+    /// How to print a plan [default: text, or json with --queries]
+    #[arg(long, ignore_case = true, help_heading = "Output")]
+    format: Option<Format>,
+    /// Print only these points
+    #[arg(long, ignore_case = true, help_heading = "Output")]
+    points: Option<Points>,
+    #[command(flatten)]
+    address: Address,
+}
+
+impl Printing {
+    pub fn printer<W: Write>(&self, out: W, is_batch: bool) -> Printer<W> {
+        let format = self.format.unwrap_or(if is_batch { Format::Json } else { Format::Text });
+        Printer {
+            out,
+            format,
+            points: self.points,
+            address: self.address.clone(),
+            has_header: false,
+            has_refused: false,
+        }
+    }
+}
+
 pub struct Printer<W> {
     out: W,
     format: Format,
@@ -40,14 +68,10 @@ pub struct Printer<W> {
 }
 
 impl<W: Write> Printer<W> {
-    pub fn new(out: W, format: Format, points: Option<Points>, address: Address) -> Self {
-        Self { out, format, points, address, has_header: false, has_refused: false }
-    }
-
     /// Prints an `outcome` of `planner`, and returns the remarks that the format has no place for.
     pub fn print(&mut self, planner: &mut Planner, outcome: &Outcome) -> io::Result<Vec<String>> {
         let (out, points) = (&mut self.out, self.points);
-        let query = outcome.query.map(|number| format!("query {number}: ")).unwrap_or_default();
+        let query = outcome.label().map(|label| format!("query {label}: ")).unwrap_or_default();
         match (self.format, &outcome.result) {
             (Format::Text, _) => text::write(out, outcome, points)?,
             (Format::Json, _) => json::write(out, outcome, points)?,

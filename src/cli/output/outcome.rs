@@ -1,7 +1,7 @@
 //! What there is to print.
 
 use crate::certify::Plan;
-use crate::model::{Failure, Request, Status};
+use crate::model::{Blockage, Failure, Request, Status};
 use crate::route::roads::Places;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -26,6 +26,21 @@ pub struct Outcome<'a> {
 impl Outcome<'_> {
     pub fn status(&self) -> Status {
         self.result.as_ref().map_or_else(Failure::status, |_| Status::Ok)
+    }
+
+    /// In a batch, its number, and its ends if either is a named place.
+    pub fn label(&self) -> Option<String> {
+        let (number, ends) = (self.query?, [self.request.start, self.request.goal].map(|end| end.position));
+        if ends.iter().all(|&end| self.places.at(end).is_none()) {
+            return Some(number.to_string());
+        }
+        let [from, to] =
+            ends.map(|end| self.places.at(end).map_or(end.to_string(), |place| format!("{:?}", place.name)));
+        Some(format!("{number}, {from} to {to}"))
+    }
+
+    pub fn blockage(&self) -> Option<Blockage> {
+        self.result.as_ref().err()?.blockage()
     }
 
     /// Why it failed, or what is unusual about the plan.

@@ -70,9 +70,17 @@ pub fn to_csv(rows: &[Row], with_header: bool) -> io::Result<Vec<u8>> {
         writer.write_record(first.keys())?;
     }
     for row in rows {
-        writer.write_record(
-            row.values().map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into)),
-        )?;
+        writer.write_record(row.values().map(cell))?;
     }
     writer.into_inner().map_err(|error| error.into_error())
+}
+
+/// A spreadsheet would run text that begins like a formula, unless an apostrophe comes first.
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
 }

@@ -20,8 +20,8 @@ pub fn headline(outcome: &Outcome) -> String {
 
 /// In a batch, a plan's key points are listed only on request.
 pub fn write(out: &mut impl Write, outcome: &Outcome, points: Option<Points>) -> io::Result<()> {
-    if let Some(number) = outcome.query {
-        write!(out, "Query {number}: ")?;
+    if let Some(label) = outcome.label() {
+        write!(out, "Query {label}: ")?;
     }
     writeln!(out, "{}", headline(outcome))?;
     for remark in outcome.remarks() {

@@ -5,18 +5,53 @@ use rayon::prelude::*;
 
 use super::scene::{Anchor, Colour, Item, PIXEL_RATIO, Scene};
 use super::style::{self, BORDER, RULE, TICK};
-use super::view::View;
+use super::view::{View, explored};
 use super::zones;
 use crate::config::MapConfig;
 use crate::geometry::{GridPoint, Point, Vector};
 use crate::map::Cell;
 use crate::planner::Planner;
-use kurbo::{Line, Vec2};
+use kurbo::{Line, Rect, Size, Vec2};
 
 /// The least weight of an obstacle in a pixel that spans many cells, so that thin walls stay visible.
 const WALL_WEIGHT: f64 = 0.5;
+/// Along a side of the map on a web page.
+const MOST_PIXELS: f64 = 4096.0;
 
 pub fn draw(scene: &mut Scene, view: &View, planner: &Planner, with_inflation: bool) {
+    scene.layer("map");
+    scene
+        .items
+        .push(Item::Raster { corner: view.panel.origin(), pixels: pixels(view, planner, with_inflation) });
+    draw_axes(scene, view);
+}
+
+/// Hides all that has been drawn outside the panel.
+pub fn trim(scene: &mut Scene, view: &View) {
+    let (inner, outer) = (view.panel, view.panel.inflate(2000.0, 2000.0));
+    scene.layer("trim");
+    for side in [
+        Rect { x1: inner.x0, ..outer },
+        Rect { x0: inner.x1, ..outer },
+        Rect { y1: inner.y0, ..outer },
+        Rect { y0: inner.y1, ..outer },
+    ] {
+        scene.fill(side, style::WHITE);
+    }
+    draw_axes(scene, view);
+}
+
+/// The explored part of the map as a PNG, at a pixel to the cell unless it is large, and the area that this shows.
+pub fn map_image(planner: &Planner) -> anyhow::Result<(Vec<u8>, Rect)> {
+    let (area, resolution) = (explored(planner.grid()), planner.grid().frame().resolution());
+    let pixel = resolution * (area.size().max_side() / resolution / MOST_PIXELS).ceil();
+    let size = (area.size() / pixel).round() + Size::new(4.0, 4.0);
+    let world = Rect::from_origin_size(area.origin() - Vec2::new(2.0, 2.0) * pixel, size * pixel);
+    let view = View { panel: (size / PIXEL_RATIO).to_rect(), world, scale: 1.0 / pixel / PIXEL_RATIO };
+    Ok((super::png::encode(&pixels(&view, planner, true))?, world))
+}
+
+fn pixels(view: &View, planner: &Planner, with_inflation: bool) -> RgbImage {
     let (grid, world) = (planner.grid(), planner.map());
     let MapConfig { occupied_threshold, allow_unknown, .. } = planner.config().map;
     let colour = |cell| match grid.get(cell) {
@@ -43,10 +78,7 @@ pub fn draw(scene: &mut Scene, view: &View, planner: &Planner, with_inflation: b
             *pixel = blend(origin + right * x as f64 + down * y as f64, right, down, colour);
         }
     });
-    scene.layer("map");
-    scene.items.push(Item::Raster { corner: view.panel.origin(), pixels });
-    scene.stroke(view.panel, BORDER);
-    draw_axes(scene, view);
+    pixels
 }
 
 /// The colour of the pixel that spans `right` and `down` from `corner`, with no cell left unsampled.
@@ -71,6 +103,7 @@ fn blend(corner: GridPoint, right: Vector, down: Vector, colour: impl Fn(Cell) -
 fn draw_axes(scene: &mut Scene, view: &View) {
     const TICK_SPACING: f64 = 70.0;
     let world = view.world;
+    scene.stroke(view.panel, BORDER);
     for (x, label) in style::ticks(world.x0, world.x1, view.panel.width() / TICK_SPACING) {
         let at = view.to_scene(Point::new(x, world.y0));
         scene.stroke(Line::new(at, at + (0.0, 4.0)), RULE);

@@ -6,7 +6,7 @@ use super::view::View;
 use crate::certify::Plan;
 use crate::cli::output::Outcome;
 use crate::geometry::{self, wrapped};
-use crate::model::{Footprint, Waypoint};
+use crate::model::{Blocker, Footprint, Waypoint};
 use kurbo::{Affine, BezPath, Circle, Point, Rect, Vec2};
 
 const PATH_WIDTH: f64 = 4.0;
@@ -111,6 +111,19 @@ pub fn request(scene: &mut Scene, view: &View, outcome: &Outcome, radius: f64) {
         let name =
             outcome.places.at(pose.position).map_or(name.clone(), |place| format!("{name}: {}", place.name));
         tag(scene, view, &name, at, radius, plan);
+    }
+}
+
+/// A ring round the place that is in the way, with the `width` of the gap if that is the cause.
+pub fn cause(scene: &mut Scene, view: &View, blocker: &Blocker, at: geometry::Point, width: Option<f64>) {
+    let (at, radius) =
+        (view.to_scene(at), (width.unwrap_or(0.0) * view.scale / 2.0 + 5.0).clamp(13.0, 150.0));
+    scene.layer("cause");
+    if view.panel.contains(at) {
+        scene.stroke(Circle::new(at, radius), Pen::new(WHITE, style::CAUSE.width + 3.0));
+        scene.stroke(Circle::new(at, radius), style::CAUSE);
+        let name = width.map_or(blocker.to_string(), |width| format!("{width:.2} m wide"));
+        tag(scene, view, &name, at, radius, None);
     }
 }
 

@@ -3,6 +3,7 @@
 mod backdrop;
 mod legend;
 mod marks;
+mod options;
 mod page;
 mod png;
 mod profile;
@@ -14,10 +15,11 @@ pub mod tracks;
 mod view;
 mod zones;
 
-use std::path::PathBuf;
-
-use anyhow::{Context, Result};
+pub use backdrop::map_image;
+use kurbo::Rect;
 use legend::Symbol;
+use options::Layer;
+pub use options::{Drawing, ImageFile};
 use page::{LEFT, RIGHT};
 pub use roads::{draw_network, summary};
 use scene::{Anchor, Scene};
@@ -26,61 +28,33 @@ use view::View;
 use super::output::{Outcome, headline};
 use crate::planner::Planner;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Layer {
-    /// Where the robot's centre may not go
-    Inflation,
-    /// The search's route
-    Route,
-    /// That route once it has moved away from obstacles
-    Relaxed,
-    /// What compression kept of it
-    KeyPoints,
-    /// The certified path, coloured by speed limit
-    Path,
-    /// Plots of speed limit and clearance against distance
-    Profile,
-    /// All of these
-    All,
-}
-
-/// Where a picture goes, and so in which format.
-#[derive(Clone)]
-pub struct ImageFile {
-    pub path: PathBuf,
-    render: fn(&Scene) -> Result<Vec<u8>>,
-}
-
-impl ImageFile {
-    pub fn named(name: &str) -> Result<Self, &'static str> {
-        let path = PathBuf::from(name);
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("png") => Ok(Self { path, render: png::render }),
-            Some("svg") => Ok(Self { path, render: svg::render }),
-            _ => Err("the name must end in .png or .svg"),
-        }
-    }
-
-    pub fn save(&self, scene: &Scene) -> Result<()> {
-        let save = || anyhow::Ok(std::fs::write(&self.path, (self.render)(scene)?)?);
-        save().with_context(|| self.path.display().to_string())
+impl Drawing {
+    /// Draws `outcome`, if a picture was asked for.
+    pub fn save(&self, planner: &mut Planner, outcome: &Outcome) -> anyhow::Result<()> {
+        let Some((image, layers)) = self.image() else { return Ok(()) };
+        image.save(&draw(planner, outcome, layers, self.window(outcome.places)?))
     }
 }
 
 /// Draws `outcome`. A failure gets a picture too, since that often shows the cause.
-pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene {
+fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer], window: Option<Rect>) -> Scene {
     let shows = |layer| layers.contains(&layer) || layers.contains(&Layer::All);
     let (request, plan) = (outcome.request, outcome.result.as_ref().ok());
     let trace = (shows(Layer::Route) || shows(Layer::Relaxed)).then(|| planner.trace(request).1);
     let config = planner.config();
 
-    let mut scene = page::titled(headline(outcome));
-    let top = remarks(&mut scene, outcome);
+    let (mut heading, mut scene, blockage) =
+        (page::titled(headline(outcome)), Scene::default(), outcome.blockage());
+    let corner = (LEFT, remarks(&mut heading, outcome)).into();
     let mut subject = vec![request.start.position, request.goal.position];
     subject.extend(request.via.iter().map(|via| via.position));
     subject.extend(plan.iter().flat_map(|plan| &plan.waypoints).map(|waypoint| waypoint.position));
     subject.extend(trace.iter().flat_map(|trace| &trace.route));
-    let view = View::new(planner.grid(), &subject, (LEFT, top).into(), RIGHT - LEFT);
+    subject.extend(blockage.iter().flat_map(|it| it.reachable.iter().chain([&it.at])));
+    let view = match window {
+        Some(window) => View::showing(window, corner, RIGHT - LEFT),
+        None => View::new(planner.grid(), &subject, corner, RIGHT - LEFT),
+    };
 
     let mut key = vec![
         (Symbol::Area(style::OBSTACLE), "obstacle".into()),
@@ -115,8 +89,21 @@ pub fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer]) -> Scene
         marks::key_points(&mut scene, &view, plan);
         key.push((Symbol::KeyPoint, "key points".into()));
     }
+    if let Some(reachable) = blockage.as_ref().map(|it| &it.reachable).filter(|line| line.len() > 1) {
+        marks::stage(&mut scene, &view, "reachable", reachable, style::REACHABLE);
+        key.push((Symbol::Line(style::REACHABLE), "as far as it gets".into()));
+    }
     let radius = if config.robot.footprint.is_some() { 0.0 } else { config.robot.radius };
     marks::request(&mut scene, &view, outcome, radius);
+    if let Some(it) = &blockage {
+        marks::cause(&mut scene, &view, &it.by, it.at, it.pinch.map(|pinch| pinch.width));
+    } else if let Some(it) = plan.and_then(|plan| plan.detour.as_ref()) {
+        marks::cause(&mut scene, &view, &it.by, it.at, it.width);
+    }
+    if window.is_some() {
+        backdrop::trim(&mut scene, &view);
+    }
+    scene.items.append(&mut heading.items);
 
     let mut bottom = legend::draw(&mut scene, &view, view.panel.y1 + 26.0, &key);
     if let Some(plan) = plan.filter(|_| shows(Layer::Profile)) {

@@ -19,6 +19,8 @@ pub const BORDER: Pen = Pen::new([203, 213, 225], 1.0);
 pub const RULE: Pen = Pen::new(MUTED, 1.0);
 pub const OUTLINE: Pen = Pen::new(INK, 1.4);
 pub const ROUTE: Pen = Pen::new([234, 88, 12], 1.4);
+pub const REACHABLE: Pen = Pen::new([13, 148, 136], 3.0);
+pub const CAUSE: Pen = Pen::new(GOAL, 3.0);
 pub const RELAXED: Pen = Pen::new([192, 38, 211], 1.4);
 pub const KEY_LEGS: Pen = Pen::new(INK, 1.0).dashed(3.5);
 

@@ -42,8 +42,11 @@ impl View {
         let (x0, x1) = crop((all.x0, all.x1), (subject.x0, subject.x1));
         let (y0, y1) = crop((all.y0, all.y1), (subject.y0, subject.y1));
         let border = 0.025 * (x1 - x0).max(y1 - y0);
-        let wanted = Rect::new(x0, y0, x1, y1).inflate(border, border);
+        Self::showing(Rect::new(x0, y0, x1, y1).inflate(border, border), corner, width)
+    }
 
+    /// Shows all that is `wanted`, and as little else as the panel's shape allows.
+    pub fn showing(wanted: Rect, corner: kurbo::Point, width: f64) -> Self {
         let height = (width * wanted.height() / wanted.width()).clamp(HEIGHTS.0, HEIGHTS.1).round();
         let scale = (width / wanted.width()).min(height / wanted.height());
         let size = Size::new(width, height);
@@ -62,7 +65,7 @@ impl View {
 }
 
 /// The box round the cells that are not unknown, or round the whole grid when all are.
-fn explored(grid: &OccupancyGrid) -> Rect {
+pub fn explored(grid: &OccupancyGrid) -> Rect {
     let frame = grid.frame();
     let corners = |x0: usize, x1: usize, y0: i32, y1: i32| {
         [(x0, y0), (x0, y1), (x1, y0), (x1, y1)]

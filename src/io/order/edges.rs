@@ -20,7 +20,7 @@ const MOST_TURN: f64 = FRAC_PI_4;
 const MOST_SLIP: f64 = 0.2;
 /// Deviation may move the body by this share of its spare clearance, and by this many metres at most.
 const DEVIATION_SHARE: f64 = 0.25;
-const MOST_DEVIATION: f64 = 0.1;
+pub const MOST_DEVIATION: f64 = 0.1;
 
 /// Which way the body faces on an edge, in radians.
 #[derive(Clone, Copy)]

@@ -2,22 +2,15 @@
 
 use serde_json::{Value, json};
 
+use super::address::{Address, Version};
 use super::edges::{Edge, Orientation};
 use super::spline::knots_and_control_points;
-use super::{Address, Version};
 use crate::config::Config;
 use crate::geometry::{Point, wrapped};
 use crate::model::Operation;
 
 /// No node allows more radians of deviation.
 const MOST_DEVIATION_THETA: f64 = 0.1;
-
-impl Version {
-    /// The name that a field has in this version.
-    pub(super) fn name(self, in_2: &'static str, in_3: &'static str) -> &'static str {
-        if self == Self::V2 { in_2 } else { in_3 }
-    }
-}
 
 fn round_down(value: f64) -> f64 {
     (value * 1e4 + 1e-6).floor() / 1e4

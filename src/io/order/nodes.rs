@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::edges::Edges;
+use super::edges::{Edges, MOST_DEVIATION};
 use crate::geometry::{Planar, wrapped};
 use crate::model::{Gear, SPIN_GAP, Waypoint};
 
@@ -107,6 +107,13 @@ impl Edges<'_> {
         for (end, next) in [(0, 1), (last, last - 1)] {
             if limits[end] <= self.config.robot.min_speed + 1e-3 {
                 limits[end] = limits[end].max(limits[next]);
+            }
+        }
+        // An edge that ends within its deviation of a slow zone is held to that zone's speed.
+        if let Some(mut zones) = self.zones.clone() {
+            for (at, limit) in waypoints.iter().zip(&mut limits) {
+                let slack = MOST_DEVIATION + self.config.spacing();
+                *limit = limit.min(zones.lowest_limit(at, at, slack).max(self.config.robot.min_speed));
             }
         }
         limits

@@ -12,7 +12,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const RETRY: Duration = Duration::from_millis(1);
 
 /// Writes a file so that a crash or power cut leaves either the old one or the new one, whole.
-pub(crate) fn write(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn write(path: &Path, text: impl AsRef<[u8]>) -> io::Result<()> {
     WriteLock::acquire(path)?.write(text)
 }
 
@@ -60,7 +60,8 @@ impl WriteLock {
         Ok(is_current.then(|| Self { path: path.to_owned(), _held: held }))
     }
 
-    pub fn write(self, text: &str) -> io::Result<()> {
+    pub fn write(self, text: impl AsRef<[u8]>) -> io::Result<()> {
+        let text = text.as_ref();
         let (draft, folder) = (draft_of(&self.path), folder_of(&self.path));
         let permissions = self.path.metadata().ok().map(|old| old.permissions());
         drop(fs::remove_file(&draft));
@@ -74,7 +75,7 @@ impl WriteLock {
 
 /// Names the draft only once it is complete, so that a kill leaves nothing. NFS, for one, cannot.
 #[cfg(target_os = "linux")]
-fn write_unnamed(draft: &Path, text: &str, permissions: Option<Permissions>) -> io::Result<()> {
+fn write_unnamed(draft: &Path, text: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
     use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
     use std::os::fd::AsRawFd;
 
@@ -85,13 +86,13 @@ fn write_unnamed(draft: &Path, text: &str, permissions: Option<Permissions>) -> 
 }
 
 #[cfg(not(target_os = "linux"))]
-fn write_unnamed(_: &Path, _: &str, _: Option<Permissions>) -> io::Result<()> {
+fn write_unnamed(_: &Path, _: &[u8], _: Option<Permissions>) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-fn fill(mut file: &File, text: &str, permissions: Option<Permissions>) -> io::Result<()> {
+fn fill(mut file: &File, text: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
     permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(text)?;
     file.sync_all()
 }
 

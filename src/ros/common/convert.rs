@@ -12,7 +12,7 @@ use r2r::std_msgs::msg::Header;
 use crate::certify::Plan;
 use crate::geometry::{Planar, Point};
 use crate::map::{Frame, GridError, OccupancyGrid};
-use crate::model::{ScheduledOperation, Status, Step, Waypoint};
+use crate::model::{Blockage, ScheduledOperation, Status, Step, Waypoint};
 use crate::nav2::costmap::decimal;
 use crate::runtime::Answer;
 
@@ -114,8 +114,18 @@ pub fn waypoints_message(header: Header, goal_id: u64, answer: &Answer) -> own::
             status: error.status(),
             message: error.to_string(),
             planning_time,
-            ..Default::default()
+            ..error.blockage().map(blockage_message).unwrap_or_default()
         },
+    }
+}
+
+fn blockage_message(Blockage { by, at, pinch, .. }: Blockage) -> own::WaypointPath {
+    own::WaypointPath {
+        blocked_by: by.kind().into(),
+        blocker_name: by.name().unwrap_or_default().into(),
+        blocked_at: pose(at, 0.0).position,
+        pinch_width: pinch.map_or(0.0, |pinch| pinch.width),
+        ..Default::default()
     }
 }
 

@@ -6,8 +6,8 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::home::ros_home;
 use crate::config::Config;
+use crate::io::home::ros_home;
 use crate::io::{text, versioned};
 use crate::model::Footprint;
 

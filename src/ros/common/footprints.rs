@@ -67,8 +67,7 @@ pub struct Recorder(mpsc::Sender<NewBody>);
 
 impl Recorder {
     /// Puts what `node` remembers into `config`.
-    pub fn restore(node: &r2r::Node, config: &mut Config) -> Result<Self, Fatal> {
-        let log = Log::of(node);
+    pub fn restore(node: &r2r::Node, config: &mut Config, log: Log) -> Result<Self, Fatal> {
         let warn = move |text: String| log.warn(&text);
         let (mut memory, note) = FootprintMemory::restore(&node.fully_qualified_name()?, config)?;
         note.into_iter().for_each(&warn);

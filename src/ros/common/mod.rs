@@ -7,6 +7,7 @@ pub mod footprint_memory;
 pub mod footprints;
 pub mod home;
 pub mod log;
+pub mod parameter_events;
 pub mod parameters;
 pub mod range_sensors;
 pub mod scan_buffer;

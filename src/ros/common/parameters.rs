@@ -219,16 +219,19 @@ fn list(ListParameters::Request { prefixes, depth }: &ListParameters::Request) -
     let wanted = |name: &&str| {
         if prefixes.is_empty() { shallow(name) } else { prefixes.iter().any(|prefix| under(name, prefix)) }
     };
-    let all = NodeSettings::parameters().into_iter().map(|parameter| parameter.name).chain([USE_SIM_TIME]);
-    let names: Vec<String> = all.filter(wanted).map(String::from).collect();
+    let names: Vec<String> = names().filter(wanted).map(String::from).collect();
     let mut prefixes: Vec<String> =
         names.iter().filter_map(|name| Some(name.rsplit_once('.')?.0.into())).collect();
     prefixes.dedup();
     ListParametersResult { names, prefixes }
 }
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    NodeSettings::parameters().into_iter().map(|parameter| parameter.name).chain([USE_SIM_TIME])
+}
+
 /// The value of `name`, which is "not set" if there is no such parameter.
-fn get(name: &str, settings: &NodeSettings) -> ParameterValue {
+pub fn get(name: &str, settings: &NodeSettings) -> ParameterValue {
     if name == USE_SIM_TIME {
         return to_message(Value::Bool(settings.use_sim_time));
     }

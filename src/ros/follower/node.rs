@@ -22,6 +22,7 @@ use crate::ros::common::clock::{SimTimer, every};
 use crate::ros::common::convert::since_epoch;
 use crate::ros::common::footprints::{self, PublishedFootprint, Recorder};
 use crate::ros::common::log::{Fatal, Log, printable};
+use crate::ros::common::parameter_events::ParameterEvents;
 use crate::ros::common::parameters::{self, ParameterRead, ParameterWrite};
 use crate::ros::common::range_sensors::{self, StampedReading};
 use crate::ros::common::subscriptions::{Events, LATCHED, Subscriptions};
@@ -89,11 +90,13 @@ struct FollowerNode {
     replan: Client<Trigger::Service>,
     fail_goal: Client<FailGoal::Service>,
     log: Log,
+    parameter_events: ParameterEvents,
 }
 
 impl FollowerNode {
     fn new(ros: &mut r2r::Node, mut settings: NodeSettings) -> Result<Self, Fatal> {
-        let (log, footprints) = (Log::of(ros), Recorder::restore(ros, &mut settings.config)?);
+        let log = Log::of(ros)?;
+        let footprints = Recorder::restore(ros, &mut settings.config, log.clone())?;
         let config = &settings.config;
         log.inform(&format!(
             "{}, robot.max_speed {} m/s",
@@ -114,6 +117,7 @@ impl FollowerNode {
             replan: ros.create_client(&format!("{PLANNER}/replan"), QosProfile::services_default())?,
             fail_goal: ros.create_client(&format!("{PLANNER}/fail_goal"), QosProfile::services_default())?,
             log,
+            parameter_events: ParameterEvents::new(ros, &settings)?,
             settings,
         })
     }
@@ -138,6 +142,7 @@ impl FollowerNode {
             Event::Footprint(Ok(footprint)) => {
                 self.footprints.hear(&footprint);
                 footprints::adopt(&Body::Polygon(footprint), &mut self.settings.config, &self.log);
+                self.parameter_events.update(&self.settings);
             }
             Event::Footprint(Err(fault)) => self.log.warn(&fault),
             Event::Plan(plan) if plan.waypoints.is_empty() => supervisor.on_empty_plan(),
@@ -154,6 +159,7 @@ impl FollowerNode {
                 let verdicts = change.apply(|batch| batch.applied_to(settings).map(|new| *settings = new));
                 change.answer(verdicts);
                 self.footprints.configure(&settings.config);
+                self.parameter_events.update(settings);
             }
         }
     }

@@ -10,9 +10,9 @@ use r2r::geometry_msgs::msg as geometry;
 use crate::config::Config;
 use crate::geometry::Point;
 use crate::io::ClosureFile;
+use crate::io::home::ros_home;
 use crate::map::Closure;
 use crate::planner::{Planner, Workspace};
-use crate::ros::common::home::ros_home;
 use crate::ros::common::parameters::Verdict;
 use crate::ros::common::subscriptions::{outcome, respond};
 

@@ -4,6 +4,7 @@ use super::context::Context;
 use super::edits::{Edited, InForce};
 use super::node::{PlannerNode, QueryResult};
 use super::roads::RoadView;
+use crate::io::SnapshotKeeper;
 use crate::ros::common::footprints;
 use crate::ros::common::parameters::Call;
 use crate::ros::common::scan_buffer::ScanBuffer;
@@ -34,6 +35,14 @@ impl PlannerNode {
             }
             Effect::LimitSpeed(limit) => publishers.limit_speed(limit),
             Effect::Warn(text) => publishers.log.warn(&text),
+            Effect::KeepFailure(recording) => {
+                let log = publishers.log.clone();
+                let report = move |saved| {
+                    SnapshotKeeper::describe(saved)
+                        .map_or_else(|why| log.warn(&why), |note| log.inform(&note))
+                };
+                self.snapshots.keep_failure(recording, &context.settings.snapshots, report);
+            }
             Effect::Answer(request, answer) => {
                 publishers.log_answer(&answer);
                 request.client.answer(publishers.header(), &answer);
@@ -75,6 +84,7 @@ impl PlannerNode {
             Edited::Body { outcome: Err(fault), .. } => self.refuse_footprint(footprints::refusal(fault)),
             Edited::Body { outcome: Ok(body), unsaved } => {
                 footprints::adopt(&body, &mut context.settings.config, &publishers.log);
+                publishers.parameter_events.update(&context.settings);
                 unsaved.iter().for_each(|why| publishers.complain(why));
             }
             Edited::ObstaclesCleared(call) => confirm(call, Ok(())),
@@ -91,6 +101,7 @@ impl PlannerNode {
                 let InForce { settings, road_files, new_map } = *in_force;
                 new_map.iter().for_each(|grid| context.maps.accept_file(grid, publishers));
                 (context.settings, context.road_files) = (settings, road_files);
+                publishers.parameter_events.update(&context.settings);
                 let refusals = verdicts.iter().filter_map(|verdict| verdict.as_ref().err());
                 refusals.chain(&unsaved).for_each(|why| publishers.log.warn(why));
                 if !change.is_empty() {

@@ -51,6 +51,7 @@ pub enum Event {
     Cancel(ServiceRequest<Trigger::Service>),
     Replan(ServiceRequest<Trigger::Service>),
     FailGoal(ServiceRequest<FailGoal::Service>),
+    SaveSnapshot(ServiceRequest<Trigger::Service>),
     PlanQuery(PlanRequest),
     /// The client of some action's goal has set its flag.
     ActionCancelled,
@@ -114,6 +115,8 @@ pub fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Ev
     subscriptions.serve("~/replan", Event::Replan)?;
     subscriptions.serve("~/fail_goal", Event::FailGoal)?;
     subscriptions.serve("make_plan", |call| Event::PlanQuery(PlanRequest::from_call(call)))?;
+    subscriptions.serve("~/get_waypoint_path", |call| Event::PlanQuery(PlanRequest::from_full_call(call)))?;
+    subscriptions.serve("~/save_snapshot", Event::SaveSnapshot)?;
     parameters::serve(&mut subscriptions, Event::ParameterRead, Event::ParameterWrite)?;
     Ok(subscriptions.spin())
 }

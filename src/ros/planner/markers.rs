@@ -1,4 +1,4 @@
-//! What RViz draws: a plan's speed limits and key points, and what moves.
+//! What RViz draws: a plan's speed limits and key points, what is in its way, and what moves.
 
 use r2r::geometry_msgs::msg::{self as geometry, Pose, Quaternion, Vector3};
 use r2r::std_msgs::msg::{ColorRGBA, Header};
@@ -8,9 +8,12 @@ use crate::certify::Plan;
 use crate::geometry::Point;
 use crate::model::Waypoint;
 use crate::perceive::Track;
+use crate::runtime::Answer;
 
 const INK: ColorRGBA = ColorRGBA { r: 0.12, g: 0.16, b: 0.23, a: 1.0 };
 const MOVING: ColorRGBA = ColorRGBA { r: 0.9, g: 0.4, b: 0.1, a: 0.7 };
+const BLOCKED: ColorRGBA = ColorRGBA { r: 0.88, g: 0.11, b: 0.28, a: 0.7 };
+const REACHABLE: ColorRGBA = ColorRGBA { r: 0.05, g: 0.58, b: 0.53, a: 1.0 };
 const LINE_WIDTH: f64 = 0.08;
 const DOT_SIZE: f64 = 0.16;
 pub const TEXT_HEIGHT: f64 = 0.25;
@@ -24,6 +27,35 @@ pub fn message(frame: &str, plan: Option<&Plan>) -> MarkerArray {
         [speed_line(plan), key_points(plan)].into_iter().chain(speed_labels(plan)).chain(source_labels(plan))
     });
     replacing_all(frame, markers)
+}
+
+/// A disc on what is in the way of `answer` or forces a detour, and a line as far as the robot can get.
+pub fn cause(frame: &str, answer: &Answer) -> MarkerArray {
+    let found = match &answer.outcome {
+        Ok(plan) => plan.detour.clone().map(|it| (it.by, it.at, it.width, Vec::new())),
+        Err(error) => {
+            error.blockage().map(|it| (it.by, it.at, it.pinch.map(|pinch| pinch.width), it.reachable))
+        }
+    };
+    let drawn = found.into_iter().flat_map(|(by, at, width, reachable)| {
+        let side = width.unwrap_or(0.0).max(3.0 * DOT_SIZE);
+        let disc = Marker {
+            scale: Vector3 { x: side, y: side, z: 0.04 },
+            color: BLOCKED,
+            ..blank("cause", Marker::CYLINDER as i32, at)
+        };
+        let line = Marker {
+            scale: Vector3 { x: LINE_WIDTH, y: 0.0, z: 0.0 },
+            points: reachable.into_iter().map(raised).collect(),
+            color: REACHABLE,
+            ..blank("reachable", Marker::LINE_STRIP as i32, Point::default())
+        };
+        let name = width.map_or(by.name().unwrap_or(by.kind()).to_owned(), |width| format!("{width:.2}m"));
+        [disc, label("cause", at, side / 2.0 + TEXT_HEIGHT, name)]
+            .into_iter()
+            .chain((line.points.len() > 1).then_some(line))
+    });
+    replacing_all(frame, drawn)
 }
 
 /// A disc for each track, and an arrow to where it will be in a second.

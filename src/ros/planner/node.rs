@@ -18,12 +18,12 @@ use super::roads::RoadView;
 use super::waypoint_tour::WaypointTour;
 use super::worker::Worker;
 use super::{actions, closures, events};
-use crate::io::{NodeSettings, RoadFiles, check_masks};
+use crate::io::{NodeSettings, RoadFiles, SnapshotKeeper, check_masks};
 use crate::map::Closure;
 use crate::planner::Workspace;
 use crate::ros::common::clock::{NodeClock, SimTimer, every};
 use crate::ros::common::footprint_memory::FootprintMemory;
-use crate::ros::common::log::{Fatal, Health, Log};
+use crate::ros::common::log::{Fatal, Health};
 use crate::ros::common::scan_buffer::ScanBuffer;
 use crate::ros::common::tf::TfBuffer;
 use crate::ros::common::{arguments, footprints};
@@ -125,16 +125,17 @@ pub struct PlannerNode {
     pub map_updater: Worker<Job<Context>, JobDone<Context>>,
     pub replanner: Worker<MissionStep, MissionStepDone>,
     pub queries: Worker<(Query<Context>, Snapshot, Arc<RoadFiles>), QueryResult>,
+    pub snapshots: SnapshotKeeper,
     pub publishers: Publishers,
 }
 
 impl PlannerNode {
     /// Loads every file that `settings` name, and starts the planning threads.
     fn new(ros: &mut r2r::Node, mut settings: NodeSettings) -> Result<Self, Fatal> {
-        let (name, log, clock) =
-            (ros.fully_qualified_name()?, Log::of(ros), NodeClock::new(settings.use_sim_time));
-        let publishers = Publishers::new(ros, &settings, clock.clone())?;
+        let (name, clock) = (ros.fully_qualified_name()?, NodeClock::new(settings.use_sim_time));
         let (footprints, note) = FootprintMemory::restore(&name, &mut settings.config)?;
+        let publishers = Publishers::new(ros, &settings, clock.clone())?;
+        let log = &publishers.log;
         note.iter().for_each(|note| log.warn(note));
         let (config, margin) = (&settings.config, settings.config.robot.safety_margin);
         log.inform(&format!("{}, robot.safety_margin {margin} m", footprints::describe(config)));
@@ -179,6 +180,7 @@ impl PlannerNode {
             map_updater: Worker::spawn(move |job| updater.run(job, &mut files)),
             queries: Worker::spawn(answer_queries(workspace.sibling())),
             replanner: Worker::spawn(move |step: MissionStep| step.run(&mut workspace)),
+            snapshots: SnapshotKeeper::default(),
             publishers,
         })
     }

@@ -21,6 +21,7 @@ use crate::perceive::Track;
 use crate::ros::common::clock::NodeClock;
 use crate::ros::common::convert;
 use crate::ros::common::log::{Health, Log};
+use crate::ros::common::parameter_events::ParameterEvents;
 use crate::ros::common::subscriptions::LATCHED;
 use crate::runtime::{Answer, GoalStatus, PlanError};
 
@@ -34,11 +35,13 @@ const QUIET: Duration = Duration::from_secs(5);
 pub struct Publishers {
     node_name: String,
     pub log: Log,
+    pub parameter_events: ParameterEvents,
     map_frame: String,
     clock: NodeClock,
     plan: Publisher<nav::Path>,
     waypoints: Publisher<WaypointPath>,
     markers: Publisher<MarkerArray>,
+    cause: Publisher<MarkerArray>,
     roads: Publisher<MarkerArray>,
     tracks: Publisher<MarkerArray>,
     obstacles: Publisher<nav::GridCells>,
@@ -57,12 +60,14 @@ impl Publishers {
         let plan = if settings.nav2.enabled { "~/plan" } else { "plan" };
         Ok(Self {
             node_name: node.fully_qualified_name()?,
-            log: Log::of(node),
+            log: Log::of(node)?,
+            parameter_events: ParameterEvents::new(node, settings)?,
             map_frame: convert::frame_name(&settings.node.map_frame).to_owned(),
             clock,
             plan: node.create_publisher(plan, LATCHED)?,
             waypoints: node.create_publisher("plan_waypoints", LATCHED)?,
             markers: node.create_publisher("plan_markers", LATCHED)?,
+            cause: node.create_publisher("~/cause", LATCHED)?,
             roads: node.create_publisher("~/roads", LATCHED)?,
             tracks: node.create_publisher("~/tracks", QosProfile::default())?,
             obstacles: node.create_publisher("~/obstacles", QosProfile::default())?,
@@ -89,6 +94,7 @@ impl Publishers {
     /// Gives the robot the empty path, because its goal is over.
     pub fn clear_plan(&mut self, goal_id: Option<u64>, status: String, message: String) {
         self.log.inform(&message);
+        self.publish(&self.cause, &markers::replacing_all(&self.map_frame, std::iter::empty()));
         self.last_answer = Health::Ok(message.clone());
         let (header, goal_id) = (self.header(), goal_id.unwrap_or_default());
         self.publish_path(&WaypointPath { header, goal_id, status, message, ..Default::default() }, None);
@@ -141,8 +147,9 @@ impl Publishers {
         self.publish(&self.speed_limit, &SpeedLimit { header, percentage: false, speed_limit });
     }
 
-    /// Tells the log and diagnostics.
+    /// Tells the log and diagnostics, and marks what is in the way.
     pub fn log_answer(&mut self, answer: &Answer) {
+        self.publish(&self.cause, &markers::cause(&self.map_frame, answer));
         self.last_answer = match &answer.outcome {
             Ok(plan) => {
                 let figures = format!("planned {:.2} m in {:.1?}", plan.length, answer.planning_time);

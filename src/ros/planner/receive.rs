@@ -4,6 +4,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use r2r::action_msgs::msg::GoalStatus;
 use r2r::clearway::srv::FailGoal;
+use r2r::std_srvs::srv::Trigger;
 
 use super::closures;
 use super::context::Context;
@@ -58,6 +59,13 @@ impl PlannerNode {
                 let (success, message) = outcome(runtime.fail_goal(goal_id, reason));
                 self.carry_out_effects();
                 respond(call, FailGoal::Response { success, message });
+            }
+            Event::SaveSnapshot(call) => {
+                self.snapshots.save(runtime.recording(), &context.settings.snapshots, |saved| {
+                    let success = saved.is_ok();
+                    let message = saved.map_or_else(|why| why, |path| path.display().to_string());
+                    respond(call, Trigger::Response { success, message });
+                });
             }
             Event::PlanQuery(request) => self.begin_query(request),
             Event::ActionCancelled => {
@@ -155,7 +163,7 @@ impl PlannerNode {
     fn begin_query(&mut self, request: PlanRequest) {
         let nav2 = &self.context.settings.nav2;
         let purpose = match request.client {
-            Client::MakePlan(_) => Purpose::Query,
+            Client::MakePlan(_) | Client::WaypointPath(_) => Purpose::Query,
             _ if nav2.enabled && request.start.is_none() => Purpose::ControllerPath,
             _ => Purpose::SteadyQuery,
         };

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use r2r::ServiceRequest;
+use r2r::clearway::srv::GetWaypointPath;
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav_msgs::srv::GetPlan;
 use r2r::nav2_msgs::action::{ComputePathThroughPoses as ThroughPoses, ComputePathToPose as ToPose};
@@ -27,6 +28,7 @@ pub enum Client {
     /// `goal_pose`, `goal_place` or an action that drives, whose plans are published.
     Robot,
     MakePlan(Box<ServiceRequest<GetPlan::Service>>),
+    WaypointPath(Box<ServiceRequest<GetWaypointPath::Service>>),
     ToPose(GoalHandle<ToPose::Action>),
     ThroughPoses(GoalHandle<ThroughPoses::Action>),
 }
@@ -58,10 +60,19 @@ impl PlanRequest {
         Self { client: Client::MakePlan(Box::new(call)), start: Some(start), goals: vec![goal] }
     }
 
+    pub fn from_full_call(call: ServiceRequest<GetWaypointPath::Service>) -> Self {
+        let GetWaypointPath::Request { goals, start, use_start, .. } = call.message.clone();
+        Self { client: Client::WaypointPath(Box::new(call)), start: use_start.then_some(start), goals }
+    }
+
     /// Takes the place of `goal.tolerance`.
     fn tolerance(&self) -> Option<f64> {
-        let Client::MakePlan(call) = &self.client else { return None };
-        (call.message.tolerance != 0.0).then_some(call.message.tolerance.into())
+        let tolerance = match &self.client {
+            Client::MakePlan(call) => call.message.tolerance.into(),
+            Client::WaypointPath(call) => call.message.tolerance,
+            _ => return None,
+        };
+        (tolerance != 0.0).then_some(tolerance)
     }
 
     /// What no amount of waiting would mend.
@@ -85,12 +96,24 @@ impl PlanRequest {
     ) -> Result<Request, PlanError> {
         let place = |pose: &PoseStamped| {
             let is_in_map_frame = check_frame(&pose.header, &node.map_frame).is_ok();
-            let named = (!is_in_map_frame).then(|| places.get(&pose.header.frame_id)).flatten();
-            named.map_or_else(|| frames.place(pose, node, now), |place| Ok(place.pose))
+            match (!is_in_map_frame).then(|| places.named(&pose.header.frame_id)) {
+                Some(Ok(place)) => Ok(place.pose),
+                unknown => frames.place(pose, node, now).map_err(|error| match (unknown, error) {
+                    (Some(Err(unknown)), TfError::Missing { .. })
+                        if !places.list().is_empty() && pose.pose.position == Default::default() =>
+                    {
+                        PlanError::UnknownPlace(format!(
+                            "{unknown}; nor is there a transform from such a frame"
+                        ))
+                    }
+                    (_, error) => error.into(),
+                }),
+            }
         };
-        let start = self.start.as_ref().map_or_else(|| frames.robot(node, now), place)?;
+        let start = self.start.as_ref().map_or_else(|| Ok(frames.robot(node, now)?), place)?;
         let (goal, via) = self.goals.split_last().ok_or(PlanError::NoGoals)?;
-        let via: Vec<_> = via.iter().map(|pose| Ok(place(pose)?.position)).collect::<Result<_, TfError>>()?;
+        let via: Vec<_> =
+            via.iter().map(|pose| Ok(place(pose)?.position)).collect::<Result<_, PlanError>>()?;
         let goal = place(goal)?;
         let exact =
             via.iter().copied().chain([goal.position]).filter(|&at| places.at(at).is_some()).collect();
@@ -103,20 +126,26 @@ impl Client {
     /// The flag that it sets to cancel.
     pub fn cancel_flag(&self) -> Cancel {
         match self {
-            Self::Robot | Self::MakePlan(_) => Cancel::default(),
+            Self::Robot | Self::MakePlan(_) | Self::WaypointPath(_) => Cancel::default(),
             Self::ToPose(handle) => handle.cancel.clone(),
             Self::ThroughPoses(handle) => handle.cancel.clone(),
         }
     }
 
-    pub fn answer(self, header: Header, Answer { outcome, planning_time }: &Answer) {
-        let path = convert::path_message(header, outcome.as_deref().ok());
+    pub fn answer(self, header: Header, answer @ Answer { outcome, planning_time }: &Answer) {
+        let path = convert::path_message(header.clone(), outcome.as_deref().ok());
         let planning_time = convert::duration_message(*planning_time);
         let error = outcome.as_ref().err();
-        let error_msg = error.map(describe).unwrap_or_default();
+        let error_msg = outcome.as_ref().map_or_else(describe, |plan| plan.notes().join("; "));
         match self {
             Self::Robot => {}
             Self::MakePlan(call) => respond(*call, GetPlan::Response { plan: path }),
+            Self::WaypointPath(call) => {
+                respond(
+                    *call,
+                    GetWaypointPath::Response { plan: convert::waypoints_message(header, 0, answer) },
+                );
+            }
             Self::ToPose(handle) => {
                 let error_code = error.map_or(0, code);
                 handle.finish(outcome.is_ok(), ToPose::Result { path, planning_time, error_code, error_msg });

@@ -3,7 +3,7 @@
 use ordered_float::OrderedFloat;
 
 use super::entry_points;
-use super::routing::{EntryPoint, RoadRoute};
+use super::routing::{EntryPoint, RoadRoute, is_closed};
 use super::trip::{SEARCHED, Trip, Way, joined};
 use crate::geometry::{GridPoint, Polyline, Segment, without_repeats};
 use crate::map::{LaneBounds, OVERSHOOT, Rules};
@@ -52,8 +52,8 @@ impl Trip<'_> {
         let longest = [&on, &off].map(|ways| ways.shortest + self.map.cells(LONGER_WAY));
         let direct = if impassable.is_empty() { self.next_door(from, to)? } else { None };
         let (path, ways) = match (direct, route) {
-            (Some(direct), _) => {
-                lanes.extend(direct.line.windows(2).map(|pair| Segment::new(pair[0], pair[1])));
+            (Some((direct, along)), _) => {
+                lanes.extend(along);
                 (direct, Vec::new())
             }
             (None, Some(route)) => {
@@ -65,7 +65,7 @@ impl Trip<'_> {
             }
             (None, None) => {
                 let [from, to] = [from, to].map(|stop| self.map.frame().to_world(stop.point));
-                return Err(Failure::NoLaneRoute { from, to });
+                return Err(Failure::NoLaneRoute { from, to, cause: Default::default() });
             }
         };
         // A way that begins beside a lane gives no more room than that lane does.
@@ -88,7 +88,18 @@ impl Trip<'_> {
         let (graph, spare) = (&self.roads.graph, self.map.cells(LONGER_WAY - RESERVE));
         let near: Vec<_> = entry_points::near(graph, stop.point).collect();
         let (mut found, mut shortest, mut searches) = (Vec::new(), f64::INFINITY, 0..SEARCHED);
-        for &foot in &near {
+        // On what is left of a shut lane, no way leads past the place that shuts it.
+        let shut = self.nearest_lane(stop).filter(|&(gap, link)| {
+            graph.links[link].cost.is_infinite() && gap <= self.map.cells(self.config.roadmap.lane_distance)
+        });
+        let (map, shut) = (self.map, shut.map(|(_, link)| self.lane(link)));
+        let is_past = |to: GridPoint| {
+            shut.is_some_and(|lane| {
+                let [here, there] = [stop.point, to].map(|point| lane.nearest(point));
+                map.is_clear(here, here) && !map.is_clear(here, there)
+            })
+        };
+        for &foot in near.iter().filter(|foot| !is_past(foot.point)) {
             let (gap, lane) = (foot.point.distance(stop.point), self.lane(foot.link));
             if gap > shortest + spare {
                 break;
@@ -124,28 +135,31 @@ impl Trip<'_> {
     }
 
     /// The direct way, if that is no longer than the way to the lanes and back. Or if it keeps to what is left
-    /// of a lane that is shut.
-    fn next_door(&mut self, from: Stop, to: Stop) -> Result<Option<ReferencePath>, Failure> {
+    /// of a lane that is shut, and passes no closure. With it come the lines that the path must keep near.
+    fn next_door(&mut self, from: Stop, to: Stop) -> Result<Option<(ReferencePath, Vec<Segment>)>, Failure> {
         let (map, graph) = (self.map, &self.roads.graph);
-        let nearest = |stop: Stop| {
-            let gaps = (0..graph.links.len())
-                .map(|link| (self.lane(link).distance_squared(stop.point).sqrt(), link));
-            gaps.min_by(|a, b| a.0.total_cmp(&b.0))
+        let Some(((first, link), (second, _))) = self.nearest_lane(from).zip(self.nearest_lane(to)) else {
+            return Ok(None);
         };
-        let Some(((first, link), (second, _))) = nearest(from).zip(nearest(to)) else { return Ok(None) };
         let longest = (first + second).max(self.map.cells(OVERSHOOT));
-        let shut = graph.links[link].cost.is_infinite().then(|| self.bounds(&[self.lane(link)], 1.0));
-        let is_allowed = |line: &[GridPoint]| {
-            let keeps_to =
-                |lane: &LaneBounds| line.iter().all(|&point| lane.is_on_lane(point, map.cells(RESERVE)));
-            Polyline::new(line.to_vec()).length() <= longest || shut.as_ref().is_some_and(keeps_to)
+        let lane = self.lane(link);
+        let is_left = graph.links[link].cost.is_infinite()
+            && !is_closed(map, lane.nearest(from.point), lane.nearest(to.point));
+        let rest = is_left.then(|| self.bounds(&[lane], 1.0));
+        let kept_to = |line: &[GridPoint]| {
+            if Polyline::new(line.to_vec()).length() <= longest {
+                return Some(line.windows(2).map(|pair| Segment::new(pair[0], pair[1])).collect());
+            }
+            let is_on =
+                |rest: &LaneBounds| line.iter().all(|&point| rest.is_on_lane(point, map.cells(RESERVE)));
+            rest.as_ref().is_some_and(is_on).then(|| vec![lane])
         };
-        if !is_allowed(&[from.point, to.point]) {
+        if kept_to(&[from.point, to.point]).is_none() {
             return Ok(None);
         }
         match self.beside_lanes(from, to) {
             Err(Failure::WrongWay { .. }) => Ok(None),
-            direct => Ok(Some(direct?).filter(|direct| is_allowed(&direct.line))),
+            direct => direct.map(|direct| kept_to(&direct.line).map(|lines| (direct, lines))),
         }
     }
 
@@ -156,7 +170,7 @@ impl Trip<'_> {
         for (at, heading, length) in
             path.line.windows(2).flat_map(|pair| Rules::from(map).strides(pair[0], pair[1]))
         {
-            let Some((id, _)) = map.layers().lanes.at(map, at, heading).filter(|&(_, cosine)| cosine > 0.5)
+            let Some((id, _)) = Rules::from(map).lane_beside(at, heading).filter(|&(_, cosine)| cosine > 0.5)
             else {
                 continue;
             };
@@ -209,6 +223,13 @@ impl Trip<'_> {
         };
         let ways = vec![first.line.clone(), last.line.clone()];
         Ok((ReferencePath { passages, ..joined(first, &middle, last) }, ways))
+    }
+
+    /// The distance to the nearest lane, open or shut, and its link.
+    fn nearest_lane(&self, stop: Stop) -> Option<(f64, usize)> {
+        let gaps = (0..self.roads.graph.links.len())
+            .map(|link| (self.lane(link).distance_squared(stop.point).sqrt(), link));
+        gaps.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     fn lane(&self, link: usize) -> Segment {

@@ -22,4 +22,4 @@ pub use check::Mismatch;
 pub use network::{Edge, Node, NodeKind, Rejection, RoadNetwork};
 pub use places::{Place, Places, PlacesError, UnknownPlace};
 pub use view::PreparedRoads;
-pub(crate) use {prepared::Roads, trip::Trip};
+pub(crate) use {prepared::RoadState, prepared::Roads, trip::Trip};

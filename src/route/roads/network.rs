@@ -9,7 +9,7 @@ use crate::model::Operation;
 use crate::shape::Passage;
 
 /// Nodes joined by straight, one-way edges. A two-way road has an edge each way.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct RoadNetwork {
     /// No two have the same id.
     pub nodes: Vec<Node>,
@@ -55,7 +55,7 @@ impl RoadNetwork {
 }
 
 /// A point of the network.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Node {
     /// It stays the same while the map near the node does.
     pub id: u32,
@@ -70,7 +70,7 @@ pub struct Node {
 }
 
 /// Why a point is a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
@@ -88,7 +88,7 @@ pub enum NodeKind {
 }
 
 /// A straight piece of a road's centre line, in one direction. It keeps the promise.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Edge {
     /// It stays the same while both its nodes do.
     pub id: u32,

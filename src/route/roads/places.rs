@@ -10,7 +10,7 @@ use crate::model::{Approach, Dock, Pose, is_name};
 const MAX_PLACES: usize = 1000;
 
 /// A named pose, such as a dock, a lift or a charger.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Place {
     /// In any script.
     pub name: String,

@@ -33,7 +33,51 @@ pub struct Roads {
     counters: Counters,
 }
 
+/// What of the roads depends on the changes that they have been through.
+#[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
+pub struct RoadState {
+    network: RoadNetwork,
+    /// For each edge, its cost and the line to drive, in cells.
+    links: Vec<(f64, Vec<[f64; 2]>)>,
+}
+
+impl RoadState {
+    /// Whether it is whole, and lies on a map of this many cells.
+    pub fn is_sound(&self, width: f64, height: f64) -> bool {
+        let is_on_map = |&[x, y]: &[f64; 2]| (0.0..=width).contains(&x) && (0.0..=height).contains(&y);
+        let is_sound = |(cost, line): &(f64, Vec<_>)| {
+            *cost >= 0.0 && (line.len() > 1 || cost.is_infinite()) && line.iter().all(is_on_map)
+        };
+        [self.network.lines().count(), self.links.len()] == [self.network.edges.len(); 2]
+            && self.links.iter().all(is_sound)
+    }
+}
+
 impl Roads {
+    pub fn state(&self) -> RoadState {
+        let links = self
+            .graph
+            .links
+            .iter()
+            .map(|link| (link.cost, link.line.iter().map(|at| [at.x, at.y]).collect()));
+        RoadState { network: self.network.clone(), links: links.collect() }
+    }
+
+    /// Takes up a `state` that was saved for this very `map`.
+    pub fn restore(&mut self, map: &PreparedMap, RoadState { network, links }: &RoadState) {
+        (self.network, self.made_for) = (network.clone(), Some(map.static_version()));
+        self.graph = RoutingGraph::new(map, network);
+        self.graph.priced = Some(map.version());
+        for (link, (cost, line)) in self.graph.links.iter_mut().zip(links) {
+            (link.cost, link.line) = (*cost, line.iter().map(|&[x, y]| GridPoint::new(x, y)).collect());
+        }
+    }
+
+    /// The indices of the nodes that each open edge leaves and reaches.
+    pub fn open_links(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.graph.links.iter().filter(|link| link.cost.is_finite()).map(|link| (link.from, link.to))
+    }
+
     pub fn is_drawn(&self) -> bool {
         self.drawn.is_some()
     }

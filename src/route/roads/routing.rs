@@ -33,7 +33,7 @@ pub struct RoutingGraph {
     pub links: Vec<Link>,
     leaving: Vec<Vec<usize>>,
     /// The version of the map that the costs are for.
-    priced: Option<u64>,
+    pub priced: Option<u64>,
     /// The least that a cell of any edge costs. Only a fixed cost can bring it under 1.
     least_rate: f64,
 }
@@ -54,6 +54,11 @@ pub struct EntryPoint {
     /// How far along the edge's line, from 0 to 1.
     pub share: f64,
     pub cost: f64,
+}
+
+/// Whether a shut closure lies on the straight line from `a` to `b`.
+pub fn is_closed(map: &PreparedMap, a: GridPoint, b: GridPoint) -> bool {
+    cells_along(a, b, 1.0).any(|cell| map.layers().zones.closures.at(cell) == KEEP_OUT)
 }
 
 impl RoutingGraph {
@@ -102,13 +107,11 @@ impl RoutingGraph {
             if changes.is_some_and(|areas| !areas.iter().any(touches)) {
                 continue;
             }
-            let is_closed =
-                || cells_along(a, b, 1.0).any(|cell| map.layers().zones.closures.at(cell) == KEEP_OUT);
             let line = if !Rules::from(map).allows(a, b) {
                 Vec::new()
             } else if map.is_clear(a, b) {
                 vec![a, b]
-            } else if is_drawn && is_closed() {
+            } else if is_drawn && is_closed(map, a, b) {
                 Vec::new()
             } else {
                 budget.check()?;

@@ -35,6 +35,7 @@ const EXPIRY_SHARE: f64 = 0.5;
 
 /// What came of one [`Mission::update`].
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "one is made in each update, and it is not stored")]
 pub enum Update {
     /// The last update still holds.
     Unchanged,
@@ -51,6 +52,20 @@ pub enum Update {
     },
     /// The mission is over, for this reason.
     Failed(Failure),
+}
+
+impl Update {
+    /// The plan or the failure that it brings, if it brings either.
+    pub(super) fn outcome(&self) -> Option<Result<&Plan, &Failure>> {
+        match self {
+            Self::Planned(plan) => Some(Ok(plan)),
+            Self::Blocked(Failure::Waiting { .. })
+            | Self::Unchanged
+            | Self::Withdrawn
+            | Self::Arrived { .. } => None,
+            Self::Blocked(failure) | Self::Failed(failure) => Some(Err(failure)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -262,9 +277,6 @@ impl Mission {
         self.wants_new_plan = outcome == Err(Failure::Cancelled);
         let failure = match outcome {
             Ok(plan) => return self.adopt(planner, plan, budget),
-            Err(failure @ Failure::NoPath { .. }) => {
-                self.obstruction(planner).map_or(failure, |at| Failure::Obstructed { at })
-            }
             Err(failure) => failure,
         };
         let is_transient = planner.has_obstacles() || !planner.map().layers().closures.is_empty();
@@ -283,15 +295,6 @@ impl Mission {
         } else {
             Update::Blocked(failure)
         }
-    }
-
-    /// The first scanned obstacle on what is left of the last plan.
-    fn obstruction(&self, planner: &Planner) -> Option<Point> {
-        let ((plan, progress), reach) = (self.last.as_ref()?, planner.config().required_clearance());
-        let obstacles: Vec<Point> = planner.obstacles().collect();
-        plan.waypoints[progress.index()..].iter().find_map(|waypoint| {
-            obstacles.iter().copied().find(|obstacle| obstacle.distance(waypoint.position) < reach)
-        })
     }
 
     fn take_a_better_route(&mut self, planner: &mut Planner, budget: &Budget) -> Update {
@@ -329,6 +332,7 @@ impl Mission {
         }
         self.rules = Some((planner.config().clone(), planner.map().layers().traffic_version));
         (self.state, self.compared) = (State::Following, Some(planner.map().version()));
+        let plan = planner.note_detour(plan);
         self.last = Some((plan.clone(), Progress::new(&plan)));
         Update::Planned(plan)
     }

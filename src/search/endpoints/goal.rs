@@ -1,11 +1,11 @@
 //! A goal or via point as it was asked for or, if it has too little clearance, the nearest that has enough.
 
-use super::refusal::{clearance_at, occupied};
+use super::refusal::{clearance_at, crosses_an_obstacle, occupied};
 use super::stop::{Stop, attachments};
 use crate::config::Config;
 use crate::geometry::{GridPoint, Planar, Point};
 use crate::map::{Area, Cell, Component, PreparedMap};
-use crate::model::{End, Failure};
+use crate::model::{Cause, End, Failure};
 
 /// Where the robot will stop for `asked`, coming from the cell `from`, within `metres` of it.
 pub fn reach(
@@ -31,17 +31,15 @@ pub fn reach(
     }
 
     let needed = config.inflation_radius();
-    let is_through_unknown = |cell| {
-        let through_unknown = map.through_unknown();
-        through_unknown
-            .is_some_and(|it| it.component(cell).is_some_and(|found| it.component(from) == Some(found)))
-    };
     Err(match own.or_else(|| nearest(&|_| true)) {
-        Some(stop) if is_through_unknown(stop.cell) => Failure::OnlyThroughUnknown { end, at: asked },
         None if clearance_at(map, asked) <= needed => {
             occupied(map, end, asked, clearance_at(map, asked), metres, config)
         }
-        _ => Failure::NoPath { end, at: asked, width: 2.0 * needed },
+        stop => {
+            let cells = [from, stop.map_or(Cell::containing(point), |stop| stop.cell)];
+            let between = cells.map(|cell| map.frame().to_world(cell.centre()));
+            Failure::NoPath { end, at: asked, width: 2.0 * needed, between, cause: Cause::default() }
+        }
     })
 }
 
@@ -96,13 +94,4 @@ fn slide(map: &PreparedMap, anchor: GridPoint, asked: GridPoint) -> GridPoint {
         *(if keeps(share) { &mut safe } else { &mut too_far }) = share;
     }
     anchor.lerp(asked, safe)
-}
-
-/// Whether the line touches a blocked square once it has left the obstacle that it starts in.
-pub fn crosses_an_obstacle(map: &PreparedMap, from: GridPoint, to: GridPoint) -> bool {
-    let blocked = &map.obstacles().blocked;
-    let parts = (from.distance(to) * 4.0).ceil().max(1.0);
-    let points = (0..=parts as u32).map(|part| from.lerp(to, f64::from(part) / parts));
-    let outside: Vec<_> = points.skip_while(|&point| blocked.distance_to_point(point, 1.0) == 0.0).collect();
-    outside.windows(2).any(|pair| blocked.distance_to_segment(pair[0], pair[1], 1.0) == 0.0)
 }

@@ -7,7 +7,6 @@ mod resolved;
 mod stop;
 
 pub use escape::leads_out;
-pub use goal::crosses_an_obstacle;
-pub use refusal::{occupied, stuck};
+pub use refusal::{crosses_an_obstacle, occupied, stuck};
 pub use resolved::{ResolvedRequest, targets};
 pub use stop::{Stop, attachments};

@@ -59,7 +59,7 @@ impl ResolvedRequest {
             };
         }
         let at = request.start.position;
-        Err(first_failure.unwrap_or_else(|| stuck(map, at, clearance_at(map, at), config)))
+        Err(first_failure.unwrap_or_else(|| stuck(at, clearance_at(map, at), config)))
     }
 
     fn through(request: &Request, way_out: Vec<GridPoint>, exit: Stop, reached: Vec<(Stop, Point)>) -> Self {
