@@ -36,6 +36,8 @@
       zone_cost: 5.0           # m extra for a metre in a zone of value 100
       reverse_cost: 1.0        # m extra for a metre backwards
       direction_change_cost: 2.0 # m extra for each change between forwards and backwards
+      seed: 1                  # of the route finders that sample
+      iterations: 1000         # in which rrt_star and kinodynamic_rrt_star improve a path
       time_limit: 5.0          # s
     start:
       escape_distance: 2.0     # m; the longest way out for a robot that stands too close

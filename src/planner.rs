@@ -7,6 +7,7 @@ mod edits;
 mod explain;
 mod guard;
 mod next_leg;
+mod random_trips;
 mod recording;
 mod replan;
 mod reroute;
@@ -148,6 +149,11 @@ impl Planner {
         let plan = self.standing_at(request.start, |planner| {
             planner.run_stages(request, None, &budget, Some(&mut trace))
         });
+        let in_metres = |ends: [GridPoint; 2]| ends.map(|end| self.map.frame().to_world(end));
+        trace.explored = match self.config.uses_roads() {
+            true => self.roads.network.lines().map(|(_, ends)| ends).collect(),
+            false => self.router.explored(&self.map).into_iter().map(in_metres).collect(),
+        };
         (plan, trace)
     }
 
@@ -210,6 +216,8 @@ pub struct Trace {
     pub route: Vec<Point>,
     /// The route moved out to comfort and shortened there.
     pub relaxed: Vec<Point>,
+    /// The edges of the tree or graph in which the route was found; none for a search on the grid.
+    pub explored: Vec<[Point; 2]>,
 }
 
 impl Trace {
@@ -217,6 +225,10 @@ impl Trace {
         let in_metres = |line: fn(&ReferencePath) -> &Vec<GridPoint>| {
             paths.iter().flat_map(line).map(|&point| map.frame().to_world(point)).collect()
         };
-        Self { route: in_metres(|path| &path.route), relaxed: in_metres(|path| &path.line) }
+        Self {
+            route: in_metres(|path| &path.route),
+            relaxed: in_metres(|path| &path.line),
+            explored: Vec::new(),
+        }
     }
 }

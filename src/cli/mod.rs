@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod columns;
+mod compare;
 mod console;
 mod itinerary;
 mod nav2_settings;
@@ -42,6 +43,8 @@ enum Command {
     Check(Box<check::Args>),
     /// Plan again from a snapshot, as it was or with a change
     Replay(Box<replay::Args>),
+    /// Run every route finder on the same trips, and recommend one
+    Compare(Box<compare::Args>),
     /// Write the road network of a map as GeoJSON, and draw it
     Roadmap(Box<roadmap::Args>),
     /// Time the grid search on a Moving AI benchmark
@@ -61,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Plan(args) => plan::run(&args, &mut out),
         Command::Check(args) => check::run(&args, &mut out),
         Command::Replay(args) => replay::run(&args, &mut out),
+        Command::Compare(args) => compare::run(&args, &mut out),
         Command::Roadmap(args) => roadmap::run(&args, &mut out),
         Command::Bench(args) => bench::run(&args, &mut out),
         Command::World(args) => world::run(&args, &mut out),

@@ -27,6 +27,16 @@ macro_rules! route_finders {
             Roadmap = "roadmap" => along_roads::AlongRoads [RoadNetwork],
             /// Hybrid A* over the whole way, in fine steps.
             Hybrid = "hybrid" => hybrid::Hybrid [MotionModel],
+            /// The shortest path of a disc, by tangents and arcs.
+            Visibility = "visibility" => visibility::Visibility [Grid],
+            /// A probabilistic roadmap.
+            Prm = "prm" => prm::Prm [Grid],
+            /// RRT from both ends.
+            Rrt = "rrt" => rrt::Rrt [Grid],
+            /// Informed RRT*.
+            RrtStar = "rrt_star" => rrt_star::RrtStar [Grid],
+            /// RRT* over poses and speeds, with time as the cost.
+            KinodynamicRrtStar = "kinodynamic_rrt_star" => kinodynamic::Kinodynamic [MotionModel],
         }
     };
 }
@@ -51,7 +61,16 @@ macro_rules! search_algorithm {
             Algorithm { $($(#[$doc])* $variant = $word,)* }
         }
 
+        impl std::fmt::Display for Algorithm {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.pad(match self { $(Self::$variant => $word,)* })
+            }
+        }
+
         impl Algorithm {
+            /// Every route finder.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             fn preparation(self) -> Preparation {
                 match self { $(Self::$variant => Preparation::$needs,)* }
             }
@@ -182,6 +201,10 @@ parameters! {
         reverse_cost: f64 = 1.0, "m", 0.0..=100.0;
         /// What each change between forwards and backwards costs.
         direction_change_cost: f64 = 2.0, "m", 0.0..=100.0;
+        /// Fixes the draws of the route finders that sample, so that every run gives the same plan.
+        seed: i64 = 1, "", 0.0..=1e9;
+        /// The draws with which rrt_star and kinodynamic_rrt_star improve on their first path.
+        iterations: i64 = 1000, "", 0.0..=1e6;
         /// A request, or one update of a goal with all its plans, ends with `timeout` after this long.
         time_limit: f64 = 5.0, "s", 0.000001..=600.0;
     }

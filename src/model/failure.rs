@@ -257,6 +257,12 @@ pub enum Failure {
         /// The limit.
         limit: usize,
     },
+    /// A route finder that leaves the grid has run out of ways, though the grid has one.
+    #[error("this search.algorithm finds no way to {to}, though there is a very tight one; jps finds it")]
+    NotFound {
+        /// The end of the leg.
+        to: Point,
+    },
     /// The search would need too much memory.
     #[error("the search outgrew its limit of {limit} nodes; search.algorithm jps needs fewest")]
     SearchTooLarge {
@@ -342,6 +348,7 @@ impl Failure {
             | Self::CannotManoeuvre { .. }
             | Self::CannotBackIn { .. }
             | Self::Waiting { .. }
+            | Self::NotFound { .. }
             | Self::NoProgress { .. }
             | Self::Unprepared { .. }
             | Self::TooManyWaypoints { .. } => Status::NoPath,

@@ -12,6 +12,7 @@ mod dubins;
 mod end_pose;
 mod heuristic;
 mod hybrid_a_star;
+mod kinodynamic;
 mod lattice;
 mod local_repair;
 mod motion_model;
@@ -21,6 +22,7 @@ mod reeds_shepp;
 mod refine;
 mod steering;
 mod sweep;
+mod timing;
 mod via_headings;
 mod way_out;
 

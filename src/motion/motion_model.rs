@@ -96,6 +96,10 @@ impl<'a> MotionModel<'a> {
         self.signs().map(move |sign| Primitive::straight(sign * length))
     }
 
+    pub fn is_reversing(&self, primitive: Primitive) -> bool {
+        primitive.length * self.forwards < 0.0
+    }
+
     fn can_spin(&self) -> bool {
         self.config.robot.min_turning_radius == 0.0
     }
@@ -163,8 +167,7 @@ impl<'a> MotionModel<'a> {
 
     /// What `next` costs after `last` on open floor.
     pub fn cost(&self, last: Primitive, next: Primitive) -> f64 {
-        let is_reversing = next.length * self.forwards < 0.0;
-        let rate = if is_reversing { 1.0 + self.config.search.reverse_cost } else { 1.0 };
+        let rate = if self.is_reversing(next) { 1.0 + self.config.search.reverse_cost } else { 1.0 };
         let turning = if next.is_spin() {
             self.map.cells(SPIN_COST) * next.turn.abs()
         } else {

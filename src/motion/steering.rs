@@ -4,6 +4,7 @@ use super::arrival::Arrival;
 use super::departure::departures;
 use super::docking_straight::offer_straights;
 use super::end_pose::{Departure, EndPose};
+use super::kinodynamic::quickest_way;
 use super::lattice::{FINEST, Lattice};
 use super::local_repair::{Trapped, repair};
 use super::motion_model::MotionModel;
@@ -100,6 +101,25 @@ impl<'a> Steering<'a> {
     /// Safe poses that Hybrid A* finds with no path to follow.
     pub fn search(&self) -> Result<Steered, Failure> {
         self.steer(|_, from, to| NominalLeg::between(from, to))
+    }
+
+    /// Safe poses that kinodynamic RRT* finds, leg by leg. The `edges` of its trees are added to.
+    pub fn grow_trees(&self, edges: &mut Vec<[GridPoint; 2]>) -> Result<Steered, Failure> {
+        let (model, mut steered, mut departures) = (&self.model, Steered::default(), self.departures.clone());
+        for (arrival, goal) in &self.arrivals {
+            let starts = Vec::from_iter(departures.iter().map(|departure| departure.pose));
+            let way = quickest_way(model, &starts, goal, self.origin, edges, self.budget)?;
+            let (source, start, primitives) = way.ok_or_else(|| self.refusal(arrival.end, goal.point))?;
+            let mut poses = sample(model, start, &primitives);
+            goal.snap_last(&mut poses);
+            steered.poses.pop();
+            steered.poses.extend(departures[source].way_out.iter().chain(&poses));
+            steered.via.push(steered.poses.len() - 1);
+            departures =
+                vec![Departure { pose: EndPose::passed(model, poses[poses.len() - 1]), way_out: Vec::new() }];
+        }
+        steered.via.pop();
+        Ok(steered)
     }
 
     /// Leg by leg, and if that takes a detour, also with the headings at the via points chosen together.

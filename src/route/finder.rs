@@ -4,12 +4,12 @@ use std::fmt::Debug;
 
 use super::roads::Roads;
 use crate::config::Config;
-use crate::geometry::{GridPoint, Point};
+use crate::geometry::{GridPoint, Point, without_repeats};
 use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, End, Failure, Path};
 use crate::motion::Steering;
 use crate::search::endpoints::Stop;
-use crate::search::{CellRoute, Options, Search, Terrain, leg_over_cells};
+use crate::search::{CellRoute, FreeSpace, Options, Search, Terrain, is_straight_best, leg_over_cells};
 use crate::shape::{ReferencePath, Steered};
 
 /// One way to find routes. It lives while `search.algorithm` names it, and may keep its work between queries.
@@ -22,6 +22,11 @@ pub trait RouteFinder: Debug + Send + Sync {
         search: &mut Search,
         budget: &Budget,
     ) -> Result<Route, Failure>;
+
+    /// The edges of its tree or graph, for pictures.
+    fn explored(&self, _: &PreparedMap) -> Vec<[GridPoint; 2]> {
+        Vec::new()
+    }
 
     /// Its search on the grid alone, which `clearway bench` times.
     fn cell_search(&mut self) -> Option<&mut dyn CellSearch> {
@@ -48,6 +53,29 @@ pub struct Query<'a> {
 impl Query<'_> {
     pub fn options<'b>(&self, budget: &'b Budget) -> Options<'b> {
         Options { weight: self.config.search.heuristic_weight, budget }
+    }
+
+    /// The legs that a search off the grid will `find`, if there is one to find.
+    pub fn legs_in_free_space(
+        &self,
+        map: &PreparedMap,
+        search: &mut Search,
+        budget: &Budget,
+        mut find: impl FnMut(FreeSpace, [Stop; 2]) -> Result<Option<Vec<GridPoint>>, Failure>,
+    ) -> Result<Route, Failure> {
+        let leg = |search: &mut Search, from: Stop, to: Stop| {
+            let space = FreeSpace::between(map, [from, to], search, budget)?;
+            if is_straight_best(map, from.point, to.point) && space.rules.allows(from.point, to.point) {
+                return Ok(vec![from.point, to.point]);
+            }
+            let line = match find(space, [from, to])? {
+                // Its graph may have no bend where a one-way rule calls for one. The later check mends that.
+                None if !space.rules.is_empty() => find(space.without_one_way(), [from, to])?,
+                line => line,
+            };
+            line.map(without_repeats).ok_or(Failure::NotFound { to: map.frame().to_world(to.point) })
+        };
+        search.legs(map, self.stops, self.previous, budget, leg).map(Route::Polylines)
     }
 }
 

@@ -47,6 +47,11 @@ impl Router {
         }
     }
 
+    /// The edges of the tree or graph that the finder has.
+    pub(crate) fn explored(&self, map: &PreparedMap) -> Vec<[GridPoint; 2]> {
+        self.finder.as_ref().map(|(_, finder)| finder.explored(map)).unwrap_or_default()
+    }
+
     /// The grid search alone: the finder's own, or the JPS that the others use.
     pub fn find_cells<'a>(
         &mut self,

@@ -24,7 +24,8 @@ pub fn leg_over_cells(
     Ok(without_repeats(line))
 }
 
-fn is_straight_best(map: &PreparedMap, from: GridPoint, to: GridPoint) -> bool {
+/// Whether no route could be better than the straight.
+pub fn is_straight_best(map: &PreparedMap, from: GridPoint, to: GridPoint) -> bool {
     map.obstacles().keeps(from, to, map.inflation().comfort)
         && Terrain::from(map).traversal_cost.is_none_or(|cost| cost.for_zones(from, to) == 0.0)
 }

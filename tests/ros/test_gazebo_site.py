@@ -19,7 +19,8 @@ DOCKS = {
 
 def test_the_agv_tours_three_docks_with_a_jittery_pose(hall, tmp_path):
     lines = [
-        f"- {{name: {name}, x: {at.x}, y: {at.y}, yaw: {at.yaw}, approach: {{length: 0.8, direction: {way}}}}}"
+        f"- {{name: {name}, x: {at.x}, y: {at.y}, yaw: {at.yaw},"
+        f" approach: {{length: 0.8, direction: {way}}}}}"
         for name, (at, way) in DOCKS.items()
     ]
     (places := tmp_path / "places.yaml").write_text("\n".join(["version: 2", "places:", *lines]))

@@ -3,7 +3,7 @@
 use image::RgbImage;
 use rayon::prelude::*;
 
-use super::scene::{Anchor, Colour, Item, PIXEL_RATIO, Scene};
+use super::scene::{Anchor, Colour, PIXEL_RATIO, Scene};
 use super::style::{self, BORDER, RULE, TICK};
 use super::view::{View, explored};
 use super::zones;
@@ -20,9 +20,7 @@ const MOST_PIXELS: f64 = 4096.0;
 
 pub fn draw(scene: &mut Scene, view: &View, planner: &Planner, with_inflation: bool) {
     scene.layer("map");
-    scene
-        .items
-        .push(Item::Raster { corner: view.panel.origin(), pixels: pixels(view, planner, with_inflation) });
+    scene.raster(view.panel, pixels(view, planner, with_inflation));
     draw_axes(scene, view);
 }
 
@@ -51,7 +49,7 @@ pub fn map_image(planner: &Planner) -> anyhow::Result<(Vec<u8>, Rect)> {
     Ok((super::png::encode(&pixels(&view, planner, true))?, world))
 }
 
-fn pixels(view: &View, planner: &Planner, with_inflation: bool) -> RgbImage {
+pub fn pixels(view: &View, planner: &Planner, with_inflation: bool) -> RgbImage {
     let (grid, world) = (planner.grid(), planner.map());
     let MapConfig { occupied_threshold, allow_unknown, .. } = planner.config().map;
     let colour = |cell| match grid.get(cell) {

@@ -1,6 +1,7 @@
 //! The picture of a plan: laid out once as a [`Scene`], then saved as PNG or SVG.
 
 mod backdrop;
+mod comparison;
 mod legend;
 mod marks;
 mod options;
@@ -16,6 +17,7 @@ mod view;
 mod zones;
 
 pub use backdrop::map_image;
+pub use comparison::{Contender, draw_comparison};
 use kurbo::Rect;
 use legend::Symbol;
 use options::Layer;

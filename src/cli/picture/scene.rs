@@ -106,6 +106,10 @@ impl Scene {
         self.items.push(Item::Layer(name));
     }
 
+    pub fn raster(&mut self, area: kurbo::Rect, pixels: RgbImage) {
+        self.items.push(Item::Raster { corner: area.origin(), pixels });
+    }
+
     pub fn fill(&mut self, shape: impl Shape, colour: Colour) {
         self.items.push(Item::Fill { path: shape.into_path(0.05), colour });
     }

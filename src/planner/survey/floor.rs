@@ -48,6 +48,11 @@ pub fn regions(map: &PreparedMap, planner: &Planner) -> BTreeMap<Component, Regi
     regions
 }
 
+/// A cell of the largest region.
+pub fn largest_floor(planner: &Planner) -> Option<Cell> {
+    regions(planner.map(), planner).into_values().max_by(|a, b| a.area.total_cmp(&b.area)).map(|it| it.heart)
+}
+
 /// The large regions that no route joins to the one with most places.
 pub fn cut_off(planner: &Planner) -> Vec<Finding> {
     let (map, config) = (planner.map(), planner.config());

@@ -6,6 +6,7 @@ mod floor;
 mod traps;
 
 pub use finding::{Finding, Kind};
+pub(super) use floor::largest_floor;
 use rayon::prelude::*;
 
 use super::Planner;

@@ -1,0 +1,24 @@
+//! Kinodynamic RRT* over the whole way.
+
+use super::finder::{Query, Route, RouteFinder};
+use crate::geometry::GridPoint;
+use crate::map::PreparedMap;
+use crate::model::{Budget, Failure};
+use crate::search::Search;
+
+#[derive(Debug, Default)]
+pub struct Kinodynamic {
+    edges: Vec<[GridPoint; 2]>,
+}
+
+impl RouteFinder for Kinodynamic {
+    fn find(&mut self, _: &PreparedMap, query: Query, _: &mut Search, _: &Budget) -> Result<Route, Failure> {
+        self.edges.clear();
+        let steering = query.steering.expect("its line in `route_finders!` asks for a motion model");
+        steering.grow_trees(&mut self.edges).map(Route::Poses)
+    }
+
+    fn explored(&self, _: &PreparedMap) -> Vec<[GridPoint; 2]> {
+        self.edges.clone()
+    }
+}

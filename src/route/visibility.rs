@@ -1,0 +1,78 @@
+//! The true shortest path of a disc, or that of a wider disc if it is little longer.
+
+use super::finder::{Query, Route, RouteFinder};
+use crate::geometry::{GridPoint, Polyline, without_repeats};
+use crate::map::PreparedMap;
+use crate::model::{Budget, Failure};
+use crate::search::visibility::{TangentCache, shortest_path};
+use crate::search::{FreeSpace, Search};
+
+/// Discs with these shares of `path.comfort_margin` are tried in turn.
+const COMFORTS: [f64; 2] = [1.0, 0.4];
+/// With all of it, the path may cost this share more, and this many metres.
+const LONGER: f64 = 0.08;
+const LONGER_METRES: f64 = 1.0;
+/// A path that has the room for a wider disc at all but its corners is looked at every this many cells.
+const STRIDE: f64 = 4.0;
+
+#[derive(Debug, Default)]
+pub struct Visibility {
+    map_version: Option<u64>,
+    /// For the bare disc, and each wider one.
+    bare: TangentCache,
+    wider: [TangentCache; COMFORTS.len()],
+}
+
+impl RouteFinder for Visibility {
+    fn find(
+        &mut self,
+        map: &PreparedMap,
+        query: Query,
+        search: &mut Search,
+        budget: &Budget,
+    ) -> Result<Route, Failure> {
+        if self.map_version != Some(map.version()) {
+            *self = Self { map_version: Some(map.version()), ..Self::default() };
+        }
+        query.legs_in_free_space(map, search, budget, |space, ends| {
+            self.leg(space, ends.map(|end| end.point), budget)
+        })
+    }
+
+    fn explored(&self, _: &PreparedMap) -> Vec<[GridPoint; 2]> {
+        self.bare.edges().collect()
+    }
+}
+
+impl Visibility {
+    fn leg(
+        &mut self,
+        space: FreeSpace,
+        ends: [GridPoint; 2],
+        budget: &Budget,
+    ) -> Result<Option<Vec<GridPoint>>, Failure> {
+        let (map, radius) = (space.map, space.map.inflation().radius);
+        let Some((points, cost)) = shortest_path(space, radius, &mut self.bare, ends, f64::INFINITY, budget)?
+        else {
+            return Ok(None);
+        };
+        let (line, comfort) = (Polyline::new(points), map.inflation().comfort - radius);
+        for (share, cache) in COMFORTS.into_iter().zip(&mut self.wider).filter(|_| comfort > 0.0) {
+            // The ends need not have that room, so the wider disc starts and stops where the path first and last has it.
+            let wider = radius + share * comfort;
+            let along = (0..=(line.length() / STRIDE) as u32).map(|step| STRIDE * f64::from(step));
+            let mut roomy = along.filter(|&at| map.obstacles().probe(line.at(at)).bound() > wider);
+            let (Some(first), Some(last)) = (roomy.next(), roomy.next_back()) else { continue };
+            let most =
+                cost - first - (line.length() - last) + share * (LONGER * cost + map.cells(LONGER_METRES));
+            if let Some((middle, _)) =
+                shortest_path(space, wider, cache, [line.at(first), line.at(last)], most, budget)?
+            {
+                let before = [ends[0]].into_iter().chain(line.between(0.0, first));
+                let after = line.between(last, line.length()).chain([ends[1]]);
+                return Ok(Some(without_repeats(before.chain(middle).chain(after).collect())));
+            }
+        }
+        Ok(Some(line.points))
+    }
+}
