@@ -257,8 +257,8 @@ pub enum Failure {
         /// The limit.
         limit: usize,
     },
-    /// A route finder that leaves the grid has run out of ways, though the grid has one.
-    #[error("this search.algorithm finds no way to {to}, though there is a very tight one; jps finds it")]
+    /// A route finder that leaves the grid has given up, though the grid has a way.
+    #[error("this search.algorithm gave up on the way to {to}, which is very tight; jps searches it in full")]
     NotFound {
         /// The end of the leg.
         to: Point,

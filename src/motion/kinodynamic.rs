@@ -26,6 +26,9 @@ const CHECKED: usize = 3;
 /// The share of draws that look for a manoeuvre about a node, and the share of states that are at rest.
 const LOCAL: f64 = 0.5;
 const AT_REST: f64 = 0.15;
+/// A body may have no way at all, so the trees give up after this many draws, and this many for each tile of floor.
+const FIRST_DRAWS: usize = 20_000;
+const DRAWS_PER_TILE: usize = 2000;
 /// Rewiring must save this many seconds.
 const LEAST_SAVING: f64 = 1e-3;
 
@@ -141,7 +144,7 @@ impl Search<'_> {
     /// Grows both trees until they meet, grafts the way to the goal on the first, and gives the goal's node.
     fn connect(&mut self, trees: &mut [Tree<State>; 2]) -> Result<usize, Failure> {
         let (models, mut newest) = ([*self.model, self.model.time_reversed()], Some((1, 0)));
-        for draw in 0.. {
+        for draw in 0..FIRST_DRAWS + DRAWS_PER_TILE * self.sampler.tile_count() {
             if draw % CHECK_EVERY == 0 {
                 self.budget.check()?;
             }
@@ -155,7 +158,7 @@ impl Search<'_> {
             let side = if draw % 3 == 2 { 1 - smaller } else { smaller };
             newest = self.extend(&models[side], &mut trees[side])?.map(|node| (side, node));
         }
-        unreachable!("only the budget ends the search")
+        Err(Failure::NotFound { to: self.model.map.frame().to_world(trees[1].nodes[0].point) })
     }
 
     /// Adds a state towards a random point or, so that a body finds its way out of a tight place, a short move from a node.

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use super::roads::Roads;
 use crate::config::Config;
 use crate::geometry::{GridPoint, Point, without_repeats};
-use crate::map::{Cell, PreparedMap};
+use crate::map::{Cell, PreparedMap, Rules};
 use crate::model::{Budget, End, Failure, Path};
 use crate::motion::Steering;
 use crate::search::endpoints::Stop;
@@ -53,6 +53,20 @@ pub struct Query<'a> {
 impl Query<'_> {
     pub fn options<'b>(&self, budget: &'b Budget) -> Options<'b> {
         Options { weight: self.config.search.heuristic_weight, budget }
+    }
+
+    /// Refuses at once where one-way rules leave no way, which a search of poses would take long to find out.
+    pub fn check_one_way(
+        &self,
+        map: &PreparedMap,
+        search: &mut Search,
+        budget: &Budget,
+    ) -> Result<(), Failure> {
+        if !Rules::from(map).is_empty() {
+            let leg = |search: &mut Search, from, to| search.leg(map, from, to, self.options(budget));
+            search.legs(map, self.stops, None, budget, leg)?;
+        }
+        Ok(())
     }
 
     /// The legs that a search off the grid will `find`, if there is one to find.

@@ -9,7 +9,14 @@ use crate::search::Search;
 pub struct Hybrid;
 
 impl RouteFinder for Hybrid {
-    fn find(&mut self, _: &PreparedMap, query: Query, _: &mut Search, _: &Budget) -> Result<Route, Failure> {
+    fn find(
+        &mut self,
+        map: &PreparedMap,
+        query: Query,
+        search: &mut Search,
+        budget: &Budget,
+    ) -> Result<Route, Failure> {
+        query.check_one_way(map, search, budget)?;
         query
             .steering
             .expect("its line in `route_finders!` asks for a motion model")

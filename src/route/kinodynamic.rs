@@ -12,8 +12,15 @@ pub struct Kinodynamic {
 }
 
 impl RouteFinder for Kinodynamic {
-    fn find(&mut self, _: &PreparedMap, query: Query, _: &mut Search, _: &Budget) -> Result<Route, Failure> {
+    fn find(
+        &mut self,
+        map: &PreparedMap,
+        query: Query,
+        search: &mut Search,
+        budget: &Budget,
+    ) -> Result<Route, Failure> {
         self.edges.clear();
+        query.check_one_way(map, search, budget)?;
         let steering = query.steering.expect("its line in `route_finders!` asks for a motion model");
         steering.grow_trees(&mut self.edges).map(Route::Poses)
     }

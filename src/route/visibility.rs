@@ -1,17 +1,19 @@
 //! The true shortest path of a disc, or that of a wider disc if it is little longer.
 
 use super::finder::{Query, Route, RouteFinder};
+use crate::config::KeepSide;
 use crate::geometry::{GridPoint, Polyline, without_repeats};
-use crate::map::PreparedMap;
+use crate::map::{PreparedMap, Rules};
 use crate::model::{Budget, Failure};
 use crate::search::visibility::{TangentCache, shortest_path};
 use crate::search::{FreeSpace, Search};
+use crate::shape::ReferencePath;
 
 /// Discs with these shares of `path.comfort_margin` are tried in turn.
 const COMFORTS: [f64; 2] = [1.0, 0.4];
 /// With all of it, the path may cost this share more, and this many metres.
-const LONGER: f64 = 0.08;
-const LONGER_METRES: f64 = 1.0;
+const LONGER: f64 = 0.05;
+const LONGER_METRES: f64 = 0.8;
 /// A path that has the room for a wider disc at all but its corners is looked at every this many cells.
 const STRIDE: f64 = 4.0;
 
@@ -34,14 +36,29 @@ impl RouteFinder for Visibility {
         if self.map_version != Some(map.version()) {
             *self = Self { map_version: Some(map.version()), ..Self::default() };
         }
-        query.legs_in_free_space(map, search, budget, |space, ends| {
+        let route = query.legs_in_free_space(map, search, budget, |space, ends| {
             self.leg(space, ends.map(|end| end.point), budget)
+        })?;
+        let taut =
+            |line: Vec<_>| ReferencePath { route: line.clone(), line, is_taut: true, ..Default::default() };
+        Ok(match route {
+            Route::Polylines(lines) if is_length_all(map, query) => {
+                Route::CentreLines(lines.into_iter().map(taut).collect())
+            }
+            route => route,
         })
     }
 
     fn explored(&self, _: &PreparedMap) -> Vec<[GridPoint; 2]> {
         self.bare.edges().collect()
     }
+}
+
+/// Whether nothing but length counts, so that relaxing could only spoil the line.
+fn is_length_all(map: &PreparedMap, Query { config, previous, steering, .. }: Query) -> bool {
+    let is_free = !map.traversal_cost().has_zones() && Rules::from(map).is_empty();
+    let is_plain = config.path.comfort_margin == 0.0 && config.path.keep_side == KeepSide::None;
+    is_free && is_plain && previous.is_none() && steering.is_none()
 }
 
 impl Visibility {

@@ -21,6 +21,8 @@ pub struct ReferencePath {
     pub is_off_road: bool,
     /// It follows the centre lines of an extracted network.
     pub is_on_centre_lines: bool,
+    /// No safe line is shorter, so none of its corners may move.
+    pub is_taut: bool,
     pub passages: Vec<Passage>,
     /// There if it is bound to a user's lanes.
     pub lane_use: Option<LaneUse>,

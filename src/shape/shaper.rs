@@ -82,7 +82,7 @@ impl<'a> Shaper<'a> {
         let tolerance = policy.map.cells(path.tolerance.min(most));
         let legs = self.references.iter().map(|reference| {
             let (line, junctions) = reference.line_with_junctions(policy.map);
-            leg(&line, compress(policy, &line, &junctions, tolerance))
+            leg(&line, compress(policy, &line, &junctions, if reference.is_taut { 0.0 } else { tolerance }))
         });
         let mut legs = legs.collect();
         align(policy, &mut legs, resolved, self.config);

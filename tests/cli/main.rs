@@ -1,6 +1,7 @@
 //! The `clearway` command, run as a user runs it.
 
 mod causes;
+mod compare;
 mod orders;
 mod roads;
 mod stored;

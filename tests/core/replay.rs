@@ -1,5 +1,6 @@
 //! A snapshot gives the same answer again, bit for bit.
 
+use clearway::config::Algorithm;
 use clearway::{Failure, Plan, Planner, Recording, Status};
 
 use crate::bodies::{profile, trip};
@@ -24,7 +25,7 @@ fn plans_and_failures_replay_with_every_route_finder_after_any_changes() {
     let successes = Successes::default();
     for_seeds(48, |rng| {
         let ((site, doors), kind) = (Site::random(rng), kinds("spill")[rng.usize(..4)].clone());
-        let finder = ["jps", "astar", "dstar_lite", "roadmap"][rng.usize(..4)];
+        let finder = rng.choice(Algorithm::ALL).unwrap();
         let mut config = config(&format!("search.algorithm={finder}"));
         config.robot.footprint = profile("agv").robot.footprint.filter(|_| rng.u8(..4) == 0);
         let site = if rng.u8(..3) == 0 { site.with(kind, doors[rng.usize(..3)]) } else { site };

@@ -50,9 +50,24 @@ fn nasty_scene(rng: &mut Rng) -> Scene {
 }
 
 fn extreme_config(rng: &mut Rng, cell: f64) -> Config {
-    let algorithms = ["jps", "jps", "jps", "jps", "astar", "dijkstra", "dstar_lite", "roadmap", "roadmap"];
-    let algorithm = if rng.u8(..50) == 0 { "hybrid" } else { pick(rng, &algorithms) };
-    let mut config = config(&format!("search.algorithm={algorithm} search.time_limit=600"));
+    let usual = [
+        "jps",
+        "jps",
+        "jps",
+        "astar",
+        "dijkstra",
+        "dstar_lite",
+        "roadmap",
+        "roadmap",
+        "visibility",
+        "prm",
+        "rrt",
+        "rrt_star",
+    ];
+    let algorithm =
+        if rng.u8(..25) == 0 { pick(rng, &["hybrid", "kinodynamic_rrt_star"]) } else { pick(rng, &usual) };
+    let mut config =
+        config(&format!("search.algorithm={algorithm} search.time_limit=600 search.iterations=50"));
     config.robot.radius = cell * pick(rng, &[0.0, 0.3, 0.5, 0.71, 1.0, 1.5, 2.2, 4.4]);
     config.robot.safety_margin = cell * pick(rng, &[0.0, 0.0, 0.26, 1.0]);
     config.path.spacing = cell * pick(rng, &[0.4, 1.0, 1.0, 4.0, 25.0]);
@@ -62,7 +77,7 @@ fn extreme_config(rng: &mut Rng, cell: f64) -> Config {
         config.robot.min_turning_radius = cell * pick(rng, &[0.0, 0.0, 0.5, 6.0]);
     }
     // These would leave nothing to plan, or make a plan the size of a thousand others.
-    let spared = ["radius", "safety_margin", "time_limit", "occupied_threshold", "spacing"];
+    let spared = ["radius", "safety_margin", "time_limit", "occupied_threshold", "spacing", "iterations"];
     let numbers = Config::parameters()
         .into_iter()
         .filter(|parameter| !spared.iter().any(|name| parameter.name.ends_with(name)));

@@ -12,14 +12,10 @@ use crate::oracle::audit;
 use crate::roads::{block, goes_north, town};
 use crate::scene::{Scene, Successes, between, closure, config, for_seeds, request};
 
-const FINDERS: [Algorithm; 6] = [
-    Algorithm::Jps,
-    Algorithm::AStar,
-    Algorithm::Dijkstra,
-    Algorithm::DStarLite,
-    Algorithm::Roadmap,
-    Algorithm::Hybrid,
-];
+/// A round robot with each route finder.
+fn finders() -> impl Iterator<Item = (&'static str, Algorithm)> {
+    Algorithm::ALL.iter().map(|&finder| ("round", finder))
+}
 
 fn keeping(side: KeepSide, mut config: Config) -> Config {
     config.path.keep_side = side;
@@ -40,10 +36,7 @@ fn separation(one: &Path, other: &Path) -> f64 {
 #[test]
 fn the_two_directions_keep_apart_along_an_aisle_and_round_its_corner() {
     let aisles = town(20.0, 18.0, &[[0.5, 0.5, 19.5, 3.7], [16.3, 0.5, 19.5, 17.5]]);
-    let robots = FINDERS
-        .map(|finder| ("round", finder))
-        .into_iter()
-        .chain([("agv", Algorithm::Jps), ("cart", Algorithm::Jps)]);
+    let robots = finders().chain([("agv", Algorithm::Jps), ("cart", Algorithm::Jps)]);
     for (name, finder) in robots {
         for (side, sign) in [(KeepSide::Right, -1.0), (KeepSide::Left, 1.0)] {
             let mut config = keeping(side, profile(name));
@@ -118,8 +111,7 @@ fn one_way(area: [f64; 4], direction: f64) -> Closure {
 #[test]
 fn every_finder_goes_round_a_one_way_zone_or_says_that_it_cannot() {
     let (south, north) = (one_way([12.0, 0.0, 28.0, 4.0], PI), one_way([12.0, 11.0, 28.0, 15.0], PI));
-    for (name, finder) in FINDERS.map(|finder| ("round", finder)).into_iter().chain([("agv", Algorithm::Jps)])
-    {
+    for (name, finder) in finders().chain([("agv", Algorithm::Jps)]) {
         let mut config = profile(name);
         config.search.algorithm = finder;
         let (mut planner, eastwards) = (block().planner(&config), request((10.0, 2.0), (30.0, 2.0)));
@@ -127,16 +119,12 @@ fn every_finder_goes_round_a_one_way_zone_or_says_that_it_cannot() {
         planner.set_closures(std::slice::from_ref(&south));
         assert!(
             goes_north(&planner.plan(&eastwards).unwrap())
-                && goes_north(&planner.replan(&eastwards, &before).unwrap())
+                && goes_north(&planner.replan(&eastwards, &before).unwrap()),
+            "{finder}"
         );
         assert!(!goes_north(&planner.plan(&request((30.0, 2.0), (10.0, 2.0))).unwrap()));
-        if finder != Algorithm::Hybrid {
-            planner.set_closures(&[south.clone(), north.clone()]);
-            assert!(matches!(
-                planner.plan(&eastwards),
-                Err(Failure::WrongWay { rule: OneWayRule::Zone(_), .. })
-            ));
-        }
+        planner.set_closures(&[south.clone(), north.clone()]);
+        assert!(matches!(planner.plan(&eastwards), Err(Failure::WrongWay { rule: OneWayRule::Zone(_), .. })));
     }
 }
 

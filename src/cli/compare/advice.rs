@@ -4,7 +4,7 @@ use super::figures::Figures;
 use crate::config::{Algorithm, Config};
 
 /// Trips that take this share longer than the quickest finder's, with this share less clearance than the most, are as good.
-const SLOWER: f64 = 0.03;
+const SLOWER: f64 = 0.05;
 const TIGHTER: f64 = 0.15;
 /// Planning times within this factor, or this many seconds, are a tie, which the one that is set wins.
 const TIE: f64 = 1.5;

@@ -74,8 +74,9 @@ impl ProbabilisticRoadmap {
 
     pub fn edges(&self, map: &PreparedMap) -> impl Iterator<Item = [GridPoint; 2]> {
         let nodes = self.levels.iter().flat_map(|level| &level.edges);
-        nodes
-            .flat_map(move |(&cell, edges)| edges.iter().map(move |(to, _)| [Stop::on(map, cell).point, to.point]))
+        nodes.flat_map(move |(&cell, edges)| {
+            edges.iter().map(move |(to, _)| [Stop::on(map, cell).point, to.point])
+        })
     }
 
     fn catch_up(&mut self, map: &PreparedMap, seed: i64) {

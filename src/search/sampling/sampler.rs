@@ -35,6 +35,10 @@ impl<'a> Sampler<'a> {
         Self { rng: Rng::with_seed(seed.cast_unsigned()), map, component, tiles }
     }
 
+    pub fn tile_count(&self) -> usize {
+        self.tiles.len()
+    }
+
     pub fn anywhere(&mut self) -> Option<GridPoint> {
         (0..TRIES).find_map(|_| {
             let tile = self.tiles[self.rng.usize(..self.tiles.len())];

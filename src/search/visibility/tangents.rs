@@ -9,7 +9,10 @@ use crate::map::{Cell, Obstacles};
 /// Circles are this many cells larger than the disc, so that rounding cannot spoil a tangent.
 const SLACK: f64 = 1e-6;
 /// An arc is drawn by straights that stay within the first of these cells of it with which they are clear.
-const BULGES: [f64; 2] = [0.02, 2e-4];
+const BULGES: [f64; 2] = [0.01, 2e-4];
+/// They turn by at most this many radians, which is no turn on the spot, unless that makes them under this many cells long.
+const MOST_TURN: f64 = 0.09;
+const LEAST_STRAIGHT: f64 = 0.05;
 /// The cache is emptied at this many tangents, which is about 100 MB.
 const MOST_KEPT: usize = 1_000_000;
 
@@ -115,7 +118,8 @@ impl Disc<'_> {
         let (first, radius) = ((from - pivot.centre).heading(), self.radius + SLACK);
         let turn = (from - pivot.centre).turn_to(to - pivot.centre);
         BULGES.into_iter().find_map(|bulge| {
-            let parts = (turn.abs() / (2.0 * (radius / (radius + bulge)).acos())).ceil().max(1.0);
+            let each = (2.0 * (radius / (radius + bulge)).acos()).min(MOST_TURN.max(LEAST_STRAIGHT / radius));
+            let parts = (turn.abs() / each).ceil().max(1.0);
             let reach = radius / (turn / parts / 2.0).cos();
             let corner = |part| {
                 pivot.centre + Vector::from_heading(first + turn * (f64::from(part) + 0.5) / parts) * reach
