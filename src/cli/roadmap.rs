@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::console::tell;
 use super::picture::{self, ImageFile};
 use super::settings::Settings;
 use super::site::Site;
 use crate::config::Algorithm;
-use crate::io::RoadFiles;
+use crate::io::{MAX_GRAPH_MEGABYTES, RoadFiles};
 use crate::route::roads::NodeKind;
 
 #[derive(clap::Args)]
@@ -38,6 +38,11 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
 
     let name = args.site.map.file_stem().unwrap_or_default().to_string_lossy();
     let text = network.to_geojson(&name, planner.map().frame(), &config);
+    ensure!(
+        text.len() as u64 <= 1_000_000 * MAX_GRAPH_MEGABYTES,
+        "the network's {} edges would take over the {MAX_GRAPH_MEGABYTES} MB that a graph file may have; remove the specks from the map, or crop it",
+        network.edges.len()
+    );
     match &args.output {
         Some(file) => crate::io::text::write(file, &text).with_context(|| file.display().to_string())?,
         None => out.write_all(text.as_bytes())?,

@@ -20,6 +20,8 @@ mod yaml_tree;
 
 pub use error::FileError;
 pub use graph::GraphFile;
+#[cfg(feature = "cli")]
+pub(crate) use graph::MAX_GRAPH_MEGABYTES;
 pub use map::Scenario;
 pub use node_settings::{FollowerNodeConfig, Nav2Config, NodeConfig, NodeSettings, SnapshotsConfig};
 pub use parameters::{NoSection, use_sim_time};

@@ -56,7 +56,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     match args.format {
         Format::Text => report.write_text(out)?,
         Format::Json => writeln!(out, "{}", serde_json::to_string(&report)?)?,
-        Format::Csv => out.write_all(&report.to_csv()?)?,
+        Format::Csv => report.write_csv(out)?,
     }
     if let Some(file) = &args.html {
         let title = args.site.map.file_name().unwrap_or_default().to_string_lossy();

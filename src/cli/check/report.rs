@@ -120,7 +120,7 @@ impl<'a> Report<'a> {
         Ok(())
     }
 
-    pub fn to_csv(&self) -> io::Result<Vec<u8>> {
+    pub fn write_csv(&self, out: &mut impl Write) -> io::Result<()> {
         let mut rows = self.findings.iter().map(table::row).collect::<io::Result<Vec<_>>>()?;
         for trip in self.trips.iter().flatten().filter(|trip| trip.from != trip.to) {
             let mut row = table::row(trip)?;
@@ -130,7 +130,7 @@ impl<'a> Report<'a> {
         let in_columns = |row: &mut table::Row| {
             COLUMNS.map(|name| (name.to_owned(), row.remove(name).unwrap_or_default()))
         };
-        let rows = Vec::from_iter(rows.iter_mut().map(|row| in_columns(row).into_iter().collect()));
-        Ok([(COLUMNS.join(",") + "\n").into_bytes(), table::to_csv(&rows, false)?].concat())
+        writeln!(out, "{}", COLUMNS.join(","))?;
+        table::write_csv(out, rows.iter_mut().map(|row| table::Row::from_iter(in_columns(row))), &mut true)
     }
 }

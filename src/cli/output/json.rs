@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::outcome::{Outcome, Points};
 use super::table;
 use crate::geometry::Point;
-use crate::model::{Blockage, Path, Status};
+use crate::model::{Blockage, KeyPoint, Path, Status, Waypoint};
 
 /// Raised when a field changes its meaning or goes.
 const FORMAT_VERSION: u32 = 1;
@@ -53,40 +53,76 @@ impl<'a> Report<'a> {
             path: outcome.result.as_deref().ok(),
         }
     }
+}
 
-    fn without(&self, fields: &[&str]) -> io::Result<Value> {
-        let mut object = table::row(self)?;
-        object.retain(|field, _| !fields.contains(&field.as_str()));
-        Ok(object.into())
-    }
+/// The report without its lists of points, which may be too long to hold twice.
+fn figures(outcome: &Outcome) -> io::Result<table::Row> {
+    let path = outcome.result.as_deref().ok().map(|path| Path {
+        via_distances: path.via_distances.clone(),
+        stops: path.stops.clone(),
+        fallbacks: path.fallbacks.clone(),
+        steps: path.steps.clone(),
+        detour: None,
+        milestones: Vec::new(),
+        key_points: Vec::new(),
+        waypoints: Vec::new(),
+        ..*path
+    });
+    let mut figures = table::row(&Report { path: path.as_ref(), ..Report::of(outcome) })?;
+    figures.retain(|field, _| !["key_points", "waypoints"].contains(&field.as_str()));
+    Ok(figures)
+}
+
+#[derive(Serialize)]
+struct WithPoints<'a> {
+    #[serde(flatten)]
+    figures: table::Row,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key_points: Option<&'a [KeyPoint]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waypoints: Option<&'a [Waypoint]>,
 }
 
 pub fn write(out: &mut impl Write, outcome: &Outcome, points: Option<Points>) -> io::Result<()> {
-    let report = Report::of(outcome);
-    match points {
-        None => write_line(out, &report),
-        Some(Points::Key) => write_line(out, &report.without(&["waypoints"])?),
-        Some(Points::Even) => write_line(out, &report.without(&["key_points"])?),
-    }
+    let (Some(points), Ok(plan)) = (points, &outcome.result) else {
+        return write_line(out, &Report::of(outcome));
+    };
+    let key_points = (points == Points::Key).then_some(&plan.key_points[..]);
+    let waypoints = (points == Points::Even).then_some(&plan.waypoints[..]);
+    write_line(out, &WithPoints { figures: figures(outcome)?, key_points, waypoints })
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type")]
+struct Feature<T> {
+    geometry: Option<Geometry>,
+    properties: T,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "coordinates")]
+enum Geometry {
+    Point([f64; 2]),
+    LineString(Vec<[f64; 2]>),
 }
 
 /// The first feature is the path, with no geometry after a failure. The points follow.
 pub fn write_geo(out: &mut impl Write, outcome: &Outcome, points: Option<Points>) -> io::Result<()> {
-    let feature =
-        |geometry, properties| json!({ "type": "Feature", "geometry": geometry, "properties": properties });
-    let place = |row: &table::Row| json!([row["x"], row["y"]]);
-    let rows = outcome.result.as_ref().map_or(Ok(Vec::new()), |plan| table::points(plan, points))?;
-    let line = match &rows[..] {
-        [] => Value::Null,
-        // A line needs two positions, even where the start is the goal.
-        [only] => json!({ "type": "LineString", "coordinates": [place(only), place(only)] }),
-        _ => json!({ "type": "LineString", "coordinates": rows.iter().map(place).collect::<Value>() }),
-    };
-    let mut features = vec![feature(line, Report::of(outcome).without(&["waypoints", "key_points"])?)];
-    for row in rows {
-        features.push(feature(json!({ "type": "Point", "coordinates": place(&row) }), row.into()));
+    let points = || outcome.result.iter().flat_map(|plan| table::points(plan, points));
+    let mut line = Vec::from_iter(points().map(|point| point.coordinates()));
+    // A line needs two positions, even where the start is the goal.
+    if let [only] = line[..] {
+        line.push(only);
     }
-    write_line(out, &json!({ "type": "FeatureCollection", "features": features }))
+    let geometry = (!line.is_empty()).then_some(Geometry::LineString(line));
+    write!(out, r#"{{"type":"FeatureCollection","features":["#)?;
+    serde_json::to_writer(&mut *out, &Feature { geometry, properties: figures(outcome)? })?;
+    for point in points() {
+        write!(out, ",")?;
+        let geometry = Some(Geometry::Point(point.coordinates()));
+        serde_json::to_writer(&mut *out, &Feature { geometry, properties: point })?;
+    }
+    writeln!(out, "]}}")
 }
 
 fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {

@@ -9,6 +9,7 @@ use std::io::{self, Write};
 
 pub use json::Cause;
 pub use outcome::{Outcome, Points};
+use serde::Serialize;
 pub use text::headline;
 
 use crate::io::order::{Address, order};
@@ -87,7 +88,7 @@ impl<W: Write> Printer<W> {
                     }
                 }
             }
-            (Format::Csv, Ok(plan)) => self.print_rows(outcome, table::points(plan, points)?)?,
+            (Format::Csv, Ok(plan)) => self.print_rows(outcome, table::points(plan, points))?,
             (Format::Polar, Ok(plan)) => {
                 self.print_rows(outcome, table::moves(plan, outcome.request, points)?)?
             }
@@ -99,14 +100,20 @@ impl<W: Write> Printer<W> {
         Ok(outcome.remarks().iter().map(|remark| format!("{query}{}: {remark}", outcome.status())).collect())
     }
 
-    fn print_rows(&mut self, outcome: &Outcome, mut rows: Vec<table::Row>) -> io::Result<()> {
-        if let Some(number) = outcome.query {
-            for row in &mut rows {
-                row.shift_insert(0, "query".into(), number.into());
-            }
-        }
-        self.out.write_all(&table::to_csv(&rows, !self.has_header)?)?;
-        self.has_header |= !rows.is_empty();
-        Ok(())
+    fn print_rows(
+        &mut self,
+        outcome: &Outcome,
+        rows: impl IntoIterator<Item = impl Serialize>,
+    ) -> io::Result<()> {
+        let rows = rows.into_iter().map(|row| Numbered { query: outcome.query, row });
+        table::write_csv(&mut self.out, rows, &mut self.has_header)
     }
+}
+
+#[derive(Serialize)]
+struct Numbered<T> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    query: Option<usize>,
+    #[serde(flatten)]
+    row: T,
 }

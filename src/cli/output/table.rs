@@ -1,7 +1,7 @@
 //! A plan as rows, whose columns are the fields that JSON prints.
 
 use std::f64::consts::{PI, TAU};
-use std::io;
+use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::outcome::Points;
 use crate::certify::Plan;
 use crate::geometry::{Planar, Point};
-use crate::model::Request;
+use crate::model::{KeyPoint, Request, Waypoint};
 
 pub type Row = serde_json::Map<String, Value>;
 
@@ -20,17 +20,39 @@ pub fn row(item: &impl Serialize) -> io::Result<Row> {
     }
 }
 
-/// A row for each waypoint, or for each key point.
-pub fn points(plan: &Plan, points: Option<Points>) -> io::Result<Vec<Row>> {
-    match points.unwrap_or(Points::Even) {
-        Points::Key => plan.key_points.iter().map(row).collect(),
-        Points::Even => plan.waypoints.iter().map(row).collect(),
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum PlanPoint<'a> {
+    Key(&'a KeyPoint),
+    Even(&'a Waypoint),
+}
+
+impl PlanPoint<'_> {
+    fn position(&self) -> Point {
+        match self {
+            Self::Key(point) => point.position,
+            Self::Even(point) => point.position,
+        }
     }
+
+    pub fn coordinates(&self) -> [f64; 2] {
+        self.position().coords.into()
+    }
+}
+
+/// Each waypoint, or each key point.
+pub fn points(plan: &Plan, points: Option<Points>) -> impl Iterator<Item = PlanPoint<'_>> {
+    let (keys, even) = if points == Some(Points::Key) {
+        (&plan.key_points[..], &[][..])
+    } else {
+        (&[][..], &plan.waypoints[..])
+    };
+    keys.iter().map(PlanPoint::Key).chain(even.iter().map(PlanPoint::Even))
 }
 
 /// Turn left by `turn` radians, then drive `distance` metres to `to`.
 #[derive(Serialize)]
-struct Move {
+pub struct Move {
     turn: f64,
     distance: f64,
     turn_degrees: f64,
@@ -38,41 +60,50 @@ struct Move {
     to: Point,
 }
 
-/// A row for each move between key points, or between waypoints.
-pub fn moves(plan: &Plan, request: &Request, points: Option<Points>) -> io::Result<Vec<Row>> {
+/// Each move between key points, or between waypoints.
+pub fn moves(plan: &Plan, request: &Request, chosen: Option<Points>) -> io::Result<Vec<Move>> {
     if plan.key_points.iter().any(|key| key.yaw.is_some()) {
         return Err(io::Error::other(
             "--format polar turns on the spot at every point, which is not safe for a robot with a footprint or a turning radius; use csv",
         ));
     }
-    let positions: Vec<_> = match points.unwrap_or(Points::Key) {
-        Points::Key => plan.key_points.iter().map(|point| point.position).collect(),
-        Points::Even => plan.waypoints.iter().map(|point| point.position).collect(),
-    };
+    let positions = Vec::from_iter(points(plan, chosen.or(Some(Points::Key))).map(|point| point.position()));
     let legs = positions.windows(2).filter(|leg| leg[0] != leg[1]).map(|leg| {
         let (from, to) = (leg[0], leg[1]);
         ((to - from).heading(), from.distance(to), to)
     });
     let last_turn = request.goal.yaw.zip(positions.last()).map(|(yaw, &goal)| (yaw, 0.0, goal));
     let mut heading = request.start.yaw.unwrap_or(0.0);
-    legs.chain(last_turn)
+    Ok(legs
+        .chain(last_turn)
         .map(|(direction, distance, to)| {
             let turn = PI - (PI - (direction - heading)).rem_euclid(TAU);
             heading = direction;
-            row(&Move { turn, distance, turn_degrees: turn.to_degrees(), to })
+            Move { turn, distance, turn_degrees: turn.to_degrees(), to }
         })
-        .collect()
+        .collect())
 }
 
-pub fn to_csv(rows: &[Row], with_header: bool) -> io::Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    if let Some(first) = rows.first().filter(|_| with_header) {
-        writer.write_record(first.keys())?;
+/// Writes a row for each of `items` as it comes, after a header unless the table `has_header` by now.
+pub fn write_csv(
+    out: impl Write,
+    items: impl IntoIterator<Item = impl Serialize>,
+    has_header: &mut bool,
+) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    // csv's own conversion would hide that the reader has closed the pipe.
+    let plain = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    for item in items {
+        let row = row(&item)?;
+        if !std::mem::replace(has_header, true) {
+            writer.write_record(row.keys()).map_err(plain)?;
+        }
+        writer.write_record(row.values().map(cell)).map_err(plain)?;
     }
-    for row in rows {
-        writer.write_record(row.values().map(cell))?;
-    }
-    writer.into_inner().map_err(|error| error.into_error())
+    writer.flush()
 }
 
 /// A spreadsheet would run text that begins like a formula, unless an apostrophe comes first.

@@ -13,8 +13,6 @@ use crate::map::Cell;
 use crate::planner::Planner;
 use kurbo::{Line, Rect, Size, Vec2};
 
-/// The least weight of an obstacle in a pixel that spans many cells, so that thin walls stay visible.
-const WALL_WEIGHT: f64 = 0.5;
 /// Along a side of the map on a web page.
 const MOST_PIXELS: f64 = 4096.0;
 
@@ -72,29 +70,43 @@ pub fn pixels(view: &View, planner: &Planner, with_inflation: bool) -> RgbImage 
     let size = view.panel.size() * PIXEL_RATIO;
     let mut pixels = RgbImage::new(size.width as u32, size.height as u32);
     pixels.par_chunks_mut(3 * size.width as usize).enumerate().for_each(|(y, row)| {
+        // Most cells span several samples.
+        let mut last = (Cell::default(), colour(Cell::default()));
+        let mut colour = |cell| {
+            last = if cell == last.0 { last } else { (cell, colour(cell)) };
+            last.1
+        };
         for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
-            *pixel = blend(origin + right * x as f64 + down * y as f64, right, down, colour);
+            *pixel = blend(origin + right * x as f64 + down * y as f64, right, down, &mut colour);
         }
     });
     pixels
 }
 
 /// The colour of the pixel that spans `right` and `down` from `corner`, with no cell left unsampled.
-fn blend(corner: GridPoint, right: Vector, down: Vector, colour: impl Fn(Cell) -> Colour) -> Colour {
+///
+/// If it spans many cells, an obstacle has at least half the weight, so that thin walls stay visible.
+fn blend(corner: GridPoint, right: Vector, down: Vector, mut colour: impl FnMut(Cell) -> Colour) -> Colour {
     let cells_across = right.norm();
-    let side = (cells_across.ceil() as u32).clamp(2, 32);
-    let (mut sum, mut obstacles) = ([0; 3], 0);
-    for sample in 0..side * side {
-        let [along, below] =
-            [sample % side, sample / side].map(|step| (f64::from(step) + 0.5) / f64::from(side));
-        let found = colour(Cell::containing(corner + right * along + down * below));
-        obstacles += u32::from(found == style::OBSTACLE);
-        sum = std::array::from_fn(|channel| sum[channel] + u32::from(found[channel]));
+    let side = (cells_across as u32 + 1).clamp(2, 32);
+    let (right, down) = (right / f64::from(side), down / f64::from(side));
+    let (mut sum, mut has_obstacle) = ([0; 3], false);
+    for below in 0..side {
+        let first = corner + right / 2.0 + down * (f64::from(below) + 0.5);
+        for along in 0..side {
+            let found = colour(Cell::containing(first + right * f64::from(along)));
+            has_obstacle |= found == style::OBSTACLE;
+            sum = std::array::from_fn(|channel| sum[channel] + u32::from(found[channel]));
+        }
     }
-    let boost = if obstacles > 0 && cells_across > 1.0 { WALL_WEIGHT } else { 0.0 };
+    let mean = sum.map(|total| total / (side * side));
+    let is_boosted = has_obstacle && cells_across > 1.0;
     std::array::from_fn(|channel| {
-        let mean = f64::from(sum[channel]) / f64::from(side * side);
-        (mean + boost * (f64::from(style::OBSTACLE[channel]) - mean)) as u8
+        if is_boosted {
+            (mean[channel] as u8).midpoint(style::OBSTACLE[channel])
+        } else {
+            mean[channel] as u8
+        }
     })
 }
 

@@ -40,7 +40,7 @@ pub fn encode(pixels: &RgbImage) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     pixels.write_with_encoder(PngEncoder::new_with_quality(
         &mut bytes,
-        CompressionType::Default,
+        CompressionType::Fast,
         FilterType::Up,
     ))?;
     Ok(bytes)

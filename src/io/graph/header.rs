@@ -7,6 +7,8 @@ use crate::map::Frame;
 
 /// Raised when a field changes its meaning or goes.
 pub const FORMAT_VERSION: u32 = 1;
+/// No larger file is read, or written.
+pub const MAX_MEGABYTES: u64 = 200;
 
 /// The map and the robot that a file was made for.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]

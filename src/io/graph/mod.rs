@@ -6,6 +6,8 @@ mod roads;
 
 use serde_json::{Value, json};
 
+#[cfg(feature = "cli")]
+pub(crate) use header::MAX_MEGABYTES as MAX_GRAPH_MEGABYTES;
 pub use read::GraphFile;
 
 use crate::config::Config;

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::header::{BuiltFor, FORMAT_VERSION};
+use super::header::{BuiltFor, FORMAT_VERSION, MAX_MEGABYTES};
 use super::roads::number_roads;
 use crate::config::Config;
 use crate::geometry::Point;
@@ -15,8 +16,6 @@ use crate::io::text;
 use crate::map::Frame;
 use crate::model::{Operation, is_name};
 use crate::route::roads::{Edge, Node, NodeKind, RoadNetwork};
-
-const MAX_MEGABYTES: u64 = 20;
 
 /// A user's network, not yet certified.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,20 +28,28 @@ pub struct GraphFile {
 
 #[derive(Deserialize)]
 #[serde(expecting = "a GeoJSON FeatureCollection")]
-struct Contents {
+struct Contents<'a> {
     format_version: Option<Value>,
     #[serde(default)]
     built_for: Value,
-    features: Vec<Feature>,
+    #[serde(borrow)]
+    features: Vec<RawFeature<'a>>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a GeoJSON Feature")]
+struct RawFeature<'a> {
+    // Parsed, all of a large file's would take ten times its size.
+    #[serde(borrow)]
+    geometry: &'a RawValue,
+    #[serde(borrow)]
+    properties: &'a RawValue,
+}
+
 struct Feature {
     geometry: Value,
     properties: Value,
     /// Its place in the file, from 1.
-    #[serde(skip)]
     number: usize,
 }
 
@@ -62,7 +69,12 @@ impl GraphFile {
         let (mut network, mut roads, mut notes) = (RoadNetwork::default(), Vec::new(), Vec::new());
         let (mut node_ids, mut bent, mut skipped) = (HashSet::new(), Vec::new(), Vec::new());
         for (number, feature) in (1..).zip(contents.features) {
-            let feature = Feature { number, ..feature };
+            let parsed = |raw: &RawValue| serde_json::from_str(raw.get());
+            let feature = Feature {
+                geometry: parsed(feature.geometry)?,
+                properties: parsed(feature.properties)?,
+                number,
+            };
             match feature.geometry["type"].as_str() {
                 Some("Point") => {
                     let node = feature.node(&config.map_frame)?;
