@@ -5,12 +5,15 @@ mod causes;
 mod changes;
 mod control;
 mod corners;
+mod finders;
 mod maps;
 mod plans;
+mod repeats;
 mod replanning;
 mod roads;
 mod scaling;
 mod site;
+mod soak;
 mod suite;
 mod weights;
 
@@ -18,6 +21,8 @@ mod weights;
 #[path = "../tests/core/arena.rs"]
 #[allow(dead_code)]
 mod arena;
+#[path = "../tests/core/missions.rs"]
+mod missions;
 #[path = "../tests/core/oracle.rs"]
 #[allow(dead_code)]
 mod oracle;
@@ -43,6 +48,10 @@ static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 enum Table {
     /// Whole plans and their stages, beside a plain A*
     Plans,
+    /// Requests that are asked again as the robot drives
+    Repeats,
+    /// Every route finder on the same trips
+    Finders,
     /// The AGV and the cart against the round robot
     Bodies,
     /// A site check, and refusals with their causes
@@ -61,6 +70,8 @@ enum Table {
     Replanning,
     /// The local planners among people, and the time of a control step
     Control,
+    /// Hours of missions among people
+    Soak,
 }
 
 /// Prints benchmark tables as Markdown
@@ -77,16 +88,20 @@ struct Arguments {
     suite: suite::Suite,
     #[command(flatten)]
     site: site::Site,
+    #[command(flatten)]
+    soak: soak::Soak,
 }
 
 fn main() -> Result<()> {
-    let Arguments { tables, suite, site, .. } = Arguments::parse();
+    let Arguments { tables, suite, site, soak, .. } = Arguments::parse();
     if cfg!(debug_assertions) {
         eprintln!("This is not a release build, so its times say little.");
     }
     for table in if tables.is_empty() { Table::value_variants() } else { &tables } {
         match table {
             Table::Plans => plans::print(&suite)?,
+            Table::Repeats => repeats::print(&suite)?,
+            Table::Finders => finders::print(&suite)?,
             Table::Bodies => bodies::print(&suite)?,
             Table::Causes => causes::print(&suite)?,
             Table::Roads => roads::print(&suite)?,
@@ -96,6 +111,7 @@ fn main() -> Result<()> {
             Table::Changes => changes::print(&site)?,
             Table::Replanning => replanning::print(&site)?,
             Table::Control => control::print(),
+            Table::Soak => soak::print(&soak),
         }
     }
     Ok(())

@@ -47,6 +47,8 @@ pub use runtime::{Mission, Update};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::map::Mask;
+    pub use crate::model::Budget;
     pub use crate::route::Router;
+    pub use crate::runtime::RouteMemory;
     pub use crate::search::CellRoute;
 }

@@ -11,6 +11,7 @@ mod random_trips;
 mod recording;
 mod replan;
 mod reroute;
+mod reuse;
 mod roads;
 pub mod survey;
 mod tour;
@@ -19,6 +20,7 @@ mod workspace;
 pub(crate) use attempt::{Attempt, Previous, Summary};
 pub use guard::Panic;
 pub use recording::Recording;
+pub(crate) use reuse::Basis;
 pub use tour::MOST_STOPS;
 pub use workspace::{Expiry, Workspace};
 

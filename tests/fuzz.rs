@@ -2,16 +2,20 @@
 //!
 //! `CLEARWAY_MUTATIONS=1000000` runs more.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use clearway::config::Algorithm;
 use clearway::io::GraphFile;
 use clearway::io::Scenario;
-use clearway::map::{Closures, Frame, OccupancyGrid};
+use clearway::map::{Closure, Closures, Frame, OccupancyGrid};
 use clearway::roads::Places;
-use clearway::{Config, Footprint, Planner, Point, Pose, Request};
+use clearway::{Config, Footprint, Planner, Point, Pose, Recording, Request};
 use fastrand::Rng;
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
 
 const MAP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/warehouse.yaml");
 const AWKWARD: &str = "-1 0 -0 1e308 -1e308 1e-320 .nan .inf NaN 4294967296 18446744073709551616 99999999 true null ~ \
@@ -37,12 +41,15 @@ fn mutated(rng: &mut Rng, good: &str) -> Vec<u8> {
     bytes
 }
 
+fn mutations() -> u64 {
+    std::env::var("CLEARWAY_MUTATIONS").map_or(3000, |count| count.parse().unwrap())
+}
+
 /// `accepts` must take the good file, and both take and refuse some of its mutations.
 fn fuzz(good: &str, cost: u64, accepts: impl Fn(&Path) -> bool) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.pgm"), "P2 2 1 255 0 254\n").unwrap();
-    let (file, count) = (folder.path().join("input"), std::env::var("CLEARWAY_MUTATIONS"));
-    let count = count.map_or(3000, |count| count.parse().unwrap()) / cost;
+    let (file, count) = (folder.path().join("input"), mutations() / cost);
     let attempt = |bytes: &[u8]| {
         std::fs::write(&file, bytes).unwrap();
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| accepts(&file)));
@@ -158,4 +165,62 @@ fn query_tables() {
         let code = status.unwrap().code().filter(|code| (0..=2).contains(code));
         code.expect("an ordinary exit") < 2
     });
+}
+
+/// Changes one value somewhere within `value`.
+fn spoil(value: &mut ciborium::Value, rng: &mut Rng) {
+    use ciborium::Value::{Array, Map, Null};
+    let numbers = [0.0, -1.0, 0.5, 1e-300, 1e9, 1e300, f64::NAN, f64::INFINITY];
+    match value {
+        Array(items) if !items.is_empty() && rng.u8(..8) > 0 => spoil(rng.choice(items).unwrap(), rng),
+        Map(fields) if !fields.is_empty() => spoil(&mut rng.choice(fields).unwrap().1, rng),
+        Array(items) => items.truncate(rng.usize(..=items.len())),
+        _ if value.is_float() => *value = rng.choice(numbers).unwrap().into(),
+        _ if value.is_integer() => {
+            *value = rng.choice([0, 1, -1, 7, 100_000, i64::from(i32::MAX)]).unwrap().into()
+        }
+        _ => *value = rng.choice([Null, true.into(), "".into(), 3.into(), vec![7_u8; 9].into()]).unwrap(),
+    }
+}
+
+/// A checksum stops any change to the bytes, so this changes what they hold.
+#[test]
+fn snapshots() {
+    let (file, heading) = (tempfile::NamedTempFile::new().unwrap(), b"clearway snapshot 1\n");
+    let good = [Algorithm::Jps, Algorithm::Roadmap].map(|algorithm| {
+        let (mut config, trip) = (Config::default(), Request::new(Pose::at(1.0, 1.0), Pose::at(5.0, 1.0)));
+        config.search.algorithm = algorithm;
+        let (mut planner, polygon) =
+            (hall(config).unwrap(), vec![Point::new(2.0, 0.0), Point::new(3.0, 0.0), Point::new(3.0, 2.5)]);
+        planner.set_closures(&[Closure { name: "spill".into(), polygon, ..Closure::default() }]);
+        planner.set_keepout(Some(planner.grid().clone()));
+        let previous = planner.plan(&trip).unwrap();
+        planner
+            .recording(
+                |it| it.replan(&Request::new(Pose::at(1.0, 3.0), trip.goal), &previous),
+                |it| Some(it.as_ref()),
+            )
+            .1
+            .unwrap()
+            .save(file.path())
+            .unwrap();
+        let bytes = std::fs::read(&file).unwrap();
+        ciborium::from_reader::<ciborium::Value, _>(GzDecoder::new(&bytes[heading.len()..])).unwrap()
+    });
+    let is_taken = |&seed: &u64| {
+        let (rng, mut packed) =
+            (&mut Rng::with_seed(seed), GzEncoder::new(heading.to_vec(), Compression::fast()));
+        let (mut contents, mut bytes) = (rng.choice(&good).unwrap().clone(), Vec::new());
+        (0..rng.u8(1..3)).for_each(|_| spoil(&mut contents, rng));
+        ciborium::into_writer(&contents, &mut bytes).unwrap();
+        packed.write_all(&bytes).unwrap();
+        std::fs::write(&file, packed.finish().unwrap()).unwrap();
+        let replay = || {
+            Recording::load(file.path())
+                .is_ok_and(|it| it.planner().map(|mut planner| it.replay(&mut planner)).is_ok())
+        };
+        std::panic::catch_unwind(replay).unwrap_or_else(|_| panic!("panicked for seed {seed}"))
+    };
+    let (count, taken) = (mutations() / 3, (0..mutations() / 3).filter(is_taken).count() as u64);
+    assert!(0 < taken && taken < count, "{taken} of {count}");
 }

@@ -36,7 +36,22 @@ impl Polyline {
 
     /// The point `distance` along the chain, which stops at its ends.
     pub fn at(&self, distance: f64) -> GridPoint {
-        let index = self.index_at(distance);
+        self.after_point(self.index_at(distance), distance)
+    }
+
+    /// The same for distances that never fall, without a search.
+    pub fn cursor(&self) -> impl FnMut(f64) -> GridPoint {
+        let mut index = 0;
+        move |distance| {
+            while self.distances.get(index + 1).is_some_and(|&next| next <= distance) {
+                index += 1;
+            }
+            self.after_point(index, distance)
+        }
+    }
+
+    #[inline]
+    fn after_point(&self, index: usize, distance: f64) -> GridPoint {
         let Some(&next) = self.points.get(index + 1) else { return self.points[index] };
         let span = self.distances[index + 1] - self.distances[index];
         self.points[index].lerp(next, ((distance - self.distances[index]) / span).max(0.0))

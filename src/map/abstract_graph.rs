@@ -112,7 +112,7 @@ impl AbstractGraph {
         self.components(cell).find(|(_, node)| node.cells & bit != 0).map(|(id, _)| id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn links(&self, id: NodeId) -> &[Link] {
         let links = &self.links[Tile::containing(id.cell)];
         let index = usize::from(id.component) * BLOCKS + block_index(id.cell);
@@ -243,7 +243,7 @@ fn facing(cells: u64, dx: i32, dy: i32) -> u64 {
 
 /// Which block of its tile holds `cell`.
 #[inline]
-pub fn block_index(cell: Cell) -> usize {
+fn block_index(cell: Cell) -> usize {
     ((cell.y & 63) / BLOCK * 8 + (cell.x & 63) / BLOCK) as usize
 }
 

@@ -108,27 +108,41 @@ impl Field {
     /// Interpolating d is no bound. But d²(p) − |p|² is a minimum of linear functions of p, so it is
     /// concave and never below its own interpolation. The bound is exact beside a corner, and
     /// loosest, by about half a cell, on the ridge between two obstacles.
-    #[inline]
+    #[inline(always)]
     pub fn bound_squared(&self, point: GridPoint) -> f64 {
-        let cell = Cell::containing(GridPoint::new(point.x - 0.5, point.y - 0.5));
-        let (x, y) = ((cell.x & 63) as usize, (cell.y & 63) as usize);
-        let corners = match self.patches.get(Tile::containing(cell)) {
+        let ((column, u), (row, v)) = (between_centres(point.x), between_centres(point.y));
+        let (x, y) = ((column & 63) as usize, (row & 63) as usize);
+        let corners = match self.patches.at(column >> 6, row >> 6) {
             Some(patch) if x < 63 && y < 63 => {
                 [patch[y][x], patch[y][x + 1], patch[y + 1][x], patch[y + 1][x + 1]]
             }
-            None if self.patches.get(Tile::containing(Cell::containing(point))).is_none() => return 0.0,
-            _ => self.corners_across_tiles(cell),
+            _ => match self.corners_across_tiles(point, Cell::new(column as i32, row as i32)) {
+                Some(corners) => corners,
+                None => return 0.0,
+            },
         };
         let [a, b, c, d] = corners.map(f64::from);
-        let within = point - cell.centre();
-        let (low, high) = (a + (b - a) * within.x, c + (d - c) * within.x);
-        (low + (high - low) * within.y) / 4.0 - within.x * (1.0 - within.x) - within.y * (1.0 - within.y)
+        let (low, high) = (a + (b - a) * u, c + (d - c) * u);
+        (low + (high - low) * v) / 4.0 - (u * (1.0 - u) + v * (1.0 - v))
     }
 
     #[cold]
-    fn corners_across_tiles(&self, cell: Cell) -> [u16; 4] {
-        [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| self.raw(cell.offset(dx, dy)))
+    fn corners_across_tiles(&self, point: GridPoint, cell: Cell) -> Option<[u16; 4]> {
+        self.patches
+            .get(Tile::containing(Cell::containing(point)))
+            .filter(|_| !(point.x + point.y).is_nan())?;
+        Some([(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| self.raw(cell.offset(dx, dy))))
     }
+}
+
+/// The cell with the last centre before `coordinate`, and how far beyond that it lies, from 0 to 1.
+///
+/// Adding 1.5 × 2⁵² rounds a number and leaves it in the low bits, which is far quicker than a checked cast.
+#[inline(always)]
+fn between_centres(coordinate: f64) -> (u64, f64) {
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let rounded = coordinate + (ROUNDER - 1.0);
+    (rounded.to_bits().wrapping_sub(ROUNDER.to_bits()), (coordinate - 0.5) - (rounded - ROUNDER))
 }
 
 /// The least field value that means a distance of `cells` or more.

@@ -39,6 +39,13 @@ impl Probe {
         self.squared - (length_squared - rise).powi(2) / (4.0 * length_squared)
     }
 
+    /// Whether that bound is at least `cells`, by a test that needs no division and settles most short segments.
+    #[inline(always)]
+    fn is_plainly_above(self, other: Self, cells: f64) -> bool {
+        let least = cells * cells + (other.point - self.point).norm_squared() / 4.0;
+        (self.squared >= least) & (other.squared >= least)
+    }
+
     /// Also true for points that are not finite, so that halving always ends.
     fn is_within(self, other: Self, cells: f64) -> bool {
         let squared = (other.point - self.point).norm_squared();
@@ -53,7 +60,7 @@ impl Probe {
 }
 
 impl Obstacles {
-    #[inline]
+    #[inline(always)]
     pub fn probe(&self, point: GridPoint) -> Probe {
         Probe { point, squared: self.field.bound_squared(point) }
     }
@@ -74,10 +81,14 @@ impl Obstacles {
         self.keeps_between(self.probe(a), self.probe(b), needed)
     }
 
-    fn keeps_between(&self, a: Probe, b: Probe, needed: f64) -> bool {
-        if a.bound_to(b) >= needed * needed {
-            return true;
-        }
+    #[inline(always)]
+    pub fn keeps_between(&self, a: Probe, b: Probe, needed: f64) -> bool {
+        a.is_plainly_above(b, needed)
+            || a.bound_to(b) >= needed * needed
+            || self.keeps_in_halves(a, b, needed)
+    }
+
+    fn keeps_in_halves(&self, a: Probe, b: Probe, needed: f64) -> bool {
         if a.is_within(b, EXACT_SPAN) {
             return self.blocked.distance_to_segment(a.point, b.point, needed) >= needed;
         }
@@ -101,7 +112,15 @@ impl Obstacles {
     }
 
     /// A lower bound on the clearance of a segment, up to `most`; exact if it is under `exact_below`.
+    #[inline]
     pub fn least_clearance(&self, a: Probe, b: Probe, exact_below: f64, most: f64) -> f64 {
+        if most >= exact_below && most > 0.0 && a.is_plainly_above(b, most) {
+            return most;
+        }
+        self.least_in_halves(a, b, exact_below, most)
+    }
+
+    fn least_in_halves(&self, a: Probe, b: Probe, exact_below: f64, most: f64) -> f64 {
         if !self.blocked.covers(a.point) || !self.blocked.covers(b.point) {
             return 0.0;
         }

@@ -144,6 +144,13 @@ impl<T: Clone> Tiled<T> {
         self.values.get(self.tiling.index(tile)?)
     }
 
+    /// The same by column and row, which may be any numbers.
+    #[inline(always)]
+    pub fn at(&self, column: u64, row: u64) -> Option<&T> {
+        let columns = self.tiling.columns as u64;
+        self.values.get((column < columns && row < self.tiling.rows as u64).then(|| row * columns + column)? as usize)
+    }
+
     /// Every value, row by row.
     pub fn values(&self) -> &[T] {
         &self.values

@@ -33,6 +33,7 @@ impl Default for Work {
 }
 
 impl Budget {
+    /// `seconds` from now, unless it is cancelled first.
     pub fn new(seconds: f64, cancel: Cancel) -> Self {
         let allowed = Duration::try_from_secs_f64(seconds.min(1e6)).unwrap_or_default();
         Self {
@@ -74,6 +75,7 @@ impl Budget {
         Some(self.work.expired_at.load(Relaxed)).filter(|&checks| checks < u64::MAX)
     }
 
+    /// Fails once the work must stop.
     pub fn check(&self) -> Result<(), Failure> {
         let passed = self.work.checks.fetch_add(1, Relaxed);
         let has_expired = Instant::now() >= self.deadline;

@@ -14,6 +14,7 @@ mod step;
 mod stopwatch;
 
 pub use blockage::{Advice, Blockage, Blocker, Cause, Detour, Pinch};
+pub use budget::Budget;
 pub use dock::Approach;
 pub use failure::{End, Failure, OneWayRule, Status};
 pub use footprint::{Footprint, FootprintError};
@@ -22,4 +23,4 @@ pub use path::{Gear, KeyPoint, Path, Source, Stage, TourStop, Waypoint};
 pub use progress::Progress;
 pub use request::{Cancel, Pose, Request};
 pub use step::{Direction, Milestone, Step};
-pub(crate) use {budget::Budget, dock::Dock, name::is_name, path::SPIN_GAP, stopwatch::Stopwatch};
+pub(crate) use {dock::Dock, name::is_name, path::SPIN_GAP, stopwatch::Stopwatch};

@@ -1,5 +1,6 @@
 //! What a plan says, in SI units in the map frame.
 
+use ordered_float::OrderedFloat;
 use serde::{Deserialize, Serialize};
 
 use super::blockage::Detour;
@@ -49,6 +50,12 @@ pub struct Path {
 }
 
 impl Path {
+    /// The index of the first waypoint that is nearest to `point`.
+    pub(crate) fn nearest_waypoint(&self, point: Point) -> Option<usize> {
+        (0..self.waypoints.len())
+            .min_by_key(|&index| OrderedFloat(self.waypoints[index].position.distance_squared(point)))
+    }
+
     /// What a person should know about this path beyond its figures; empty for most.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();

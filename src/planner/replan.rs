@@ -4,11 +4,14 @@ use ordered_float::OrderedFloat;
 
 use super::Planner;
 use crate::certify::Plan;
+use crate::config::KeepSide;
 use crate::map::Cell;
 use crate::model::{Blockage, Budget, Failure, Path, Pose, Request, Waypoint};
 
 /// A new route must also gain this share of the old one's cost, since long routes differ by chance.
 const GAIN_SHARE: f64 = 0.02;
+/// Paths within this many metres of each other, and within their clearance, are one route.
+const SAME_ROUTE: f64 = 0.15;
 
 impl Planner {
     /// A plan for `request` on the route of `previous`, unless that is shut or another is clearly better.
@@ -25,6 +28,9 @@ impl Planner {
     ) -> Result<Plan, Failure> {
         self.standing_at(request.start, |planner| {
             let fresh = planner.run_stages(request, None, budget, None)?;
+            if planner.config.path.keep_side == KeepSide::None && runs_along(&fresh, previous, request) {
+                return Ok(fresh);
+            }
             Ok(match planner.run_stages(request, Some(previous), budget, None) {
                 Ok(kept) if !planner.is_clearly_better(&fresh.waypoints, &kept.waypoints) => kept,
                 _ => fresh,
@@ -37,7 +43,7 @@ impl Planner {
     }
 
     /// The length in metres, weighted as the search weighs it.
-    fn cost(&self, waypoints: &[Waypoint]) -> f64 {
+    pub(super) fn cost(&self, waypoints: &[Waypoint]) -> f64 {
         let (traversal_cost, frame) = (self.map.traversal_cost(), self.map.frame());
         let price = |waypoint: &Waypoint| {
             f64::from(traversal_cost.at(Cell::containing(frame.to_grid(waypoint.position))))
@@ -77,4 +83,19 @@ impl Planner {
         let Waypoint { position, yaw, .. } = plan.waypoints[0];
         self.standing_at(Pose { position, yaw: Some(yaw) }, |planner| look(planner))
     }
+}
+
+/// Whether `new` takes the route of `old`, once it has come from the start of `request`.
+fn runs_along(new: &Path, old: &Path, request: &Request) -> bool {
+    let Some(mut index) = old.nearest_waypoint(request.start.position) else { return false };
+    let beside = old.waypoints[index].position.distance(request.start.position);
+    new.waypoints.iter().step_by(4).all(|at| {
+        let gap = |index: usize| {
+            old.waypoints.get(index).map_or(f64::INFINITY, |it| it.position.distance_squared(at.position))
+        };
+        while gap(index + 1) < gap(index) || gap(index + 2) < gap(index) {
+            index += 1;
+        }
+        gap(index) <= (SAME_ROUTE + beside).min(at.clearance).powi(2)
+    })
 }

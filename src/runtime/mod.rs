@@ -37,6 +37,8 @@ pub use mission::{Mission, Update};
 pub use patches::Patch;
 pub use query::{Draft, Leg, PendingRequest, Purpose, Query, QueryPlanner};
 pub use replanning::{MissionStep, MissionStepDone};
+#[doc(hidden)]
+pub use route_memory::RouteMemory;
 pub use snapshot::Snapshot;
 pub use supervisor::{FollowerEffect, Supervisor};
 pub use tour::{Tour, TourEvent};

@@ -1,9 +1,8 @@
 //! The search over the abstract graph.
 
 use super::frontier::{Graph, Options, Search, Visit};
-use super::octile::{Heuristic, STRAIGHT};
-use crate::map::abstract_graph::{AbstractGraph, NodeId, block_index};
-use crate::map::tile::{Tile, Tiling};
+use super::octile::{CellKeys, Heuristic, STRAIGHT};
+use crate::map::abstract_graph::{AbstractGraph, BLOCK, NodeId};
 use crate::map::{Cell, PreparedMap, Rules};
 use crate::model::Failure;
 
@@ -25,7 +24,8 @@ impl Search {
             return Ok(Vec::new());
         };
         let heuristic = Heuristic::new(last.cell, options.weight);
-        let graph = Hops { abstract_graph, tiling: map.mask().rows.tiling(), heuristic, rules };
+        let keys = CellKeys::covering(map.frame().width() / BLOCK, map.frame().height() / BLOCK);
+        let graph = Hops { abstract_graph, keys, heuristic, rules };
         let start = Visit { cell: first.cell, tag: first.component, cost: 0 };
         Ok(self.best_first(&graph, start, last.cell, options.budget)?.unwrap_or_default().0)
     }
@@ -33,21 +33,21 @@ impl Search {
 
 struct Hops<'a> {
     abstract_graph: &'a AbstractGraph,
-    tiling: Tiling,
+    keys: CellKeys,
     heuristic: Heuristic,
     rules: Option<Rules<'a>>,
 }
 
 impl Graph for Hops<'_> {
-    #[inline]
-    fn key(&self, visit: Visit) -> usize {
-        let tile = Tile::containing(visit.cell);
-        let layer = usize::from(visit.tag) * self.tiling.count();
-        (layer + (tile.y * self.tiling.columns + tile.x) as usize) * 64 + block_index(visit.cell)
+    const IS_ROUGH: bool = true;
+
+    #[inline(always)]
+    fn key(&self, Visit { cell, tag, .. }: Visit) -> usize {
+        usize::from(tag) * self.keys.count + self.keys.of(Cell::new(cell.x >> 3, cell.y >> 3))
     }
 
     fn key_count(&self) -> usize {
-        MOST_PIECES * self.tiling.count() * 64
+        MOST_PIECES * self.keys.count
     }
 
     #[inline]
@@ -55,7 +55,7 @@ impl Graph for Hops<'_> {
         self.heuristic.at(cell)
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&self, from: Visit, reach: &mut impl FnMut(Visit)) {
         for link in self.abstract_graph.links(NodeId { cell: from.cell, component: from.tag }) {
             let NodeId { cell, component } = link.target(from.cell);

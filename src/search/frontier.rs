@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::buckets::Buckets;
 use crate::map::Cell;
 use crate::model::{Budget, Failure};
 
@@ -24,6 +25,9 @@ pub struct Visit {
 
 /// What a search explores.
 pub trait Graph {
+    /// Whether a way that is a fraction of a cell too long will do, which spares the heap.
+    const IS_ROUGH: bool = false;
+
     /// A number below [`key_count`](Self::key_count) for each place; close for close places.
     fn key(&self, visit: Visit) -> usize;
     fn key_count(&self) -> usize;
@@ -61,23 +65,23 @@ pub struct Search {
     open: BinaryHeap<Reverse<u64>>,
     /// The best entry pushed since the last pop. It is often the next, and then never enters the heap.
     newest: Option<u64>,
+    buckets: Buckets,
     pub(super) expansions: u64,
 }
 
 impl Search {
     /// The places along a cheapest way from `start` to `goal`, and its cost.
     #[inline(always)]
-    pub(super) fn best_first(
+    pub(super) fn best_first<G: Graph>(
         &mut self,
-        graph: &impl Graph,
+        graph: &G,
         start: Visit,
         goal: Cell,
         budget: &Budget,
     ) -> Result<Option<(Vec<Cell>, u64)>, Failure> {
         self.reset(graph.key_count());
         self.push(graph, start, 0);
-        while let Some(entry) = self.pop() {
-            let index = (!entry & ((1 << INDEX_BITS) - 1)) as u32;
+        while let Some(index) = G::IS_ROUGH.then(|| self.buckets.pop()).flatten().or_else(|| self.pop()) {
             let node = &mut self.nodes[index as usize];
             if std::mem::replace(&mut node.closed, true) {
                 continue;
@@ -107,12 +111,13 @@ impl Search {
         self.pages.clear();
         self.nodes.clear();
         self.open.clear();
+        self.buckets.clear();
         self.newest = None;
         self.expansions = 0;
     }
 
     #[inline(always)]
-    fn push(&mut self, graph: &impl Graph, visit: Visit, parent: u32) {
+    fn push<G: Graph>(&mut self, graph: &G, visit: Visit, parent: u32) {
         let key = graph.key(visit);
         let page = &mut self.page_of[key / PAGE];
         if *page == 0 {
@@ -134,6 +139,9 @@ impl Search {
         }
         // Among equal estimates the newest node comes first, which heads for the goal.
         let estimate = (visit.cost + graph.estimate(visit.cell)).min(u64::MAX >> INDEX_BITS);
+        if G::IS_ROUGH && self.buckets.push(estimate, *slot - 1) {
+            return;
+        }
         let entry = estimate << INDEX_BITS | u64::from(!(*slot - 1)) & ((1 << INDEX_BITS) - 1);
         if let Some(other) = self.newest.replace(entry) {
             self.newest = Some(entry.min(other));
@@ -142,12 +150,15 @@ impl Search {
     }
 
     #[inline(always)]
-    fn pop(&mut self) -> Option<u64> {
-        let Some(newest) = self.newest.take() else { return self.open.pop().map(|first| first.0) };
-        match self.open.peek_mut() {
-            Some(mut first) if first.0 < newest => Some(std::mem::replace(&mut first.0, newest)),
-            _ => Some(newest),
-        }
+    fn pop(&mut self) -> Option<u32> {
+        let entry = match self.newest.take() {
+            None => self.open.pop()?.0,
+            Some(newest) => match self.open.peek_mut() {
+                Some(mut first) if first.0 < newest => std::mem::replace(&mut first.0, newest),
+                _ => newest,
+            },
+        };
+        Some((!entry & ((1 << INDEX_BITS) - 1)) as u32)
     }
 
     fn trace(&self, last: u32) -> Vec<Cell> {

@@ -16,6 +16,8 @@ use crate::model::{Budget, Failure};
 const ANY_HEADING: u8 = 8;
 /// A straight scan pauses this many cells past the goal, so that a short query stays local.
 const OVERSHOOT: i32 = 200;
+/// A query of under this many cells pauses sooner, in proportion.
+const SHORT: i32 = 64;
 /// A diagonal pauses this many steps after it stops heading for the goal, or that many if it leads away.
 const DETOUR: (i32, i32) = (32, 12);
 
@@ -45,7 +47,10 @@ impl Search {
         if !mask.is_free(from) || !mask.is_free(to) {
             return Ok(None);
         }
-        let jumps = Jumps { mask, heuristic: Heuristic::new(to, options.weight), keys: CellKeys::new(mask) };
+        let span = (to.x - from.x).abs().max((to.y - from.y).abs()).clamp(SHORT / 8, SHORT);
+        let [overshoot, near, far] = [OVERSHOOT, DETOUR.0, DETOUR.1].map(|cells| cells * span / SHORT);
+        let (heuristic, keys) = (Heuristic::new(to, options.weight), CellKeys::new(mask));
+        let jumps = Jumps { mask, heuristic, keys, overshoot, detour: (near, far) };
         let found = jump(self, &jumps, Visit { cell: from, tag: ANY_HEADING, cost: 0 }, options.budget)?;
         Ok(found.map(|(nodes, cost)| CellRoute::through(&nodes, cost, self.expansions)))
     }
@@ -55,6 +60,8 @@ struct Jumps<'a> {
     mask: &'a Mask,
     heuristic: Heuristic,
     keys: CellKeys,
+    overshoot: i32,
+    detour: (i32, i32),
 }
 
 /// The whole search is compiled for the bit-counting instructions too, and uses them where they exist.
@@ -132,7 +139,7 @@ impl Jumps<'_> {
         };
         let (dx, dy) = STEPS[usize::from(HEADING)];
         let to_goal = to_goal * (dx + dy);
-        let limit = to_goal.max(0) + OVERSHOOT;
+        let limit = to_goal.max(0) + self.overshoot;
         let (mut steps, mut is_node) =
             if dx + dy > 0 { scan_up(bits, position, limit) } else { scan_down(bits, position, limit) };
         if is_in_line && (1..=steps).contains(&to_goal) {
@@ -157,7 +164,7 @@ impl Jumps<'_> {
         let (along_x, along_y) = ((goal.x - x) * dx, (goal.y - y) * dy);
         let pause = match (along_x.min(along_y), along_x.max(along_y)) {
             (near, far) if near == far && near > 0 => near,
-            (near, far) => near.max(0) + if far > 0 { DETOUR.0 } else { DETOUR.1 },
+            (near, far) => near.max(0) + if far > 0 { self.detour.0 } else { self.detour.1 },
         };
         let stride = |bits: &BitGrid, along: i32, across: i32| {
             8 * bits.stride() as isize * across as isize + along as isize

@@ -43,8 +43,12 @@ pub struct CellKeys {
 
 impl CellKeys {
     pub fn new(mask: &Mask) -> Self {
-        let blocks_per_row = mask.rows.width() as usize / 8 + 1;
-        Self { blocks_per_row, count: blocks_per_row * (mask.rows.height() as usize / 8 + 1) * 64 }
+        Self::covering(mask.rows.width(), mask.rows.height())
+    }
+
+    pub fn covering(width: i32, height: i32) -> Self {
+        let blocks_per_row = width as usize / 8 + 1;
+        Self { blocks_per_row, count: blocks_per_row * (height as usize / 8 + 1) * 64 }
     }
 
     #[inline]

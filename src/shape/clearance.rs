@@ -35,7 +35,7 @@ impl<'a> ClearancePolicy<'a> {
     }
 
     /// A lower bound on the clearance at `point`.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, point: GridPoint) -> f64 {
         self.map.obstacles().probe(point).bound()
     }

@@ -4,10 +4,10 @@
 //! hugs no wall. Offsets count towards its own side, in cells.
 
 use super::clearance::ClearancePolicy;
+use super::free_width::free_widths;
 use super::portals::{Portal, Section, sections};
 use super::reference_path::ReferencePath;
 use super::relax::shortest_through;
-use super::waypoints::free_width;
 use crate::config::KeepSide;
 use crate::geometry::{Planar, Polyline};
 use crate::map::Rules;
@@ -68,15 +68,11 @@ pub fn keep_side(rules: Rules, path: ReferencePath, side: KeepSide, is_continued
 impl Room {
     fn at(policy: &ClearancePolicy, section: &Section, own: f64) -> Self {
         let (map, probe) = (policy.map, policy.map.obstacles().probe(section.origin));
-        let towards = |side: f64, clearance| {
-            free_width(map, probe, section.normal * side, map.cells(WIDEST_PASSAGE), clearance)
-        };
+        let widths =
+            |radius| free_widths(map, &[(probe, section.normal * own)], map.cells(WIDEST_PASSAGE), radius)[0];
         let comfort = policy.floor(section.peak.min(policy.target)).max(policy.radius);
-        Self {
-            own: towards(own, policy.radius),
-            other: towards(-own, policy.radius),
-            comfortable: towards(own, comfort),
-        }
+        let ([own, other], [comfortable, _]) = (widths(policy.radius), widths(comfort));
+        Self { own, other, comfortable }
     }
 
     fn least(rooms: &[Self]) -> Self {

@@ -1,6 +1,9 @@
 //! Portals across a route: at each, the stretch that has comfort, or the middle where there is none.
 
+use multiversion::multiversion;
+
 use super::clearance::ClearancePolicy;
+use super::lockstep::in_lockstep;
 use crate::geometry::{GridPoint, Planar, Polyline, Vector};
 
 /// Portals face along the route as it runs this many metres to either side.
@@ -16,6 +19,8 @@ const SHORT_OF_CROSSING: f64 = 0.8;
 const RIDGE_ERROR: f64 = 0.6;
 /// The ever finer steps, in cells, in which the exact ridge of a tight place is looked for.
 const RIDGE_STEPS: [f64; 5] = [0.4, 0.2, 0.1, 0.05, 0.025];
+/// A walk down from the ridge takes steps of at least this many cells.
+const LEAST_DESCENT: f64 = 0.75;
 /// Among zones and lanes, whose corners the field does not show, portals are at most this many cells apart.
 const SPACING_IN_ZONES: f64 = 3.0;
 
@@ -53,7 +58,15 @@ pub fn portals(policy: &ClearancePolicy, route: &Polyline) -> Vec<Portal> {
     let mut sections = sections(policy, route, WIDEST, |clearance| spacing(policy, clearance));
     sections.iter_mut().for_each(|section| section.climb(policy));
     let wanted = wanted_clearance(policy, &sections);
-    sections.iter().zip(wanted).map(|(section, wanted)| section.portal(policy, wanted)).collect()
+    let mut descents = Vec::from_iter(
+        sections.iter().zip(wanted).map(|(section, wanted)| section.descents(wanted.min(section.peak))),
+    );
+    descend(policy, descents.as_flattened_mut());
+    let portal = |(section, ends): (&Section, &[Descent; 2])| {
+        let [right, left] = ends.each_ref().map(|end| section.point(end.end()));
+        Portal { along: section.along, left, right, ridge: section.point(section.ridge) }
+    };
+    sections.iter().zip(&descents).map(portal).collect()
 }
 
 /// Sections of up to `widest` metres to either side. `spacing` gives the cells to the next from one's clearance.
@@ -65,10 +78,9 @@ pub fn sections(
 ) -> Vec<Section> {
     let (window, widest) = (policy.map.cells(FACING_WINDOW).max(2.0), policy.map.cells(widest).max(8.0));
     let mut sections: Vec<Section> = Vec::new();
-    let mut along = 0.0;
+    let (mut along, [mut behind, mut here, mut ahead]) = (0.0, [(); 3].map(|()| route.cursor()));
     loop {
-        let origin = route.at(along);
-        let chord = route.at(along + window) - route.at(along - window);
+        let (origin, chord) = (here(along), ahead(along + window) - behind(along - window));
         let normal = chord.left() / chord.norm().max(f64::MIN_POSITIVE);
         let is_end = along == 0.0 || along == route.length();
         let (rightmost, leftmost) = if is_end { (0.0, 0.0) } else { (-widest, widest) };
@@ -191,7 +203,9 @@ impl Section {
     /// ridge is halfway between two points of equal height. Only the tightest need exact distances.
     fn refine_ridge(&mut self, policy: &ClearancePolicy) {
         let level = (self.peak - RIDGE_ERROR).max(self.peak / 2.0);
-        let [right, left] = [-1.0, 1.0].map(|side| self.descend(policy, side, level));
+        let mut descents = self.descents(level);
+        descend(policy, &mut descents);
+        let [right, left] = descents.map(|descent| descent.end());
         if right > self.rightmost && left < self.leftmost {
             self.ridge = right.midpoint(left);
             self.peak = (level + ((left - right) / 2.0).min(1.1)).max(policy.at(self.point(self.ridge)));
@@ -210,25 +224,52 @@ impl Section {
         }
     }
 
-    /// The offset on one `side` of the ridge at which the clearance first falls to `level`.
-    fn descend(&self, policy: &ClearancePolicy, side: f64, level: f64) -> f64 {
-        let (mut offset, mut clearance) = (self.ridge, self.peak);
-        let limit = if side > 0.0 { self.leftmost } else { self.rightmost };
-        while offset != limit {
-            let next = self.within_span(offset + side * (clearance - level).max(0.75));
-            let found = policy.at(self.point(next));
-            if found < level {
-                let (above, fall) = ((clearance - level).max(0.0), (clearance - found).max(1e-9));
-                return offset + (next - offset) * above / fall;
+    /// From the ridge to the right and to the left, down to `level`.
+    fn descents(&self, level: f64) -> [Descent; 2] {
+        [(-1.0, self.rightmost), (1.0, self.leftmost)].map(|(side, limit)| {
+            let here = [side * self.ridge, self.peak];
+            Descent {
+                origin: self.origin,
+                normal: self.normal * side,
+                side,
+                limit: side * limit,
+                level,
+                before: here,
+                here,
             }
-            (offset, clearance) = (next, found);
-        }
-        limit
+        })
     }
+}
 
-    fn portal(&self, policy: &ClearancePolicy, wanted: f64) -> Portal {
-        let [right, left] =
-            [-1.0, 1.0].map(|side| self.point(self.descend(policy, side, wanted.min(self.peak))));
-        Portal { along: self.along, left, right, ridge: self.point(self.ridge) }
+/// A walk along a section until the clearance falls to `level`. Its offsets count in its own direction.
+struct Descent {
+    origin: GridPoint,
+    normal: Vector,
+    side: f64,
+    limit: f64,
+    level: f64,
+    /// The offset and the clearance, before and after its last step.
+    before: [f64; 2],
+    here: [f64; 2],
+}
+
+impl Descent {
+    /// The offset on the section at which it ended.
+    fn end(&self) -> f64 {
+        let ([from, high], [to, low]) = (self.before, self.here);
+        let share =
+            if low < self.level { (high - self.level).max(0.0) / (high - low).max(1e-9) } else { 1.0 };
+        self.side * (from + (to - from) * share)
     }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+fn descend(policy: &ClearancePolicy, descents: &mut [Descent]) {
+    let obstacles = policy.map.obstacles();
+    in_lockstep(descents, |it| {
+        let offset = (it.here[0] + (it.here[1] - it.level).max(LEAST_DESCENT)).min(it.limit);
+        let clearance = obstacles.probe(it.origin + it.normal * offset).bound();
+        (it.before, it.here) = (it.here, [offset, clearance]);
+        (clearance < it.level) | (offset >= it.limit)
+    });
 }

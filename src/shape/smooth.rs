@@ -174,10 +174,11 @@ impl<'a> Smoother<'a> {
     fn mend(&self, samples: &mut Vec<Sample>, spacing: f64) -> Vec<usize> {
         const SHORT_CHORD: f64 = 3.0;
         let mut offenders = Vec::new();
-        let mut index = 1;
+        let (mut index, obstacles) = (1, self.policy.map.obstacles());
+        let mut behind = obstacles.probe(samples[0].point);
         while let Some(&to) = samples.get(index) {
-            let from = samples[index - 1];
-            let is_unsafe = !self.policy.map.is_clear(from.point, to.point);
+            let (from, ahead) = (samples[index - 1], obstacles.probe(to.point));
+            let is_unsafe = !obstacles.keeps_between(behind, ahead, self.policy.radius);
             let offender = is_unsafe.then(|| self.curve.strongest(from.along, to.along)).flatten();
             let is_too_long = from.point.distance_squared(to.point) > spacing * spacing;
             if is_too_long || (offender.is_some() && to.along - from.along > SHORT_CHORD) {
@@ -187,7 +188,7 @@ impl<'a> Smoother<'a> {
                 continue;
             }
             offenders.extend(offender);
-            index += 1;
+            (index, behind) = (index + 1, ahead);
         }
         offenders.sort_unstable();
         offenders.dedup();

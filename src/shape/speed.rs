@@ -52,10 +52,16 @@ pub fn limit_speeds(waypoints: &mut [Waypoint], bends: &[Bend], limits: &[Limit]
         ];
         let own = squared_limits.into_iter().fold(f64::INFINITY, f64::min).max(robot.min_speed.powi(2));
         next_squared =
-            own.min(limit.speed.powi(2)).min(braking(next_squared, waypoint.remaining - next_remaining));
+            lesser(braking(next_squared, waypoint.remaining - next_remaining), own.min(limit.speed.powi(2)));
         next_remaining = waypoint.remaining;
         waypoint.speed_limit = next_squared.sqrt().min(robot.max_speed);
     }
+}
+
+/// `f64::min` also looks for NaN, which is slow where each waypoint waits for the one before.
+#[inline]
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }
 
 #[inline]
@@ -68,28 +74,30 @@ pub fn time(waypoints: &mut [Waypoint], bends: &[Bend], limits: &[Limit], config
     let robot = &config.robot;
     let last = waypoints.len() - 1;
     let step = |index: usize| waypoints[index + 1].distance - waypoints[index].distance;
-    let mut squared: Vec<f64> = (0..=last)
-        .map(|index| if is_stop(waypoints, index) { 0.0 } else { waypoints[index].speed_limit.powi(2) })
-        .collect();
-    (squared[0], squared[last]) = (0.0, 0.0);
-    for index in 0..last {
-        squared[index + 1] = squared[index + 1].min(squared[index] + 2.0 * robot.max_accel * step(index));
+    let (mut squared, mut reached) = (vec![0.0; last + 1], 0.0);
+    for index in 1..last {
+        let limit = if is_stop(waypoints, index) { 0.0 } else { waypoints[index].speed_limit.powi(2) };
+        reached = lesser(reached + 2.0 * robot.max_accel * step(index - 1), limit);
+        squared[index] = reached;
     }
+    reached = 0.0;
     for index in (0..last).rev() {
-        squared[index] = squared[index].min(squared[index + 1] + 2.0 * robot.max_decel * step(index));
+        reached = lesser(reached + 2.0 * robot.max_decel * step(index), squared[index]);
+        squared[index] = reached;
     }
 
-    let mut clock = 0.0;
+    let (mut clock, mut speed) = (0.0, 0.0);
     for index in 0..last {
-        let (here, next) = (&waypoints[index], &waypoints[index + 1]);
+        let (here, next, next_speed) = (&waypoints[index], &waypoints[index + 1], squared[index + 1].sqrt());
         let step = next.distance - here.distance;
         // A speed for the middle of the step, so that one from rest to rest takes a finite time.
         let reachable =
-            (squared[index] + robot.max_accel * step).min(squared[index + 1] + robot.max_decel * step);
-        let middle = reachable.sqrt().min(here.speed_limit.midpoint(next.speed_limit)).max(f64::MIN_POSITIVE);
-        clock += bends[index].spin / limits[index].yaw_rate;
-        clock += step / (squared[index].sqrt() + middle) + step / (middle + squared[index + 1].sqrt());
-        waypoints[index + 1].time = clock;
+            lesser(squared[index] + robot.max_accel * step, squared[index + 1] + robot.max_decel * step);
+        let middle =
+            lesser(reachable.sqrt(), here.speed_limit.midpoint(next.speed_limit)).max(f64::MIN_POSITIVE);
+        let spinning = if bends[index].spin > 0.0 { bends[index].spin / limits[index].yaw_rate } else { 0.0 };
+        clock += spinning + step / (speed + middle) + step / (middle + next_speed);
+        (waypoints[index + 1].time, speed) = (clock, next_speed);
     }
     waypoints[last].time += bends[last].spin / limits[last].yaw_rate;
     waypoints[last].time

@@ -2,10 +2,11 @@
 
 use ordered_float::OrderedFloat;
 
+use super::free_width::free_widths;
 use super::key::Key;
 use super::speed::Bend;
 use super::steered_keys::key_points;
-use super::waypoints::{SPOT_TURN, TURN_IN_LIMIT, bend_the_start, free_width};
+use super::waypoints::{SPOT_TURN, TURN_IN_LIMIT, bend_the_start};
 use crate::config::Config;
 use crate::geometry::{GridPose, Planar, SAME_POINT, Vector, wrapped};
 use crate::map::PreparedMap;
@@ -93,7 +94,7 @@ fn waypoints(
         |step: usize| if is_spin.get(step) == Some(&false) { turn(step) / length(step) } else { 0.0 };
     let (mut waypoints, mut bends) = (Vec::with_capacity(poses.len()), Vec::with_capacity(poses.len()));
     let (mut distance, mut gear, widest) = (0.0, Gear::Forward, map.cells(config.path.max_free_width));
-    let mut is_out = false;
+    let (mut is_out, mut sideways) = (false, Vec::with_capacity(poses.len()));
     for (index, &pose) in poses.iter().enumerate() {
         let before = index.wrapping_sub(1);
         distance += if index > 0 { length(before) } else { 0.0 };
@@ -107,9 +108,7 @@ fn waypoints(
             clearance if is_out && clearance >= needed => clearance,
             _ => body.exact_clearance(&map.obstacles().blocked, pose, needed),
         };
-        let (centre, left) = (map.obstacles().probe(pose.point), pose.facing().left());
-        let free = |side| free_width(map, centre, side, widest, body.reach + needed).max(clearance - needed);
-        let [free_left, free_right] = [left, -left].map(|side| map.metres(free(side).min(widest)));
+        sideways.push((map.obstacles().probe(pose.point), pose.facing().left()));
 
         waypoints.push(Waypoint {
             position: frame.to_world(pose.point),
@@ -117,8 +116,6 @@ fn waypoints(
             distance,
             curvature: curvature(before).midpoint(curvature(index)),
             clearance: map.metres(clearance),
-            free_left,
-            free_right,
             turn_in_place: is_spin.get(before) == Some(&true),
             direction: gear,
             ..Waypoint::default()
@@ -126,7 +123,11 @@ fn waypoints(
         let spin = if is_spin.get(index) == Some(&true) { turn(index).abs() } else { 0.0 };
         bends.push(Bend { curvature: sharpest(poses, is_spin, index) / frame.resolution(), spin });
     }
-    waypoints.iter_mut().for_each(|waypoint| waypoint.remaining = distance - waypoint.distance);
+    for (at, widths) in waypoints.iter_mut().zip(free_widths(map, &sideways, widest, body.reach + needed)) {
+        let at_least = (at.clearance - config.required_clearance()).min(config.path.max_free_width);
+        [at.free_left, at.free_right] = widths.map(|cells| map.metres(cells).max(at_least));
+        at.remaining = distance - at.distance;
+    }
     if is_spin.starts_with(&[true, false]) {
         let can_turn_round = map.obstacles().probe(poses[0].point).bound() >= body.reach + needed;
         let turn = bends[0].spin;

@@ -2,11 +2,12 @@
 
 use std::f64::consts::PI;
 
+use super::free_width::free_widths;
 use super::resample::Sample;
 use super::speed::Bend;
 use crate::config::Config;
 use crate::geometry::{Planar, Vector, wrapped};
-use crate::map::{MOST_SHORTFALL, PreparedMap, Probe};
+use crate::map::{MOST_SHORTFALL, PreparedMap};
 use crate::model::{Pose, Waypoint};
 
 /// A sharp corner of more than this many radians is a turn on the spot.
@@ -29,7 +30,7 @@ pub fn waypoints(
         Chord { length: 0.0, direction: Vector::zeros(), heading: start.yaw.or(goal.yaw).unwrap_or(0.0) };
     let widest = map.cells(config.path.max_free_width);
     let (mut waypoints, mut bends) = (Vec::with_capacity(last + 1), Vec::with_capacity(last + 1));
-    let mut distance = 0.0;
+    let (mut distance, mut sideways) = (0.0, Vec::with_capacity(last + 1));
     for (index, sample) in samples.iter().enumerate() {
         let before = chords.get(index.saturating_sub(1)).unwrap_or(&standing);
         let after = chords.get(index).unwrap_or(before);
@@ -40,8 +41,7 @@ pub fn waypoints(
         let here = map.obstacles().probe(sample.point);
         let facing = if turn_in_place { after.direction } else { before.direction + after.direction };
         let left = facing.left() / facing.norm().max(f64::MIN_POSITIVE);
-        let [free_left, free_right] =
-            [left, -left].map(|side| map.metres(free_width(map, here, side, widest, map.inflation().radius)));
+        sideways.push((here, left));
         let is_tight = here.bound() < map.inflation().radius.max(MOST_SHORTFALL);
         let clearance =
             if is_tight { map.obstacles().clearance(here.point, f64::INFINITY) } else { here.bound() };
@@ -51,8 +51,6 @@ pub fn waypoints(
             distance,
             curvature: sample.curvature / frame.resolution(),
             clearance: map.metres(clearance),
-            free_left,
-            free_right,
             turn_in_place,
             ..Waypoint::default()
         });
@@ -64,7 +62,11 @@ pub fn waypoints(
             if turn_in_place { (of_curve, turn.abs()) } else { (of_curve.max(of_chords), 0.0) };
         bends.push(Bend { curvature: peak / frame.resolution(), spin });
     }
-    waypoints.iter_mut().for_each(|waypoint| waypoint.remaining = distance - waypoint.distance);
+    for (at, widths) in waypoints.iter_mut().zip(free_widths(map, &sideways, widest, map.inflation().radius))
+    {
+        ([at.free_left, at.free_right], at.remaining) =
+            (widths.map(|cells| map.metres(cells)), distance - at.distance);
+    }
     (waypoints[0].position, waypoints[last].position) = (start.position, goal.position);
     if let Some(yaw) = goal.yaw {
         let turn = wrapped(yaw - waypoints[last].yaw).abs();
@@ -109,29 +111,4 @@ fn chords(samples: &[Sample], grid_yaw: f64) -> Vec<Chord> {
         });
     }
     chords
-}
-
-/// A lower bound on how far a circle of `radius` can slide from `from` towards `side`, up to `widest`.
-pub fn free_width(map: &PreparedMap, from: Probe, side: Vector, widest: f64, radius: f64) -> f64 {
-    const CLOSE_ENOUGH: f64 = 0.2;
-    let beside = |offset: f64| map.obstacles().probe(from.point + side * offset);
-    let mut width = from.bound() - radius;
-    if width >= widest || from.bound_to(beside(widest)) >= radius * radius {
-        return widest;
-    }
-    if width < CLOSE_ENOUGH {
-        // Steps of the spare clearance would get nowhere from the margin's edge, even towards the open.
-        if !map.obstacles().keeps(from.point, beside(1.0).point, radius) {
-            return width.max(0.0);
-        }
-        width = 1.0;
-    }
-    for _ in 0..12 {
-        let spare = beside(width).bound() - radius;
-        width += spare.max(0.0);
-        if spare < CLOSE_ENOUGH || width >= widest {
-            break;
-        }
-    }
-    width.min(widest)
 }

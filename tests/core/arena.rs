@@ -78,6 +78,10 @@ pub struct Report {
 }
 
 impl Report {
+    fn blank() -> Self {
+        Self { least_gap: f64::INFINITY, least_clearance: f64::INFINITY, ..Self::default() }
+    }
+
     pub fn has_arrived(&self) -> bool {
         matches!(self.ending, Some(Update::Arrived { .. }))
     }
@@ -123,7 +127,7 @@ impl Arena {
         self.drivers.push(Driver {
             planner: map.planner(config),
             mapper: Mapper::default(),
-            report: Report { least_gap: f64::INFINITY, least_clearance: f64::INFINITY, ..Report::default() },
+            report: Report::blank(),
             velocity: Velocity::default(),
             config: config.clone(),
             flaws,
@@ -145,7 +149,8 @@ impl Arena {
 
     /// Until every goal has ended, or for a hundred seconds. `watch` is called after each period of control.
     pub fn run(&mut self, mut watch: impl FnMut(&mut Self)) {
-        while self.now() < 100.0 && self.drivers.iter().any(|driver| driver.report.ending.is_none()) {
+        let deadline = self.now() + 100.0;
+        while self.now() < deadline && self.drivers.iter().any(|driver| driver.report.ending.is_none()) {
             let others = |own: usize| {
                 let robots = self.drivers.iter().enumerate().filter(|(index, _)| *index != own);
                 let walking = |disc: &Disc| {
@@ -177,7 +182,7 @@ impl Arena {
     }
 
     /// People keep their course, but wait when their next step would bring them within 10 cm of a robot.
-    fn may_walk(&self, disc: &Disc) -> bool {
+    pub fn may_walk(&self, disc: &Disc) -> bool {
         let next = Disc { centre: disc.centre + disc.velocity * STEP, ..*disc };
         disc.velocity != Vector::zeros()
             && self.drivers.iter().all(|driver| driver.gap(&next) >= driver.gap(disc).min(0.1))
@@ -201,6 +206,12 @@ impl Arena {
 impl Driver {
     pub fn pose(&self) -> Isometry2<f64> {
         self.poses[self.poses.len() - 1]
+    }
+
+    /// Begins a new mission, and gives the report of the last.
+    pub fn send_to(&mut self, goal: Pose) -> Report {
+        self.mission = Mission::new(goal, Vec::new());
+        std::mem::replace(&mut self.report, Report::blank())
     }
 
     /// A footprint is a string of beads.

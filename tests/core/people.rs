@@ -8,6 +8,7 @@ use clearway::{Config, Point, Pose};
 use fastrand::Rng;
 
 use crate::arena::{Arena, Disc, Flaws, Report, SMOOTHED, USUAL, among_wanderers, crowd, walking_pace};
+use crate::missions::drive_missions;
 use crate::scene::{FREE, Scene, UNKNOWN, WALL, between, closure, config, for_seeds};
 
 const AGV: &str = "robot.footprint=[[0.6,0.4],[-0.6,0.4],[-0.6,-0.4],[0.6,-0.4]]";
@@ -398,4 +399,16 @@ fn it_waits_a_little_for_someone_in_a_door_and_then_takes_the_detour() {
     assert_arrives(&brief, 0.2, 20.0, 6);
     assert_arrives(&long, 0.2, 40.0, 6);
     assert!(farthest(&brief) < 3.0 && farthest(&long) > 9.0);
+}
+
+#[test]
+fn mission_after_mission_ends_in_arrival_without_contact() {
+    for_seeds(1, |rng| {
+        let mut missions = 0;
+        drive_missions(300.0, rng, |_, report| {
+            assert_arrives(&report, 0.0, 100.0, 30);
+            missions += 1;
+        });
+        assert!(missions >= 10);
+    });
 }

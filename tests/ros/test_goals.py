@@ -57,7 +57,7 @@ def test_a_blocked_goal_resumes_or_fails_in_time(ready):
 
     assert ready.set("replan.patience", 0.3).successful
     ready.maps.publish(grid(room(door=False)))
-    assert "wide enough" in ready.wait_for_state("failed").message
+    assert "a wall blocks the way" in ready.wait_for_state("failed").message
     ready.wait(lambda: ready.limits[-1].speed_limit == 0)
 
 

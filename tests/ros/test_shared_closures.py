@@ -58,8 +58,8 @@ def test_each_obeys_the_other_and_outlives_a_spoilt_file(pair, file):
     assert door_of(driver.next_plan(lambda: add(other))) == "far"
 
     good = file.read_text()
-    file.write_text("version: 2")
-    assert driver.wait_for_health("closures", "version 2").level == DiagnosticStatus.WARN
+    file.write_text("version: 9")
+    assert driver.wait_for_health("closures", "version 9").level == DiagnosticStatus.WARN
     assert list(listed(driver)) == ["spill"]
     file.write_text(good)
     driver.wait_for_health("closures", "1 in force")

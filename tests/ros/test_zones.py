@@ -136,8 +136,8 @@ def test_the_closures_file_is_never_overwritten_unread(robot, tmp_path):
     file.write_text("{version: 1, closures: [{name: typed, polygon: [[0, 0], [1, 0], [1, 1]]}]}")
     assert add(robot).success and list(listed(robot)) == ["typed", "spill"]
 
-    file.write_text("version: 2")
-    assert "version 2" in add(robot, "other").message and "other" not in listed(robot)
+    file.write_text("version: 9")
+    assert "version 9" in add(robot, "other").message and "other" not in listed(robot)
     robot.process.terminate()
     robot.process.wait(30)
     assert "closures.yaml" in robot.refusal(*arguments)
