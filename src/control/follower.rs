@@ -102,6 +102,8 @@ struct Step<'a> {
     /// In the base frame: the hits on what stands, and what moves.
     hits: &'a [Point],
     tracks: &'a [Track],
+    /// What may move, but has yet to show how.
+    newcomers: &'a [Track],
     dt: f64,
     config: &'a Config,
 }
@@ -162,7 +164,9 @@ impl Follower {
         let ((base, hits), tracks) = (filter.surroundings(now), self.tracks(filter, now));
         let hits: Vec<_> =
             hits.filter(|&hit| !self.tracker.is_moving(hit)).map(|hit| hit.relative_to(&base)).collect();
-        let step = Step { pose, velocity, filter, hits: &hits, tracks: &tracks, dt, config };
+        let newcomers = Vec::from_iter(self.tracker.newcomers(now).map(|it| it.relative_to(&base)));
+        let step =
+            Step { pose, velocity, filter, hits: &hits, tracks: &tracks, newcomers: &newcomers, dt, config };
         let proposals = self.give_way(&step).unwrap_or_else(|| self.propose(&step));
         let (command, hazard) = filter.command(&proposals, now, config);
 
@@ -289,7 +293,7 @@ impl Step<'_> {
 
     /// What `planner` proposes for `run`, slowed for what moves.
     fn steer(&self, run: &Run, planner: impl FnOnce(&Situation) -> Proposal) -> Proposal {
-        let Self { pose, velocity, filter, hits, tracks, dt, config } = *self;
+        let Self { pose, velocity, filter, hits, tracks, newcomers, dt, config } = *self;
         // It stands before it changes direction.
         if filter.last().linear * run.sign() < 0.0 || velocity.linear * run.sign() < -STANDING {
             return Proposal::default();
@@ -299,7 +303,7 @@ impl Step<'_> {
         proposal
             .velocities
             .iter_mut()
-            .for_each(|velocity| *velocity = yield_to_tracks(&situation, *velocity));
+            .for_each(|velocity| *velocity = yield_to_tracks(&situation, newcomers, *velocity));
         proposal
     }
 

@@ -7,7 +7,7 @@ use nalgebra::Isometry2;
 use super::limits::braked;
 use super::local_planner::Situation;
 use crate::config::Config;
-use crate::geometry::{Point, Vector};
+use crate::geometry::{Planar, Point, Vector};
 use crate::model::Footprint;
 use crate::perceive::{Track, Velocity};
 
@@ -24,12 +24,12 @@ const LAST_GAP: f64 = 0.15;
 const BRAKING_STEP: f64 = 0.05;
 /// What is less than this many metres ahead for each metre aside is being passed.
 const ABEAM: f64 = 0.3;
-/// A track keeps its course for this many seconds. If it then turns at the robot, it stops this many metres short.
-const STEADY: f64 = 0.2;
+/// A track that turns at the robot stops this many metres short of it.
 const SEPARATION: f64 = 0.1;
-/// That trust is a bet which weak brakes cannot make good, so it shrinks to nothing between these m/s².
-const GOOD_BRAKES: f64 = 1.0;
-const WEAK_BRAKES: f64 = 0.5;
+/// It may have turned as soon as it was last seen, which counts for up to this many seconds.
+const MOST_UNSEEN: f64 = 0.5;
+/// The front of a robot reaches this many radians to either side.
+const FRONT: f64 = 0.6;
 /// What moves at under this many m/s has no course.
 const CREEPING: f64 = 0.3;
 
@@ -90,10 +90,10 @@ pub fn speed(situation: &Situation, offset: f64) -> f64 {
     speeds.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(0.0, |(_, speed)| speed)
 }
 
-/// `wanted`, slowed on its arc so that the robot is not still driving at a track as they meet.
+/// `wanted`, slowed on its arc so that the robot is not still driving at a track, or one of the `newcomers`, as they meet.
 ///
 /// The safety filter takes everything to stand still, so someone can step into the room that it has kept.
-pub fn yield_to_tracks(situation: &Situation, wanted: Velocity) -> Velocity {
+pub fn yield_to_tracks(situation: &Situation, newcomers: &[Track], wanted: Velocity) -> Velocity {
     if situation.tracks.is_empty() || wanted.linear == 0.0 {
         return wanted;
     }
@@ -105,9 +105,12 @@ pub fn yield_to_tracks(situation: &Situation, wanted: Velocity) -> Velocity {
     };
     let enough: Vec<_> = situation.tracks.iter().map(|track| (track, enough(track))).collect();
     let is_careful = |velocity: &Velocity| {
-        enough.iter().all(|&(track, gap)| {
-            stopping_gap(situation, *velocity, track) >= gap && is_out_of_reach(situation, *velocity, track)
-        })
+        enough.iter().all(|&(track, gap)| stopping_gap(situation, *velocity, track) >= gap)
+            && situation
+                .tracks
+                .iter()
+                .chain(newcomers)
+                .all(|track| is_out_of_reach(situation, *velocity, track))
     };
     [0.0, 0.25, 0.5, 0.75]
         .into_iter()
@@ -176,18 +179,18 @@ fn stopping_gap(situation: &Situation, velocity: Velocity, track: &Track) -> f64
 /// Speed and separation monitoring, as in ISO/TS 15066: wherever `track` turns, it cannot get in front of a
 /// robot that brakes from `velocity` before that has all but stopped.
 fn is_out_of_reach(situation: &Situation, velocity: Velocity, track: &Track) -> bool {
-    let robot = &situation.config.robot;
-    let sign = velocity.linear.signum();
+    let (robot, sign) = (&situation.config.robot, velocity.linear.signum());
     let nose =
         |footprint: &Footprint| footprint.corners().iter().map(|corner| sign * corner.x).fold(0.0, f64::max);
-    let front = Point::new(sign * robot.footprint.as_ref().map_or(robot.radius, nose), 0.0);
+    let nose = robot.footprint.as_ref().map_or(robot.radius, nose);
+    let front =
+        [0.0, FRONT, -FRONT].map(|bearing| Point::ORIGIN + Vector::from_heading(bearing) * sign * nose);
     // Two may swerve the same way, so a swerve counts only once it has been made.
     let ways = [velocity, Velocity { angular: 0.0, ..velocity }];
-    let steady = STEADY * ((robot.max_decel - WEAK_BRAKES) / (GOOD_BRAKES - WEAK_BRAKES)).clamp(0.0, 1.0);
-    let creeping = (2.0 * robot.max_decel * SEPARATION).sqrt();
+    let (creeping, unseen) = ((2.0 * robot.max_decel * SEPARATION).sqrt(), track.unseen.min(MOST_UNSEEN));
+    let last_seen = track.position - track.velocity * unseen;
     ways.into_iter().flat_map(|way| braking(situation, way, creeping)).all(|(time, pose)| {
-        let place = track.position + track.velocity * time.min(steady);
-        let reach = track.radius + track.pace * (time - steady).max(0.0);
-        time <= steady || place.distance(pose * front) > reach + SEPARATION
+        let (place, reach) = (last_seen.relative_to(&pose), track.radius + track.pace * (unseen + time));
+        front.iter().all(|&point| place.distance(point) > reach + SEPARATION)
     })
 }

@@ -94,8 +94,15 @@ impl<'a> Steering<'a> {
     }
 
     /// Safe poses along `legs`, which are the round robot's path from each stop to the next.
+    ///
+    /// Poses of that path can crowd out the one that leads on, so before a refusal it searches without them.
     pub fn follow(&self, legs: &[&[Sample]]) -> Result<Steered, Failure> {
-        self.steer(|leg, from, to| NominalLeg::new(&self.model, legs[leg], from, to))
+        match self.steer(|leg, from, to| NominalLeg::new(&self.model, legs[leg], from, to)) {
+            Err(refusal @ Failure::CannotManoeuvre { .. }) if self.model.rules.bounds.is_none() => {
+                self.search().map_err(|other| if other == Failure::Cancelled { other } else { refusal })
+            }
+            outcome => outcome,
+        }
     }
 
     /// Safe poses that Hybrid A* finds with no path to follow.

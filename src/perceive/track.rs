@@ -45,6 +45,8 @@ pub struct Track {
     pub radius: f64,
     /// The standard deviation of its position, in metres.
     pub uncertainty: f64,
+    /// The seconds since it was last seen.
+    pub unseen: f64,
 }
 
 /// The hits on one thing in one sweep.
@@ -117,6 +119,7 @@ impl Estimate {
                 course: Vector::zeros(),
                 radius,
                 uncertainty: MEASUREMENT_NOISE,
+                unseen: 0.0,
             },
             time: sighting.time,
             covariance: Matrix2::new(MEASUREMENT_NOISE.powi(2), 0.0, 0.0, FIRST_SPEED_NOISE.powi(2)),
@@ -143,7 +146,12 @@ impl Estimate {
     /// The track at `time`, at its present velocity.
     pub fn at(&self, time: f64) -> Track {
         let (covariance, position) = self.predicted(time - self.time);
-        Track { position, uncertainty: covariance.m11.sqrt(), ..self.track }
+        Track {
+            position,
+            uncertainty: covariance.m11.sqrt(),
+            unseen: (time - self.time).max(0.0),
+            ..self.track
+        }
     }
 
     fn predicted(&self, dt: f64) -> (Matrix2<f64>, Point) {

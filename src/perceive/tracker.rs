@@ -31,6 +31,8 @@ const NOISE: f64 = 0.04;
 /// A thing moves once this many sweeps have shown evidence, and it has this many m/s.
 const EVIDENCE: u32 = 2;
 const LEAST_SPEED: f64 = 0.2;
+/// Until then, it is taken to move at this many.
+const WALKING: f64 = 1.4;
 /// It has stopped after this many seconds in sight without any.
 const RESTING: f64 = 1.5;
 /// Within this many metres of the sensor it may be waiting for the robot, and gets this many seconds.
@@ -106,6 +108,15 @@ impl Tracker {
     /// What moves, as predicted for `time`.
     pub fn tracks(&self, time: f64) -> impl Iterator<Item = Track> {
         self.moving().map(move |estimate| estimate.at(time))
+    }
+
+    /// Among people, what has just appeared on free floor and is no track yet. It may be someone whose track was lost.
+    pub(crate) fn newcomers(&self, time: f64) -> impl Iterator<Item = Track> {
+        let is_busy = self.moving().next().is_some();
+        let is_new = move |it: &&Candidate| {
+            is_busy && !it.is_moving && it.last_evidence >= it.estimate.last_seen() - LAGS[0]
+        };
+        self.candidates.iter().filter(is_new).map(move |it| Track { pace: WALKING, ..it.estimate.at(time) })
     }
 
     /// What was seen to move, and now stands.
@@ -221,7 +232,10 @@ impl Tracker {
                 Some(place) => Some((open.swap_remove(place), members)),
                 None => {
                     self.count += 1;
-                    let (estimate, last_evidence) = (Estimate::new(self.count, sighting), f64::NEG_INFINITY);
+                    let is_new = 2 * members.iter().filter(|&&member| hits[member].is_new).count()
+                        > members.len().max(3);
+                    let last_evidence = if is_new { seen.time() } else { f64::NEG_INFINITY };
+                    let estimate = Estimate::new(self.count, sighting);
                     self.candidates.push(Candidate {
                         estimate,
                         evidence: 0,

@@ -79,7 +79,9 @@ impl Query<'_> {
     ) -> Result<Route, Failure> {
         let leg = |search: &mut Search, from: Stop, to: Stop| {
             let space = FreeSpace::between(map, [from, to], search, budget)?;
-            if is_straight_best(map, from.point, to.point) && space.rules.allows(from.point, to.point) {
+            let is_straight =
+                is_straight_best(map, from.point, to.point) && space.rules.allows(from.point, to.point);
+            if is_straight || from.point == to.point {
                 return Ok(vec![from.point, to.point]);
             }
             let line = match find(space, [from, to])? {

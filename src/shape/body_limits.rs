@@ -57,8 +57,11 @@ fn narrow_limit(map: &PreparedMap, from: &Waypoint, to: &Waypoint, is_spin: bool
         clearance_between(from.clearance.min(to.clearance), length + reach * turn, reach, turn);
     let wide = required + config.path.narrow_margin;
     if clearance < wide && (is_spin || length > SHORT_STEP) {
-        clearance =
-            clearance.max(Envelope::between(map, from, to).least_clearance(map, required, 2.0 * wide));
+        let [a, b] = [from, to].map(|at| map.obstacles().probe(map.frame().to_grid(at.position)));
+        clearance = clearance.max(match reach > 0.0 {
+            true => Envelope::between(map, from, to).least_clearance(map, required, 2.0 * wide),
+            false => map.metres(map.obstacles().least_bound(a, b, map.cells(2.0 * wide))),
+        });
     }
     passage_speed(clearance - required, config)
 }

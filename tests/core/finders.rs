@@ -2,6 +2,7 @@
 
 use clearway::config::Algorithm;
 use clearway::{Config, Failure, Plan, Point, Request, Status};
+use fastrand::Rng;
 
 use crate::bodies::{aisle, dead_end, profile, random_footprint, trip};
 use crate::oracle::audit;
@@ -124,7 +125,7 @@ fn kinodynamic_rrt_star_steers_bodies_and_gets_quicker_with_its_budget() {
 #[test]
 fn the_default_finds_a_way_for_a_car_wherever_another_finder_does() {
     let plans = Successes::default();
-    for_seeds(12, |rng| {
+    let compare = |rng: &mut Rng| {
         let (scene, mut config) =
             (Scene::random(rng, 140), using(Algorithm::Jps, "goal.tolerance=0 search.iterations=0"));
         let size = scene.frame.resolution() * between(rng, 1.0, 6.0);
@@ -144,6 +145,9 @@ fn the_default_finds_a_way_for_a_car_wherever_another_finder_does() {
                 assert_eq!(finder, None, "{failure}: {trip:?}, {:?}", config.robot);
             }
         }
-    });
+    };
+    for_seeds(12, compare);
+    // Local repair alone fails in these.
+    [119, 367, 380].into_iter().for_each(|seed| compare(&mut Rng::with_seed(seed)));
     plans.assert_share(0.2);
 }

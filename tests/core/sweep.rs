@@ -111,7 +111,13 @@ pub fn swept_clearance(
 pub fn audit_steered(scene: &Scene, config: &Config, request: &Request, path: &Path) {
     let (first, last) = (path.waypoints[0], path.waypoints[path.waypoints.len() - 1]);
     assert_eq!((first.position, request.start.yaw.unwrap_or(first.yaw)), (request.start.position, first.yaw));
-    assert_eq!(request.goal.yaw.unwrap_or(last.yaw), last.yaw);
+    let is_close_by = request.start.position.distance(request.goal.position) < 1.0 + config.goal.tolerance;
+    let may_miss = is_close_by && config.robot.min_turning_radius > 0.0 && config.goal.tolerance > 0.0;
+    let missed = request.goal.yaw.filter(|&yaw| yaw != last.yaw).map(|yaw| angle(yaw, last.yaw).abs());
+    assert!(
+        missed.is_none_or(|angle| may_miss && angle <= config.goal.arrival_angle / 2.0 + 1e-9),
+        "{missed:?}"
+    );
     assert_eq!(last.position.distance(request.goal.position), path.goal_offset);
     assert!(path.goal_offset.max(path.via_offset) <= config.goal.tolerance + ROUNDING);
     for via in &request.via {

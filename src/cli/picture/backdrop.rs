@@ -8,7 +8,7 @@ use super::style::{self, BORDER, RULE, TICK};
 use super::view::{View, explored};
 use super::zones;
 use crate::config::MapConfig;
-use crate::geometry::{GridPoint, Point, Vector};
+use crate::geometry::{Point, Vector};
 use crate::map::Cell;
 use crate::planner::Planner;
 use kurbo::{Line, Rect, Size, Vec2};
@@ -67,47 +67,62 @@ pub fn pixels(view: &View, planner: &Planner, with_inflation: bool) -> RgbImage 
     let origin = to_grid(0.0, 0.0);
     let (right, down) = (to_grid(1.0, 0.0) - origin, to_grid(0.0, 1.0) - origin);
 
-    let size = view.panel.size() * PIXEL_RATIO;
+    let (cells_across, size) = (right.norm(), view.panel.size() * PIXEL_RATIO);
+    // Enough samples along each side of a pixel to leave no cell out.
+    let side = (cells_across as usize + 1).clamp(2, 32);
+    let (right, down) = (right / side as f64, down / side as f64);
     let mut pixels = RgbImage::new(size.width as u32, size.height as u32);
     pixels.par_chunks_mut(3 * size.width as usize).enumerate().for_each(|(y, row)| {
-        // Most cells span several samples.
-        let mut last = (Cell::default(), colour(Cell::default()));
-        let mut colour = |cell| {
-            last = if cell == last.0 { last } else { (cell, colour(cell)) };
-            last.1
-        };
-        for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
-            *pixel = blend(origin + right * x as f64 + down * y as f64, right, down, &mut colour);
+        let mut sums = vec![Blend::default(); size.width as usize];
+        for line in side * y..side * (y + 1) {
+            let first = origin + right / 2.0 + down * (line as f64 + 0.5);
+            let (mut at, step, mut last) =
+                (fixed_point(first.coords), fixed_point(right), (None, Blend::default()));
+            for sum in &mut sums {
+                for _ in 0..side {
+                    // Most cells span several samples.
+                    let cell = Cell::new((at[0] >> 32) as i32, (at[1] >> 32) as i32);
+                    if last.0 != Some(cell) {
+                        last = (Some(cell), Blend::of(colour(cell)));
+                    }
+                    (*sum, at) =
+                        (sum.plus(last.1), [at[0].wrapping_add(step[0]), at[1].wrapping_add(step[1])]);
+                }
+            }
+        }
+        for (pixel, sum) in row.as_chunks_mut().0.iter_mut().zip(sums) {
+            *pixel = sum.colour(side * side, cells_across > 1.0);
         }
     });
     pixels
 }
 
-/// The colour of the pixel that spans `right` and `down` from `corner`, with no cell left unsampled.
-///
-/// If it spans many cells, an obstacle has at least half the weight, so that thin walls stay visible.
-fn blend(corner: GridPoint, right: Vector, down: Vector, mut colour: impl FnMut(Cell) -> Colour) -> Colour {
-    let cells_across = right.norm();
-    let side = (cells_across as u32 + 1).clamp(2, 32);
-    let (right, down) = (right / f64::from(side), down / f64::from(side));
-    let (mut sum, mut has_obstacle) = ([0; 3], false);
-    for below in 0..side {
-        let first = corner + right / 2.0 + down * (f64::from(below) + 0.5);
-        for along in 0..side {
-            let found = colour(Cell::containing(first + right * f64::from(along)));
-            has_obstacle |= found == style::OBSTACLE;
-            sum = std::array::from_fn(|channel| sum[channel] + u32::from(found[channel]));
-        }
+/// With 32 bits after the point, so that a sample's cell is only a shift away.
+fn fixed_point(cells: Vector) -> [i64; 2] {
+    [cells.x, cells.y].map(|value| (value.clamp(-1e9, 1e9) * 2_f64.powi(32)) as i64)
+}
+
+/// Sums of red, green and blue, and the count of obstacles.
+#[derive(Clone, Copy, Default)]
+struct Blend([u32; 4]);
+
+impl Blend {
+    fn of(colour @ [red, green, blue]: Colour) -> Self {
+        Self([red.into(), green.into(), blue.into(), (colour == style::OBSTACLE).into()])
     }
-    let mean = sum.map(|total| total / (side * side));
-    let is_boosted = has_obstacle && cells_across > 1.0;
-    std::array::from_fn(|channel| {
-        if is_boosted {
-            (mean[channel] as u8).midpoint(style::OBSTACLE[channel])
-        } else {
-            mean[channel] as u8
-        }
-    })
+
+    fn plus(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] + other.0[index]))
+    }
+
+    /// If it `spans_cells`, an obstacle has at least half the weight, so that thin walls stay visible.
+    fn colour(self, samples: usize, spans_cells: bool) -> Colour {
+        let share = (samples as f32).recip();
+        std::array::from_fn(|channel| match (self.0[channel] as f32 * share + 0.5) as u8 {
+            mean if spans_cells && self.0[3] > 0 => mean.midpoint(style::OBSTACLE[channel]),
+            mean => mean,
+        })
+    }
 }
 
 fn draw_axes(scene: &mut Scene, view: &View) {

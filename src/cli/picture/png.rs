@@ -32,7 +32,8 @@ pub fn render(scene: &Scene) -> Result<Vec<u8>> {
         }
     }
     let opaque =
-        canvas.pixels().iter().flat_map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]).collect();
+        Vec::from_iter(canvas.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]))
+            .into_flattened();
     encode(&RgbImage::from_raw(width, height, opaque).context("the picture has the wrong size")?)
 }
 
@@ -40,7 +41,7 @@ pub fn encode(pixels: &RgbImage) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     pixels.write_with_encoder(PngEncoder::new_with_quality(
         &mut bytes,
-        CompressionType::Fast,
+        CompressionType::Level(2),
         FilterType::Up,
     ))?;
     Ok(bytes)

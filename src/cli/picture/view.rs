@@ -47,7 +47,8 @@ impl View {
 
     /// Shows all that is `wanted`, and as little else as the panel's shape allows.
     pub fn showing(wanted: Rect, corner: kurbo::Point, width: f64) -> Self {
-        let height = (width * wanted.height() / wanted.width()).clamp(HEIGHTS.0, HEIGHTS.1).round();
+        let height =
+            (width * wanted.height() / wanted.width()).clamp(HEIGHTS.0.min(width / 3.0), HEIGHTS.1).round();
         let scale = (width / wanted.width()).min(height / wanted.height());
         let size = Size::new(width, height);
         let world = Rect::from_center_size(wanted.center(), size / scale);

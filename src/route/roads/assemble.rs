@@ -1,8 +1,7 @@
 //! Centre lines as a network with ids, which keeps the ids of the network before it.
 
-use std::collections::{HashMap, HashSet};
-
 use ordered_float::OrderedFloat;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::network::{Edge, Node, NodeKind, RoadNetwork};
 use super::places::Place;
@@ -30,10 +29,10 @@ pub fn assemble(
     config: &Config,
 ) -> RoadNetwork {
     let key = |point: Point| (point.x.to_bits(), point.y.to_bits());
-    let old_nodes: HashMap<_, _> = before.nodes.iter().map(|node| (key(node.position), node.id)).collect();
-    let old_edges: HashMap<_, _> = before.edges.iter().map(|edge| ((edge.from, edge.to), edge)).collect();
+    let old_nodes: FxHashMap<_, _> = before.nodes.iter().map(|node| (key(node.position), node.id)).collect();
+    let old_edges: FxHashMap<_, _> = before.edges.iter().map(|edge| ((edge.from, edge.to), edge)).collect();
     let (mut network, mut node_ids, mut joined, mut roads) =
-        (RoadNetwork::default(), HashMap::new(), HashSet::new(), HashSet::new());
+        (RoadNetwork::default(), FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
     let mut id_of = |point: GridPoint, counters: &mut Counters| {
         let position = map.frame().to_world(point);
         *node_ids.entry(key(position)).or_insert_with(|| {
@@ -103,7 +102,8 @@ pub fn measure(map: &PreparedMap, a: GridPoint, b: GridPoint, config: &Config) -
 
 /// Gives each node that is no place its kind, from the nodes that it is joined to.
 pub fn classify(network: &mut RoadNetwork) {
-    let positions: HashMap<u32, Point> = network.nodes.iter().map(|node| (node.id, node.position)).collect();
+    let positions: FxHashMap<u32, Point> =
+        network.nodes.iter().map(|node| (node.id, node.position)).collect();
     let neighbours = network.neighbours();
     for node in network.nodes.iter_mut().filter(|node| node.kind != NodeKind::Place) {
         node.kind = match neighbours.get(&node.id).map_or(&[][..], Vec::as_slice) {

@@ -1,12 +1,12 @@
 //! From a skeleton to the roads that matter: no spurs, no rings round bollards, no twin junctions.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use ordered_float::OrderedFloat;
-use petgraph::stable_graph::{EdgeIndex, NodeIndex, StableUnGraph};
+use petgraph::stable_graph::{EdgeIndex, EdgeReference, NodeIndex, StableUnGraph};
 use petgraph::visit::EdgeRef;
+use rustc_hash::FxHashMap;
 
 use super::chain::Chain;
 use super::skeleton::Skeleton;
@@ -165,7 +165,7 @@ impl<'a> Net<'a> {
         to: NodeIndex,
         within: f64,
     ) -> Option<Vec<EdgeIndex>> {
-        let (mut open, mut reached) = (OpenList::default(), HashMap::new());
+        let (mut open, mut reached) = (OpenList::default(), FxHashMap::default());
         open.push(0.0, (from, None));
         let least_clearance = self.graph[avoided].least_clearance / 4 * 3;
         while !reached.contains_key(&to) {
@@ -176,7 +176,13 @@ impl<'a> Net<'a> {
                     .graph
                     .edges(node)
                     .filter(|edge| edge.id() != avoided && edge.weight().least_clearance >= least_clearance);
-                for edge in onward {
+                // What could not get to `to` in time even in a straight line is left out.
+                let at_least = |edge: &EdgeReference<Chain>| {
+                    length
+                        + edge.weight().length
+                        + self.graph[edge.target()].centre().distance(self.graph[to].centre())
+                };
+                for edge in onward.filter(|edge| at_least(edge) <= within + 1e-9) {
                     open.push(length + edge.weight().length, (edge.target(), Some((node, edge.id()))));
                 }
             }

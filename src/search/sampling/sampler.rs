@@ -29,9 +29,7 @@ impl<'a> Sampler<'a> {
     /// Draws from the floor that is joined to `origin`.
     pub fn new(map: &'a PreparedMap, origin: Cell, seed: i64) -> Self {
         let component = map.component(origin);
-        let mut tiles = component.map_or_else(|| vec![Tile::containing(origin)], |it| map.tiles_of(it));
-        // Their order depends on the changes that the map has been through.
-        tiles.sort_unstable();
+        let tiles = component.map_or_else(|| vec![Tile::containing(origin)], |it| map.tiles_of(it));
         Self { rng: Rng::with_seed(seed.cast_unsigned()), map, component, tiles }
     }
 

@@ -21,6 +21,12 @@ impl Corner {
         GridPoint::new(self.at.x.into(), self.at.y.into())
     }
 
+    /// Whether a line along `step` that is turned until its far end has moved by `play` could pass the corner and miss its cell.
+    pub fn is_grazed(self, step: Vector, play: f64) -> bool {
+        let (x, y) = (step.x * f64::from(self.outwards[0]), step.y * f64::from(self.outwards[1]));
+        x * y <= 0.0 || x.abs().min(y.abs()) <= play
+    }
+
     /// Whether the corner is the nearest part of its cell to the points that lie this way from it.
     pub fn faces(self, normal: Vector) -> bool {
         normal.x * f64::from(self.outwards[0]) >= -1e-9 && normal.y * f64::from(self.outwards[1]) >= -1e-9
@@ -45,7 +51,15 @@ pub fn visible(blocked: &BitGrid, origin: GridPoint, mut found: impl FnMut(Corne
             let line = row + i32::from(step > 0);
             row += step;
             for view in views.drain(..) {
-                let span = view.map(|slope| origin.x + slope * depth);
+                let span = [origin.x + view[0] * depth, origin.x + view[1] * depth];
+                // Most views cross most rows with nothing in their way.
+                let beyond = [span[0] + view[0].min(0.0) - 1.0, span[1] + view[1].max(0.0) + 1.0];
+                if is_open(blocked, row, beyond)
+                    && is_open(blocked, row - step, [span[0] - 1.0, span[1] + 1.0])
+                {
+                    onwards.push(view);
+                    continue;
+                }
                 corners_on(blocked, line, span, &mut found);
                 for [left, right] in free_runs(blocked, row, span, view) {
                     let slopes = |x: f64| [(x - origin.x) / depth, (x - origin.x) / (depth + 1.0)];
@@ -60,11 +74,17 @@ pub fn visible(blocked: &BitGrid, origin: GridPoint, mut found: impl FnMut(Corne
     }
 }
 
+/// Whether every cell of `row` within `span` is free.
+#[inline]
+fn is_open(blocked: &BitGrid, row: i32, [from, to]: [f64; 2]) -> bool {
+    from >= 0.0 && blocked.next_set(from as i32, row, (to as i32).saturating_add(1)) > to as i32
+}
+
 /// The runs of free cells in `row` that begin within `span`, as far as a `view` can follow them.
 fn free_runs(blocked: &BitGrid, row: i32, span: [f64; 2], view: [f64; 2]) -> impl Iterator<Item = [f64; 2]> {
     let least = (span[0] + view[0].min(0.0) - 2.0).max(-1.0) as i32;
     let most = (span[1] + view[1].max(0.0) + 2.0).min(blocked.width().into()) as i32;
-    let mut x = (span[0] + GRAZE).floor() as i32;
+    let mut x = (span[0] + GRAZE) as i32;
     std::iter::from_fn(move || {
         let is_within = |x: i32| f64::from(x) < span[1];
         while is_within(x) && blocked.has(Cell::new(x, row)) {
@@ -78,15 +98,16 @@ fn free_runs(blocked: &BitGrid, row: i32, span: [f64; 2], view: [f64; 2]) -> imp
 
 /// The corners within `span` on the line below the row `y`.
 fn corners_on(blocked: &BitGrid, y: i32, span: [f64; 2], found: &mut impl FnMut(Corner)) {
-    let (first, last) = ((span[0] - GRAZE).ceil() as i32, (span[1] + GRAZE).floor() as i32);
+    let (first, last) = ((span[0] + 1.0 - GRAZE) as i32, (span[1] + GRAZE) as i32);
     for column in first >> 6..=last >> 6 {
-        let [[north_west, north_east], [south_west, south_east]] = [y, y - 1].map(|row| {
-            let word = blocked.word(column, row);
-            [word << 1 | blocked.word(column - 1, row) >> 63, word]
-        });
+        let west = |row: i32| blocked.word(column, row) << 1 | blocked.word(column - 1, row) >> 63;
+        let (north_west, north_east, south_west, south_east) =
+            (west(y), blocked.word(column, y), west(y - 1), blocked.word(column, y - 1));
+        let within = u64::MAX.unbounded_shl((first - 64 * column).max(0) as u32)
+            & u64::MAX >> (64 * column + 63 - last).max(0);
         let lone = (north_west ^ north_east ^ south_west ^ south_east)
             & !(north_west & north_east | south_west & south_east);
-        for bit in ones(lone).filter(|bit| (first..=last).contains(&(64 * column + bit))) {
+        for bit in ones(lone & within) {
             let away = |cells: u64| if cells >> bit & 1 == 1 { -1 } else { 1 };
             let outwards = [away(north_east | south_east), away(north_west | north_east)];
             found(Corner { at: Cell::new(64 * column + bit, y), outwards });

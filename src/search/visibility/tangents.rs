@@ -79,6 +79,12 @@ impl Disc<'_> {
     pub fn tangents<const N: usize>(&self, pivots: [Pivot; N]) -> [Vec<Tangent>; N] {
         let mut all = pivots.map(|_| Vec::new());
         visible(&self.obstacles.blocked, pivots[0].centre, |corner| {
+            // A tangent is turned from the line of centres by at most the angle whose sine is two radii over their distance.
+            let step = corner.point() - pivots[0].centre;
+            let is_beside = |it: Corner| it.is_grazed(step, 2.0 * (self.radius + SLACK));
+            if !is_beside(corner) || !pivots[0].corner.is_none_or(is_beside) {
+                return;
+            }
             for (from, tangents) in pivots.iter().zip(&mut all) {
                 tangents
                     .extend(Pivot::round(corner).into_iter().filter_map(|onto| self.tangent(*from, onto)));
@@ -97,12 +103,15 @@ impl Disc<'_> {
             .max(0.0)
             .sqrt();
         let left = (step * length - step.left() * across).left() / squared;
-        let touch = |pivot: Pivot| {
-            let point = pivot.centre - left * pivot.side * radius;
-            let has_room = || self.obstacles.field.at(Cell::containing(point)) + 0.75 >= self.radius;
-            pivot.corner.is_none_or(|corner| corner.faces(-left * pivot.side) && has_room()).then_some(point)
+        let outwards = |pivot: Pivot| -left * pivot.side;
+        let touch = |pivot: Pivot| pivot.centre + outwards(pivot) * radius;
+        let faces = |pivot: Pivot| pivot.corner.is_none_or(|corner| corner.faces(outwards(pivot)));
+        let has_room = |pivot: Pivot| {
+            pivot.corner.is_none()
+                || self.obstacles.field.at(Cell::containing(touch(pivot))) + 0.75 >= self.radius
         };
-        Some(Tangent { ends: [touch(from)?, touch(onto)?], onto })
+        (faces(from) && faces(onto) && has_room(from) && has_room(onto))
+            .then(|| Tangent { ends: [touch(from), touch(onto)], onto })
     }
 
     /// The length of the arc round `pivot` between two of its points; negative if that runs backwards.
