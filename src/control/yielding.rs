@@ -24,8 +24,9 @@ const LAST_GAP: f64 = 0.15;
 const BRAKING_STEP: f64 = 0.05;
 /// What is less than this many metres ahead for each metre aside is being passed.
 const ABEAM: f64 = 0.3;
-/// A track that turns at the robot stops this many metres short of it.
+/// A track that turns at the robot stops this many metres short of it. The robot may still roll this many.
 const SEPARATION: f64 = 0.1;
+const ROLLING: f64 = 0.08;
 /// It may have turned as soon as it was last seen, which counts for up to this many seconds.
 const MOST_UNSEEN: f64 = 0.5;
 /// The front of a robot reaches this many radians to either side.
@@ -187,10 +188,11 @@ fn is_out_of_reach(situation: &Situation, velocity: Velocity, track: &Track) -> 
         [0.0, FRONT, -FRONT].map(|bearing| Point::ORIGIN + Vector::from_heading(bearing) * sign * nose);
     // Two may swerve the same way, so a swerve counts only once it has been made.
     let ways = [velocity, Velocity { angular: 0.0, ..velocity }];
-    let (creeping, unseen) = ((2.0 * robot.max_decel * SEPARATION).sqrt(), track.unseen.min(MOST_UNSEEN));
+    let (creeping, unseen) = ((2.0 * robot.max_decel * ROLLING).sqrt(), track.unseen.min(MOST_UNSEEN));
     let last_seen = track.position - track.velocity * unseen;
     ways.into_iter().flat_map(|way| braking(situation, way, creeping)).all(|(time, pose)| {
-        let (place, reach) = (last_seen.relative_to(&pose), track.radius + track.pace * (unseen + time));
+        let (place, reach) =
+            (last_seen.relative_to(&pose), track.radius + track.residual + track.pace * (unseen + time));
         front.iter().all(|&point| place.distance(point) > reach + SEPARATION)
     })
 }

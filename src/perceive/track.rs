@@ -47,6 +47,8 @@ pub struct Track {
     pub uncertainty: f64,
     /// The seconds since it was last seen.
     pub unseen: f64,
+    /// The metres from there to where it was then taken to be. That grows as it turns.
+    pub residual: f64,
 }
 
 /// The hits on one thing in one sweep.
@@ -120,6 +122,7 @@ impl Estimate {
                 radius,
                 uncertainty: MEASUREMENT_NOISE,
                 unseen: 0.0,
+                residual: 0.0,
             },
             time: sighting.time,
             covariance: Matrix2::new(MEASUREMENT_NOISE.powi(2), 0.0, 0.0, FIRST_SPEED_NOISE.powi(2)),
@@ -163,7 +166,7 @@ impl Estimate {
 
     pub fn update(&mut self, sighting: Sighting) {
         let (mut covariance, position) = self.predicted(sighting.time - self.time);
-        let Track { radius, velocity, pace, course, .. } = &mut self.track;
+        let Track { radius, velocity, pace, course, residual, .. } = &mut self.track;
         // What is partly hidden, or is only one leg, has its middle in doubt.
         let doubt = (*radius - sighting.half_width() - 0.05).max(0.0) / 2.0;
         let innovation = sighting.centre(*radius) - position;
@@ -175,6 +178,7 @@ impl Estimate {
         *velocity = (*velocity + innovation * gain.y).cap_magnitude(MOST_SPEED);
         *pace = velocity.norm().max(*pace - PACE_DECAY * (sighting.time - self.time));
         let centre = position + innovation * gain.x;
+        *residual = innovation.norm() * (1.0 - gain.x);
         if let Some(direction) = (centre - self.milestone).try_normalize(STRIDE) {
             (*course, self.milestone) = (direction, centre);
         }

@@ -63,7 +63,7 @@ fn it_passes_behind_someone_who_crosses() {
             }
         });
         assert!(has_crossed);
-        assert_arrives(&arena.drivers[0].report, 0.3, 15.5, 1);
+        assert_arrives(&arena.drivers[0].report, 0.3, 16.0, 1);
     }
 }
 
@@ -177,7 +177,7 @@ fn it_crosses_a_crowd() {
     trips.iter().for_each(|trip| assert_arrives(trip, 0.0, 70.0, 30));
     assert!(trips.iter().map(|trip| trip.least_gap).sum::<f64>() / 9.0 > 0.25);
     trips.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-    assert!(trips[4].seconds < 24.0 && trips[4].stops == 0);
+    assert!(trips[4].seconds < 25.0 && trips[4].stops == 0);
 }
 
 #[test]
