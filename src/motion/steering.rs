@@ -95,10 +95,12 @@ impl<'a> Steering<'a> {
 
     /// Safe poses along `legs`, which are the round robot's path from each stop to the next.
     ///
-    /// Poses of that path can crowd out the one that leads on, so before a refusal it searches without them.
+    /// Poses of that path can crowd out the one by which a car gets on, so before a refusal it searches without them.
     pub fn follow(&self, legs: &[&[Sample]]) -> Result<Steered, Failure> {
+        let may_search =
+            self.model.config.robot.min_turning_radius > 0.0 && self.model.rules.bounds.is_none();
         match self.steer(|leg, from, to| NominalLeg::new(&self.model, legs[leg], from, to)) {
-            Err(refusal @ Failure::CannotManoeuvre { .. }) if self.model.rules.bounds.is_none() => {
+            Err(refusal @ Failure::CannotManoeuvre { .. }) if may_search => {
                 self.search().map_err(|other| if other == Failure::Cancelled { other } else { refusal })
             }
             outcome => outcome,

@@ -126,13 +126,24 @@ impl Flood<'_> {
     }
 
     fn offer(&mut self, cell: Cell, parent: Cell) {
-        let level = usize::from(self.map.obstacles().field.raw(cell));
-        if level >= self.least
+        if usize::from(self.map.obstacles().field.raw(cell)) >= self.least
             && let Entry::Vacant(entry) = self.parents.entry(cell)
         {
             entry.insert(parent);
+            let level = level(self.map, cell);
             self.open.resize(self.open.len().max(level + 1), Vec::new());
             self.open[level].push(cell);
         }
     }
+}
+
+/// The field's raw value at `cell`, or on a ridge beside it. At their centres, gaps of 11 and 12 cells look alike.
+fn level(map: &PreparedMap, cell: Cell) -> usize {
+    let (field, own) = (&map.obstacles().field, map.obstacles().field.raw(cell));
+    let peaks = STEPS[..4].iter().filter_map(|&(dx, dy)| {
+        let raw = |steps: i32| field.raw(cell.offset(steps * dx, steps * dy));
+        let is_ridge = raw(1) <= own && raw(-1) < own && raw(2) < raw(1);
+        is_ridge.then(|| (field.at(cell) + field.at(cell.offset(dx, dy)) + 1.0).powi(2) as usize)
+    });
+    peaks.fold(own.into(), usize::max)
 }

@@ -148,3 +148,17 @@ fn a_long_detour_says_what_forces_it() {
     assert_eq!(detour(shut).unwrap().by, Blocker::Closure("test".into()));
     assert_eq!(detour(hall(0.0).planner(&config(""))), None);
 }
+
+#[test]
+fn of_two_gaps_that_differ_by_one_cell_the_wider_is_named() {
+    for (low, high) in [(0.55, 0.6), (0.6, 0.55), (0.5, 0.55), (0.55, 0.5)] {
+        for depth in [0.05, 0.4] {
+            let walls =
+                [(0.0, 1.0), (1.0 + low, 4.0), (4.0 + high, 6.0)].map(|(y0, y1)| [4.0, y0, 4.0 + depth, y1]);
+            let failure =
+                Scene::hall(8.0, 6.0).walls(&walls).plan(&config(""), (1.0, 3.0), (7.0, 3.0)).unwrap_err();
+            let width = failure.blockage().unwrap().pinch.unwrap().width;
+            assert!((width - f64::max(low, high)).abs() < 1e-6, "{failure}");
+        }
+    }
+}

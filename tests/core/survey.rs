@@ -68,3 +68,11 @@ fn a_one_way_lane_with_no_way_back_is_a_trap() {
     let found = Vec::from_iter(survey.findings.iter().map(|it| (it.kind, it.place.as_deref())));
     assert_eq!(found, [(Kind::CannotLeave, Some("bay")), (Kind::OneWayTrap, None)]);
 }
+
+#[test]
+fn a_door_that_plans_go_through_is_not_too_tight() {
+    let rooms = Scene::hall(8.0, 6.0).walls(&[[4.0, 0.0, 4.2, 2.0], [4.0, 2.65, 4.2, 6.0]]);
+    assert!(rooms.plan(&config(""), (1.0, 3.0), (7.0, 3.0)).is_ok());
+    let findings = rooms.planner(&config("")).survey(|| ()).findings;
+    assert_eq!(Vec::from_iter(findings.iter().map(|it| it.kind)), [Kind::DoorNearlyTooTight]);
+}

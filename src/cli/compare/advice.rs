@@ -3,52 +3,91 @@
 use super::figures::Figures;
 use crate::config::{Algorithm, Config};
 
-/// Trips that take this share longer than the quickest finder's, with this share less clearance than the most, are as good.
-const SLOWER: f64 = 0.05;
+/// Another finder is worth a change if its trips save this share of the time, with at most this share less clearance,
+const QUICKER: f64 = 0.1;
 const TIGHTER: f64 = 0.15;
-/// Planning times within this factor, or this many seconds, are a tie, which the one that is set wins.
-const TIE: f64 = 1.5;
-const NOISE: f64 = 2e-3;
+/// or if it plans this many times sooner at worst, and by this many seconds, for trips that take at most this share longer.
+const SOONER: f64 = 2.0;
+const NOTICEABLE: f64 = 0.02;
+const SLOWER: f64 = 0.03;
+/// Fewer trips than this may be luck.
+const FEW: usize = 10;
 
-/// Of those that solve most trips, and of those the ones whose trips are as good as any, the one that plans soonest at worst.
-pub fn recommend<'a>(all: &'a [Figures], config: &Config) -> (Option<&'a Figures>, String) {
+/// The finder that is set, or else the first, unless another is plainly better.
+pub fn recommend<'a>(all: &'a [Figures], trips: usize, config: &Config) -> (Option<&'a Figures>, String) {
     let named = |algorithm: Algorithm| all.iter().find(|it| it.algorithm == algorithm.to_string());
     if let Some(roads) = named(Algorithm::Roadmap).filter(|_| !config.roadmap.file.is_empty()) {
         return (
             Some(roads),
             "Use search.algorithm: roadmap. Only that keeps to the lanes of your graph.".into(),
         );
-    }
-    let most = all.iter().map(|it| it.solved).max().unwrap_or(0);
-    let reliable = Vec::from_iter(all.iter().filter(|it| most > 0 && it.solved == most));
-    let roomiest = reliable.iter().map(|it| it.min_clearance).fold(0.0, f64::max);
-    let roomy = Vec::from_iter(
-        reliable
-            .iter()
-            .filter(|it| it.min_clearance.is_nan() || it.min_clearance >= (1.0 - TIGHTER) * roomiest),
-    );
-    let quickest = roomy.iter().map(|it| it.duration).fold(f64::INFINITY, f64::min);
-    let good = Vec::from_iter(
-        roomy
-            .into_iter()
-            .copied()
-            .filter(|it| it.duration.is_nan() || it.duration <= (1.0 + SLOWER) * quickest),
-    );
-    let Some(&soonest) = good.iter().min_by(|a, b| a.worst_planning_time.total_cmp(&b.worst_planning_time))
-    else {
+    } else if all.iter().all(|it| it.solved == 0) {
         return (None, "No route finder has a plan. `clearway plan` gives the cause.".into());
-    };
-    let is_tie = |it: &&Figures| it.worst_planning_time <= TIE * soonest.worst_planning_time + NOISE;
-    let current =
-        good.iter().copied().find(|it| it.algorithm == config.search.algorithm.to_string()).filter(is_tie);
-    let best = current.unwrap_or(soonest);
-    let why = format!(
-        "{} search.algorithm: {}. None solves more trips, its trips are within {:.0}% of the quickest that keep as much room, \
-         and of those that are so, none plans much sooner than its {:.1} ms at worst.",
-        if current.is_some() { "Keep" } else { "Use" },
-        best.algorithm,
-        100.0 * SLOWER,
-        1e3 * best.worst_planning_time,
-    );
-    (Some(best), why)
+    }
+    let usual = named(config.search.algorithm).unwrap_or(&all[0]);
+    let rivals = all.iter().filter_map(|it| Some((it, advantage(it, usual)?)));
+    let (best, why) = rivals
+        .min_by(|(a, _), (b, _)| b.solved.cmp(&a.solved).then(a.duration.total_cmp(&b.duration)))
+        .unwrap_or_else(|| match all.len() {
+            1 => (usual, "It is the only one that was tried".into()),
+            _ => (
+                usual,
+                "No other solves more trips, or has much quicker trips or plans with as much clearance"
+                    .into(),
+            ),
+        });
+    let verb = if best.algorithm == config.search.algorithm.to_string() { "Keep" } else { "Use" };
+    let doubt = if trips < FEW { " So few trips may mislead; try --trips 50." } else { "" };
+    (Some(best), format!("{verb} search.algorithm: {}. {why}.{doubt}", best.algorithm))
+}
+
+/// In what `rival` is plainly better than `usual`, if it is.
+fn advantage(rival: &Figures, usual: &Figures) -> Option<String> {
+    let (name, share) = (&usual.algorithm, rival.duration / usual.duration);
+    let (worst, usual_worst) = (rival.worst_planning_time, usual.worst_planning_time);
+    if rival.solved > usual.solved {
+        Some(format!("It solves {} trips, and {name} {}", rival.solved, usual.solved))
+    } else if rival.solved < usual.solved || rival.min_clearance < (1.0 - TIGHTER) * usual.min_clearance {
+        None
+    } else if share <= 1.0 - QUICKER {
+        Some(format!("Its trips take {:.0}% less time than those of {name}", 100.0 * (1.0 - share)))
+    } else {
+        let is_sooner = share <= 1.0 + SLOWER && usual_worst > (SOONER * worst).max(worst + NOTICEABLE);
+        is_sooner.then(|| {
+            format!(
+                "Its trips are as good, and it plans in {:.0} ms at worst, where {name} takes {:.0}",
+                1e3 * worst,
+                1e3 * usual_worst
+            )
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_plain_gain_changes_the_setting() {
+        let figures = |name: &str, (solved, worst_planning_time, min_clearance, duration)| Figures {
+            algorithm: name.into(),
+            solved,
+            worst_planning_time,
+            min_clearance,
+            duration,
+            ..Figures::default()
+        };
+        for (rival, expected) in [
+            ((9, 0.08, 0.5, 19.0), "jps"),
+            ((9, 0.01, 0.5, 22.0), "jps"),
+            ((9, 0.01, 0.3, 15.0), "jps"),
+            ((8, 0.01, 0.5, 15.0), "jps"),
+            ((9, 0.01, 0.5, 20.0), "prm"),
+            ((9, 0.5, 0.5, 17.0), "prm"),
+            ((10, 0.5, 0.3, 25.0), "prm"),
+        ] {
+            let all = [figures("prm", rival), figures("jps", (9, 0.1, 0.5, 20.0))];
+            assert_eq!(recommend(&all, 10, &Config::default()).0.unwrap().algorithm, expected, "{rival:?}");
+        }
+    }
 }

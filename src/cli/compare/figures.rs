@@ -7,20 +7,24 @@ use serde::Serialize;
 
 use crate::config::Algorithm;
 use crate::geometry::wrapped;
-use crate::model::Request;
+use crate::model::{Pose, Request, Status};
 use crate::planner::Planner;
+
+/// The text lists this many of each finder's failures.
+const MOST_SHOWN: usize = 3;
 
 pub struct Trip {
     planning_time: f64,
     /// Length, least clearance, turning and duration, if there was a plan.
     shape: Option<[f64; 4]>,
+    failure: Option<Failed>,
 }
 
 /// A route finder, the seconds to prepare it, and its trips.
 pub type Run = (Algorithm, f64, Vec<Trip>);
 
-/// In SI units. The last four are means.
-#[derive(Serialize)]
+/// In SI units. Length, clearance, turning and duration are means.
+#[derive(Default, Serialize)]
 pub struct Figures {
     pub algorithm: String,
     pub solved: usize,
@@ -31,18 +35,38 @@ pub struct Figures {
     pub min_clearance: f64,
     pub turning: f64,
     pub duration: f64,
+    pub failures: Vec<Failed>,
+}
+
+/// A trip with no plan. Its ends are as `--start` and `--goal` take them.
+#[derive(Clone, Serialize)]
+pub struct Failed {
+    start: String,
+    goal: String,
+    status: Status,
 }
 
 impl Trip {
     pub fn run(planner: &mut Planner, request: &Request) -> Self {
         let began = Instant::now();
-        let (plan, planning_time) = (planner.plan(request).ok(), began.elapsed().as_secs_f64());
-        let shape = plan.map(|plan| {
-            let turning =
-                plan.waypoints.windows(2).map(|step| wrapped(step[1].yaw - step[0].yaw).abs()).sum();
+        let (plan, planning_time) = (planner.plan(request), began.elapsed().as_secs_f64());
+        let typed = |Pose { position, yaw }| {
+            format!("{},{}{}", position.x, position.y, yaw.map(|yaw| format!(",{yaw}")).unwrap_or_default())
+        };
+        let failure = plan.as_ref().err().map(|it| Failed {
+            start: typed(request.start),
+            goal: typed(request.goal),
+            status: it.status(),
+        });
+        let shape = plan.ok().map(|plan| {
+            let turning = plan
+                .waypoints
+                .windows(2)
+                .map(|step| wrapped(step[1].yaw - step[0].yaw).abs())
+                .fold(0.0, |sum, turn| sum + turn);
             [plan.length, plan.min_clearance, turning, plan.duration]
         });
-        Self { planning_time, shape }
+        Self { planning_time, shape, failure }
     }
 }
 
@@ -71,6 +95,7 @@ impl Figures {
                 min_clearance: mean(1),
                 turning: mean(2),
                 duration: mean(3),
+                failures: trips.iter().filter_map(|trip| trip.failure.clone()).collect(),
             }
         };
         runs.iter().map(figures).collect()
@@ -116,6 +141,11 @@ pub fn write_table(out: &mut impl Write, figures: &[Figures], trips: usize) -> i
                 [solved, prepare, mean, worst, length, clearance, turning, cell(it.duration, 1)]
             )
         )?;
+    }
+    for it in figures {
+        for Failed { start, goal, status } in it.failures.iter().take(MOST_SHOWN) {
+            writeln!(out, "{}: {status} for --start {start} --goal {goal}", it.algorithm)?;
+        }
     }
     Ok(())
 }

@@ -21,6 +21,7 @@ use crate::config::{Algorithm, Config, ConfigError, Value};
 use crate::io::RoadFiles;
 use crate::model::Request;
 use crate::planner::Planner;
+use crate::route::roads::{Place, Places};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +36,7 @@ pub struct Args {
     /// Compare on the trips in this table, as in `plan`
     #[arg(long, value_name = "FILE.csv", conflicts_with = "start")]
     queries: Option<PathBuf>,
-    /// Compare on this many random trips, which search.seed picks
+    /// Compare on this many trips: between the named places, or else at random by search.seed
     #[arg(long, value_name = "COUNT", default_value = "20", conflicts_with_all = ["start", "queries"])]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=10_000))]
     trips: u16,
@@ -63,6 +64,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let requests = match (&args.queries, args.start.as_ref().zip(args.goal.as_ref())) {
         (Some(file), _) => queries::load(file, &files.places).with_context(|| file.display().to_string())?,
         (_, Some((start, goal))) => vec![target::request(start, &[], goal, &files.places)?],
+        _ if files.places.list().len() > 1 => between_places(&files.places, args.trips.into())?,
         _ => site.random_trips(args.trips.into()),
     };
     ensure!(
@@ -70,7 +72,10 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         "there is no trip to compare on: the table is empty, or the map has no room for the robot"
     );
 
-    let algorithms = if args.algorithms.is_empty() { suitable(&config) } else { args.algorithms.clone() };
+    let is_chosen = |it: &Algorithm| {
+        if args.algorithms.is_empty() { suits(*it, &config) } else { args.algorithms.contains(it) }
+    };
+    let algorithms = Vec::from_iter(Algorithm::ALL.iter().copied().filter(is_chosen));
     let bar = progress_bar(algorithms.len() * requests.len());
     let mut runs = Vec::new();
     for &algorithm in &algorithms {
@@ -80,7 +85,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     }
     drop(bar);
     let figures = Figures::of(&runs);
-    let (best, why) = advice::recommend(&figures, &config);
+    let (best, why) = advice::recommend(&figures, requests.len(), &config);
     match args.format {
         super::bench::Format::Text => {
             figures::write_table(out, &figures, requests.len())?;
@@ -104,14 +109,24 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
 }
 
 /// Hybrid A* has nothing to add for a round robot that turns on the spot.
-fn suitable(config: &Config) -> Vec<Algorithm> {
-    Algorithm::ALL.iter().copied().filter(|&it| it != Algorithm::Hybrid || config.heading_matters()).collect()
+fn suits(algorithm: Algorithm, config: &Config) -> bool {
+    algorithm != Algorithm::Hybrid || config.heading_matters()
+}
+
+/// Up to `count` trips between named places: first from each to the next, then to the next but one, and so on.
+fn between_places(places: &Places, count: usize) -> Result<Vec<Request>> {
+    let (list, named) = (places.list(), |place: &Place| Target::Named(place.name.clone()));
+    let pairs = (1..list.len()).flat_map(|skip| list.iter().zip(list.iter().cycle().skip(skip)));
+    pairs.take(count).map(|(from, to)| target::request(&named(from), &[], &named(to), places)).collect()
 }
 
 /// A planner for `algorithm`, and the seconds that it needed beyond what all need.
 fn prepared(site: &Planner, algorithm: Algorithm) -> Result<(Planner, f64)> {
     let (mut planner, mut config, began) = (site.clone(), site.config().clone(), Instant::now());
     config.search.algorithm = algorithm;
+    if !config.uses_roads() {
+        config.roadmap.file.clear();
+    }
     planner.set_config(config)?;
     if planner.config().uses_roads() {
         planner.prepare_roads();

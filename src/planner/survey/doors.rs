@@ -118,7 +118,8 @@ fn floor_beyond(
 
 fn describe(map: &PreparedMap, gap: Gap) -> Finding {
     let (width, needed) = (map.metres(gap.width), map.metres(2.0 * map.inflation().radius));
-    let is_shut = gap.width < 2.0 * map.inflation().radius + DOOR_SLACK;
+    let spare = gap.width - 2.0 * map.inflation().radius;
+    let is_shut = spare < 0.0 || (spare < DOOR_SLACK && !map.is_passable(Cell::containing(gap.middle())));
     let (world, figures) = (
         |point| map.frame().to_world(point),
         format!("{width:.2} m wide, and the robot needs {needed:.2} m"),
