@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use nalgebra::Isometry2;
 
-use super::limits::braked;
+use super::limits::{approach_speed, braked};
 use super::local_planner::Situation;
 use crate::config::Config;
 use crate::geometry::{Planar, Point, Vector};
@@ -180,7 +180,10 @@ fn stopping_gap(situation: &Situation, velocity: Velocity, track: &Track) -> f64
 /// Speed and separation monitoring, as in ISO/TS 15066: wherever `track` turns, it cannot get in front of a
 /// robot that brakes from `velocity` before that has all but stopped.
 fn is_out_of_reach(situation: &Situation, velocity: Velocity, track: &Track) -> bool {
-    let (robot, sign) = (&situation.config.robot, velocity.linear.signum());
+    let (robot, sign, speed) = (&situation.config.robot, velocity.linear.signum(), velocity.linear.abs());
+    if speed <= approach_speed(ROLLING, robot.max_decel, situation.config.follow.reaction_time) {
+        return true;
+    }
     let nose =
         |footprint: &Footprint| footprint.corners().iter().map(|corner| sign * corner.x).fold(0.0, f64::max);
     let nose = robot.footprint.as_ref().map_or(robot.radius, nose);
@@ -188,7 +191,10 @@ fn is_out_of_reach(situation: &Situation, velocity: Velocity, track: &Track) -> 
         [0.0, FRONT, -FRONT].map(|bearing| Point::ORIGIN + Vector::from_heading(bearing) * sign * nose);
     // Two may swerve the same way, so a swerve counts only once it has been made.
     let ways = [velocity, Velocity { angular: 0.0, ..velocity }];
-    let (creeping, unseen) = ((2.0 * robot.max_decel * ROLLING).sqrt(), track.unseen.min(MOST_UNSEEN));
+    // Even from a creep, it must have begun to brake.
+    let creeping =
+        (2.0 * robot.max_decel * ROLLING).sqrt().min(speed - 2.0 * robot.max_decel * BRAKING_STEP).max(0.0);
+    let unseen = track.unseen.min(MOST_UNSEEN);
     let last_seen = track.position - track.velocity * unseen;
     ways.into_iter().flat_map(|way| braking(situation, way, creeping)).all(|(time, pose)| {
         let (place, reach) =
