@@ -13,6 +13,8 @@ use crate::{mean, print_header, timed};
 const PLACES: usize = 30;
 /// A ring of closures shuts in the goal at this many metres.
 const RING: f64 = 2.0;
+/// The radius of a robot that is too wide for some trips.
+const WIDE: f64 = 0.9;
 
 pub fn print(suite: &Suite) -> Result<()> {
     let columns = ["Map", "Check, round robot, s", "Check, AGV, s", "Plan ms", "Closure ms", "Too wide ms"];
@@ -26,12 +28,14 @@ pub fn print(suite: &Suite) -> Result<()> {
             planner.set_closures(&ring(request.goal.position));
             refusal(&mut planner, request)
         }));
-        wide.robot.radius = 0.9;
+        wide.robot.radius = WIDE;
         let mut planner = Planner::new(case.grid.clone(), wide)?;
         let too_wide =
             Vec::from_iter(case.requests.iter().filter_map(|request| refusal(&mut planner, request)));
-        let [shut_in, too_wide] =
-            [shut_in, too_wide].map(|times| format!("{:.2} ({})", mean(times.iter().copied()), times.len()));
+        let [shut_in, too_wide] = [shut_in, too_wide].map(|times| match times.len() {
+            0 => "none refused".into(),
+            count => format!("{:.2} ({count})", mean(times.into_iter())),
+        });
         println!("| {} | {:.2} | {:.2} | {plan:.2} | {shut_in} | {too_wide} |", case.name, round?, agv?);
     }
     Ok(())
