@@ -16,6 +16,8 @@ from .obstacles import Obstacle, Walls
 WINDOW = (0.1, 0.5)
 # At a cusp the plan runs over itself, so a step in the other gear counts as this many metres farther off.
 OTHER_GEAR = 0.02
+# So it does after a half turn on the spot. A step against the way of travel counts as this many.
+OTHER_WAY = 0.05
 # Gaps count while the robot is faster than this, in m/s: people may walk up to one that waits.
 MOVING = 0.2
 
@@ -87,10 +89,11 @@ def limits_along(plan: WaypointPath, track: list[np.ndarray], backing: list[bool
     steps = np.diff(starts, axis=0, append=starts[-1:])
     lengths, along = np.maximum(np.linalg.norm(steps, axis=1), 1e-9), 0.0
     is_reverse = np.array([at.direction < 0 for at in plan.waypoints])
-    for point, is_backing in zip(track, backing, strict=True):
+    for before, point, is_backing in zip(track[:1] + track[:-1], track, backing, strict=True):
         shares = np.clip(((point - starts) * steps).sum(axis=1) / lengths**2, 0, 1)
         gaps = np.linalg.norm(starts + shares[:, None] * steps - point, axis=1)
         gaps[is_reverse != is_backing] += OTHER_GEAR
+        gaps[steps @ (point - before) < 0] += OTHER_WAY
         gaps[(distances + lengths < along - WINDOW[0]) | (distances > along + WINDOW[1])] = math.inf
         nearest = gaps.argmin()
         along = distances[nearest] + shares[nearest] * lengths[nearest]

@@ -14,7 +14,7 @@ from sim.lidar import Lidar, Sweep
 from sim.obstacles import Walls
 from sim.places import Places
 from sim.processes import SimulationError
-from sim.score import Sample, Trip, summary
+from sim.score import Sample, Trip, limits_along, summary
 from sim.walkers import Walker, random_walker
 
 
@@ -42,6 +42,15 @@ def test_a_limit_that_falls_at_once_is_forgiven_only_while_the_robot_brakes():
     plan = straight(lambda _: 0.5)
     assert overspeeds(plan, lambda time: 1 - 0.5 * time) == pytest.approx((0.475, -0.025))
     assert overspeeds(plan, lambda _: 1.0) == pytest.approx((0.5, 0.5))
+
+
+def test_a_plan_that_doubles_back_is_scored_on_the_leg_that_is_driven():
+    out, back = np.arange(0, 2, 0.05), np.arange(2, -2, -0.05)
+    waypoints = [Waypoint(x=x, distance=x, speed_limit=0.5) for x in out]
+    waypoints += [Waypoint(x=x, y=0.002, distance=4 - x, speed_limit=1.0) for x in back]
+    track = [np.array([x, 0.0]) for x in (*out, *back)]
+    limits = list(limits_along(WaypointPath(waypoints=waypoints), track, [False] * len(track)))
+    assert set(limits[:38]) == {0.5} and set(limits[44:]) == {1.0}
 
 
 def test_clearance_is_to_the_squares_of_a_turned_map():

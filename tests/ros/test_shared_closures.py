@@ -69,7 +69,8 @@ def test_each_obeys_the_other_and_outlives_a_spoilt_file(pair, file):
 def test_a_kill_leaves_neither_litter_nor_a_lock(pair, file):
     victim, survivor = pair
     calls = {str(number): send(victim, str(number)) for number in range(200)}
-    victim.wait(calls["5"].done)
+    # A service keeps only its newest requests, so any one of these may be dropped.
+    victim.wait(lambda: sum(call.done() for call in calls.values()) >= 5)
     victim.process.kill()
     victim.process.wait()
     # What a kill leaves on a file system that has no unnamed files.

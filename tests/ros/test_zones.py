@@ -141,7 +141,7 @@ def test_the_closures_file_is_never_overwritten_unread(robot, tmp_path):
     robot.process.terminate()
     robot.process.wait(30)
     assert "closures.yaml" in robot.refusal(*arguments)
-    assert file.read_text() == "version: 2"
+    assert file.read_text() == "version: 9"
 
 
 def test_a_slow_or_one_way_zone_comes_by_service_and_changes_the_plan(robot):
