@@ -36,9 +36,11 @@ pub fn path(
     let (mut poses, last) = (steered.poses.clone(), steered.poses.len() - 1);
     let is_spin = part_spins(map, &mut poses);
     let (mut waypoints, bends) = waypoints(map, &poses, &is_spin, config);
-    let goal_offset = put_at(&mut waypoints[last], request.goal);
+    let has_moved = put_at(&mut waypoints[last], request.goal) > 0.0;
     waypoints[0].position = request.start.position;
     put_at(&mut waypoints[0], request.start);
+    // Only now, since the last waypoint may be the first.
+    let goal_offset = if has_moved { waypoints[last].position.distance(request.goal.position) } else { 0.0 };
     let via = steered.via.iter().zip(&request.via);
     let via_offsets =
         via.map(|(&index, asked)| map.frame().to_world(steered.poses[index].point).distance(asked.position));

@@ -133,6 +133,13 @@ fn nothing_is_unsafe_and_no_way_is_missed() {
 }
 
 #[test]
+fn a_car_that_stays_where_it_is_reports_its_exact_distance_from_the_goal() {
+    let plans = Successes::default();
+    stress(&mut Rng::with_seed(1298), &plans, &plans);
+    plans.assert_share(0.0);
+}
+
+#[test]
 fn steps_keep_to_the_spacing_in_the_sharp_blends_of_a_tiny_robot() {
     let plans = Successes::default();
     for_seeds(60, |rng| {
