@@ -15,7 +15,7 @@ use super::via_headings;
 use crate::config::Config;
 use crate::geometry::{GridPoint, GridPose, Segment, douglas_peucker};
 use crate::map::{Cell, LaneBounds, OVERSHOOT, PreparedMap};
-use crate::model::{Budget, End, Failure, Pose, Request};
+use crate::model::{Budget, End, Failure, Pose, Request, Status};
 use crate::search::endpoints::{Stop, attachments, targets};
 use crate::shape::{Sample, Steered};
 
@@ -101,7 +101,7 @@ impl<'a> Steering<'a> {
             self.model.config.robot.min_turning_radius > 0.0 && self.model.rules.bounds.is_none();
         match self.steer(|leg, from, to| NominalLeg::new(&self.model, legs[leg], from, to)) {
             Err(refusal @ Failure::CannotManoeuvre { .. }) if may_search => {
-                self.search().map_err(|other| if other == Failure::Cancelled { other } else { refusal })
+                self.search().map_err(|other| if other.status() == Status::NoPath { refusal } else { other })
             }
             outcome => outcome,
         }
