@@ -1,7 +1,7 @@
 //! The promise for a round robot.
 
 use crate::geometry::Point;
-use crate::map::PreparedMap;
+use crate::map::{PreparedMap, Probe};
 use crate::model::Failure;
 
 /// Metres of rounding forgiven when a way out is compared with the start's own clearance.
@@ -20,7 +20,7 @@ pub struct Findings {
 /// that is out, the promise holds in full.
 pub fn check(
     map: &PreparedMap,
-    mut points: impl Iterator<Item = Point>,
+    points: impl Iterator<Item = Point>,
     required: f64,
     measured: bool,
 ) -> Result<Findings, Failure> {
@@ -29,18 +29,29 @@ pub fn check(
     let enough = map.cells(required + ROUNDING / 2.0);
     let keeps_promise = |clearance: f64| clearance >= required && clearance > 0.0;
     let clearance_at = |point| map.metres(obstacles.clearance(point, enough));
-    let refuse = |at, clearance| Failure::Uncertified { at, clearance, needed: required };
+    let refuse = |at: Probe, clearance| Failure::Uncertified {
+        at: frame.to_world(at.point),
+        clearance,
+        needed: required,
+    };
 
-    let start = points.next().ok_or(refuse(Point::default(), 0.0))?;
-    let mut from = obstacles.probe(frame.to_grid(start));
-    let at_start = clearance_at(from.point);
+    let probes = obstacles.probe_all(points.map(|point| frame.to_grid(point)));
+    let start = *probes.first().ok_or(Failure::Uncertified {
+        at: Point::default(),
+        clearance: 0.0,
+        needed: required,
+    })?;
+    let at_start = clearance_at(start.point);
     let walls_at_start =
-        if keeps_promise(at_start) { enough } else { map.walls().distance_to_point(from.point, enough) };
+        if keeps_promise(at_start) { enough } else { map.walls().distance_to_point(start.point, enough) };
     let (mut least, mut escape_length, mut is_out) = (at_start, 0.0, keeps_promise(at_start));
-    for point in points {
-        let to = obstacles.probe(frame.to_grid(point));
-        // Clearance beyond the least so far changes nothing, so it is not measured.
-        let of_interest = if measured { map.cells(least).max(enough + 1.0) } else { enough + 1.0 };
+    // Clearance beyond the least so far changes nothing, so it is not measured.
+    let interest = |least: f64| if measured { map.cells(least).max(enough + 1.0) } else { enough + 1.0 };
+    let mut of_interest = interest(least);
+    for (&from, &to) in probes.iter().zip(&probes[1..]) {
+        if is_out && from.is_plainly_above(to, of_interest) {
+            continue;
+        }
         let clearance = map.metres(obstacles.least_clearance(from, to, enough, of_interest));
         let is_leading_out = || {
             let from_walls = map.walls().distance_to_segment(from.point, to.point, enough);
@@ -52,13 +63,14 @@ pub fn check(
                 && map.metres(from_walls - walls_at_start) >= -ROUNDING
         };
         if !keeps_promise(clearance) && !is_leading_out() {
-            return Err(refuse(point, clearance));
+            return Err(refuse(to, clearance));
         }
         if !is_out {
             escape_length += map.metres(from.point.distance(to.point));
             is_out = keeps_promise(clearance_at(to.point));
         }
-        (least, from) = (least.min(clearance), to);
+        least = least.min(clearance);
+        of_interest = interest(least);
     }
     if is_out { Ok(Findings { min_clearance: least, escape_length }) } else { Err(refuse(start, least)) }
 }

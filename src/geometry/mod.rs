@@ -2,6 +2,7 @@
 
 mod aabb;
 mod angle;
+mod order;
 pub(crate) mod polygon;
 mod polyline;
 mod pose;
@@ -10,6 +11,7 @@ mod segment;
 mod simplify;
 
 pub use angle::{Planar, Vector};
+pub(crate) use order::{greater, lesser};
 pub use position::{Cells, GridPoint, Metres, Point, Position};
 pub(crate) use {
     aabb::Aabb, angle::chord_of_arc, angle::wrapped, polyline::Polyline, polyline::SAME_POINT,

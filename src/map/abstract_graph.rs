@@ -38,13 +38,13 @@ struct Node {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Links {
+pub(super) struct Links {
     /// Where each node's links start in `all`, and then where the last one's end.
     first: Vec<u32>,
     all: Vec<Link>,
 }
 
-/// A way from a node to one in a neighbouring block.
+/// A way from a node to one nearby.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
     dx: i8,
@@ -74,7 +74,7 @@ impl Numbering {
 
     #[inline]
     pub fn of(&self, id: NodeId) -> usize {
-        self.first[Tile::containing(id.cell)] + usize::from(id.component) * BLOCKS + block_index(id.cell)
+        self.first[id.tile()] + id.place()
     }
 }
 
@@ -84,7 +84,44 @@ impl Node {
     }
 }
 
+impl NodeId {
+    #[inline(always)]
+    pub(super) fn tile(self) -> Tile {
+        Tile::containing(self.cell)
+    }
+
+    /// Its index within its tile.
+    #[inline(always)]
+    pub(super) fn place(self) -> usize {
+        usize::from(self.component) * BLOCKS + block_index(self.cell)
+    }
+}
+
+impl Links {
+    #[inline(always)]
+    pub(super) fn from(&self, id: NodeId) -> &[Link] {
+        &self.all[self.first[id.place()] as usize..self.first[id.place() + 1] as usize]
+    }
+}
+
+/// From the links of each place in a tile.
+impl FromIterator<Vec<Link>> for Links {
+    fn from_iter<I: IntoIterator<Item = Vec<Link>>>(places: I) -> Self {
+        let mut links = Self { first: vec![0], all: Vec::new() };
+        for of_place in places {
+            links.all.extend(of_place);
+            links.first.push(links.all.len() as u32);
+        }
+        links.first.shrink_to_fit();
+        links
+    }
+}
+
 impl Link {
+    pub(super) fn new(from: Cell, to: NodeId, cost: f32) -> Self {
+        Self { dx: (to.cell.x - from.x) as i8, dy: (to.cell.y - from.y) as i8, component: to.component, cost }
+    }
+
     #[inline]
     pub fn target(self, from: Cell) -> NodeId {
         NodeId { cell: from.offset(self.dx.into(), self.dy.into()), component: self.component }
@@ -114,9 +151,7 @@ impl AbstractGraph {
 
     #[inline(always)]
     pub fn links(&self, id: NodeId) -> &[Link] {
-        let links = &self.links[Tile::containing(id.cell)];
-        let index = usize::from(id.component) * BLOCKS + block_index(id.cell);
-        &links.all[links.first[index] as usize..links.first[index + 1] as usize]
+        self.links[id.tile()].from(id)
     }
 
     #[inline]
@@ -127,6 +162,11 @@ impl AbstractGraph {
     pub fn nodes_in(&self, tile: Tile) -> impl Iterator<Item = NodeId> {
         let present = self.nodes[tile].iter().enumerate().filter(|(_, node)| node.cells != 0);
         present.map(move |(index, node)| node.id(block_corner(tile, index % BLOCKS), (index / BLOCKS) as u8))
+    }
+
+    /// Every [place](NodeId::place) in `tile` is below this.
+    pub(super) fn places_in(&self, tile: Tile) -> usize {
+        self.nodes[tile].len()
     }
 
     /// Numbers for the nodes as they are now.
@@ -163,8 +203,7 @@ impl AbstractGraph {
                 let reached = self.components(here.offset(dx * BLOCK, dy * BLOCK));
                 for (next, other) in reached.filter(|(_, other)| other.cells & entered != 0) {
                     let cost = traversal_cost.between(here, node.penalty, next.cell, other.penalty);
-                    let (dx, dy) = ((next.cell.x - here.x) as i8, (next.cell.y - here.y) as i8);
-                    links.all.push(Link { dx, dy, component: next.component, cost });
+                    links.all.push(Link::new(here, next, cost));
                 }
             }
         }

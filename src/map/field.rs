@@ -82,8 +82,7 @@ impl Field {
 
     /// The cells of `tile` whose centres are under this many `cells` from a blocked square.
     pub fn nearer_than(&self, tile: Tile, cells: f64) -> TileBits {
-        let least = raw_threshold(cells);
-        self.patch(tile).each_ref().map(|row| pack(row, |value| value < least))
+        below(self.patch(tile), raw_threshold(cells))
     }
 
     pub fn patch(&self, tile: Tile) -> &Patch {
@@ -111,28 +110,64 @@ impl Field {
     #[inline(always)]
     pub fn bound_squared(&self, point: GridPoint) -> f64 {
         let ((column, u), (row, v)) = (between_centres(point.x), between_centres(point.y));
-        let (x, y) = ((column & 63) as usize, (row & 63) as usize);
-        let corners = match self.patches.at(column >> 6, row >> 6) {
-            Some(patch) if x < 63 && y < 63 => {
-                [patch[y][x], patch[y][x + 1], patch[y + 1][x], patch[y + 1][x + 1]]
+        interpolate(self.corners(column, row), u, v)
+    }
+
+    /// The same for each of `points`. Arithmetic and loads have loops of their own, so that the former is vectorised.
+    #[inline(always)]
+    pub fn bounds_squared(&self, points: &[GridPoint], squares: &mut [f64]) {
+        const BATCH: usize = 64;
+        let (mut columns, mut rows, mut corners) = ([0; BATCH], [0; BATCH], [[0; 2]; BATCH]);
+        let (mut us, mut vs) = ([0.0; BATCH], [0.0; BATCH]);
+        for (points, squares) in points.chunks(BATCH).zip(squares.chunks_mut(BATCH)) {
+            let count = points.len().min(squares.len()).min(BATCH);
+            for i in 0..count {
+                ((columns[i], us[i]), (rows[i], vs[i])) =
+                    (between_centres(points[i].x), between_centres(points[i].y));
             }
-            _ => match self.corners_across_tiles(point, Cell::new(column as i32, row as i32)) {
-                Some(corners) => corners,
-                None => return 0.0,
-            },
-        };
-        let [a, b, c, d] = corners.map(f64::from);
-        let (low, high) = (a + (b - a) * u, c + (d - c) * u);
-        (low + (high - low) * v) / 4.0 - (u * (1.0 - u) + v * (1.0 - v))
+            for i in 0..count {
+                corners[i] = self.corners(columns[i], rows[i]);
+            }
+            for i in 0..count {
+                squares[i] = interpolate(corners[i], us[i], vs[i]);
+            }
+        }
+    }
+
+    /// 4d² at a cell and the one to its right, in the halves of one word, and the same for the row above. Zeros off the map.
+    #[inline(always)]
+    fn corners(&self, column: u64, row: u64) -> [u32; 2] {
+        let (x, y) = ((column & 63) as usize, (row & 63) as usize);
+        match self.patches.at(column >> 6, row >> 6) {
+            Some(patch) if x < 63 && y < 63 => [y, y + 1].map(|y| pair(patch[y][x], patch[y][x + 1])),
+            _ => self.corners_across_tiles(column, row),
+        }
     }
 
     #[cold]
-    fn corners_across_tiles(&self, point: GridPoint, cell: Cell) -> Option<[u16; 4]> {
-        self.patches
-            .get(Tile::containing(Cell::containing(point)))
-            .filter(|_| !(point.x + point.y).is_nan())?;
-        Some([(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| self.raw(cell.offset(dx, dy))))
+    fn corners_across_tiles(&self, column: u64, row: u64) -> [u32; 2] {
+        let raw = |dx: u64, dy: u64| {
+            let (x, y) = (column.wrapping_add(dx), row.wrapping_add(dy));
+            self.patches.at(x >> 6, y >> 6).map_or(0, |patch| patch[(y & 63) as usize][(x & 63) as usize])
+        };
+        [pair(raw(0, 0), raw(1, 0)), pair(raw(0, 1), raw(1, 1))]
     }
+}
+
+#[inline(always)]
+fn pair(left: u16, right: u16) -> u32 {
+    u32::from(left) | u32::from(right) << 16
+}
+
+/// The bound at `u` and `v` between the four `corners`. Off the map it is 0, even for a point that is no number.
+#[inline(always)]
+fn interpolate(corners: [u32; 2], u: f64, v: f64) -> f64 {
+    let [low, high] = corners.map(|pair| {
+        let (left, right) = ((pair & 0xffff) as i32, (pair >> 16) as i32);
+        f64::from(left) + f64::from(right - left) * u
+    });
+    let squared = (low + (high - low) * v) / 4.0 - (u * (1.0 - u) + v * (1.0 - v));
+    if corners[0] | corners[1] == 0 { 0.0 } else { squared }
 }
 
 /// The cell with the last centre before `coordinate`, and how far beyond that it lies, from 0 to 1.
@@ -143,6 +178,15 @@ fn between_centres(coordinate: f64) -> (u64, f64) {
     const ROUNDER: f64 = (3_u64 << 51) as f64;
     let rounded = coordinate + (ROUNDER - 1.0);
     (rounded.to_bits().wrapping_sub(ROUNDER.to_bits()), (coordinate - 0.5) - (rounded - ROUNDER))
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+fn below(rows: &[Row; TILE as usize], least: u16) -> TileBits {
+    let mut bits = [0; TILE as usize];
+    for (word, row) in bits.iter_mut().zip(rows) {
+        *word = pack(row, |value| value < least);
+    }
+    bits
 }
 
 /// The least field value that means a distance of `cells` or more.

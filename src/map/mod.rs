@@ -27,6 +27,7 @@ mod obstacle_layer;
 mod obstacles;
 mod prepared;
 mod raster;
+pub(crate) mod regions;
 mod rules;
 mod slow_zones;
 mod speed_mask;

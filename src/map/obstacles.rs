@@ -1,8 +1,10 @@
 //! Distance questions, answered from the field where its bound settles them and exactly where not.
 
+use multiversion::multiversion;
+
 use super::bits::BitGrid;
 use super::field::Field;
-use crate::geometry::GridPoint;
+use crate::geometry::{GridPoint, greater};
 
 /// Segments are halved down to this many cells before the bits are consulted.
 const EXACT_SPAN: f64 = 2.0;
@@ -41,7 +43,7 @@ impl Probe {
 
     /// Whether that bound is at least `cells`, by a test that needs no division and settles most short segments.
     #[inline(always)]
-    fn is_plainly_above(self, other: Self, cells: f64) -> bool {
+    pub fn is_plainly_above(self, other: Self, cells: f64) -> bool {
         let least = cells * cells + (other.point - self.point).norm_squared() / 4.0;
         (self.squared >= least) & (other.squared >= least)
     }
@@ -55,7 +57,7 @@ impl Probe {
     /// A lower bound on the clearance here.
     #[inline]
     pub fn bound(self) -> f64 {
-        self.squared.max(0.0).sqrt()
+        greater(self.squared, 0.0).sqrt()
     }
 }
 
@@ -63,6 +65,11 @@ impl Obstacles {
     #[inline(always)]
     pub fn probe(&self, point: GridPoint) -> Probe {
         Probe { point, squared: self.field.bound_squared(point) }
+    }
+
+    /// The same for many points, and quicker.
+    pub fn probe_all(&self, points: impl IntoIterator<Item = GridPoint>) -> Vec<Probe> {
+        probe_all(&self.field, &Vec::from_iter(points))
     }
 
     /// A lower bound on the clearance at `point`, which is exact if it is under `exact_below`.
@@ -135,4 +142,11 @@ impl Obstacles {
             half(a, middle).min(half(middle, b))
         }
     }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+fn probe_all(field: &Field, points: &[GridPoint]) -> Vec<Probe> {
+    let mut squares = vec![0.0; points.len()];
+    field.bounds_squared(points, &mut squares);
+    points.iter().zip(squares).map(|(&point, squared)| Probe { point, squared }).collect()
 }

@@ -15,6 +15,7 @@ use super::layer_costs;
 use super::layers::Layers;
 use super::obstacles::Obstacles;
 use super::raster::Raster;
+use super::regions::Regions;
 use super::tile::{Area, Tile, for_each_tile};
 use super::unknown::ConnectivityThroughUnknown;
 use super::{Cell, Frame, Mask};
@@ -32,6 +33,7 @@ pub struct PreparedMap {
     pub(super) obstacles: Obstacles,
     pub(super) mask: Mask,
     pub(super) abstract_graph: AbstractGraph,
+    regions: Regions,
     pub(super) walls: BitGrid,
     components: Components,
     through_unknown: Option<ConnectivityThroughUnknown>,
@@ -53,6 +55,7 @@ impl PreparedMap {
             inflation,
             mask: Mask::shut(width, height),
             abstract_graph: AbstractGraph::none(&blocked),
+            regions: Regions::none(blocked.tiling()),
             walls: blocked.clone(),
             components: Components::none(&blocked),
             through_unknown: None,
@@ -145,6 +148,7 @@ impl PreparedMap {
         if !traversal_cost.is_flat() || self.inflation.wants_abstract_graph() {
             let tiles = self.walls.tiling().near(areas, 2 * BLOCK);
             self.abstract_graph.refresh(&self.mask.rows, &traversal_cost, &tiles);
+            self.regions.refresh(&self.abstract_graph, &traversal_cost, &tiles);
         }
         self.journal.record(areas.iter().copied());
     }
@@ -222,6 +226,12 @@ impl PreparedMap {
     #[inline]
     pub(crate) fn abstract_graph(&self) -> &AbstractGraph {
         &self.abstract_graph
+    }
+
+    /// The coarse level over that graph.
+    #[inline]
+    pub(crate) fn regions(&self) -> &Regions {
+        &self.regions
     }
 
     /// The blocked cells without the zones: a way out of a zone must still respect these.

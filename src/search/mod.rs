@@ -1,6 +1,7 @@
 //! Routes for a disc: over an eight-connected grid, in which a diagonal step needs both flanking cells free, or off it.
 
 mod astar;
+mod band;
 mod buckets;
 mod cell_route;
 mod corridor;

@@ -107,14 +107,14 @@ impl<'a> Compression<'a> {
     /// Replaces neighbouring corners of one bend with the point where their outer edges meet. That
     /// moves the line away from what it bends round. Says whether anything changed.
     fn merge_corners(&self, kept: &mut Vec<Kept>) -> bool {
-        let before = kept.len();
-        let mut first = 1;
-        while first + 2 < kept.len() {
-            if let Some(merged) = self.merged(std::array::from_fn(|offset| kept[first - 1 + offset])) {
-                kept[first] = merged;
-                kept.remove(first + 1);
-            }
-            first += 1;
+        let (before, mut ahead) = (kept.len(), &std::mem::take(kept)[..]);
+        while let Some((&next, rest)) = ahead.split_first() {
+            let merged = match (kept.last(), rest) {
+                (Some(&previous), &[other, after, ..]) => self.merged([previous, next, other, after]),
+                _ => None,
+            };
+            kept.push(merged.unwrap_or(next));
+            ahead = &rest[usize::from(merged.is_some())..];
         }
         kept.len() < before
     }

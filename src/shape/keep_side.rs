@@ -68,8 +68,9 @@ pub fn keep_side(rules: Rules, path: ReferencePath, side: KeepSide, is_continued
 impl Room {
     fn at(policy: &ClearancePolicy, section: &Section, own: f64) -> Self {
         let (map, probe) = (policy.map, policy.map.obstacles().probe(section.origin));
-        let widths =
-            |radius| free_widths(map, &[(probe, section.normal * own)], map.cells(WIDEST_PASSAGE), radius)[0];
+        let widths = |radius| {
+            free_widths(map, &[probe], &[section.normal * own], map.cells(WIDEST_PASSAGE), radius)[0]
+        };
         let comfort = policy.floor(section.peak.min(policy.target)).max(policy.radius);
         let ([own, other], [comfortable, _]) = (widths(policy.radius), widths(comfort));
         Self { own, other, comfortable }

@@ -1,10 +1,12 @@
 //! Portals across a route: at each, the stretch that has comfort, or the middle where there is none.
 
+use std::hint::select_unpredictable;
+
 use multiversion::multiversion;
 
 use super::clearance::ClearancePolicy;
-use super::lockstep::in_lockstep;
-use crate::geometry::{GridPoint, Planar, Polyline, Vector};
+use super::lockstep::{Walk, in_lockstep};
+use crate::geometry::{GridPoint, Planar, Polyline, Vector, greater, lesser};
 
 /// Portals face along the route as it runs this many metres to either side.
 const FACING_WINDOW: f64 = 0.4;
@@ -56,7 +58,7 @@ pub struct Section {
 /// The portals along `route`. The first and the last are its ends.
 pub fn portals(policy: &ClearancePolicy, route: &Polyline) -> Vec<Portal> {
     let mut sections = sections(policy, route, WIDEST, |clearance| spacing(policy, clearance));
-    sections.iter_mut().for_each(|section| section.climb(policy));
+    find_ridges(policy, &mut sections);
     let wanted = wanted_clearance(policy, &sections);
     let mut descents = Vec::from_iter(
         sections.iter().zip(wanted).map(|(section, wanted)| section.descents(wanted.min(section.peak))),
@@ -100,6 +102,24 @@ pub fn sections(
     }
 }
 
+/// Takes each section uphill until it has the clearance that the path aims for, or is on the ridge.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+fn find_ridges(policy: &ClearancePolicy, sections: &mut [Section]) {
+    let target = policy.target;
+    let narrow =
+        sections.iter_mut().filter(|it| it.peak < target && (it.rightmost != 0.0 || it.leftmost != 0.0));
+    let mut climbs = Vec::from_iter(narrow.map(|section| Climb::new(section, target)));
+    in_lockstep(policy.map.obstacles(), &mut climbs);
+
+    climbs.retain(|climb| climb.section.peak < target);
+    let on_slopes = |Climb { section, .. }: &Climb| {
+        section.descents((section.peak - RIDGE_ERROR).max(section.peak / 2.0))
+    };
+    let mut slopes = Vec::from_iter(climbs.iter().map(on_slopes));
+    descend(policy, slopes.as_flattened_mut());
+    climbs.iter_mut().zip(&slopes).for_each(|(climb, slopes)| climb.section.refine_ridge(policy, slopes));
+}
+
 /// Near enough that a chord between two portals dips only slightly towards a corner.
 fn spacing(policy: &ClearancePolicy, clearance: f64) -> f64 {
     let dip = policy.slack(clearance) / 2.0;
@@ -132,12 +152,14 @@ fn wanted_clearance(policy: &ClearancePolicy, sections: &[Section]) -> Vec<f64> 
 }
 
 impl Section {
+    #[inline(always)]
     pub fn point(&self, offset: f64) -> GridPoint {
         self.origin + self.normal * offset
     }
 
+    #[inline(always)]
     fn within_span(&self, offset: f64) -> f64 {
-        offset.max(self.rightmost).min(self.leftmost)
+        lesser(greater(offset, self.rightmost), self.leftmost)
     }
 
     fn avoid_costlier_zones(&mut self, policy: &ClearancePolicy) {
@@ -175,40 +197,14 @@ impl Section {
         }
     }
 
-    /// Goes uphill until it has the clearance that the path aims for, or is on the ridge.
-    fn climb(&mut self, policy: &ClearancePolicy) {
-        if self.peak >= policy.target || (self.rightmost == 0.0 && self.leftmost == 0.0) {
-            return;
-        }
-        for direction in [1.0, -1.0] {
-            while self.peak < policy.target {
-                let stride = ((policy.target - self.peak) / 4.0).min(self.peak / 2.0).max(1.0);
-                let offset = self.within_span(self.ridge + direction * stride);
-                let clearance = policy.at(self.point(offset));
-                if clearance <= self.peak {
-                    break;
-                }
-                (self.ridge, self.peak) = (offset, clearance);
-            }
-            if self.ridge != 0.0 {
-                break;
-            }
-        }
-        if self.peak < policy.target {
-            self.refine_ridge(policy);
-        }
-    }
-
     /// The field blunts a ridge that runs between cell centres, but it is true on the slopes, and the
     /// ridge is halfway between two points of equal height. Only the tightest need exact distances.
-    fn refine_ridge(&mut self, policy: &ClearancePolicy) {
-        let level = (self.peak - RIDGE_ERROR).max(self.peak / 2.0);
-        let mut descents = self.descents(level);
-        descend(policy, &mut descents);
-        let [right, left] = descents.map(|descent| descent.end());
+    fn refine_ridge(&mut self, policy: &ClearancePolicy, slopes: &[Descent; 2]) {
+        let [right, left] = slopes.each_ref().map(Descent::end);
         if right > self.rightmost && left < self.leftmost {
             self.ridge = right.midpoint(left);
-            self.peak = (level + ((left - right) / 2.0).min(1.1)).max(policy.at(self.point(self.ridge)));
+            self.peak =
+                (slopes[0].level + ((left - right) / 2.0).min(1.1)).max(policy.at(self.point(self.ridge)));
         }
         if self.peak < policy.radius + RIDGE_ERROR {
             let exact = |point| policy.map.obstacles().clearance(point, f64::INFINITY);
@@ -241,6 +237,48 @@ impl Section {
     }
 }
 
+/// A walk up a section: to the left or, if that is not uphill, to the right.
+struct Climb<'a> {
+    section: &'a mut Section,
+    target: f64,
+    side: f64,
+    next_offset: f64,
+}
+
+impl<'a> Climb<'a> {
+    #[inline(always)]
+    fn new(section: &'a mut Section, target: f64) -> Self {
+        let mut climb = Self { section, target, side: 1.0, next_offset: 0.0 };
+        climb.stride();
+        climb
+    }
+
+    #[inline(always)]
+    fn stride(&mut self) {
+        let Section { ridge, peak, .. } = *self.section;
+        let stride = greater(lesser((self.target - peak) / 4.0, peak / 2.0), 1.0);
+        self.next_offset = self.section.within_span(ridge + self.side * stride);
+    }
+}
+
+impl Walk for Climb<'_> {
+    #[inline(always)]
+    fn ahead(&self) -> GridPoint {
+        self.section.point(self.next_offset)
+    }
+
+    #[inline(always)]
+    fn step(&mut self, clearance: f64) -> bool {
+        let is_uphill = clearance > self.section.peak;
+        let turns_round = !is_uphill & (self.side > 0.0) & (self.section.ridge == 0.0);
+        self.section.ridge = select_unpredictable(is_uphill, self.next_offset, self.section.ridge);
+        self.section.peak = greater(clearance, self.section.peak);
+        self.side = select_unpredictable(turns_round, -1.0, self.side);
+        self.stride();
+        turns_round | (is_uphill & (clearance < self.target))
+    }
+}
+
 /// A walk along a section until the clearance falls to `level`. Its offsets count in its own direction.
 struct Descent {
     origin: GridPoint,
@@ -254,6 +292,11 @@ struct Descent {
 }
 
 impl Descent {
+    #[inline(always)]
+    fn next_offset(&self) -> f64 {
+        lesser(self.here[0] + greater(self.here[1] - self.level, LEAST_DESCENT), self.limit)
+    }
+
     /// The offset on the section at which it ended.
     fn end(&self) -> f64 {
         let ([from, high], [to, low]) = (self.before, self.here);
@@ -263,13 +306,20 @@ impl Descent {
     }
 }
 
+impl Walk for Descent {
+    #[inline(always)]
+    fn ahead(&self) -> GridPoint {
+        self.origin + self.normal * self.next_offset()
+    }
+
+    #[inline(always)]
+    fn step(&mut self, clearance: f64) -> bool {
+        (self.before, self.here) = (self.here, [self.next_offset(), clearance]);
+        (clearance >= self.level) & (self.here[0] < self.limit)
+    }
+}
+
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
 fn descend(policy: &ClearancePolicy, descents: &mut [Descent]) {
-    let obstacles = policy.map.obstacles();
-    in_lockstep(descents, |it| {
-        let offset = (it.here[0] + (it.here[1] - it.level).max(LEAST_DESCENT)).min(it.limit);
-        let clearance = obstacles.probe(it.origin + it.normal * offset).bound();
-        (it.before, it.here) = (it.here, [offset, clearance]);
-        (clearance < it.level) | (offset >= it.limit)
-    });
+    in_lockstep(policy.map.obstacles(), descents);
 }

@@ -135,8 +135,9 @@ fn way_round(
 fn farthest_move(old: &Polyline, new: &Polyline) -> f64 {
     let one_way = |from: &Polyline, to: &Polyline| {
         let (scale, nudge) = (to.length() / from.length(), 0.5);
+        let [mut behind, mut ahead] = [to.cursor(), to.cursor()];
         let gaps = from.points.iter().zip(&from.distances).map(|(&point, distance)| {
-            let (behind, ahead) = (to.at(distance * scale - nudge), to.at(distance * scale + nudge));
+            let (behind, ahead) = (behind(distance * scale - nudge), ahead(distance * scale + nudge));
             (ahead - behind).normalize().perp(&(point - behind)).abs()
         });
         gaps.fold(0.0, f64::max)

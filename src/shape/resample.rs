@@ -1,7 +1,7 @@
 //! Evenly spaced points along a curve.
 
-use super::curve::{Curve, CurvePoint};
-use crate::geometry::GridPoint;
+use super::curve::{Blend, Curve, CurvePoint};
+use crate::geometry::{GridPoint, greater, lesser};
 
 /// A point of the curve that becomes a waypoint. Curvature is in 1/cell.
 #[derive(Clone, Copy, Debug)]
@@ -87,14 +87,30 @@ fn place_evenly(curve: &Curve, rows: &[Row], spacing: f64, samples: &mut Vec<Sam
     for pair in rows.windows(2) {
         let (from, to) = (pair[0], pair[1]);
         let (blends, span) = (&curve.blends[curve.near_segment(to.segment)], to.length - from.length);
+        let acts = |blend: &Blend| blend.at + blend.width > from.along && blend.at - blend.width < to.along;
+        if !blends.iter().any(acts) {
+            let start = curve.on_segment(to.segment, &[], from.along);
+            while placed < count && step * placed <= to.length {
+                let onward = lesser(step * placed - from.length, to.along - from.along);
+                let point = start.point + start.velocity * onward;
+                samples.push(Sample {
+                    point,
+                    along: lesser(from.along + onward, to.along),
+                    curvature: 0.0,
+                    peak_curvature: peak,
+                    is_corner: false,
+                });
+                (placed, peak) = (placed + 1.0, 0.0);
+            }
+        }
         let (rise, slopes) = (to.along - from.along, [span / from.speed, span / to.speed]);
         while placed < count && step * placed <= to.length {
             // Cubic Hermite interpolation of the parameter against length.
             let t = (step * placed - from.length) / span;
             let bulge = t * (1.0 - t) * ((slopes[0] - rise) * (1.0 - t) - (slopes[1] - rise) * t);
-            let along = (from.along + t * rise + bulge).max(from.along).min(to.along);
+            let along = lesser(greater(from.along + t * rise + bulge, from.along), to.along);
             let sample = Sample::new(curve.on_segment(to.segment, blends, along), along);
-            samples.push(Sample { peak_curvature: peak.max(sample.peak_curvature), ..sample });
+            samples.push(Sample { peak_curvature: greater(sample.peak_curvature, peak), ..sample });
             (placed, peak) = (placed + 1.0, sample.peak_curvature);
         }
         peak = peak.max(to.curvature);

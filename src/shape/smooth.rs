@@ -172,26 +172,44 @@ impl<'a> Smoother<'a> {
 
     /// Halves each chord that is too long or unsafe only for its length, and names the unsafe blends.
     fn mend(&self, samples: &mut Vec<Sample>, spacing: f64) -> Vec<usize> {
-        const SHORT_CHORD: f64 = 3.0;
-        let mut offenders = Vec::new();
-        let (mut index, obstacles) = (1, self.policy.map.obstacles());
-        let mut behind = obstacles.probe(samples[0].point);
-        while let Some(&to) = samples.get(index) {
-            let (from, ahead) = (samples[index - 1], obstacles.probe(to.point));
-            let is_unsafe = !obstacles.keeps_between(behind, ahead, self.policy.radius);
-            let offender = is_unsafe.then(|| self.curve.strongest(from.along, to.along)).flatten();
-            let is_too_long = from.point.distance_squared(to.point) > spacing * spacing;
-            if is_too_long || (offender.is_some() && to.along - from.along > SHORT_CHORD) {
-                let along = from.along.midpoint(to.along);
-                let middle = Sample::new(self.curve.at(along), along);
-                samples.insert(index, Sample { peak_curvature: to.peak_curvature, ..middle });
-                continue;
+        let obstacles = self.policy.map.obstacles();
+        let probes = obstacles.probe_all(samples.iter().map(|sample| sample.point));
+        let (mut offenders, mut middles) = (Vec::new(), Vec::new());
+        for (chord, ends) in samples.windows(2).zip(probes.windows(2)) {
+            let is_short = ends[0].point.distance_squared(ends[1].point) <= spacing * spacing;
+            if !(is_short && obstacles.keeps_between(ends[0], ends[1], self.policy.radius)) {
+                self.halve([chord[0], chord[1]], spacing, &mut middles, &mut offenders);
             }
-            offenders.extend(offender);
-            (index, behind) = (index + 1, ahead);
+        }
+        if !middles.is_empty() {
+            samples.append(&mut middles);
+            samples.sort_by(|a, b| a.along.total_cmp(&b.along));
         }
         offenders.sort_unstable();
         offenders.dedup();
         offenders
+    }
+
+    fn halve(
+        &self,
+        [from, to]: [Sample; 2],
+        spacing: f64,
+        middles: &mut Vec<Sample>,
+        offenders: &mut Vec<usize>,
+    ) {
+        const SHORT_CHORD: f64 = 3.0;
+        let is_unsafe = !self.policy.map.is_clear(from.point, to.point);
+        let offender = is_unsafe.then(|| self.curve.strongest(from.along, to.along)).flatten();
+        let is_too_long = from.point.distance_squared(to.point) > spacing * spacing;
+        if is_too_long || (offender.is_some() && to.along - from.along > SHORT_CHORD) {
+            let along = from.along.midpoint(to.along);
+            let middle =
+                Sample { peak_curvature: to.peak_curvature, ..Sample::new(self.curve.at(along), along) };
+            self.halve([from, middle], spacing, middles, offenders);
+            middles.push(middle);
+            self.halve([middle, to], spacing, middles, offenders);
+        } else {
+            offenders.extend(offender);
+        }
     }
 }

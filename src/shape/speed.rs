@@ -1,6 +1,7 @@
 //! Speed limits, and the times that follow from them.
 
 use crate::config::Config;
+use crate::geometry::{greater, lesser};
 use crate::model::{Gear, Waypoint};
 
 /// The turning that slows the robot at one waypoint.
@@ -50,18 +51,15 @@ pub fn limit_speeds(waypoints: &mut [Waypoint], bends: &[Bend], limits: &[Limit]
             (robot.max_yaw_rate * radius_of_bend).powi(2),
             braking(goal.approach_speed.powi(2), (waypoint.remaining - goal.approach_distance).max(0.0)),
         ];
-        let own = squared_limits.into_iter().fold(f64::INFINITY, f64::min).max(robot.min_speed.powi(2));
+        let own = greater(
+            squared_limits.into_iter().fold(f64::INFINITY, |least, limit| lesser(limit, least)),
+            robot.min_speed.powi(2),
+        );
         next_squared =
             lesser(braking(next_squared, waypoint.remaining - next_remaining), own.min(limit.speed.powi(2)));
         next_remaining = waypoint.remaining;
         waypoint.speed_limit = next_squared.sqrt().min(robot.max_speed);
     }
-}
-
-/// `f64::min` also looks for NaN, which is slow where each waypoint waits for the one before.
-#[inline]
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 //! or past its goal.
 
 use super::clearance::ClearancePolicy;
-use crate::geometry::{GridPoint, Polyline, turn, without_repeats};
+use crate::geometry::{GridPoint, Polyline, without_repeats};
 
 /// A line that bends round an obstacle turns by less than this many radians at each corner.
 const SHARP: f64 = 1.0;
@@ -13,12 +13,19 @@ const LEAST_SAVING: f64 = 0.25;
 
 /// `line` with a chord across each sharp corner that gains no clearance.
 pub fn without_spurs(policy: &ClearancePolicy, mut line: Polyline) -> Polyline {
-    // A chord may end in a new sharp corner.
+    // A chord may end in a new sharp corner, so the search goes back to the first corner that it can affect.
+    let mut first = 1;
     for _ in 0..line.points.len() {
-        let is_sharp =
-            |&at: &usize| turn(line.points[at - 1], line.points[at], line.points[at + 1]).abs() > SHARP;
-        let mut sharp = (1..line.points.len() - 1).filter(is_sharp);
-        let Some(points) = sharp.find_map(|corner| cut(policy, &line, line.distances[corner])) else { break };
+        let is_sharp = |&at: &usize| {
+            let (before, after) =
+                (line.points[at] - line.points[at - 1], line.points[at + 1] - line.points[at]);
+            before.dot(&after) < SHARP.cos() * before.norm() * after.norm()
+        };
+        let mut sharp = (first..line.points.len() - 1).filter(is_sharp).map(|corner| line.distances[corner]);
+        let Some((along, points)) = sharp.find_map(|along| Some((along, cut(policy, &line, along)?))) else {
+            break;
+        };
+        first = line.index_at(along - policy.map.cells(2.0 * REACHES[0])).max(1);
         line = Polyline::new(without_repeats(points));
     }
     line

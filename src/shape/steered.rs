@@ -125,7 +125,10 @@ fn waypoints(
         let spin = if is_spin.get(index) == Some(&true) { turn(index).abs() } else { 0.0 };
         bends.push(Bend { curvature: sharpest(poses, is_spin, index) / frame.resolution(), spin });
     }
-    for (at, widths) in waypoints.iter_mut().zip(free_widths(map, &sideways, widest, body.reach + needed)) {
+    let (starts, lefts): (Vec<_>, Vec<_>) = sideways.into_iter().unzip();
+    for (at, widths) in
+        waypoints.iter_mut().zip(free_widths(map, &starts, &lefts, widest, body.reach + needed))
+    {
         let at_least = (at.clearance - config.required_clearance()).min(config.path.max_free_width);
         [at.free_left, at.free_right] = widths.map(|cells| map.metres(cells).max(at_least));
         at.remaining = distance - at.distance;

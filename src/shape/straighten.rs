@@ -2,7 +2,7 @@
 
 use super::clearance::ClearancePolicy;
 use crate::geometry::{GridPoint, Polyline};
-use crate::map::Rules;
+use crate::map::{Probe, Rules};
 
 /// Long segments are cut to this many cells, so that a shortcut can end in their middle.
 const LONGEST_STEP: f64 = 12.0;
@@ -22,7 +22,8 @@ pub fn straighten<'a>(rules: impl Into<Rules<'a>>, route: &[GridPoint]) -> Vec<G
 fn shortcut(policy: &ClearancePolicy, route: &[GridPoint]) -> Vec<GridPoint> {
     let line = Polyline::new(subdivided(route));
     let (points, distances) = (&line.points, &line.distances);
-    let clearances: Vec<f64> = points.iter().map(|&point| policy.at(point)).collect();
+    let clearances: Vec<f64> =
+        policy.map.obstacles().probe_all(points.iter().copied()).into_iter().map(Probe::bound).collect();
     let sees = |from: usize, to: usize| {
         let span = distances[to] - distances[from];
         let keeps_clearance = |between: usize| {

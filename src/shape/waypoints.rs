@@ -6,8 +6,8 @@ use super::free_width::free_widths;
 use super::resample::Sample;
 use super::speed::Bend;
 use crate::config::Config;
-use crate::geometry::{Planar, Vector, wrapped};
-use crate::map::{MOST_SHORTFALL, PreparedMap};
+use crate::geometry::{Planar, Vector, greater, wrapped};
+use crate::map::{MOST_SHORTFALL, PreparedMap, Probe};
 use crate::model::{Pose, Waypoint};
 
 /// A sharp corner of more than this many radians is a turn on the spot.
@@ -24,49 +24,57 @@ pub fn waypoints(
     [start, goal]: [Pose; 2],
     config: &Config,
 ) -> (Vec<Waypoint>, Vec<Bend>) {
-    let (frame, last) = (map.frame(), samples.len() - 1);
-    let chords = chords(samples, frame.yaw());
-    let standing =
-        Chord { length: 0.0, direction: Vector::zeros(), heading: start.yaw.or(goal.yaw).unwrap_or(0.0) };
-    let widest = map.cells(config.path.max_free_width);
-    let (mut waypoints, mut bends) = (Vec::with_capacity(last + 1), Vec::with_capacity(last + 1));
-    let (mut distance, mut sideways) = (0.0, Vec::with_capacity(last + 1));
-    for (index, sample) in samples.iter().enumerate() {
-        let before = chords.get(index.saturating_sub(1)).unwrap_or(&standing);
-        let after = chords.get(index).unwrap_or(before);
-        let turn = wrapped(after.heading - before.heading);
-        let turn_in_place = sample.is_corner && turn.abs() > SPOT_TURN;
-        distance += if index > 0 { map.metres(before.length) } else { 0.0 };
+    let (frame, last, obstacles) = (map.frame(), samples.len() - 1, map.obstacles());
+    let probes = obstacles.probe_all(samples.iter().map(|sample| sample.point));
+    let chords = chords(&probes, frame.yaw(), start.yaw.or(goal.yaw).unwrap_or(0.0));
+    let is_spot_turn = |index: usize| {
+        samples[index].is_corner
+            && wrapped(chords[index + 1].heading - chords[index].heading).abs() > SPOT_TURN
+    };
+    let lefts = Vec::from_iter(chords.windows(2).enumerate().map(|(index, pair)| {
+        let facing =
+            if is_spot_turn(index) { pair[1].direction } else { pair[0].direction + pair[1].direction };
+        facing.left() * greater(facing.norm(), f64::MIN_POSITIVE).recip()
+    }));
+    let radius = map.inflation().radius;
+    let widths = free_widths(map, &probes, &lefts, map.cells(config.path.max_free_width), radius);
 
-        let here = map.obstacles().probe(sample.point);
-        let facing = if turn_in_place { after.direction } else { before.direction + after.direction };
-        let left = facing.left() / facing.norm().max(f64::MIN_POSITIVE);
-        sideways.push((here, left));
-        let is_tight = here.bound() < map.inflation().radius.max(MOST_SHORTFALL);
-        let clearance =
-            if is_tight { map.obstacles().clearance(here.point, f64::INFINITY) } else { here.bound() };
-        waypoints.push(Waypoint {
+    let (length, per_metre) = (map.metres(chords[last].until), frame.resolution().recip());
+    let waypoint = |index: usize| {
+        let (sample, before, after) = (&samples[index], &chords[index], &chords[index + 1]);
+        let (turn_in_place, bound) = (is_spot_turn(index), probes[index].bound());
+        let is_tight = bound < greater(radius, MOST_SHORTFALL);
+        let halfway = before.heading + wrapped(after.heading - before.heading) / 2.0;
+        Waypoint {
             position: frame.to_world(sample.point),
-            yaw: wrapped(if turn_in_place { after.heading } else { before.heading + turn / 2.0 }),
-            distance,
-            curvature: sample.curvature / frame.resolution(),
-            clearance: map.metres(clearance),
+            yaw: wrapped(if turn_in_place { after.heading } else { halfway }),
+            distance: map.metres(before.until),
+            remaining: length - map.metres(before.until),
+            curvature: sample.curvature * per_metre,
+            clearance: map.metres(if is_tight {
+                obstacles.clearance(sample.point, f64::INFINITY)
+            } else {
+                bound
+            }),
+            free_left: map.metres(widths[index][0]),
+            free_right: map.metres(widths[index][1]),
             turn_in_place,
             ..Waypoint::default()
-        });
-
+        }
+    };
+    let bend = |index: usize| {
+        let (before, after) = (&chords[index], &chords[index + 1]);
+        let turn = wrapped(after.heading - before.heading).abs();
         // A follower sees the chords, so their own turn counts as well as the curve's.
-        let of_chords = if turn == 0.0 { 0.0 } else { 2.0 * turn.abs() / (before.length + after.length) };
-        let of_curve = sample.peak_curvature.max(samples[last.min(index + 1)].peak_curvature);
+        let of_chords = if turn == 0.0 { 0.0 } else { 2.0 * turn / (before.length + after.length) };
+        let of_curve = greater(samples[index].peak_curvature, samples[last.min(index + 1)].peak_curvature);
         let (peak, spin) =
-            if turn_in_place { (of_curve, turn.abs()) } else { (of_curve.max(of_chords), 0.0) };
-        bends.push(Bend { curvature: peak / frame.resolution(), spin });
-    }
-    for (at, widths) in waypoints.iter_mut().zip(free_widths(map, &sideways, widest, map.inflation().radius))
-    {
-        ([at.free_left, at.free_right], at.remaining) =
-            (widths.map(|cells| map.metres(cells)), distance - at.distance);
-    }
+            if is_spot_turn(index) { (of_curve, turn) } else { (greater(of_chords, of_curve), 0.0) };
+        Bend { curvature: peak * per_metre, spin }
+    };
+    let (mut waypoints, mut bends) =
+        (Vec::from_iter((0..last + 1).map(waypoint)), Vec::from_iter((0..last + 1).map(bend)));
+
     (waypoints[0].position, waypoints[last].position) = (start.position, goal.position);
     if let Some(yaw) = goal.yaw {
         let turn = wrapped(yaw - waypoints[last].yaw).abs();
@@ -91,24 +99,45 @@ pub fn bend_the_start(waypoints: &[Waypoint], bends: &mut [Bend], turn: f64) {
     turning.for_each(|(_, bend)| bend.curvature += turn / TURN_IN_LENGTH);
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Chord {
     length: f64,
+    /// The length of all chords up to its end.
+    until: f64,
     direction: Vector,
     /// In the map frame.
     heading: f64,
 }
 
-fn chords(samples: &[Sample], grid_yaw: f64) -> Vec<Chord> {
-    let mut chords: Vec<Chord> = Vec::with_capacity(samples.len());
-    for pair in samples.windows(2) {
+/// The chord before each point, and one after the last. Those at the ends repeat their neighbours.
+fn chords(points: &[Probe], grid_yaw: f64, standing_heading: f64) -> Vec<Chord> {
+    let mut chords = Vec::with_capacity(points.len() + 1);
+    chords.push(Chord { heading: standing_heading, ..Chord::default() });
+    chords.extend(points.windows(2).map(|pair| {
         let step = pair[1].point - pair[0].point;
         let length = step.norm();
-        let direction = step / length.max(f64::MIN_POSITIVE);
-        chords.push(match chords.last() {
-            Some(&last) if (last.direction - direction).norm_squared() < 1e-18 => Chord { length, ..last },
-            _ => Chord { length, direction, heading: direction.heading() + grid_yaw },
-        });
+        Chord { length, direction: step / greater(length, f64::MIN_POSITIVE), ..Chord::default() }
+    }));
+    let mut before = chords[0];
+    for chord in &mut chords[1..] {
+        let (sine, cosine) =
+            (before.direction.perp(&chord.direction), before.direction.dot(&chord.direction));
+        chord.until = before.until + chord.length;
+        // The arcsine's series is exact to 1e-12 for a small turn, and far quicker than `atan2`.
+        chord.heading = match cosine > 0.995 {
+            true if sine.abs() < 1e-9 => before.heading,
+            true => wrapped(before.heading + small_arcsine(sine)),
+            false => chord.direction.heading() + grid_yaw,
+        };
+        before = *chord;
     }
+    chords[0] = Chord { until: 0.0, ..*chords.get(1).unwrap_or(&before) };
+    chords.push(before);
     chords
+}
+
+fn small_arcsine(sine: f64) -> f64 {
+    let square = sine * sine;
+    sine * (1.0
+        + square * (1.0 / 6.0 + square * (3.0 / 40.0 + square * (5.0 / 112.0 + square * 35.0 / 1152.0))))
 }
