@@ -102,14 +102,14 @@ impl Observation {
 
     /// Whether it would show again what `other` hit at `point`. One plane misses what lies above or below it, and
     /// the last beam of a sector misses what lies just beyond.
-    pub fn supersedes(&self, other: &Self, point: Point) -> bool {
+    pub fn supersedes(&self, other: &Sweep, point: Point) -> bool {
         let ray = Ray::between(self.sweep.origin, point);
         // A lidar that has reported an echo too close to measure would do so again.
         let was_too_close = self.sweep.is_planar
-            && other.sweep.sensor == self.sweep.sensor
-            && point.distance(other.sweep.origin) < other.sweep.least_range;
+            && other.sensor == self.sweep.sensor
+            && point.distance(other.origin) < other.least_range;
         (ray.range >= self.sweep.least_range || was_too_close)
-            && (other.sweep.is_planar || !self.sweep.is_planar)
+            && (other.is_planar || !self.sweep.is_planar)
             && self.flanks(ray).is_some_and(|flanks| self.spans(flanks))
     }
 

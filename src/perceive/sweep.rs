@@ -95,6 +95,11 @@ impl Sweep {
         self.placed(|phase| start.lerp_slerp(&end, phase) * back)
     }
 
+    /// Where, when and by what it was made, which is cheap to keep.
+    pub(super) fn without_beams(&self) -> Self {
+        Self { sensor: self.sensor.clone(), beams: Vec::new(), ..*self }
+    }
+
     /// With each beam moved by the `motion` for its phase.
     pub(super) fn placed(mut self, motion: impl Fn(f64) -> Isometry2<f64>) -> Self {
         self.beams.iter_mut().for_each(|beam| beam.end = motion(beam.phase) * beam.end);
