@@ -96,9 +96,14 @@ impl Supervisor {
         self.filter.measure(stamp.as_secs_f64(), velocity, self.now.as_secs_f64(), config);
     }
 
-    /// Takes in a sweep in the base frame.
+    /// Takes in a sweep in the base frame. One whose stamp is stale only stops the robot: it cannot be
+    /// placed, and would not age.
     pub fn on_sweep(&mut self, sweep: Sweep, config: &Config) {
-        self.follower.observe(&mut self.filter, sweep, config);
+        if (sweep.end() - self.now.as_secs_f64()).abs() <= config.follow.input_timeout {
+            self.follower.observe(&mut self.filter, sweep, config);
+        } else {
+            self.filter.note_sensor(&sweep);
+        }
     }
 
     /// Takes in the obstacles of a local map, in the base frame.

@@ -24,6 +24,7 @@ enum Fault {
     NoPose,
     HeldWheels,
     BlindAhead,
+    ScanFromTheFuture,
 }
 
 struct Robot {
@@ -115,7 +116,8 @@ impl Robot {
                 ranges,
                 ..Scan::default()
             };
-            supervisor.on_sweep(scan.sweep("lidar", now.as_secs_f64(), &config.scan).unwrap(), config);
+            let stamp = now.as_secs_f64() + if fault == Fault::ScanFromTheFuture { 1000.0 } else { 0.0 };
+            supervisor.on_sweep(scan.sweep("lidar", stamp, &config.scan).unwrap(), config);
         }
         if fault != Fault::SilentPlanner {
             supervisor.on_goal_status(GOAL, *now, true);
@@ -189,6 +191,15 @@ fn floor_that_the_lidar_cannot_see_is_named_once() {
     let mut robot = Robot::driving();
     assert_one(&robot.run(4.0, Fault::BlindAhead).warnings, "stopping");
     assert!(!robot.is_moving());
+}
+
+#[test]
+fn a_scan_with_a_wrong_stamp_does_not_show_the_floor_free_later() {
+    let mut robot = Robot::driving();
+    assert_one(&robot.run(0.05, Fault::ScanFromTheFuture).warnings, "off this node's clock");
+    let blind_at = robot.x;
+    robot.run(4.0, Fault::BlindAhead);
+    assert!(!robot.is_moving() && robot.x < blind_at + 0.3, "{}", robot.x - blind_at);
 }
 
 #[test]
