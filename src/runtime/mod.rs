@@ -35,7 +35,7 @@ pub use job::{Applied, Change, Job, JobDone, Mask, MaskKind};
 pub use map_updater::{Files, MapUpdater};
 pub use mission::{Mission, Update};
 pub use patches::Patch;
-pub use query::{Draft, Leg, PendingRequest, Purpose, Query, QueryPlanner};
+pub use query::{Draft, Leg, MOST_GOALS, PendingRequest, Purpose, Query, QueryPlanner};
 pub use replanning::{MissionStep, MissionStepDone};
 #[doc(hidden)]
 pub use route_memory::RouteMemory;

@@ -15,6 +15,9 @@ use crate::map::Cell;
 use crate::model::{Budget, Cancel, Failure, Pose, Request};
 use crate::planner::{Planner, Recording, Workspace};
 
+/// The most poses that one request, or one tour, may pass through.
+pub const MOST_GOALS: usize = 10_000;
+
 /// What a plan is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {

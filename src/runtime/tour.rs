@@ -2,6 +2,7 @@
 
 use super::answer::PlanError;
 use super::goal_status::{GoalState, GoalStatus};
+use super::query::MOST_GOALS;
 
 /// Which of its stops the robot is heading for.
 #[derive(Clone, Debug)]
@@ -36,6 +37,9 @@ impl Tour {
     pub fn new(count: usize, first: usize, loops: u32) -> Result<Self, PlanError> {
         match count {
             0 => Err(PlanError::NoGoals),
+            _ if count > MOST_GOALS => Err(PlanError::BadRequest(format!(
+                "the tour has {count} stops, over the limit of {MOST_GOALS}"
+            ))),
             _ if first >= count => {
                 Err(PlanError::BadRequest(format!("the tour has no stop with the index {first}")))
             }

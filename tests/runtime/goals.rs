@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clearway::Cancel;
-use clearway::runtime::{Change, GoalState, Purpose};
+use clearway::runtime::{Change, GoalState, Purpose, Tour};
 
 use crate::host::{Node, closure, hall};
 
@@ -152,4 +152,10 @@ fn a_clock_that_jumps_back_brings_a_plan_stamped_after_it() {
     assert_eq!(node.settle(), ["plan withdrawn", "plan ok"]);
     assert_eq!(node.wait(0.1), ["plan ok"]);
     assert!(node.wait(0.1).is_empty());
+}
+
+#[test]
+fn a_tour_has_the_same_limit_as_a_request() {
+    assert!(Tour::new(10_000, 0, 0).is_ok());
+    assert!(Tour::new(10_001, 0, 0).is_err_and(|why| why.to_string().contains("10001 stops")));
 }

@@ -18,10 +18,7 @@ use crate::ros::common::convert::{self, check_frame};
 use crate::ros::common::subscriptions::respond;
 use crate::ros::common::tf::{TfBuffer, TfError};
 use crate::route::roads::Places;
-use crate::runtime::{Answer, PlanError};
-
-/// The most poses that one request may pass through.
-const MOST_GOALS: usize = 10_000;
+use crate::runtime::{Answer, MOST_GOALS, PlanError};
 
 /// Who asked, and so where the answer goes.
 pub enum Client {
