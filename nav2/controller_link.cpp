@@ -1,13 +1,46 @@
 #include "controller_link.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <stdexcept>
 
 #include "clearway/msg/waypoint_path.hpp"
 #include "nav_msgs/msg/odometry.hpp"
 #include "sensor_msgs/msg/laser_scan.hpp"
-#include "sensor_msgs/point_cloud2_iterator.hpp"
+#include "sensor_msgs/msg/point_cloud2.hpp"
 
 namespace clearway {
+namespace {
+
+// The bytes from the start of a point to its coordinate `name`.
+size_t offset_of(const sensor_msgs::msg::PointCloud2& cloud, const std::string& name) {
+  for (const auto& field : cloud.fields) {
+    const bool fits = field.offset + sizeof(float) <= cloud.point_step;
+    if (field.name == name && field.datatype == sensor_msgs::msg::PointField::FLOAT32 && fits) return field.offset;
+  }
+  throw std::runtime_error("refused a cloud: it has no field " + name + " of type FLOAT32 within point_step");
+}
+
+// Each point's x, y and z. Throws if the message does not hold them.
+std::vector<float> coordinates(const sensor_msgs::msg::PointCloud2& cloud) {
+  const size_t offsets[] = {offset_of(cloud, "x"), offset_of(cloud, "y"), offset_of(cloud, "z")};
+  // Some drivers leave row_step unset.
+  const size_t row_step = std::max(size_t{cloud.row_step}, size_t{cloud.point_step} * cloud.width);
+  if (cloud.width == 0) return {};
+  if (cloud.height > cloud.data.size() / row_step) {
+    throw std::runtime_error("refused a cloud: its data is too short for its width and height");
+  }
+  std::vector<float> values;
+  for (size_t row = 0; row < cloud.height; ++row) {
+    for (size_t column = 0; column < cloud.width; ++column) {
+      const auto* point = cloud.data.data() + row * row_step + column * cloud.point_step;
+      for (const size_t offset : offsets) std::memcpy(&values.emplace_back(), point + offset, sizeof(float));
+    }
+  }
+  return values;
+}
+
+}  // namespace
 
 ControllerLink::ControllerLink(const std::shared_ptr<Server>& server, const std::string& name, Transforms transforms,
                                Costmap& costmap)
@@ -62,11 +95,7 @@ void ControllerLink::watch_scans(size_t source, const std::string& topic) {
 void ControllerLink::watch_clouds(size_t source, const std::string& topic) {
   const auto on_cloud = [this, source](const sensor_msgs::msg::PointCloud2& cloud) {
     const auto sensor = locate(source, cloud.header);
-    std::vector<float> points;
-    sensor_msgs::PointCloud2ConstIterator<float> x(cloud, "x"), y(cloud, "y"), z(cloud, "z");
-    for (size_t left = cloud.point_step ? cloud.data.size() / cloud.point_step : 0; left > 0; --left, ++x, ++y, ++z) {
-      points.insert(points.end(), {*x, *y, *z});
-    }
+    const auto points = coordinates(cloud);
     host.report(clearway_controller_on_cloud(controller(), &sensor, points.data(), points.size() / 3));
   };
   handles_.push_back(host.subscribe<sensor_msgs::msg::PointCloud2>(topic, rclcpp::SensorDataQoS(), on_cloud));

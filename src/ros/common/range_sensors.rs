@@ -56,7 +56,7 @@ fn points(cloud: &PointCloud2) -> Result<Vec<Point3<f32>>, String> {
     let [step, width, height] = [cloud.point_step, cloud.width, cloud.height].map(|count| count as usize);
     // Some drivers leave `row_step` unset.
     let row_step = (cloud.row_step as usize).max(step * width);
-    if step * width * height == 0 {
+    if [step, width, height].contains(&0) {
         return Err("it has no points".into());
     } else if row_step.checked_mul(height).is_none_or(|needed| needed > cloud.data.len()) {
         return Err(format!("its {} bytes are too few for {width} × {height} points", cloud.data.len()));
