@@ -32,9 +32,15 @@ const TURN_IN: f64 = 0.5;
 const HOMING: f64 = 0.15;
 /// If it has passed the end by less than this many times `follow.goal_distance`, it does not turn back.
 const NEAR_MISS: f64 = 2.5;
-/// A body that is this many metres or radians beyond the room that its plan reports needs a new one.
+/// Short of the end, it drives on until it is within `follow.goal_distance` divided by this.
+const CLOSING_IN: f64 = 3.0;
+/// A body drives to within this many metres of a run's end, or half of `follow.goal_distance` if that is less.
+const BODY_END: f64 = 0.01;
+/// A body that is this many metres or radians beyond the free width that its plan reports needs a new one.
 const ASTRAY_DISTANCE: f64 = 0.2;
 const ASTRAY_ANGLE: f64 = 0.6;
+/// Each metre of free width allows a radian more, up to this many.
+const MOST_EXTRA_ANGLE: f64 = 1.0;
 /// Near people, these shares of a turn's rate are tried in turn.
 const SWING_SHARES: [f64; 3] = [1.0, 0.5, 0.25];
 
@@ -244,7 +250,7 @@ impl Follower {
                     if left.abs() <= tolerance || (is_last && !can_spin) {
                         self.legs.pop_front();
                     } else if !can_spin
-                        || (config.heading_matters() && spin.spot.distance(position) > ASTRAY_DISTANCE)
+                        || (config.heading_matters() && spin.position.distance(position) > ASTRAY_DISTANCE)
                     {
                         self.phase = Phase::Astray;
                     } else {
@@ -275,15 +281,16 @@ impl Step<'_> {
         let heading_error = self.pose.inverse_transform_vector(&(here.tangent * run.sign())).heading();
         self.config.heading_matters()
             && (run.progress.off_path() > side + ASTRAY_DISTANCE
-                || heading_error.abs() > ASTRAY_ANGLE + here.free_left.min(here.free_right).min(1.0))
+                || heading_error.abs()
+                    > ASTRAY_ANGLE + here.free_left.min(here.free_right).min(MOST_EXTRA_ANGLE))
     }
 
     fn has_finished(&self, run: &mut Run) -> bool {
         let (end, tolerance) = (run.end().relative_to(&self.pose), self.config.follow.goal_distance);
         if self.config.heading_matters() {
-            return run.remaining() <= tolerance.min(0.02) / 2.0;
+            return run.remaining() <= BODY_END.min(tolerance / 2.0);
         }
-        let miss = if end.x > 0.0 { tolerance / 3.0 } else { NEAR_MISS * tolerance };
+        let miss = if end.x > 0.0 { tolerance / CLOSING_IN } else { NEAR_MISS * tolerance };
         let (is_homing, distance) = (run.remaining() < HOMING, end.coords.norm());
         run.has_come_near |=
             is_homing && distance <= NEAR_MISS * tolerance && self.velocity.linear > STANDING;

@@ -34,7 +34,7 @@ pub struct Run {
 /// A turn on the spot.
 #[derive(Clone, Debug)]
 pub struct Spin {
-    pub spot: Point,
+    pub position: Point,
     /// The plan lets a moving robot turn in as it drives on.
     pub is_optional: bool,
     /// The most rad/s at which no part of the body is too fast.
@@ -104,7 +104,7 @@ impl Spin {
         let is_optional = waypoints.get(1).is_some_and(|end| !end.turn_in_place);
         let rate =
             waypoints.windows(2).filter_map(|step| step[0].spin_rate(&step[1])).fold(f64::INFINITY, f64::min);
-        Self { spot: waypoints[0].position, is_optional, rate, left, yaw: waypoints[0].yaw }
+        Self { position: waypoints[0].position, is_optional, rate, left, yaw: waypoints[0].yaw }
     }
 
     /// Notes that the robot faces `yaw`, and gives the radians that it has yet to turn.

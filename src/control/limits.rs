@@ -39,6 +39,11 @@ fn within(value: f64, [a, b]: [(f64, f64); 2]) -> Option<f64> {
     (value.is_finite() && low <= high).then(|| value.clamp(low, high))
 }
 
+/// What becomes of `speed` over `metres` at a constant acceleration, which is negative for braking.
+pub fn accelerated(speed: f64, accel: f64, metres: f64) -> f64 {
+    (speed * speed + 2.0 * accel * metres).max(0.0).sqrt()
+}
+
 /// The speed from which the robot can react and then brake within what is `left`, in metres or radians.
 pub fn approach_speed(left: f64, most_decel: f64, reaction: f64) -> f64 {
     // A planned stop leaves some braking for errors.

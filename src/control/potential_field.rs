@@ -13,8 +13,11 @@ const INFLUENCE: f64 = 0.15;
 const REPULSION: f64 = 12.0;
 /// Obstacles beyond the point count as nearer, by up to this many times the lookahead, so that it moves in time.
 const FORESIGHT: f64 = 1.5;
-/// The point descends the field in this many steps.
+/// The path ahead is looked at in this many parts.
+const PARTS: u32 = 10;
+/// The point descends the field in this many steps, each shorter than the last by this many metres.
 const DESCENT: u32 = 20;
+const FINEST_STRIDE: f64 = 0.005;
 
 #[derive(Debug, Default)]
 pub struct PotentialField {
@@ -31,7 +34,7 @@ impl LocalPlanner for PotentialField {
         // Each obstacle's offset from the path, and the offset from it at which it begins to repel.
         let reach = ((1.0 + FORESIGHT) * lookahead).min(situation.run.remaining());
         let stations: Vec<_> =
-            (0..=10).map(|tenth| situation.station(reach * f64::from(tenth) / 10.0)).collect();
+            (0..=PARTS).map(|part| situation.station(reach * f64::from(part) / f64::from(PARTS))).collect();
         let across = |disc: Disc| {
             let nearest = stations.iter().min_by(|a, b| {
                 a.position.distance_squared(disc.centre).total_cmp(&b.position.distance_squared(disc.centre))
@@ -55,7 +58,7 @@ impl LocalPlanner for PotentialField {
             offset * offset + REPULSION * depth * depth
         };
         let target = situation.station(lookahead);
-        for stride in (1..=DESCENT).rev().map(|count| 0.005 * f64::from(count)) {
+        for stride in (1..=DESCENT).rev().map(|count| FINEST_STRIDE * f64::from(count)) {
             let choices = [0.0, -stride, stride].map(|step| target.within_free_width(self.offset + step));
             self.offset =
                 choices.into_iter().min_by(|&a, &b| potential(a).total_cmp(&potential(b))).unwrap_or(0.0);

@@ -23,7 +23,7 @@ const GAP: f64 = 0.12;
 const NOISE: f64 = 0.02;
 /// The other's way is this many metres long, and this many wider to either side than they are.
 const WAY_LENGTH: f64 = 4.0;
-const ELBOW_ROOM: f64 = 0.25;
+const PASSING_GAP: f64 = 0.25;
 /// Each metre that the body still reaches into it is as bad as this many more of driving.
 const IN_THE_WAY: f64 = 10.0;
 /// The plan's limit is the highest within this many metres, since that at a stop says nothing of the floor.
@@ -107,7 +107,7 @@ impl<'a> Retreat<'a> {
             && self.outline.iter().all(|&point| self.is_allowed(*pose * point))
     }
 
-    /// Whether the body is on `point` already, or the plan reports room there. No sensor shows a keep-out zone.
+    /// Whether the body is on `point` already, or the plan reports that free. No sensor shows a keep-out zone.
     fn is_allowed(&self, point: Point) -> bool {
         let robot = &self.config.robot;
         robot.distance_to(point) <= NOISE
@@ -123,13 +123,14 @@ impl<'a> Retreat<'a> {
     fn intrusion(&self, pose: &Isometry2<f64>) -> f64 {
         let depth = |track: &&Track| {
             // Whoever has not been seen to go anywhere is taken to be coming at the robot.
-            let course = track.course.try_normalize(0.5).unwrap_or(-track.position.coords.normalize());
+            let course =
+                track.course.try_normalize(f64::EPSILON).unwrap_or(-track.position.coords.normalize());
             let offsets = (self.outline.iter().map(|&point| *pose * point - track.position))
                 .filter(|apart| (0.0..WAY_LENGTH).contains(&apart.dot(&course)))
                 .map(|apart| course.perp(&apart));
             let (right, left) =
                 offsets.fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at), high.max(at)));
-            (track.radius + ELBOW_ROOM + left.min(-right)).max(0.0)
+            (track.radius + PASSING_GAP + left.min(-right)).max(0.0)
         };
         self.waiting.iter().map(depth).sum()
     }

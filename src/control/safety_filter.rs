@@ -17,8 +17,9 @@ use crate::perceive::{LocalMap, Observation, Sweep, Velocity};
 
 /// It does not speed up while odometry is over this many m/s behind, as when the base is held.
 const MOST_LEAD: f64 = 0.25;
-/// Odometry beyond this many times the robot's limits, plus 0.5, is a fault.
+/// Odometry beyond this many times the robot's limits, plus this many m/s or rad/s, is a fault.
 const PLAUSIBLE: f64 = 1.5;
+const ODOMETRY_NOISE: f64 = 0.5;
 /// The robot counts as standing below this many m/s.
 pub const STANDING: f64 = 0.03;
 /// Where no proposal is safe, these shares of the way from the first to full braking are tried.
@@ -56,8 +57,16 @@ pub enum MissingInput {
     Stale { input: String, age: f64 },
 }
 
+impl MissingInput {
+    /// For a pose of the robot that is `age` seconds off the clock.
+    pub(crate) fn stale_pose(age: f64) -> Self {
+        Self::Stale { input: "the robot's transform".into(), age }
+    }
+}
+
+/// A lidar or a depth camera.
 #[derive(Clone, Copy, Debug)]
-struct Lidar {
+struct Sensor {
     /// In the base frame.
     origin: Point,
     /// When its newest sweep ended.
@@ -75,7 +84,7 @@ pub struct SafetyFilter {
     odometry: Option<(f64, Velocity)>,
     /// A newer one that was not.
     implausible: Option<Velocity>,
-    lidars: BTreeMap<Arc<str>, Lidar>,
+    sensors: BTreeMap<Arc<str>, Sensor>,
     is_blind: bool,
     /// The last command, and when it was made.
     last: Option<(f64, Velocity)>,
@@ -84,7 +93,7 @@ pub struct SafetyFilter {
 }
 
 impl SafetyFilter {
-    /// For a robot without a lidar, which only its limits and its plan keep safe.
+    /// For a robot without a range sensor, which only its limits and its plan keep safe.
     pub fn blind() -> Self {
         Self { is_blind: true, ..Self::default() }
     }
@@ -96,7 +105,7 @@ impl SafetyFilter {
 
     /// Takes in a reading of odometry.
     pub fn measure(&mut self, stamp: f64, velocity: Velocity, now: f64, config: &Config) {
-        let is_within = |value: f64, limit: f64| value.abs() <= PLAUSIBLE * limit + 0.5;
+        let is_within = |value: f64, limit: f64| value.abs() <= PLAUSIBLE * limit + ODOMETRY_NOISE;
         let is_plausible = is_within(velocity.linear, config.robot.max_speed)
             && is_within(velocity.angular, config.robot.max_yaw_rate);
         self.implausible = (!is_plausible).then_some(velocity);
@@ -119,7 +128,7 @@ impl SafetyFilter {
 
     /// Takes note of where the sensor of `sweep` is, and of when it has looked.
     pub(crate) fn note_sensor(&mut self, sweep: &Sweep) {
-        self.lidars.insert(sweep.sensor.clone(), Lidar { origin: sweep.origin, seen: sweep.end() });
+        self.sensors.insert(sweep.sensor.clone(), Sensor { origin: sweep.origin, seen: sweep.end() });
     }
 
     /// Replaces the obstacles that a local map adds to the sensors' hits. They are in the base frame.
@@ -144,12 +153,12 @@ impl SafetyFilter {
             .map(|Velocity { linear, angular }| MissingInput::Implausible { linear, angular });
         let (stamp, velocity) = self.odometry.ok_or(implausible.clone().unwrap_or(MissingInput::Odometry))?;
         stale("odometry".into(), stamp).map_err(|stale| implausible.unwrap_or(stale))?;
-        if self.lidars.is_empty() && !self.is_blind {
+        if self.sensors.is_empty() && !self.is_blind {
             return Err(MissingInput::Scan);
         }
-        self.lidars
+        self.sensors
             .iter()
-            .try_for_each(|(name, lidar)| stale(format!("the scan from {name}"), lidar.seen))?;
+            .try_for_each(|(name, sensor)| stale(format!("the scan from {name}"), sensor.seen))?;
         Ok(velocity)
     }
 
@@ -194,7 +203,7 @@ impl SafetyFilter {
         let eased = first.into_iter().flat_map(|first| EASINGS.map(|share| first.lerp(brake, share)));
 
         let ([prompt, late], mut hazard) = (self.checks(now, config), None);
-        let lidars: Vec<_> = self.lidars.values().map(|lidar| lidar.origin).collect();
+        let origins: Vec<_> = self.sensors.values().map(|sensor| sensor.origin).collect();
         let check = |velocity: Velocity| {
             // A base that is still faster than this needs longer.
             let is_faster = measured.linear * velocity.linear > velocity.linear.powi(2);
@@ -202,8 +211,8 @@ impl SafetyFilter {
             prompt.clears_hits(actual)?;
             late.clears_hits(velocity)?;
             if !self.is_blind {
-                prompt.stays_in_sight(actual, &lidars)?;
-                late.stays_in_sight(velocity, &lidars)?;
+                prompt.stays_in_sight(actual, &origins)?;
+                late.stays_in_sight(velocity, &origins)?;
             }
             Ok(())
         };

@@ -15,6 +15,8 @@ const DIRECTIONS: u32 = 48;
 /// It keeps this many metres from everything, and leads this many radians away from what is nearer.
 const GAP: f64 = 0.12;
 const AWAY: f64 = 0.15;
+/// Turning takes time, so a metre the way that it faces gains this share of one along the path.
+const FACING: f64 = 0.3;
 
 #[derive(Debug, Default)]
 pub struct Sidestep {
@@ -63,8 +65,7 @@ fn choose(situation: &Situation) -> Option<Point> {
         };
         is_allowed && near.iter().all(is_clear_of)
     };
-    // Onwards is best, and turning takes time.
-    let gain = |end: &Point| end.coords.dot(&here.tangent) + 0.3 * end.x;
+    let gain = |end: &Point| end.coords.dot(&here.tangent) + FACING * end.x;
     let ends = (0..DIRECTIONS).map(|index| {
         Point::ORIGIN + Vector::from_heading(TAU * f64::from(index) / f64::from(DIRECTIONS)) * LENGTH
     });

@@ -86,8 +86,8 @@ impl<'a> StoppingCheck<'a> {
         Ok(())
     }
 
-    /// The floor that the body's leading edge sweeps must be known to be free. `lidars` are in the base frame.
-    pub fn stays_in_sight(&self, velocity: Velocity, lidars: &[Point]) -> Result<(), Hazard> {
+    /// The floor that the body's leading edge sweeps must be known to be free. `sensors` are in the base frame.
+    pub fn stays_in_sight(&self, velocity: Velocity, sensors: &[Point]) -> Result<(), Hazard> {
         let (follow, horizon) = (&self.config.follow, self.horizon(velocity));
         if velocity.linear == 0.0 || (velocity.linear < 0.0 && follow.rear_guarded) {
             return Ok(());
@@ -97,8 +97,8 @@ impl<'a> StoppingCheck<'a> {
             true => (1.0, follow.input_timeout, Hazard::UnseenAhead),
             false => (-1.0, MEMORY, Hazard::UnseenBehind),
         };
-        // What lies beside the body, behind the leading lidar, is swept only by turning.
-        let lead = lidars.iter().map(|lidar| sign * lidar.x).fold(f64::MIN, f64::max);
+        // What lies beside the body, behind the leading sensor, is swept only by turning.
+        let lead = sensors.iter().map(|sensor| sign * sensor.x).fold(f64::MIN, f64::max);
         let edge = self.leading_edge(sign);
         let steps = (velocity.linear.abs() * horizon / ALONG).ceil();
         for step in (1..=steps as u32).rev() {

@@ -20,6 +20,10 @@ const WINDOW: f64 = 2.0;
 const ENLARGEMENT: f64 = 0.05;
 /// What a radian from the last direction costs, against one from the target.
 const STEADINESS: f64 = 0.4;
+/// It slows by the cosine of its deviation, to no less than this share of its speed.
+const LEAST_PACE: f64 = 0.3;
+/// The path in the window is looked at in this many parts.
+const PARTS: u32 = 8;
 
 #[derive(Debug, Default)]
 pub struct Vfh {
@@ -52,7 +56,7 @@ impl LocalPlanner for Vfh {
         let offset =
             if self.deviation == 0.0 { 0.0 } else { target.within_free_width(target.offset_of(onward)) };
         let speed = yielding::speed(situation, offset);
-        situation.pursue(end(self.deviation), speed * self.deviation.cos().max(0.3))
+        situation.pursue(end(self.deviation), speed * self.deviation.cos().max(LEAST_PACE))
     }
 }
 
@@ -60,8 +64,9 @@ impl LocalPlanner for Vfh {
 fn obstacles<'a>(situation: &'a Situation, lookahead: f64) -> impl Iterator<Item = Disc> + 'a {
     let radius = situation.config.follow.stop_margin + ENLARGEMENT;
     let reach = (WINDOW * lookahead).min(situation.run.remaining());
-    let stations: Vec<_> =
-        (0..=8).map(|eighth| situation.station(reach * f64::from(eighth) / 8.0).position).collect();
+    let stations: Vec<_> = (0..=PARTS)
+        .map(|part| situation.station(reach * f64::from(part) / f64::from(PARTS)).position)
+        .collect();
     let touching = situation.config.robot.radius + radius;
     let matters = move |hit: &&Point| {
         hit.coords.norm() < lookahead.min(reach)

@@ -18,10 +18,23 @@ const STEPS: u32 = 15;
 pub const GAP: f64 = 0.35;
 /// These shares of the speed allowed are tried in turn.
 const PACES: [f64; 5] = [1.0, 0.75, 0.5, 0.25, 0.0];
+/// None is given up for a gap that is short by up to this many metres.
+const GAP_TOLERANCE: f64 = 0.05;
+/// The way of travel is that of the path this many metres ahead.
+const PREVIEW: f64 = 0.5;
+/// A track crosses that way if it has this many m/s across it. By these cosines it is oncoming, or goes the same way.
+const CROSSING: f64 = 0.3;
+const ONCOMING: f64 = 0.9;
+const SAME_WAY: f64 = 0.6;
+/// A meeting is put this many metres to the side on which they should go by, and counts for this many seconds after.
+const SIDE_BIAS: f64 = 0.1;
+const AFTERMATH: f64 = 0.3;
 
 /// The robot must be able to stop this many metres short of them. Its braking is followed in steps of this many seconds.
 const LAST_GAP: f64 = 0.15;
 const BRAKING_STEP: f64 = 0.05;
+/// These shares of the way to full braking are tried in turn.
+const EASINGS: [f64; 4] = [0.0, 0.25, 0.5, 0.75];
 /// What is less than this many metres ahead for each metre aside is being passed.
 const ABEAM: f64 = 0.3;
 /// A track that turns at the robot stops this many metres short of it. The robot may still roll this many.
@@ -51,15 +64,14 @@ impl Disc {
 
 /// Where each track that moves along the path will be met. Those that cross are better waited for.
 pub fn encounters(situation: &Situation) -> Vec<Disc> {
-    let travel = situation.station(0.5).tangent;
+    let travel = situation.station(PREVIEW).tangent;
     let meet = |track: &Track| {
         let closing = travel * situation.top_speed() - track.velocity;
         let time = track.position.coords.dot(&closing) / closing.norm_squared();
-        let is_crossing = track.velocity.perp(&travel).abs() > 0.3;
-        // A little to the side on which they should go by.
-        let aside = Vector::y() * 0.1 * situation.config.path.keep_side.oncoming();
-        let centre = track.position + track.velocity * time.max(0.0) + aside;
-        (!is_crossing && (-0.3..HORIZON).contains(&time))
+        let is_crossing = track.velocity.perp(&travel).abs() > CROSSING;
+        let bias = Vector::y() * SIDE_BIAS * situation.config.path.keep_side.oncoming();
+        let centre = track.position + track.velocity * time.max(0.0) + bias;
+        (!is_crossing && (-AFTERMATH..HORIZON).contains(&time))
             .then_some(Disc { centre, radius: track.radius + GAP })
     };
     situation.tracks.iter().filter_map(meet).collect()
@@ -71,8 +83,9 @@ pub fn speed(situation: &Situation, offset: f64) -> f64 {
     let (now, step) = (situation.command.linear, HORIZON / f64::from(STEPS));
     let present = situation.station(0.0).offset_of(Point::ORIGIN);
     // To slow down for these would only put off the meeting.
-    let is_oncoming =
-        |track: &Track| track.velocity.dot(&situation.station(0.5).tangent) < -0.9 * track.velocity.norm();
+    let is_oncoming = |track: &Track| {
+        track.velocity.dot(&situation.station(PREVIEW).tangent) < -ONCOMING * track.velocity.norm()
+    };
     let gap_at = |wanted: f64| {
         let (mut speed, mut along, mut least) = (now, 0.0, GAP);
         for time in (1..=STEPS).map(|count| f64::from(count) * step) {
@@ -83,7 +96,7 @@ pub fn speed(situation: &Situation, offset: f64) -> f64 {
                 .beside(present + (offset - present).clamp(-along / 2.0, along / 2.0));
             let gaps = (situation.tracks.iter().filter(|track| !is_oncoming(track)))
                 .map(|track| place.distance(track.position + track.velocity * time) - track.radius);
-            least = gaps.fold(least, |least, gap| least.min(gap - robot.radius + 0.05));
+            least = gaps.fold(least, |least, gap| least.min(gap - robot.radius + GAP_TOLERANCE));
         }
         least
     };
@@ -113,11 +126,7 @@ pub fn yield_to_tracks(situation: &Situation, newcomers: &[Track], wanted: Veloc
                 .chain(newcomers)
                 .all(|track| is_out_of_reach(situation, *velocity, track))
     };
-    [0.0, 0.25, 0.5, 0.75]
-        .into_iter()
-        .map(|share| wanted.lerp(slowest, share))
-        .find(is_careful)
-        .unwrap_or(slowest)
+    EASINGS.into_iter().map(|share| wanted.lerp(slowest, share)).find(is_careful).unwrap_or(slowest)
 }
 
 /// Whether a body that turns on the spot at `rate` rad/s could stop before it swings at one of `tracks`.
@@ -137,7 +146,7 @@ pub fn may_swing(rate: f64, tracks: &[Track], config: &Config) -> bool {
 
 /// Whether `track` goes ahead of a robot that travels in this `direction`, and the same way.
 pub fn is_leading(track: &Track, direction: Vector) -> bool {
-    track.velocity.dot(&direction) > 0.6 * track.velocity.norm()
+    track.velocity.dot(&direction) > SAME_WAY * track.velocity.norm()
         && track.position.coords.dot(&direction) > 0.0
 }
 

@@ -254,7 +254,7 @@ impl ControllerPlugin {
         self.supervisor.on_mapped(&obstacles);
         self.supervisor.on_speed_limit(Some(self.limit.speed(config.robot.max_speed).max(0.0)));
         let age = stamp.map_or(0.0, |stamp| now.abs_diff(stamp).as_secs_f64());
-        let stale = || MissingInput::Stale { input: "the robot's transform".into(), age }.to_string();
+        let stale = || MissingInput::stale_pose(age).to_string();
         let robot = (age <= config.follow.input_timeout).then_some(robot).ok_or_else(stale);
         self.supervisor.step(robot, self.scan_fault.as_deref(), config);
         let command = self.carry_out_effects(ControlError::NoProgress)?;

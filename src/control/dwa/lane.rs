@@ -10,6 +10,10 @@ use crate::control::yielding;
 const STEP: f64 = 0.1;
 /// It is searched for obstacles this many metres beyond the braking distance.
 const FORESIGHT: f64 = 1.5;
+/// An offset must be clear for this many times the clearance wanted, from where the path is first blocked.
+const PASSING_LENGTH: f64 = 3.0;
+/// What a metre from the last offset costs, against one from the path, so that the side once chosen is kept.
+const STEADINESS: f64 = 2.0;
 
 /// Metres to the left of the path; 0 when the path is clear, or when there is no way past.
 pub fn offset(situation: &Situation, current: f64) -> f64 {
@@ -31,7 +35,7 @@ pub fn offset(situation: &Situation, current: f64) -> f64 {
     // Mapped walls are never this near the path, even with some error of localisation.
     let alarm = if current == 0.0 { touching } else { touching.midpoint(wanted) };
     let Some(first) = stations.iter().position(|station| !is_clear(station, 0.0, alarm)) else { return 0.0 };
-    let passing = &stations[first..stations.len().min(first + (3.0 * wanted / STEP) as usize + 1)];
+    let passing = &stations[first..stations.len().min(first + (PASSING_LENGTH * wanted / STEP) as usize + 1)];
 
     let steps = (config.path.max_free_width / STEP * 2.0) as i32;
     let offsets = (-steps..=steps).map(|step| f64::from(step) * STEP / 2.0);
@@ -39,7 +43,6 @@ pub fn offset(situation: &Situation, current: f64) -> f64 {
         station.within_free_width(offset) == offset && is_clear(station, offset, wanted)
     };
     let fitting = offsets.filter(|&offset| passing.iter().all(|station| fits(station, offset)));
-    // The side once chosen is kept.
-    let effort = |offset: f64| offset.abs() + 2.0 * (offset - current).abs();
+    let effort = |offset: f64| offset.abs() + STEADINESS * (offset - current).abs();
     fitting.min_by(|&a, &b| effort(a).total_cmp(&effort(b))).unwrap_or(0.0)
 }

@@ -70,8 +70,9 @@ impl LocalPlanner for Dwa {
 
 impl<'a> Objective<'a> {
     fn new(situation: &'a Situation, offset: f64) -> Self {
-        let aside = offset.abs().max((offset - situation.station(0.0).offset_of(Point::ORIGIN)).abs() * 2.0);
-        let ahead = LOOKAHEAD_DISTANCE + LOOKAHEAD_TIME * situation.velocity.linear.abs() + aside / 2.0;
+        let sideways =
+            offset.abs().max((offset - situation.station(0.0).offset_of(Point::ORIGIN)).abs() * 2.0);
+        let ahead = LOOKAHEAD_DISTANCE + LOOKAHEAD_TIME * situation.velocity.linear.abs() + sideways / 2.0;
         let station = situation.station(ahead);
         let lookahead_point = station.beside(station.within_free_width(offset));
         let (chord, half_turn) = (lookahead_point.coords, lookahead_point.coords.heading().abs().max(1e-6));

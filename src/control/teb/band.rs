@@ -4,6 +4,7 @@ use nalgebra::Vector2;
 
 use super::corridor::Corridor;
 use crate::config::RobotConfig;
+use crate::control::limits::accelerated;
 use crate::geometry::{Planar, Point};
 
 /// Metres to the left of the path, and seconds from the start.
@@ -12,12 +13,15 @@ pub type Node = Vector2<f64>;
 /// A seed moves aside by up to this many metres a metre, and closes this share of what is left in each.
 const SEED_SLOPE: f64 = 0.7;
 const SEED_GAIN: f64 = 1.2;
-/// It turns on no less than this many metres.
+/// It turns on no less than this many metres, and begins within this many radians of the path.
 const SEED_RADIUS: f64 = 0.5;
+const SEED_HEADING: f64 = 1.0;
 /// A slow seed is slow for this many seconds.
 const SEED_YIELD: f64 = 2.0;
 /// No segment takes longer than this many seconds.
 const LONGEST_WAIT: f64 = 5.0;
+/// Turns are this many times as wide as `robot.min_turning_radius`, to leave some steering for errors.
+const RADIUS_RESERVE: f64 = 1.1;
 
 /// The first node is the robot.
 #[derive(Clone, Debug)]
@@ -62,11 +66,12 @@ impl Band {
 
     /// A first guess that moves over to `offset`, and for a while drives at this share of the speed allowed.
     pub fn seed(corridor: &Corridor, offset: f64, pace: f64, robot: &RobotConfig) -> Self {
-        let (mut speed, mut heading) = (corridor.start.speed, corridor.start.heading.clamp(-1.0, 1.0));
+        let (mut speed, mut heading) =
+            (corridor.start.speed, corridor.start.heading.clamp(-SEED_HEADING, SEED_HEADING));
         Self::build(corridor, |index, before| {
             let (gap, stride) = (corridor.gap_after(index - 1), corridor.stride(index - 1));
             let wanted = corridor.speed_after(index - 1) * if before.y < SEED_YIELD { pace } else { 1.0 };
-            let after = |accel: f64| (speed * speed + 2.0 * accel * stride).max(0.0).sqrt();
+            let after = |accel: f64| accelerated(speed, accel, stride);
             speed = wanted.min(after(robot.max_accel)).max(after(-robot.max_decel));
 
             let [right, left] = corridor.sections[index].bounds;
@@ -134,9 +139,9 @@ impl Band {
     }
 }
 
-/// The radius of the tightest turn that the robot can make at `speed`, with a little to spare.
+/// The radius of the tightest turn that the robot can make at `speed`.
 pub fn least_radius(speed: f64, robot: &RobotConfig) -> f64 {
     (speed / robot.max_yaw_rate)
         .max(speed * speed / robot.max_lateral_accel)
-        .max(1.1 * robot.min_turning_radius)
+        .max(RADIUS_RESERVE * robot.min_turning_radius)
 }

@@ -4,6 +4,7 @@ use nalgebra::Isometry2;
 
 use crate::config::Config;
 use crate::control::leg::Station;
+use crate::control::limits::accelerated;
 use crate::control::local_planner::Situation;
 use crate::geometry::{Planar, Point, Vector, polygon};
 use crate::shape::passage_speed;
@@ -25,6 +26,12 @@ const OF_INTEREST: f64 = 0.4;
 const FUNNEL: f64 = 0.6;
 /// The robot follows the band to within this many metres.
 const TRACKING_ERROR: f64 = 0.03;
+/// The inside of a bend ends at its centre, so the band keeps within this share of the way there.
+const INSIDE_SHARE: f64 = 0.7;
+/// Stations go this many metres past the end of a run, so that the robot arrives in line.
+const OVERRUN: f64 = 2.5 * FIRST_GAP;
+/// A hit is unplanned if it is nearer than the plan says by the margin, and by at least this many metres.
+const LEAST_SURPRISE: f64 = 0.1;
 
 /// A line across the path. Offsets count to the left.
 pub struct Section {
@@ -91,18 +98,17 @@ impl Corridor {
     /// Leaves only the speeds that the robot can reach, and brake from.
     fn limit_by_acceleration(&mut self, config: &Config) {
         let (robot, sections) = (&config.robot, &mut self.sections);
-        let after =
-            |speed: f64, accel: f64, metres: f64| (speed * speed + 2.0 * accel * metres).max(0.0).sqrt();
         for index in (1..sections.len()).rev() {
             let gap = sections[index].along - sections[index - 1].along;
             sections[index - 1].speed =
-                sections[index - 1].speed.min(after(sections[index].speed, robot.max_decel, gap));
+                sections[index - 1].speed.min(accelerated(sections[index].speed, robot.max_decel, gap));
         }
         sections[0].speed = self.start.speed;
         for index in 1..sections.len() {
             let (gap, before) =
                 (sections[index].along - sections[index - 1].along, sections[index - 1].speed);
-            let (least, most) = (after(before, -robot.max_decel, gap), after(before, robot.max_accel, gap));
+            let (least, most) =
+                (accelerated(before, -robot.max_decel, gap), accelerated(before, robot.max_accel, gap));
             sections[index].speed = sections[index].speed.min(most).max(least).max(robot.min_speed);
         }
     }
@@ -127,10 +133,10 @@ impl Corridor {
     }
 }
 
-/// Metres from the first station to each. They go a little past the end, so that the robot arrives in line.
+/// Metres from the first station to each.
 fn spacing(speed: f64, remaining: f64, config: &Config) -> Vec<f64> {
     let length =
-        (HORIZON * config.robot.max_speed).clamp(SHORTEST, LONGEST).min(remaining.max(0.0) + 2.5 * FIRST_GAP);
+        (HORIZON * config.robot.max_speed).clamp(SHORTEST, LONGEST).min(remaining.max(0.0) + OVERRUN);
     let (mut alongs, mut gap) = (vec![0.0], FIRST_GAP.max(FIRST_GAP_TIME * speed));
     while alongs.len() < 3 || alongs[alongs.len() - 1] < length {
         alongs.push(alongs[alongs.len() - 1] + gap);
@@ -154,9 +160,8 @@ impl Section {
             [before.midpoint(along), along.midpoint(after)].map(|at| run.station(first + at).tangent);
         let curvature = 2.0 * from.turn_to(to) / (after - before);
 
-        // The inside of a bend ends at its centre.
         let width = |free: f64, side: f64| {
-            let inside = 0.7 / (side * curvature).max(1e-9);
+            let inside = INSIDE_SHARE / (side * curvature).max(1e-9);
             let way_back = side * start.offset - along / 2.0;
             (free - TRACKING_ERROR).max(0.0).min(inside).min(FUNNEL * left.max(0.0)).max(way_back)
         };
@@ -167,7 +172,7 @@ impl Section {
         // What the plan does not know of slows the robot as a narrow passage would.
         let gap = blocked.iter().map(|&[low, high]| low.max(-high)).fold(f64::INFINITY, f64::min);
         let planned_gap = station.clearance - config.required_clearance() + config.robot.safety_margin;
-        let is_unplanned = gap + config.robot.safety_margin.max(0.1) < planned_gap;
+        let is_unplanned = gap + config.robot.safety_margin.max(LEAST_SURPRISE) < planned_gap;
         let passing = if is_unplanned {
             passage_speed(gap - config.robot.safety_margin, config)
         } else {

@@ -15,6 +15,9 @@ use crate::perceive::Track;
 const OVERSPEED: f64 = 10.0;
 const OVER_ACCELERATION: f64 = 30.0;
 const OVER_TURNING: f64 = 20.0;
+/// Turning costs only beyond this many times its limit. The yaw rate has at least this many seconds to change.
+const TURNING_ALLOWANCE: f64 = 1.1;
+const LEAST_TURNING_TIME: f64 = 0.15;
 /// What a metre costs at 1 m/s² or a quicker robot's full acceleration, and at a curvature of 1/m beyond the path's, standing and for each (m/s)².
 const ACCELERATION: f64 = 0.08;
 const SWERVING: f64 = 0.02;
@@ -30,13 +33,24 @@ const HIT_GAP: f64 = 0.08;
 /// The same for this many metres inside the free width, so that the robot passes midway between a person and a wall.
 const NEAR_THE_EDGE: f64 = 14.0;
 const EDGE: f64 = 0.4;
+/// The ends of a body swing out by this share of its reach for each radian from the path, up to this many.
+const SWING: f64 = 0.7;
+const MOST_SWING_ANGLE: f64 = 0.7;
 /// The gap to keep from what moves, and the least. A segment pays these weights for each square metre short of them.
 const COMFORTABLE_GAP: f64 = 0.6;
 const UNCOMFORTABLE: f64 = 5.0;
 const LEAST_GAP: f64 = 0.25;
 const TOO_NEAR: f64 = 50.0;
-/// A prediction's radius grows by this many metres a second for two seconds, and after this many it counts half.
+/// Short segments are many, so each pays this share of that, and this much more for each metre of its length.
+const SEGMENT_SHARE: f64 = 0.4;
+const SHARE_PER_METRE: f64 = 2.0;
+/// A mover matters to a segment's derivatives up to this many metres beyond the comfortable gap.
+const OF_INTEREST: f64 = 0.3;
+/// A track's uncertainty adds up to this many metres to its radius.
+const MOST_UNCERTAINTY: f64 = 0.2;
+/// A prediction's radius grows by this many metres a second for this many seconds, and after this many it counts half.
 const DOUBT: f64 = 0.05;
+const DOUBT_TIME: f64 = 2.0;
 const HALF_LIFE: f64 = 3.0;
 /// Beside someone, the robot keeps to this many m/s, plus this many for each metre of gap.
 const CREEPING: f64 = 0.5;
@@ -57,7 +71,11 @@ const HEADWAY: f64 = 1.2;
 const CLAIMED_GAP: f64 = 0.35;
 const FIRM_CLAIM: f64 = 25.0;
 
-pub type Residuals = SVector<f64, 10>;
+/// A segment has this many residuals. The last few are for hits and for what moves.
+pub const RESIDUALS: usize = 10;
+const OF_OBSTACLES: usize = 3;
+
+pub type Residuals = SVector<f64, RESIDUALS>;
 
 /// A disc that moves evenly, in the map frame, as of the band's start.
 #[derive(Clone, Copy)]
@@ -91,7 +109,9 @@ impl<'a> Problem<'a> {
 
     /// The part of the cost that is for hits and for what moves.
     pub fn obstacle_cost(&self, band: &Band) -> f64 {
-        self.sum(band, |residuals| residuals.fixed_rows::<3>(7).norm_squared())
+        self.sum(band, |residuals| {
+            residuals.fixed_rows::<OF_OBSTACLES>(RESIDUALS - OF_OBSTACLES).norm_squared()
+        })
     }
 
     fn sum(&self, band: &Band, of: impl Fn(Residuals) -> f64) -> f64 {
@@ -100,7 +120,7 @@ impl<'a> Problem<'a> {
 
     /// The movers that matter to the segment at `index`.
     pub fn movers_near(&self, index: usize, [_, from, to]: [Node; 3]) -> impl Iterator<Item = Mover> {
-        let within = self.reach + COMFORTABLE_GAP + 0.3;
+        let within = self.reach + COMFORTABLE_GAP + OF_INTEREST;
         let is_near =
             move |mover: &Mover| self.closest(index, from, to, mover).0.norm() < mover.radius + within;
         self.movers.iter().copied().filter(is_near)
@@ -131,7 +151,7 @@ impl<'a> Problem<'a> {
         let mut turning = curvature.abs() * least_radius(mean_speed, robot);
         if index == 0 {
             // The yaw rate can change only so much. Later on, the cost of swerving sees to that.
-            let reachable = robot.max_yaw_accel * segment.duration.max(0.15);
+            let reachable = robot.max_yaw_accel * segment.duration.max(LEAST_TURNING_TIME);
             turning = turning.max((curvature * mean_speed - corridor.start.yaw_rate).abs() / reachable);
         }
         let beyond = |inset: f64| {
@@ -147,7 +167,7 @@ impl<'a> Problem<'a> {
                 OVER_ACCELERATION * span,
                 (acceleration / robot.max_accel).max(-acceleration / robot.max_decel) - 1.0,
             ),
-            over(OVER_TURNING * span, turning - 1.1),
+            over(OVER_TURNING * span, turning - TURNING_ALLOWANCE),
             (ACCELERATION * span).sqrt() * acceleration / robot.max_accel.max(1.0),
             ((SWERVING + SWERVING_AT_SPEED * limit * limit) * span).sqrt() * swerve,
             (OFFSET * corridor.gap_after(index) / (Vector::new(to.x, ON_THE_PATH).norm() + ON_THE_PATH))
@@ -164,9 +184,12 @@ impl<'a> Problem<'a> {
 
     /// How far the body is within the gaps that it should keep to either side.
     fn among_hits(&self, blocked: &[[f64; 2]], offset: f64, heading: f64) -> f64 {
-        // The ends of a body swing out as it turns from the path.
-        let swing =
-            self.config.robot.footprint.as_ref().map_or(0.0, |_| 0.7 * self.reach * heading.abs().min(0.7));
+        let swing = self
+            .config
+            .robot
+            .footprint
+            .as_ref()
+            .map_or(0.0, |_| SWING * self.reach * heading.abs().min(MOST_SWING_ANGLE));
         let wanted = self.config.follow.stop_margin + HIT_GAP + swing;
         let depths =
             blocked.iter().map(|[low, high]| (wanted - (low - offset).max(offset - high)).max(0.0).powi(2));
@@ -185,7 +208,7 @@ impl<'a> Problem<'a> {
         let (section, mut crowding, mut hurry) = (&self.corridor.sections[index], 0.0, 0.0_f64);
         for mover in movers.iter().filter(|_| !section.is_past_the_end) {
             let (apart, time) = self.closest(index, from, to, mover);
-            if apart.norm() > self.reach + mover.radius + COMFORTABLE_GAP + 2.0 * DOUBT {
+            if apart.norm() > self.reach + mover.radius + COMFORTABLE_GAP + DOUBT * DOUBT_TIME {
                 continue;
             }
             let facing =
@@ -195,7 +218,7 @@ impl<'a> Problem<'a> {
             let gap = self.config.robot.distance_to(Point::ORIGIN + local) - mover.radius;
             // What stands gets no less certain with time, or it would pay to wait for ever.
             let age = time * mover.velocity.norm().min(1.0);
-            let short_of = |wanted: f64| (wanted - gap + DOUBT * age.min(2.0)).max(0.0).powi(2);
+            let short_of = |wanted: f64| (wanted - gap + DOUBT * age.min(DOUBT_TIME)).max(0.0).powi(2);
             let discomfort = match mover.claim {
                 Some(weight) => weight * short_of(CLAIMED_GAP),
                 None => UNCOMFORTABLE * short_of(COMFORTABLE_GAP) + TOO_NEAR * short_of(LEAST_GAP),
@@ -205,9 +228,8 @@ impl<'a> Problem<'a> {
                 hurry = hurry.max(segment.speed() - CREEPING - SPEED_PER_GAP * gap.max(0.0));
             }
         }
-        // Short segments are many.
         [
-            (crowding * (0.4 + 2.0 * self.corridor.gap_after(index))).sqrt(),
+            (crowding * (SEGMENT_SHARE + SHARE_PER_METRE * self.corridor.gap_after(index))).sqrt(),
             (HURRYING * segment.length).sqrt() * hurry,
         ]
     }
@@ -238,7 +260,12 @@ fn movers(track: &Track, situation: &Situation, corridor: &Corridor) -> impl Ite
         velocity = without_drift(velocity, here.tangent);
     }
     let position = robot * track.position + velocity * corridor.start.delay;
-    let body = Mover { position, velocity, radius: track.radius + track.uncertainty.min(0.2), claim: None };
+    let body = Mover {
+        position,
+        velocity,
+        radius: track.radius + track.uncertainty.min(MOST_UNCERTAINTY),
+        claim: None,
+    };
     let claim =
         |shift: Vector, weight: f64| Mover { position: position + shift, claim: Some(weight), ..body };
     let is_ahead = is_leading(track, robot.inverse_transform_vector(&here.tangent));
@@ -272,12 +299,12 @@ fn wrong_side(track: &Track, situation: &Situation) -> Vector {
     let halfway = situation.station(track.position.coords.norm() / 2.0);
     let (offset, needed) = (halfway.offset_of(track.position), track.radius + half_width + LEAST_GAP / 2.0);
     let side = situation.config.path.keep_side.oncoming();
-    let [own_room, other_room] = if side > 0.0 {
+    let [own_width, other_width] = if side > 0.0 {
         [halfway.free_right, halfway.free_left]
     } else {
         [halfway.free_left, halfway.free_right]
     };
-    let only_other_is_open = side * offset - needed < -own_room && side * offset + needed < other_room;
+    let only_other_is_open = side * offset - needed < -own_width && side * offset + needed < other_width;
     let keeps_side = side * closing.perp(&track.position.coords) > -HEAD_ON && !only_other_is_open;
     closing.left() * if keeps_side { side } else { -side }
 }

@@ -22,9 +22,11 @@ const RIVAL_ITERATIONS: usize = 7;
 /// Rivals begin at these offsets, in metres, and with the robot at these shares of its speed.
 const OFFSETS: [f64; 5] = [0.0, -0.7, 0.7, -1.3, 1.3];
 const PACES: [f64; 3] = [1.0, 0.45, 0.04];
-/// So many of them are optimised at each step, and only while obstacles cost more than this many seconds.
-const RIVALS: usize = 2;
-const UNTROUBLED: f64 = 0.03;
+/// They are tried only while obstacles cost this many seconds, or all costs this many beyond the least time.
+const NEGLIGIBLE_COST: f64 = 0.03;
+const NEGLIGIBLE_DELAY: f64 = 0.5;
+/// The best seed is optimised at every step, and this many after it in turn.
+const RUNNERS_UP: usize = 4;
 /// A rival must save this many seconds, and this share of the delay, so that the robot does not dither.
 const SWITCHING_COST: f64 = 0.15;
 const SWITCHING_SHARE: f64 = 0.15;
@@ -56,7 +58,7 @@ impl Teb {
     fn choose(&self, problem: &Problem, last: Band) -> Band {
         let (kept, cost) = optimise::minimise(problem, last, ITERATIONS);
         let delay = cost - problem.corridor.least_time();
-        if problem.obstacle_cost(&kept) < UNTROUBLED && delay < 0.5 {
+        if problem.obstacle_cost(&kept) < NEGLIGIBLE_COST && delay < NEGLIGIBLE_DELAY {
             return kept;
         }
         let seeds = OFFSETS.iter().flat_map(|&offset| {
@@ -64,8 +66,7 @@ impl Teb {
         });
         let mut seeds: Vec<_> = seeds.map(|seed| (problem.cost(&seed), seed)).collect();
         seeds.sort_by(|a, b| a.0.total_cmp(&b.0));
-        // The best seed is tried at every step, and the next few in turn.
-        let ranks = (0..RIVALS).map(|rival| if rival == 0 { 0 } else { rival + self.steps % 4 });
+        let ranks = [0, 1 + self.steps % RUNNERS_UP].into_iter();
         let rivals = ranks.map(|rank| optimise::minimise(problem, seeds[rank].1.clone(), RIVAL_ITERATIONS));
         let to_beat = cost - SWITCHING_COST.max(SWITCHING_SHARE * delay);
         rivals

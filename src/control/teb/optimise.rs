@@ -4,7 +4,7 @@ use nalgebra::{Matrix2, SMatrix, Vector2};
 
 use super::band::{Band, Node};
 use super::banded_matrix::Pentadiagonal;
-use super::cost::{Problem, window};
+use super::cost::{Problem, RESIDUALS, window};
 
 /// Derivatives are taken over this many metres or seconds.
 const NUDGE: f64 = 1e-6;
@@ -14,6 +14,8 @@ const CONVERGED: f64 = 2e-4;
 /// A step that makes matters worse is tried again this often, each time with this much more damping.
 const RETRIES: usize = 3;
 const STIFFENING: f64 = 6.0;
+/// One that helps leaves this share of the damping.
+const RELAXING: f64 = 0.4;
 
 /// A band that costs no more than `band`, and its cost.
 pub fn minimise(problem: &Problem, mut band: Band, iterations: usize) -> (Band, f64) {
@@ -24,7 +26,7 @@ pub fn minimise(problem: &Problem, mut band: Band, iterations: usize) -> (Band, 
             let step = damped(&hessian, &band, damping).solve(&gradient)?;
             let next = moved(problem, &band, &step);
             let next_cost = problem.cost(&next);
-            damping *= if next_cost < cost { 0.4 } else { STIFFENING };
+            damping *= if next_cost < cost { RELAXING } else { STIFFENING };
             (next_cost < cost).then_some((next, next_cost))
         });
         let Some((next, next_cost)) = better else { break };
@@ -47,7 +49,7 @@ fn linearise(problem: &Problem, band: &Band) -> (Pentadiagonal, Vec<Vector2<f64>
         movers.clear();
         movers.extend(problem.movers_near(index, nodes));
         let residuals = problem.residuals(index, nodes, &movers);
-        let mut jacobians = [SMatrix::<f64, 10, 2>::zeros(); 3];
+        let mut jacobians = [SMatrix::<f64, RESIDUALS, 2>::zeros(); 3];
         // The node in `slot` is the unknown `index + slot - 2`.
         for slot in 2_usize.saturating_sub(index)..3 {
             for axis in 0..2 {

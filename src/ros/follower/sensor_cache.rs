@@ -38,9 +38,7 @@ impl SensorCache {
         let node = NodeConfig { tf_max_age: settings.config.follow.input_timeout, ..settings.node.clone() };
         match self.frames.robot(&node, now) {
             Ok(pose) => Ok(Isometry2::new(pose.position.coords, pose.yaw.unwrap_or_default())),
-            Err(TfError::Stale { age, .. }) => {
-                Err(MissingInput::Stale { input: "the robot's transform".into(), age }.to_string())
-            }
+            Err(TfError::Stale { age, .. }) => Err(MissingInput::stale_pose(age).to_string()),
             Err(other) => Err(other.to_string()),
         }
     }
