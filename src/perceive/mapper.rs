@@ -17,6 +17,8 @@ const HEADING_RANGE: f64 = 5.0;
 const MOST_HEADING_ERROR: f64 = 0.02;
 /// For this many seconds a new mark goes if there is floor about it. Far off, no single ray may cross its cell.
 const PROBATION: f64 = 3.0;
+/// Every point of a cell is within this many of its sides of its centre.
+const CELL_REACH: f64 = 0.75;
 
 /// Keeps a planner's obstacle layer up to date, and tracks what moves.
 #[derive(Clone, Debug, Default)]
@@ -68,7 +70,7 @@ impl Mapper {
         planner.map.edit_obstacle_layer(|layer, grid| {
             // Clearing comes first, so that no beam erases another's hit.
             rays.iter().for_each(|ray| layer.clear_along(grid, ray, is_planar, now, &config));
-            let gone = mistaken.into_iter().map(|point| (point, 0.75 * grid.frame().resolution()));
+            let gone = mistaken.into_iter().map(|point| (point, CELL_REACH * grid.frame().resolution()));
             gone.chain(self.tracker.vacated())
                 .for_each(|(centre, radius)| layer.clear_within(grid.frame(), centre, radius));
             self.provisional.push((observation, layer.mark(grid.frame(), &still, is_planar, now)));

@@ -7,6 +7,9 @@ use crate::geometry::{Planar, Point, Vector, wrapped};
 
 /// A gap between valid beams of up to this many radians is a few dropouts, and no blind sector.
 const BRIDGED: f64 = 0.09;
+/// Beams up to this many increments apart are neighbours, and up to this many have one dropout between them.
+const ADJACENT: f64 = 1.5;
+const ONE_MISSING: f64 = 2.5;
 /// A beam shows the floor within this many metres of it.
 const BEAM_REACH: f64 = 0.03;
 /// Two sweeps agree on a place to within this many metres, plus this share of its range.
@@ -84,14 +87,17 @@ impl Observation {
         };
         let gap = (left.bearing - right.bearing).rem_euclid(TAU);
         let is_near = |flank: Ray| wrapped(flank.bearing - ray.bearing).abs() * ray.range <= BEAM_REACH;
-        let reach =
-            match (self.rays.len() > 1 && gap <= 1.5 * self.sweep.increment, is_near(right), is_near(left)) {
-                (true, ..) | (_, true, true) => right.range.min(left.range),
-                (_, true, false) => right.range,
-                (_, false, true) => left.range,
-                _ if self.is_bridged(gap) => return Coverage::Bridged,
-                _ => return Coverage::Unseen,
-            };
+        let reach = match (
+            self.rays.len() > 1 && gap <= ADJACENT * self.sweep.increment,
+            is_near(right),
+            is_near(left),
+        ) {
+            (true, ..) | (_, true, true) => right.range.min(left.range),
+            (_, true, false) => right.range,
+            (_, false, true) => left.range,
+            _ if self.is_bridged(gap) => return Coverage::Bridged,
+            _ => return Coverage::Unseen,
+        };
         let is_hidden = |flank: Ray| flank.echo != Echo::Body && flank.range <= ray.range;
         match ray.range < reach {
             true => Coverage::Free,
@@ -163,7 +169,7 @@ impl Observation {
     }
 
     fn is_bridged(&self, gap: f64) -> bool {
-        self.rays.len() > 1 && gap <= (BRIDGED + self.sweep.increment).max(2.5 * self.sweep.increment)
+        self.rays.len() > 1 && gap <= (BRIDGED + self.sweep.increment).max(ONE_MISSING * self.sweep.increment)
     }
 }
 

@@ -6,6 +6,11 @@ use super::sweep::{Beam, Echo, MOST_BEAMS, MOST_RANGE, MOST_TILT, ScanFault, Swe
 use crate::config::ScanConfig;
 use crate::geometry::Point;
 
+/// A beam points the same way as another by this cosine, which is about 6°.
+const SAME_WAY: f64 = 0.995;
+/// No lidar takes more than this many seconds for a scan.
+const LONGEST_SCAN: f64 = 1.0;
+
 /// A scan by a lidar at `sensor`. The other fields mean what they do in `sensor_msgs/LaserScan`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scan {
@@ -61,7 +66,7 @@ impl Scan {
     pub fn is_blind_towards(&self, yaw: f64, config: &ScanConfig) -> bool {
         let towards = self.sensor.inverse_transform_vector(&Vector3::new(yaw.cos(), yaw.sin(), 0.0));
         let bearing = towards.y.atan2(towards.x) - self.angle_min;
-        let is_near = |index: u32| (self.angle_increment * f64::from(index) - bearing).cos() > 0.995;
+        let is_near = |index: u32| (self.angle_increment * f64::from(index) - bearing).cos() > SAME_WAY;
         let mut near = self.ranges.iter().zip(0..).filter(|&(_, index)| is_near(index)).peekable();
         near.peek().is_some()
             && near.all(|(&range, _)| {
@@ -73,7 +78,7 @@ impl Scan {
     /// Seconds from the first beam to the last. Some drivers leave `time_increment` unset or absurd.
     pub fn duration(&self) -> f64 {
         Some(self.time_increment * self.ranges.len().saturating_sub(1) as f64)
-            .filter(|all| all.abs() <= 1.0)
+            .filter(|all| all.abs() <= LONGEST_SCAN)
             .unwrap_or(0.0)
     }
 

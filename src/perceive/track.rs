@@ -11,8 +11,9 @@ use crate::geometry::{Planar, Point, Vector};
 const MEASUREMENT_NOISE: f64 = 0.05;
 const FIRST_SPEED_NOISE: f64 = 1.2;
 const ACCELERATION_NOISE: f64 = 0.7;
-/// A sighting that is this many standard deviations off shows a sudden change.
+/// A sighting that is this many standard deviations off shows a sudden change, which adds this covariance.
 const SURPRISE: f64 = 2.5;
+const MANOEUVRE: Matrix2<f64> = Matrix2::new(0.01, 0.05, 0.05, 0.5);
 /// In m/s.
 const MOST_SPEED: f64 = 4.0;
 /// A track's pace falls by at most this many m/s².
@@ -22,6 +23,10 @@ const STRIDE: f64 = 0.4;
 /// Radii in metres. Legs are thinner than whoever walks on them.
 const LEAST_RADIUS: f64 = 0.2;
 const MOST_RADIUS: f64 = 1.2;
+/// What is wider than this radius is taken to have flat sides.
+const ROUNDEST: f64 = 0.4;
+/// A thing that is in full view may seem narrower than its radius by this many metres.
+const WIDTH_NOISE: f64 = 0.05;
 /// The radius is the mean of up to this many sightings, so that a track does not swallow whoever passes it.
 const RADIUS_MEMORY: u32 = 20;
 /// Earlier sightings are kept for this many seconds.
@@ -104,7 +109,7 @@ impl Sighting {
     /// The centre of a disc of this `radius` whose near side it is.
     fn centre(&self, radius: f64) -> Point {
         // Legs are seen about their middle, and a flat side has no bulge.
-        self.centroid() + (self.centroid() - self.origin).normalize() * FRAC_PI_4 * radius.min(0.4)
+        self.centroid() + (self.centroid() - self.origin).normalize() * FRAC_PI_4 * radius.min(ROUNDEST)
     }
 }
 
@@ -168,11 +173,11 @@ impl Estimate {
         let (mut covariance, position) = self.predicted(sighting.time - self.time);
         let Track { radius, velocity, pace, course, residual, .. } = &mut self.track;
         // What is partly hidden, or is only one leg, has its middle in doubt.
-        let doubt = (*radius - sighting.half_width() - 0.05).max(0.0) / 2.0;
+        let doubt = (*radius - sighting.half_width() - WIDTH_NOISE).max(0.0) / 2.0;
         let innovation = sighting.centre(*radius) - position;
         // People stop and turn round far more suddenly than they drift.
         if innovation.norm() > SURPRISE * (covariance.m11 + (MEASUREMENT_NOISE + doubt).powi(2)).sqrt() {
-            covariance += Matrix2::new(0.01, 0.05, 0.05, 0.5);
+            covariance += MANOEUVRE;
         }
         let gain = covariance.column(0) / (covariance.m11 + (MEASUREMENT_NOISE + doubt).powi(2));
         *velocity = (*velocity + innovation * gain.y).cap_magnitude(MOST_SPEED);

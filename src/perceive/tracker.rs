@@ -24,6 +24,8 @@ const THINNING: f64 = 0.03;
 const GATE: f64 = 0.25;
 /// The same for a track that moves, at the first try and at the second. Whoever turns round is soon this far off.
 const FOLLOWING_GATES: [f64; 2] = [0.35, 0.6];
+/// A cluster is one that has yet to move if it is within this many metres of that one's disc.
+const CANDIDATE_GATE: f64 = GATE + 0.1;
 /// The side of a long cart seems to stand, for up to this many metres beyond its track.
 const TAIL: f64 = 0.8;
 /// Hits scatter by this many metres.
@@ -33,7 +35,11 @@ const EVIDENCE: u32 = 2;
 const LEAST_SPEED: f64 = 0.2;
 /// Until then, it is taken to move at this many.
 const WALKING: f64 = 1.4;
-/// It has stopped after this many seconds in sight without any.
+/// Evidence takes one in this many of a thing's hits, and two if it has them.
+const EVIDENCE_ONE_IN: usize = 8;
+/// Where it was first seen is cleared until it is this many metres from there.
+const SETTING_OFF: f64 = 1.0;
+/// It has stopped after this many seconds in sight without evidence.
 const RESTING: f64 = 1.5;
 /// Within this many metres of the sensor it may be waiting for the robot, and gets this many seconds.
 const FACE_TO_FACE: f64 = 1.0;
@@ -136,7 +142,7 @@ impl Tracker {
     /// The discs that what moves has covered since it was first seen, if that was not long ago.
     pub(crate) fn vacated(&self) -> impl Iterator<Item = (Point, f64)> {
         self.moving().flat_map(|Estimate { track, first_position, .. }| {
-            let first = (track.position.distance(*first_position) < 1.0).then_some(*first_position);
+            let first = (track.position.distance(*first_position) < SETTING_OFF).then_some(*first_position);
             first.into_iter().chain([track.position]).map(|centre| (centre, track.radius + GATE / 2.0))
         })
     }
@@ -227,7 +233,7 @@ impl Tracker {
             };
             let nearest = (0..open.len()).min_by(|&a, &b| distance(open[a]).total_cmp(&distance(open[b])));
             match nearest.filter(|&place| {
-                distance(open[place]) < self.candidates[open[place]].estimate.track.radius + GATE + 0.1
+                distance(open[place]) < self.candidates[open[place]].estimate.track.radius + CANDIDATE_GATE
             }) {
                 Some(place) => Some((open.swap_remove(place), members)),
                 None => {
@@ -275,7 +281,7 @@ impl Tracker {
 
 impl Candidate {
     fn see(&mut self, hits: impl Iterator<Item = Hit> + Clone, seen: &Observation) {
-        let is_enough = |count: usize, of: usize| count >= 2.max(of / 8).min(of);
+        let is_enough = |count: usize, of: usize| count >= 2.max(of / EVIDENCE_ONE_IN).min(of);
         let earlier = &self.estimate.sightings[0].points;
         let vacated = earlier.iter().filter(|&&point| seen.sight_of(point) == Sight::Floor).count();
         if is_enough(hits.clone().filter(|hit| hit.is_new).count(), hits.clone().count())
