@@ -38,6 +38,9 @@ class Planner : public nav2_core::GlobalPlanner {
 
  private:
   static constexpr auto check = check_as<nav2_core::PlannerException>;
+  // Together they make the 3 s that a costmap gets to become current.
+  static constexpr int COSTMAP_TRIES = 300;
+  static constexpr std::chrono::milliseconds COSTMAP_POLLING{10};
 
   Path plan(const PoseStamped& start, const PoseStamped& goal, const std::vector<PoseStamped>& via,
             std::function<bool()> is_cancelled) {
@@ -69,12 +72,12 @@ class Planner : public nav2_core::GlobalPlanner {
   // The server has waited for a current costmap, but a clear may have blanked it since.
   void copy_costmap() {
     const auto is_enabled = [](const auto& filter) { return !filter.expired() && filter.lock()->isEnabled(); };
-    for (int tries = 0; tries < 300; ++tries) {
+    for (int tries = 0; tries < COSTMAP_TRIES; ++tries) {
       if (const LockedCostmap locked(*costmap_); costmap_->isCurrent()) {
         return check(clearway_planner_set_costmap(link_->planner(), &locked.view, is_enabled(link_->keepout_filter),
                                                   is_enabled(link_->speed_filter)));
       }
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      std::this_thread::sleep_for(COSTMAP_POLLING);
     }
     throw StaleCostmap("no_map: the global costmap has not been current for 3 s");
   }

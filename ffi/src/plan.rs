@@ -108,8 +108,7 @@ impl ClearwayWaypoint {
         let Self {
             yaw, distance, time, clearance, speed_limit, free_left, free_right, turn_in_place, ..
         } = *self;
-        let (position, direction) =
-            (Point::new(self.x, self.y), if self.direction < 0 { Gear::Reverse } else { Gear::Forward });
+        let (position, direction) = (Point::new(self.x, self.y), Gear::from(self.direction));
         Waypoint {
             position,
             yaw,

@@ -193,8 +193,9 @@ pub unsafe extern "C" fn clearway_planner_on_action(
 ) -> ClearwayResult {
     unsafe {
         with(planner, |planner| {
+            let name = text(action, "action")?;
             let action: Nav2Action =
-                text(action, "action")?.parse().map_err(|_| bad("Nav2 has no such action"))?;
+                name.parse().map_err(|_| bad(format_args!("Nav2 has no such action as {name:?}")))?;
             planner.on_nav2_status(action, is_active);
             Ok(())
         })

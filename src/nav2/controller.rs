@@ -29,6 +29,10 @@ const UNDER_WAY: f64 = 0.3;
 /// The most metres of a path, and of any position from the origin.
 const LONGEST: f64 = 1e5;
 const FARTHEST: f64 = 1e8;
+/// controller_server's default, in Hz.
+const CONTROLLER_FREQUENCY: f64 = 20.0;
+/// The robot stops within the goal checker's tolerance divided by this.
+const WELL_WITHIN: f64 = 3.0;
 
 /// Why there is no command.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -94,9 +98,10 @@ impl ControllerPlugin {
         tiers
             .left_over
             .extend(ackermann_radius(server, name).transpose()?.map(|it| ("robot.min_turning_radius", it)));
-        tiers
-            .decided
-            .insert("follow.rate", Value::Number(server.positive("controller_frequency", Some(20.0))?));
+        tiers.decided.insert(
+            "follow.rate",
+            Value::Number(server.positive("controller_frequency", Some(CONTROLLER_FREQUENCY))?),
+        );
         let config = tiers.settings()?.config;
         let sources = ObservationSource::all_of(costmap)?;
         let topics: Vec<_> = sources.iter().map(|source| &*source.topic).collect();
@@ -195,8 +200,12 @@ impl ControllerPlugin {
         };
         let fault = match () {
             () if path.is_empty() => "the path is empty".into(),
-            () if !path.iter().all(is_sound) => "the path has a pose that is not finite".into(),
-            () if length > LONGEST => format!("the path is over the limit of {LONGEST} m"),
+            () if !path.iter().all(is_sound) => {
+                format!("the path has a pose that is not finite, or is over {FARTHEST} m from the origin")
+            }
+            () if length > LONGEST => {
+                format!("the path is {length:.0} m long, over the limit of {LONGEST} m")
+            }
             // So near the goal, a grid planner's path is a step to a cell's centre, in any direction.
             () if length < UNDER_WAY && self.last_step.is_some() && path.last() == self.path.last() => {
                 return Ok(());
@@ -298,12 +307,12 @@ impl ControllerPlugin {
 fn within(config: &Config, [distance, angle]: [Option<f64>; 2]) -> Config {
     let mut config = config.clone();
     let Config { follow, goal, .. } = &mut config;
-    for (tolerance, aim, arrival) in [
+    for (tolerance, stop, arrival) in [
         (distance, &mut follow.goal_distance, &mut goal.arrival_distance),
         (angle, &mut follow.goal_angle, &mut goal.arrival_angle),
     ] {
         if let Some(tolerance) = tolerance {
-            (*aim, *arrival) = (aim.min(tolerance / 3.0), tolerance);
+            (*stop, *arrival) = (stop.min(tolerance / WELL_WITHIN), tolerance);
         }
     }
     config

@@ -7,14 +7,18 @@ use crate::runtime::PlanError;
 
 /// A costmap may miss this many of its updates.
 const PERIODS: u32 = 3;
+/// Nav2's costs with a meaning of their own.
+const INSCRIBED_INFLATED_OBSTACLE: u8 = 253;
+const LETHAL_OBSTACLE: u8 = 254;
+const NO_INFORMATION: u8 = 255;
 
 /// Costs from 0 to 255 as Nav2 publishes them: 254 is an obstacle, 255 is unknown, and the rest is 0 to 99.
 pub fn occupancy(frame: Frame, costs: &[u8]) -> Result<OccupancyGrid, GridError> {
     let value = |&cost: &u8| match cost {
         0 => OccupancyGrid::FREE,
-        253 => 99,
-        254 => OccupancyGrid::OCCUPIED,
-        255 => OccupancyGrid::UNKNOWN,
+        INSCRIBED_INFLATED_OBSTACLE => 99,
+        LETHAL_OBSTACLE => OccupancyGrid::OCCUPIED,
+        NO_INFORMATION => OccupancyGrid::UNKNOWN,
         _ => (1 + 97 * u16::from(cost - 1) / 251) as i8,
     };
     OccupancyGrid::new(frame, costs.iter().map(value).collect())

@@ -18,7 +18,7 @@ const HAIRPIN: f64 = 1.9;
 const HAIRPIN_SPAN: usize = 4;
 /// A pose that faces within this many radians of its step, or of the reverse, has a heading that is meant.
 const ALONG: f64 = 0.5;
-/// Nothing is known of the room beside the path, so the hits decide.
+/// Nothing is known of the clearance beside the path, so the hits decide.
 const OPEN_FLOOR: f64 = 10.0;
 
 /// The waypoints along `poses`, of which there is at least one, for a robot that faces `yaw`.

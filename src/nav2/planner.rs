@@ -322,7 +322,9 @@ impl State {
         let needs_limits =
             self.purpose == Purpose::ControllerPath && self.host.context.controller().max_speed.is_none();
         if let Some(why) = self.top_speed_fault.take_if(|_| needs_limits) {
-            self.host.log(Note::Warn(format!("no speed limit is published until the controller's top speed is known: {why}; set {TOP_SPEED}")));
+            self.host.log(Note::Warn(format!(
+                "no speed limit is published until the controller's top speed is known: {why}; set {TOP_SPEED}"
+            )));
         }
     }
 }

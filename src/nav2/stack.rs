@@ -32,6 +32,15 @@ const TOP_SPEEDS: [(&str, &[&str]); 5] = [
 ];
 /// A controller drives below its limit, and the progress checker measures a straight line, not the way driven.
 const PROGRESS_FACTOR: f64 = 2.0;
+/// Nav2's defaults, in metres and seconds. Smac's default lattice is that of a car.
+const LATTICE_RADIUS: f64 = 0.5;
+const HYBRID_RADIUS: f64 = 0.4;
+const MPPI_RADIUS: f64 = 0.2;
+const SCALING_DISTANCE: f64 = 0.6;
+const PROGRESS_DISTANCE: f64 = 0.5;
+const PROGRESS_TIME: f64 = 10.0;
+/// The largest lattice file that is read.
+const MAX_MEGABYTES: u64 = 100;
 
 /// The names in a stock planner's section that [`of_planner`] reads.
 pub(super) const STOCK_NAMES: [&str; 6] = [
@@ -63,11 +72,10 @@ pub fn of_planner(server: &Parameters, name: &str) -> Derived {
         derived.push(("goal.tolerance", server.number(&key("tolerance"), tolerance).map(Value::Number)));
     }
     if plugin.ends_with("SmacPlannerLattice") || has("lattice_filepath") {
-        // Smac's default lattice is that of a car.
         let radius = server
             .get(&key("lattice_filepath"))
             .filter(|file| !file.is_empty())
-            .map_or(Ok(0.5), lattice_radius);
+            .map_or(Ok(LATTICE_RADIUS), lattice_radius);
         derived.push(("robot.min_turning_radius", radius.map(Value::Number)));
         derived.push((
             "robot.allow_reverse",
@@ -78,7 +86,7 @@ pub fn of_planner(server: &Parameters, name: &str) -> Derived {
         || has("motion_model_for_search")
     {
         let may_reverse = server.get(&key("motion_model_for_search")) == Some("REEDS_SHEPP");
-        let radius = server.number(&key("minimum_turning_radius"), Some(0.4));
+        let radius = server.number(&key("minimum_turning_radius"), Some(HYBRID_RADIUS));
         derived.push(("robot.min_turning_radius", radius.map(Value::Number)));
         derived.push(("robot.allow_reverse", Ok(Value::Bool(may_reverse))));
     }
@@ -98,7 +106,7 @@ fn lattice_radius(file: &str) -> Result<f64, String> {
     }
     let unread =
         |why: &dyn std::error::Error| format!("the turning radius cannot be read from {file}: {why}");
-    let json = text::read(Path::new(file), 100).map_err(|why| unread(&why))?;
+    let json = text::read(Path::new(file), MAX_MEGABYTES).map_err(|why| unread(&why))?;
     let Lattice { lattice_metadata: lattice } = serde_json::from_str(&json).map_err(|why| unread(&why))?;
     Ok(if lattice.motion_model == "ackermann" { lattice.turning_radius } else { 0.0 })
 }
@@ -158,7 +166,7 @@ pub(super) fn ackermann_radius(server: &Parameters, name: &str) -> Option<Result
         Some(plugin) => plugin.contains("Ackermann").then_some(model)?,
         None => model.eq_ignore_ascii_case("Ackermann").then_some("AckermannConstraints")?,
     };
-    Some(server.positive(&format!("{name}.{section}.min_turning_r"), Some(0.2)).map(Value::Number))
+    Some(server.positive(&format!("{name}.{section}.min_turning_r"), Some(MPPI_RADIUS)).map(Value::Number))
 }
 
 /// What Clearway's own controller has been told that the robot can do.
@@ -191,8 +199,9 @@ fn top_speed(server: &Parameters, controllers: &[Controller]) -> Result<f64, Str
 }
 
 fn scaling_distance(server: &Parameters, controllers: &[Controller]) -> Result<f64, String> {
-    let of =
-        |it: &Controller| server.number(&format!("{}.approach_velocity_scaling_dist", it.name), Some(0.6));
+    let of = |it: &Controller| {
+        server.number(&format!("{}.approach_velocity_scaling_dist", it.name), Some(SCALING_DISTANCE))
+    };
     controllers.iter().try_fold(f64::INFINITY, |least, it| Ok(least.min(of(it)?)))
 }
 
@@ -202,8 +211,10 @@ fn least_limit(server: &Parameters, controllers: &[Controller]) -> Result<f64, S
     for name in server.names("progress_checker_plugins", "progress_checker") {
         let is_stock =
             server.get(&format!("{name}.plugin")).is_none_or(|it| it.starts_with("nav2_controller"));
-        let distance = server.number(&format!("{name}.required_movement_radius"), is_stock.then_some(0.5))?;
-        let time = server.positive(&format!("{name}.movement_time_allowance"), is_stock.then_some(10.0))?;
+        let distance = server
+            .number(&format!("{name}.required_movement_radius"), is_stock.then_some(PROGRESS_DISTANCE))?;
+        let time =
+            server.positive(&format!("{name}.movement_time_allowance"), is_stock.then_some(PROGRESS_TIME))?;
         needed = needed.max(distance / time);
     }
     // DWB scales max_vel_x by limit / max_speed_xy, so it may reach only a share of the limit.

@@ -76,9 +76,13 @@ impl PlanError {
 
     /// Whether obstacles are the cause, so that a newer map might open a way.
     pub fn is_obstructed(&self) -> bool {
-        matches!(self, Self::Planner(failure) | Self::GoalInWall(failure)
-            if matches!(failure.status(), Status::StartOccupied | Status::GoalOccupied | Status::NoPath))
+        matches!(self, Self::Planner(failure) | Self::GoalInWall(failure) if is_obstruction(failure))
     }
+}
+
+/// Whether obstacles are the cause of `failure`.
+pub(super) fn is_obstruction(failure: &Failure) -> bool {
+    matches!(failure.status(), Status::StartOccupied | Status::GoalOccupied | Status::NoPath)
 }
 
 /// A plan or the reason that there is none, and how long that took.

@@ -114,7 +114,11 @@ impl Governor {
     pub fn stop_for<H: Host>(&mut self, closures: &[Closure], host: &H, out: &mut Vec<Effect<H>>) {
         let paths = self.path.iter_mut().map(|(path, _)| path).chain(&mut self.driven);
         let names: Vec<_> = paths.filter_map(|path| path.end_before(closures, host.config())).collect();
-        out.extend(names.first().map(|name| Effect::Warn(format!("the closure {name:?} crosses the path, so the robot will stop before it unless it is given another"))));
+        if let Some(name) = names.first() {
+            out.push(Effect::Warn(format!(
+                "the closure {name:?} crosses the path, so the robot will stop before it unless it is given another"
+            )));
+        }
         if self.path.is_some() {
             self.govern(host, out);
         }

@@ -73,7 +73,7 @@ pub struct Job<H: Host> {
     pub(super) task: Task<H>,
     /// Seconds on the host's clock.
     pub(super) now: f64,
-    /// Then that decides which scanned obstacles expire.
+    /// If so, the mission decides which scanned obstacles expire.
     pub(super) has_mission: bool,
     pub(super) published: Option<PublishedPlan>,
 }

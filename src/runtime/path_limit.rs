@@ -22,7 +22,7 @@ const STANDING_TIME: Duration = Duration::from_millis(500);
 const TURN_ANGLE: f64 = 0.5;
 const LOOKAHEAD: f64 = 0.3;
 /// It stops this many metres before a closure's margin, under a limit of this many m/s: 0 would mean none.
-const STOPPING_ROOM: f64 = 0.2;
+const STOPPING_GAP: f64 = 0.2;
 const STANDSTILL: f64 = 0.001;
 /// The body's outline is looked at every this many metres.
 const OUTLINE_SPACING: f64 = 0.05;
@@ -102,8 +102,7 @@ impl PathLimit {
         let (robot, controller) = (&host.config().robot, host.controller());
         let left =
             if is_seen { self.barrier? - self.progress.distance() } else { self.barrier.and(Some(0.0))? };
-        let limit =
-            approach_speed((left - STOPPING_ROOM).max(0.0), robot.max_decel, controller.reaction_time);
+        let limit = approach_speed((left - STOPPING_GAP).max(0.0), robot.max_decel, controller.reaction_time);
         match controller.max_speed {
             Some(top) => (limit < top).then_some(limit.max(STANDSTILL)),
             // Any other limit might speed the controller up.

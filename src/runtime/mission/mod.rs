@@ -10,10 +10,11 @@ mod progress_checker;
 #[cfg(test)]
 mod tests;
 
+use super::answer::is_obstruction;
 use crate::certify::Plan;
 use crate::config::Config;
 use crate::geometry::Point;
-use crate::model::{Budget, Cancel, Failure, Pose, Progress, Request, Status};
+use crate::model::{Budget, Cancel, Failure, Pose, Progress, Request};
 use crate::perceive::Traffic;
 use crate::planner::Planner;
 
@@ -29,7 +30,9 @@ const TRAIL_POINTS: usize = 120;
 /// A step of more than this many metres is a jump of localisation, which ends the trail.
 const JUMP: f64 = 1.0;
 /// A narrow place that has lost this many metres since it was planned needs new limits.
-const LOST_ROOM: f64 = 0.08;
+const LOST_CLEARANCE: f64 = 0.08;
+/// A moved goal is planned for again once it can come this many metres nearer to where it was given.
+const NEARER_GOAL: f64 = 0.08;
 /// The share of an update's time that expiry may take. The rest is for a plan that the robot needs.
 const EXPIRY_SHARE: f64 = 0.5;
 
@@ -280,14 +283,12 @@ impl Mission {
             Err(failure) => failure,
         };
         let is_transient = planner.has_obstacles() || !planner.map().layers().closures.is_empty();
-        let may_open =
-            matches!(failure.status(), Status::NoPath | Status::GoalOccupied | Status::StartOccupied);
         let (was_blocked, since) = match self.state {
             State::Blocked { since } => (true, since.min(now)),
             State::AwaitingPlan | State::Following => (false, now),
         };
         self.state = State::Blocked { since };
-        let is_hopeless = self.last.is_none() && !was_blocked && !(may_open && is_transient);
+        let is_hopeless = self.last.is_none() && !was_blocked && !(is_obstruction(&failure) && is_transient);
         if is_hopeless || now - since >= planner.config().replan.patience {
             Update::Failed(failure)
         } else if was_blocked {
@@ -315,7 +316,7 @@ impl Mission {
             }
             self.compared = None;
             Update::Unchanged
-        } else if fresh.goal_offset < plan.goal_offset - LOST_ROOM
+        } else if fresh.goal_offset < plan.goal_offset - NEARER_GOAL
             || (fresh.goal_offset == 0.0 && plan.goal_offset > 0.0)
         {
             // What had moved the goal is gone.
@@ -344,7 +345,7 @@ fn has_narrowed(planner: &Planner, plan: &Plan, progress: &Progress) -> bool {
     let narrow = config.required_clearance() + config.path.narrow_margin;
     plan.waypoints[progress.index()..].iter().any(|waypoint| {
         let pose = map.frame().to_grid_pose(waypoint.position, waypoint.yaw);
-        let room = map.metres(map.outline_clearance(pose, 0.0, map.cells(narrow)));
-        room < narrow.min(waypoint.clearance) - LOST_ROOM
+        let clearance = map.metres(map.outline_clearance(pose, 0.0, map.cells(narrow)));
+        clearance < narrow.min(waypoint.clearance) - LOST_CLEARANCE
     })
 }

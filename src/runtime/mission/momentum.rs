@@ -68,9 +68,9 @@ impl Momentum {
         };
         let running_out = |share| Request { run_out: share * to_stop, ..request.clone() };
         // It must not overshoot a via point, and then come back for it.
-        let room =
+        let to_via =
             request.via.first().map_or(f64::INFINITY, |via| via.position.distance(request.start.position));
-        let fits = |share: &f64| share * to_stop < room;
+        let fits = |share: &f64| share * to_stop < to_via;
         let lead_ins = LEAD_INS.into_iter().filter(fits).map(leading_in);
         for request in lead_ins.chain(RUN_OUTS.into_iter().filter(fits).map(running_out)) {
             if self.speed <= NEGLIGIBLE || excess(&plan) <= NEGLIGIBLE {
