@@ -48,9 +48,9 @@ def scene(context: LaunchContext) -> list[Action]:
     folder = tempfile.TemporaryDirectory(prefix="clearway-sim-")
     world, mesh = Path(folder.name, "world.sdf"), Path(folder.name, "walls.obj")
     command = [f"{get_package_prefix('clearway')}/lib/clearway/clearway", "world", map_file]
-    command += [f"--params={parameters}", f"--mesh={mesh}"] + [f"--start={given['start']}"] * bool(
-        given["start"]
-    )
+    command += [f"--params={parameters}", f"--mesh={mesh}"]
+    if given["start"]:
+        command.append(f"--start={given['start']}")
     world.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
     gazebo = Path(get_package_share_directory("ros_gz_sim"), "launch/gz_sim.launch.py")

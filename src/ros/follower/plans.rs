@@ -24,6 +24,6 @@ fn waypoint(at: &msg::Waypoint) -> Waypoint {
         free_left: at.free_left,
         free_right: at.free_right,
         turn_in_place: at.turn_in_place,
-        direction: if at.direction < 0 { Gear::Reverse } else { Gear::Forward },
+        direction: Gear::from(at.direction),
     }
 }

@@ -14,8 +14,7 @@ use r2r::{Publisher, QosProfile, ServiceRequest};
 use super::goal_table::{Action, Delivery, GoalTable};
 use crate::model::Cancel;
 use crate::ros::common::clock::NodeClock;
-use crate::ros::common::subscriptions::LATCHED;
-use crate::ros::common::subscriptions::{Subscriptions, respond};
+use crate::ros::common::subscriptions::{LATCHED, Subscriptions, respond};
 
 struct Server<A: Action> {
     goals: Mutex<GoalTable<A>>,

@@ -16,6 +16,7 @@ const BLOCKED: ColorRGBA = ColorRGBA { r: 0.88, g: 0.11, b: 0.28, a: 0.7 };
 const REACHABLE: ColorRGBA = ColorRGBA { r: 0.05, g: 0.58, b: 0.53, a: 1.0 };
 const LINE_WIDTH: f64 = 0.08;
 const DOT_SIZE: f64 = 0.16;
+const DISC_HEIGHT: f64 = 0.04;
 pub const TEXT_HEIGHT: f64 = 0.25;
 /// Metres between speed labels, unless that would make more than `MAX_SPEED_LABELS`.
 const SPEED_LABEL_SPACING: f64 = 2.0;
@@ -40,7 +41,7 @@ pub fn cause(frame: &str, answer: &Answer) -> MarkerArray {
     let drawn = found.into_iter().flat_map(|(by, at, width, reachable)| {
         let side = width.unwrap_or(0.0).max(3.0 * DOT_SIZE);
         let disc = Marker {
-            scale: Vector3 { x: side, y: side, z: 0.04 },
+            scale: Vector3 { x: side, y: side, z: DISC_HEIGHT },
             color: BLOCKED,
             ..blank("cause", Marker::CYLINDER as i32, at)
         };
@@ -62,7 +63,7 @@ pub fn cause(frame: &str, answer: &Answer) -> MarkerArray {
 pub fn tracks(frame: &str, tracks: &[Track]) -> MarkerArray {
     let draw = |&Track { position, velocity, radius, .. }: &Track| {
         let disc = Marker {
-            scale: Vector3 { x: 2.0 * radius, y: 2.0 * radius, z: 0.04 },
+            scale: Vector3 { x: 2.0 * radius, y: 2.0 * radius, z: DISC_HEIGHT },
             color: MOVING,
             ..blank("tracks", Marker::CYLINDER as i32, position)
         };

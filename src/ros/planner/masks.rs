@@ -10,8 +10,7 @@ use crate::io::NodeConfig;
 use crate::nav2::FilterInfo;
 use crate::ros::common::convert;
 use crate::ros::common::log::Health;
-use crate::ros::common::subscriptions::Events;
-use crate::ros::common::subscriptions::LATCHED;
+use crate::ros::common::subscriptions::{Events, LATCHED};
 use crate::runtime::{Mask, MaskKind};
 
 /// The masks that have an info topic, each with that topic.

@@ -17,6 +17,7 @@ use crate::certify::Plan;
 use crate::geometry::Point;
 use crate::io::NodeSettings;
 use crate::map::OccupancyGrid;
+use crate::nav2::error_codes::describe;
 use crate::perceive::Track;
 use crate::ros::common::clock::NodeClock;
 use crate::ros::common::convert;
@@ -158,7 +159,7 @@ impl Publishers {
                 Health::Ok(summary)
             }
             Err(error) => {
-                let summary = format!("{}: {error}", error.status());
+                let summary = describe(error);
                 self.log.warn(&summary);
                 Health::Warn(summary)
             }

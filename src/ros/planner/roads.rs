@@ -7,7 +7,7 @@ use r2r::std_msgs::msg::ColorRGBA;
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
 use super::markers::{TEXT_HEIGHT, blank, label, raised, replacing_all};
-use crate::geometry::Point;
+use crate::geometry::{Planar, Point, Vector};
 use crate::io::RoadFiles;
 use crate::planner::Planner;
 use crate::route::roads::{NodeKind, Places, Rejection, RoadNetwork};
@@ -18,11 +18,12 @@ const RED: ColorRGBA = ColorRGBA { r: 0.88, g: 0.11, b: 0.28, a: 1.0 };
 const LINE_WIDTH: f64 = 0.04;
 const DOT_SIZE: f64 = 0.2;
 const BARB_LENGTH: f64 = 0.25;
+const BARB_ANGLE: f64 = 0.5;
 
 /// What there is to show. The network is empty unless plans use it.
 #[derive(Clone, Default, PartialEq)]
 pub struct RoadView {
-    pub roadmap: RoadNetwork,
+    pub network: RoadNetwork,
     pub rejections: Vec<Rejection>,
     pub places: Places,
     /// What the log should say.
@@ -33,7 +34,7 @@ impl RoadView {
     pub fn new(planner: &mut Planner, files: &RoadFiles) -> Self {
         let is_used = planner.config().uses_roads();
         Self {
-            roadmap: if is_used { planner.prepare_roads().network().clone() } else { RoadNetwork::default() },
+            network: if is_used { planner.prepare_roads().network().clone() } else { RoadNetwork::default() },
             rejections: if is_used { planner.prepare_roads().rejections().to_vec() } else { Vec::new() },
             places: planner.places().clone(),
             notes: planner.notes_on(files),
@@ -41,12 +42,12 @@ impl RoadView {
     }
 
     pub fn message(&self, frame: &str) -> MarkerArray {
-        let Self { roadmap, rejections, places, .. } = self;
-        let ways: HashSet<_> = roadmap.edges.iter().map(|edge| (edge.from, edge.to)).collect();
+        let Self { network, rejections, places, .. } = self;
+        let ways: HashSet<_> = network.edges.iter().map(|edge| (edge.from, edge.to)).collect();
         let (both, one_way): (Vec<_>, Vec<_>) =
-            roadmap.lines().partition(|(edge, _)| ways.contains(&(edge.to, edge.from)));
+            network.lines().partition(|(edge, _)| ways.contains(&(edge.to, edge.from)));
         let left_out = rejections.iter().filter_map(Rejection::line);
-        let junctions: Vec<_> = roadmap.nodes.iter().filter(|node| node.kind == NodeKind::Junction).collect();
+        let junctions: Vec<_> = network.nodes.iter().filter(|node| node.kind == NodeKind::Junction).collect();
         let shapes = [
             lines("roads", ROAD, both.iter().filter(|(edge, _)| edge.from < edge.to).map(|line| line.1)),
             lines("one_way", ONE_WAY, one_way.iter().flat_map(|line| with_arrow(line.1))),
@@ -55,7 +56,7 @@ impl RoadView {
             dots("places", RED, places.list().iter().map(|place| place.pose.position)),
         ];
 
-        let road_names = roadmap.middles().into_iter().map(|(road, (edge, [from, to]))| {
+        let road_names = network.middles().into_iter().map(|(road, (edge, [from, to]))| {
             let name = edge.name.as_ref().map(|name| format!(":{name}")).unwrap_or_default();
             Marker { color: ROAD, ..label("road_names", from.lerp(to, 0.5), 0.0, format!("{road}{name}")) }
         });
@@ -89,8 +90,7 @@ fn dots(namespace: &str, color: ColorRGBA, points: impl Iterator<Item = Point>) 
 
 /// The line, and two barbs at its middle.
 fn with_arrow([from, to]: [Point; 2]) -> [[Point; 2]; 3] {
-    let (tip, back) = (from.lerp(to, 0.5), (from.y - to.y).atan2(from.x - to.x));
-    let barb =
-        |angle: f64| [tip, Point::new(tip.x + BARB_LENGTH * angle.cos(), tip.y + BARB_LENGTH * angle.sin())];
-    [[from, to], barb(back - 0.5), barb(back + 0.5)]
+    let (tip, back) = (from.lerp(to, 0.5), (from - to).heading());
+    let barb = |angle: f64| [tip, tip + Vector::from_heading(angle) * BARB_LENGTH];
+    [[from, to], barb(back - BARB_ANGLE), barb(back + BARB_ANGLE)]
 }
