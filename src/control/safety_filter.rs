@@ -119,16 +119,17 @@ impl SafetyFilter {
 
     /// Takes in a sweep in the base frame, and gives it back in the frame of odometry.
     pub(super) fn observe(&mut self, sweep: Sweep, config: &Config) -> Arc<Observation> {
-        self.note_sensor(&sweep);
         let sweep = sweep.about(&config.robot);
+        self.sensors.insert(sweep.sensor.clone(), Sensor { origin: sweep.origin, seen: sweep.end() });
         // Commands say nothing of a robot that is pushed or held, so only odometry's memory lasts.
         self.commanded.insert(sweep.clone(), 0.0, config);
         self.measured.insert(sweep, config.robot.outer_radius() + SWING_MARGIN, config)
     }
 
-    /// Takes note of where the sensor of `sweep` is, and of when it has looked.
-    pub(crate) fn note_sensor(&mut self, sweep: &Sweep) {
-        self.sensors.insert(sweep.sensor.clone(), Sensor { origin: sweep.origin, seen: sweep.end() });
+    /// Counts the sensor of `sweep` as stale until its next, even once the clock has caught up with its stamp.
+    pub(crate) fn note_stale(&mut self, sweep: Sweep, now: f64) {
+        let seen = now - (now - sweep.end()).abs();
+        self.sensors.insert(sweep.sensor, Sensor { origin: sweep.origin, seen });
     }
 
     /// Replaces the obstacles that a local map adds to the sensors' hits. They are in the base frame.

@@ -99,10 +99,11 @@ impl Supervisor {
     /// Takes in a sweep in the base frame. One whose stamp is stale only stops the robot: it cannot be
     /// placed, and would not age.
     pub fn on_sweep(&mut self, sweep: Sweep, config: &Config) {
-        if (sweep.end() - self.now.as_secs_f64()).abs() <= config.follow.input_timeout {
+        let now = self.now.as_secs_f64();
+        if (sweep.end() - now).abs() <= config.follow.input_timeout {
             self.follower.observe(&mut self.filter, sweep, config);
         } else {
-            self.filter.note_sensor(&sweep);
+            self.filter.note_stale(sweep, now);
         }
     }
 

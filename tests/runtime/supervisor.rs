@@ -24,7 +24,8 @@ enum Fault {
     NoPose,
     HeldWheels,
     BlindAhead,
-    ScanFromTheFuture,
+    /// By this many seconds.
+    ScanFromTheFuture(f64),
 }
 
 struct Robot {
@@ -116,7 +117,7 @@ impl Robot {
                 ranges,
                 ..Scan::default()
             };
-            let stamp = now.as_secs_f64() + if fault == Fault::ScanFromTheFuture { 1000.0 } else { 0.0 };
+            let stamp = now.as_secs_f64() + if let Fault::ScanFromTheFuture(by) = fault { by } else { 0.0 };
             supervisor.on_sweep(scan.sweep("lidar", stamp, &config.scan).unwrap(), config);
         }
         if fault != Fault::SilentPlanner {
@@ -196,10 +197,18 @@ fn floor_that_the_lidar_cannot_see_is_named_once() {
 #[test]
 fn a_scan_with_a_wrong_stamp_does_not_show_the_floor_free_later() {
     let mut robot = Robot::driving();
-    assert_one(&robot.run(0.05, Fault::ScanFromTheFuture).warnings, "off this node's clock");
+    assert_one(&robot.run(0.05, Fault::ScanFromTheFuture(1000.0)).warnings, "off this node's clock");
     let blind_at = robot.x;
     robot.run(4.0, Fault::BlindAhead);
     assert!(!robot.is_moving() && robot.x < blind_at + 0.3, "{}", robot.x - blind_at);
+}
+
+#[test]
+fn a_scan_that_was_left_out_does_not_become_fresh_with_time() {
+    let mut robot = Robot::driving();
+    robot.run(0.05, Fault::ScanFromTheFuture(0.55));
+    robot.run(0.3, Fault::NoScan);
+    assert!(!robot.is_moving());
 }
 
 #[test]
