@@ -7,6 +7,9 @@ use crate::geometry::{Planar, Point, Vector, wrapped};
 
 /// A gap between valid beams of up to this many radians is a few dropouts, and no blind sector.
 const BRIDGED: f64 = 0.09;
+/// Beams up to this many increments apart are neighbours, and up to this many have one dropout between them.
+const ADJACENT: f64 = 1.5;
+const ONE_MISSING: f64 = 2.5;
 /// A beam shows the floor within this many metres of it.
 const BEAM_REACH: f64 = 0.03;
 /// Two sweeps agree on a place to within this many metres, plus this share of its range.
@@ -84,14 +87,17 @@ impl Observation {
         };
         let gap = (left.bearing - right.bearing).rem_euclid(TAU);
         let is_near = |flank: Ray| wrapped(flank.bearing - ray.bearing).abs() * ray.range <= BEAM_REACH;
-        let reach =
-            match (self.rays.len() > 1 && gap <= 1.5 * self.sweep.increment, is_near(right), is_near(left)) {
-                (true, ..) | (_, true, true) => right.range.min(left.range),
-                (_, true, false) => right.range,
-                (_, false, true) => left.range,
-                _ if self.is_bridged(gap) => return Coverage::Bridged,
-                _ => return Coverage::Unseen,
-            };
+        let reach = match (
+            self.rays.len() > 1 && gap <= ADJACENT * self.sweep.increment,
+            is_near(right),
+            is_near(left),
+        ) {
+            (true, ..) | (_, true, true) => right.range.min(left.range),
+            (_, true, false) => right.range,
+            (_, false, true) => left.range,
+            _ if self.is_bridged(gap) => return Coverage::Bridged,
+            _ => return Coverage::Unseen,
+        };
         let is_hidden = |flank: Ray| flank.echo != Echo::Body && flank.range <= ray.range;
         match ray.range < reach {
             true => Coverage::Free,
@@ -102,14 +108,14 @@ impl Observation {
 
     /// Whether it would show again what `other` hit at `point`. One plane misses what lies above or below it, and
     /// the last beam of a sector misses what lies just beyond.
-    pub fn supersedes(&self, other: &Self, point: Point) -> bool {
+    pub fn supersedes(&self, other: &Sweep, point: Point) -> bool {
         let ray = Ray::between(self.sweep.origin, point);
         // A lidar that has reported an echo too close to measure would do so again.
         let was_too_close = self.sweep.is_planar
-            && other.sweep.sensor == self.sweep.sensor
-            && point.distance(other.sweep.origin) < other.sweep.least_range;
+            && other.sensor == self.sweep.sensor
+            && point.distance(other.origin) < other.least_range;
         (ray.range >= self.sweep.least_range || was_too_close)
-            && (other.sweep.is_planar || !self.sweep.is_planar)
+            && (other.is_planar || !self.sweep.is_planar)
             && self.flanks(ray).is_some_and(|flanks| self.spans(flanks))
     }
 
@@ -163,7 +169,7 @@ impl Observation {
     }
 
     fn is_bridged(&self, gap: f64) -> bool {
-        self.rays.len() > 1 && gap <= (BRIDGED + self.sweep.increment).max(2.5 * self.sweep.increment)
+        self.rays.len() > 1 && gap <= (BRIDGED + self.sweep.increment).max(ONE_MISSING * self.sweep.increment)
     }
 }
 
