@@ -14,5 +14,5 @@ pub use position::{Cells, GridPoint, Metres, Point, Position};
 pub(crate) use {
     aabb::Aabb, angle::chord_of_arc, angle::wrapped, polyline::Polyline, polyline::SAME_POINT,
     polyline::total_turning, polyline::turn, polyline::without_repeats, pose::GridPose, segment::Segment,
-    simplify::douglas_peucker,
+    simplify::douglas_peucker, simplify::simplified_indices,
 };

@@ -2,6 +2,16 @@
 
 use ordered_float::OrderedFloat;
 
+/// The indices from 0 to `last` that stay, both included, if a chord is split for as long as `must_split` says so.
+pub fn simplified_indices(
+    last: usize,
+    deviation: impl Fn([usize; 2], usize) -> f64,
+    must_split: impl Fn([usize; 2], usize) -> bool,
+) -> Vec<usize> {
+    let kept = douglas_peucker([0, last], deviation, |chord, index| must_split(chord, index).then_some(()));
+    [0].into_iter().chain(kept.into_iter().map(|(index, ())| index)).chain([last]).collect()
+}
+
 /// The indices strictly between `first` and `last` that must stay, in order, each with its reason.
 ///
 /// A chord is given by the indices of its ends. It is split at the point of greatest `deviation` for

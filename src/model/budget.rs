@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 
 use crate::model::{Cancel, Failure};
 
+/// A longer limit counts as this many seconds, so that its deadline can be represented.
+const MOST_SECONDS: f64 = 1e6;
+
 /// A time limit that runs from creation, and a flag that cancels. All the work of one request shares one.
 ///
 /// It counts its checks too. Unlike time, that count is the same in every run, so a replay can stop where the
@@ -35,7 +38,7 @@ impl Default for Work {
 impl Budget {
     /// `seconds` from now, unless it is cancelled first.
     pub fn new(seconds: f64, cancel: Cancel) -> Self {
-        let allowed = Duration::try_from_secs_f64(seconds.min(1e6)).unwrap_or_default();
+        let allowed = Duration::try_from_secs_f64(seconds.min(MOST_SECONDS)).unwrap_or_default();
         Self {
             deadline: Instant::now() + allowed,
             seconds,
@@ -45,13 +48,14 @@ impl Budget {
         }
     }
 
+    /// A budget with no time limit, which nobody can cancel.
+    pub fn unlimited() -> Self {
+        Self::new(f64::INFINITY, Cancel::default())
+    }
+
     /// A budget that stands for one of `seconds` which ran out after this many `checks`, if it did.
     pub fn replaying(seconds: f64, checks: Option<u64>) -> Self {
-        Self {
-            seconds,
-            most_checks: checks.unwrap_or(u64::MAX),
-            ..Self::new(f64::INFINITY, Cancel::default())
-        }
+        Self { seconds, most_checks: checks.unwrap_or(u64::MAX), ..Self::unlimited() }
     }
 
     /// A budget that ends when this `share` of what is left now has been spent.

@@ -64,7 +64,7 @@ impl Arrival {
         exact_length: f64,
     ) -> Option<Vec<GridPose>> {
         let (map, allowed, gap) = (model.map, &model.config.goal, start.point.distance(goal.point));
-        let is_loop = model.config.robot.min_turning_radius > 0.0 && exact_length > gap + model.radius;
+        let is_loop = !model.can_spin() && exact_length > gap + model.radius;
         if !is_loop || map.metres(gap) >= CLOSE_BY || self.tolerance == 0.0 {
             return None;
         }

@@ -60,9 +60,9 @@ fn is_trapped(model: &MotionModel, waypoints: &[Waypoint], budget: &Budget) -> R
 /// Whether a depth-first search from `start` finds room to turn round.
 fn gets_clear(model: &MotionModel, start: GridPose) -> bool {
     let step = STEP * model.manoeuvre_length();
-    let (hard, can_spin) = ((step / model.radius).min(1.0), model.config.robot.min_turning_radius == 0.0);
+    let hard = (step / model.radius).min(1.0);
     let circles = [TAU, -TAU].map(|turn| Primitive { length: TAU * model.radius, turn });
-    let turning_round = if can_spin { [PI, -PI].map(Primitive::spin) } else { circles };
+    let turning_round = if model.can_spin() { [PI, -PI].map(Primitive::spin) } else { circles };
     let (mut open, mut seen) = (vec![model.probe(start)], FxHashSet::default());
     while let Some(at) = open.pop().filter(|_| seen.len() < MOST_POSES) {
         if turning_round.iter().any(|&turn| model.roll_out(at, [turn]).is_some()) {

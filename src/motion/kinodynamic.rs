@@ -15,7 +15,7 @@ use crate::geometry::{GridPoint, GridPose, Polyline};
 use crate::map::{Cell, PoseProbe};
 use crate::model::{Budget, Failure};
 use crate::search::FreeSpace;
-use crate::search::sampling::{CHECK_EVERY, Sampler, Tree};
+use crate::search::sampling::{CHECK_EVERY, Sampler, Tree, side_to_grow};
 
 /// Branches have arcs of these many times the tightest.
 const RADII: [f64; 2] = [1.0, 4.0];
@@ -154,8 +154,7 @@ impl Search<'_> {
                     return self.graft(trees, if side == 0 { [node, met] } else { [met, node] });
                 }
             }
-            let smaller = usize::from(trees[1].nodes.len() < trees[0].nodes.len());
-            let side = if draw % 3 == 2 { 1 - smaller } else { smaller };
+            let side = side_to_grow(trees, draw);
             newest = self.extend(&models[side], &mut trees[side])?.map(|node| (side, node));
         }
         Err(Failure::NotFound { to: self.model.map.frame().to_world(trees[1].nodes[0].point) })

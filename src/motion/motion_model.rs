@@ -100,7 +100,7 @@ impl<'a> MotionModel<'a> {
         primitive.length * self.forwards < 0.0
     }
 
-    fn can_spin(&self) -> bool {
+    pub fn can_spin(&self) -> bool {
         self.config.robot.min_turning_radius == 0.0
     }
 

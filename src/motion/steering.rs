@@ -13,7 +13,7 @@ use super::primitive::Primitive;
 use super::refine::{along, sample};
 use super::via_headings;
 use crate::config::Config;
-use crate::geometry::{GridPoint, GridPose, Segment, douglas_peucker};
+use crate::geometry::{GridPoint, GridPose, Segment, simplified_indices};
 use crate::map::{Cell, LaneBounds, OVERSHOOT, PreparedMap};
 use crate::model::{Budget, End, Failure, Pose, Request, Status};
 use crate::search::endpoints::{Stop, attachments, targets};
@@ -97,8 +97,7 @@ impl<'a> Steering<'a> {
     ///
     /// Poses of that path can crowd out the one by which a car gets on, so before a refusal it searches without them.
     pub fn follow(&self, legs: &[&[Sample]]) -> Result<Steered, Failure> {
-        let may_search =
-            self.model.config.robot.min_turning_radius > 0.0 && self.model.rules.bounds.is_none();
+        let may_search = !self.model.can_spin() && self.model.rules.bounds.is_none();
         match self.steer(|leg, from, to| NominalLeg::new(&self.model, legs[leg], from, to)) {
             Err(refusal @ Failure::CannotManoeuvre { .. }) if may_search => {
                 self.search().map_err(|other| if other.status() == Status::NoPath { refusal } else { other })
@@ -181,12 +180,7 @@ impl<'a> Steering<'a> {
                 Segment::new(stops[from].point, stops[to].point).distance_squared(stops[index].point)
             }
         };
-        let kept = douglas_peucker([0, last], offset, |chord, farthest| {
-            (offset(chord, farthest) > noise * noise).then_some(())
-        });
-        let mut kept: Vec<_> = kept.into_iter().map(|(index, ())| index).chain([0, last]).collect();
-        kept.sort_unstable();
-        kept
+        simplified_indices(last, offset, |chord, farthest| offset(chord, farthest) > noise * noise)
     }
 
     /// Through the stops with the indices `kept`, in the poses `ends`. It must pass the others closely.

@@ -4,7 +4,7 @@ use super::Planner;
 use crate::certify::Plan;
 use crate::geometry::GridPose;
 use crate::map::{Area, Cell, Mask};
-use crate::model::{Blocker, Budget, Cancel, Detour, Failure};
+use crate::model::{Blocker, Budget, Detour, Failure};
 use crate::search::shortest_route;
 
 /// A detour adds at least this many metres, and this share to the shorter way.
@@ -19,7 +19,7 @@ impl Planner {
     /// `plan`, with its [`detour`](crate::Path::detour) if it takes one. For a long plan this costs about as
     /// much as planning did, so it is left to callers that show the notes.
     pub fn note_detour(&self, plan: Plan) -> Plan {
-        let budget = Budget::new(f64::INFINITY, Cancel::default()).at_most(MOST_WORK);
+        let budget = Budget::unlimited().at_most(MOST_WORK);
         let is_plain =
             plan.via_distances.is_empty() && plan.stops.is_empty() && self.map.layers().lanes.list.is_empty();
         let detour = is_plain.then(|| self.detour(&plan, &budget).ok()).flatten().flatten();

@@ -1,7 +1,5 @@
 //! Planning again without changing sides: the old route is kept unless another is clearly better.
 
-use ordered_float::OrderedFloat;
-
 use super::Planner;
 use crate::certify::Plan;
 use crate::config::KeepSide;
@@ -59,23 +57,18 @@ impl Planner {
     /// The same for what is left of `plan` from the waypoint at `index`.
     pub(crate) fn is_safe_from(&mut self, plan: &Plan, index: usize) -> bool {
         let way_out = (plan.escape_length - plan.waypoints[index].distance).max(0.0);
-        self.certify_from(plan, index).is_ok_and(|now| now.escape_length <= way_out + 1e-6)
+        self.at_start_of(plan, |planner| planner.certify(rest_of(plan, index)))
+            .is_ok_and(|now| now.escape_length <= way_out + 1e-6)
     }
 
     /// What has come too near that part of `plan`, if it is no longer safe.
     pub(crate) fn in_the_way_of(&mut self, plan: &Plan, index: usize) -> Option<Blockage> {
-        let at = match self.certify_from(plan, index) {
+        let rest = rest_of(plan, index);
+        let at = match self.at_start_of(plan, |planner| planner.certify(rest.clone())) {
             Err(Failure::Uncertified { at, .. }) => at,
-            _ => plan.waypoints[index].position,
+            _ => rest.waypoints[0].position,
         };
-        let gap = |waypoint: &&Waypoint| OrderedFloat(waypoint.position.distance(at));
-        let waypoint = plan.waypoints[index..].iter().min_by_key(gap)?;
-        self.nearest_blockage(Pose::from(at).facing(waypoint.yaw))
-    }
-
-    fn certify_from(&mut self, plan: &Plan, index: usize) -> Result<Plan, Failure> {
-        let rest = Path { waypoints: plan.waypoints[index..].to_vec(), ..Path::default() };
-        self.at_start_of(plan, |planner| planner.certify(rest))
+        self.nearest_blockage(Pose::from(at).facing(rest.waypoints[rest.nearest_waypoint(at)?].yaw))
     }
 
     /// Runs `look` on the map as `plan` sees it: with the unknown cells under its start free.
@@ -83,6 +76,11 @@ impl Planner {
         let Waypoint { position, yaw, .. } = plan.waypoints[0];
         self.standing_at(Pose { position, yaw: Some(yaw) }, |planner| look(planner))
     }
+}
+
+/// The waypoints of `path` from the one at `index`.
+fn rest_of(path: &Path, index: usize) -> Path {
+    Path { waypoints: path.waypoints[index..].to_vec(), ..Path::default() }
 }
 
 /// Whether `new` takes the route of `old`, once it has come from the start of `request`.

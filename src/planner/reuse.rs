@@ -61,9 +61,7 @@ impl Planner {
         let ends = [0, plan.waypoints.len() - 1].map(|end| map.frame().to_grid(plan.waypoints[end].position));
         let by_way_of = |area: &Area| {
             let bounds = Aabb::spanning(area.min.centre(), area.max.centre()).grown(sight + 1.0);
-            ends.iter()
-                .map(|&end| bounds.distance_squared_to_box(Aabb::spanning(end, end)).sqrt())
-                .sum::<f64>()
+            ends.iter().map(|&end| bounds.distance_squared(end).sqrt()).sum::<f64>()
         };
         changes
             .iter()

@@ -3,7 +3,7 @@
 use super::Planner;
 use crate::config::Config;
 use crate::map::{Inflation, MAX_REACH};
-use crate::model::{Budget, Cancel};
+use crate::model::Budget;
 use crate::route::roads::{Node, Place, Places, PreparedRoads, RoadNetwork};
 
 impl Planner {
@@ -13,7 +13,7 @@ impl Planner {
     pub fn prepare_roads(&mut self) -> PreparedRoads<'_> {
         self.map.set_inflation(Inflation { has_roads: true, reach: MAX_REACH, ..*self.map.inflation() });
         // Only a search past its limit of nodes can fail, and the next plan then says so.
-        drop(self.roads.catch_up(&self.map, &self.config, &Budget::new(f64::INFINITY, Cancel::default())));
+        drop(self.roads.catch_up(&self.map, &self.config, &Budget::unlimited()));
         PreparedRoads { map: &self.map, roads: &self.roads }
     }
 

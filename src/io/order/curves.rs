@@ -1,11 +1,9 @@
 //! Edges that carry their curve. What is checked is the curve that is exported, and not the plan's.
 
-use std::f64::consts::PI;
-
-use super::edges::{Edge, Edges, Orientation, deviation_for};
+use super::edges::{Edge, Edges, Orientation, deviation_for, tangential_angle};
 use super::spline::{Piece, is_straight};
 use crate::geometry::wrapped;
-use crate::model::{Gear, Waypoint};
+use crate::model::Waypoint;
 use crate::shape::passage_speed;
 
 /// A piece is checked in parts of this many metres, each of which is halved up to this many times.
@@ -91,7 +89,7 @@ impl Edges<'_> {
         let corridor = self
             .corridor(waypoints)
             .filter(|width| self.in_zones(&pieces, width + 2.0 * self.reach) >= max_speed);
-        let backwards = if first.from.direction == Gear::Reverse { PI } else { 0.0 };
+        let backwards = tangential_angle(first.from.direction);
         self.list.push(Edge {
             from: first.from,
             to: last.to,

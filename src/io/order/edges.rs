@@ -8,7 +8,7 @@ use std::f64::consts::{FRAC_PI_4, PI};
 use super::spline::Piece;
 use crate::certify::{Plan, WayOut};
 use crate::config::Config;
-use crate::geometry::wrapped;
+use crate::geometry::{Planar, wrapped};
 use crate::map::{FINEST_SWEEP, PreparedMap, SlowZones};
 use crate::model::{Gear, Waypoint};
 use crate::planner::Planner;
@@ -83,8 +83,8 @@ impl<'a> Edges<'a> {
         if !self.config.is_steered() {
             return self.add(from, to, None, self.spare(from, to, 0.0), 0.0);
         }
-        let backwards = if from.direction == Gear::Reverse { PI } else { 0.0 };
-        let along = (to.position.y - from.position.y).atan2(to.position.x - from.position.x) + backwards;
+        let backwards = tangential_angle(from.direction);
+        let along = (to.position - from.position).heading() + backwards;
         let slips = [from, to].map(|end| wrapped(along - end.yaw));
         let is_along = from.spin_rate(&to).is_none() && slips.iter().all(|slip| slip.abs() <= MOST_SLIP);
         // How far the edge's direction lies outside the turn from one end to the other.
@@ -190,6 +190,11 @@ impl<'a> Edges<'a> {
         };
         rule.check(keeps).is_some()
     }
+}
+
+/// The angle from an edge's direction to the body that drives along it in this `gear`.
+pub fn tangential_angle(gear: Gear) -> f64 {
+    if gear == Gear::Reverse { PI } else { 0.0 }
 }
 
 /// The metres by which deviation may move a body that has this many to `spare`.

@@ -11,7 +11,7 @@ use super::floor::regions;
 use crate::geometry::Planar;
 use crate::map::bits::ones;
 use crate::map::{Area, Cell, DOOR_SLACK, Gap, PreparedMap};
-use crate::model::{Blocker, Budget, Cancel};
+use crate::model::{Blocker, Budget};
 use crate::planner::Planner;
 use crate::search::shortest_route;
 
@@ -28,7 +28,7 @@ const MOST_CELLS: usize = 5000;
 const SPECK: usize = 6;
 
 pub fn find(planner: &Planner) -> Vec<Finding> {
-    let (map, budget) = (planner.map(), Budget::new(f64::INFINITY, Cancel::default()));
+    let (map, budget) = (planner.map(), Budget::unlimited());
     let wide = map.for_connectivity(map.inflation().radius + map.cells(SPARE / 2.0));
     let [regions, own] = [&wide, map].map(|map| regions(map, planner));
     let is_floor = |cell| {

@@ -10,7 +10,7 @@ pub(super) use floor::largest_floor;
 use rayon::prelude::*;
 
 use super::Planner;
-use crate::geometry::{Point, Segment, douglas_peucker};
+use crate::geometry::{Point, Segment, simplified_indices};
 use crate::model::{Failure, Path, Request};
 use crate::route::roads::Place;
 
@@ -77,11 +77,9 @@ impl Trip {
         let (last, at) = (path.waypoints.len() - 1, |index: usize| path.waypoints[index].position);
         let offset =
             |[from, to]: [usize; 2], index| Segment::new(at(from), at(to)).distance_squared(at(index));
-        let kept = douglas_peucker([0, last], offset, |chord, index| {
-            (offset(chord, index) > LINE_TOLERANCE.powi(2)).then_some(())
-        });
-        let line =
-            [0].into_iter().chain(kept.into_iter().map(|(index, ())| index)).chain([last]).map(at).collect();
+        let kept =
+            simplified_indices(last, offset, |chord, index| offset(chord, index) > LINE_TOLERANCE.powi(2));
+        let line = kept.into_iter().map(at).collect();
         Self { length: path.length, duration: path.duration, line }
     }
 }

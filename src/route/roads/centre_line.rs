@@ -1,6 +1,6 @@
 //! A road's chain of cells as a few straight, safe edges along its middle.
 
-use crate::geometry::{GridPoint, Planar, Segment, douglas_peucker};
+use crate::geometry::{GridPoint, Planar, Segment, simplified_indices};
 use crate::map::{Cell, PreparedMap};
 use crate::model::{Budget, Failure};
 use crate::search::Search;
@@ -61,11 +61,9 @@ fn simplified(map: &PreparedMap, line: &[GridPoint]) -> Vec<GridPoint> {
     let foot = |[from, to]: [usize; 2], index: usize| Segment::new(line[from], line[to]).nearest(line[index]);
     let excess =
         |chord, index: usize| foot(chord, index).distance_squared(line[index]) / tolerances[index].powi(2);
-    let objection = |chord @ [from, to]: [usize; 2], worst| {
+    let must_split = |chord @ [from, to]: [usize; 2], worst| {
         let fits = |index| excess(chord, index) <= 1.0 || is_harmless(index, foot(chord, index));
-        (!(fits(worst) && (from + 1..to).all(fits) && map.is_clear(line[from], line[to]))).then_some(())
+        !(fits(worst) && (from + 1..to).all(fits) && map.is_clear(line[from], line[to]))
     };
-    let last = line.len() - 1;
-    let corners = douglas_peucker([0, last], excess, objection).into_iter().map(|(index, ())| index);
-    [0].into_iter().chain(corners).chain([last]).map(|index| line[index]).collect()
+    simplified_indices(line.len() - 1, excess, must_split).into_iter().map(|index| line[index]).collect()
 }

@@ -13,7 +13,7 @@ use super::{centre_line, chains, check};
 use crate::config::Config;
 use crate::geometry::GridPoint;
 use crate::map::PreparedMap;
-use crate::model::{Budget, Cancel, Failure};
+use crate::model::{Budget, Failure};
 use crate::search::endpoints::{Stop, attachments};
 use crate::search::{Options, Search};
 use crate::shape::relax;
@@ -118,7 +118,7 @@ impl Roads {
         before: &RoadNetwork,
         config: &Config,
     ) -> Result<RoadNetwork, Failure> {
-        let budget = &Budget::new(f64::INFINITY, Cancel::default());
+        let budget = &Budget::unlimited();
         let (regions, mut roads) = rayon::join(|| check::regions(map), || chains::roads(map, &self.skeleton));
         roads.retain(|cells| {
             map.component(cells[0]).is_some_and(|component| regions.contains_key(&component))

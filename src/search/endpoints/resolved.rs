@@ -110,7 +110,7 @@ pub fn targets(map: &PreparedMap, request: &Request) -> Result<Vec<(End, Pose)>,
 
 fn on_map(map: &PreparedMap, end: End, pose: Pose) -> Result<(), Failure> {
     let at = pose.position;
-    if !(at.x.is_finite() && at.y.is_finite() && pose.yaw.is_none_or(f64::is_finite)) {
+    if !(at.is_finite() && pose.yaw.is_none_or(f64::is_finite)) {
         return Err(Failure::NotFinite { end });
     }
     let point = map.frame().to_grid(at);

@@ -10,7 +10,7 @@ pub use prm::ProbabilisticRoadmap;
 pub use rrt_connect::connect;
 pub use rrt_star::improve;
 pub use sampler::Sampler;
-pub use tree::Tree;
+pub use tree::{Tree, side_to_grow};
 
 /// The budget is checked once in this many draws.
 pub const CHECK_EVERY: usize = 32;

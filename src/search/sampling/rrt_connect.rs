@@ -2,7 +2,7 @@
 
 use super::CHECK_EVERY;
 use super::sampler::Sampler;
-use super::tree::Tree;
+use super::tree::{Tree, side_to_grow};
 use crate::geometry::GridPoint;
 use crate::model::{Budget, Failure};
 use crate::search::FreeSpace;
@@ -42,9 +42,7 @@ pub fn connect(
                 return Ok((trees, last));
             }
         }
-        // The smaller tree is the one that is shut in, and two draws in three go to it.
-        let smaller = usize::from(trees[1].nodes.len() < trees[0].nodes.len());
-        let side = if draw % 3 == 2 { 1 - smaller } else { smaller };
+        let side = side_to_grow(&trees, draw);
         let target = sampler.anywhere().map(|target| growth(side).extend(&mut trees[side], target));
         newest = target.transpose()?.flatten().map(|node| (side, node));
     }

@@ -94,3 +94,9 @@ impl<State> Tree<State> {
         self.nodes.iter().filter_map(|node| Some([self.nodes[node.parent?].point, node.point]))
     }
 }
+
+/// Which of two `trees` grows at this `draw`. The smaller is the one that is shut in, so it gets two draws in three.
+pub fn side_to_grow<State>(trees: &[Tree<State>; 2], draw: usize) -> usize {
+    let smaller = usize::from(trees[1].nodes.len() < trees[0].nodes.len());
+    if draw % 3 == 2 { 1 - smaller } else { smaller }
+}
