@@ -44,5 +44,5 @@ def clearway(*arguments: str | Path) -> str:
     """What the command line prints, even of a plan that failed."""
     done = subprocess.run(["clearway", *arguments], capture_output=True, text=True)
     if done.returncode not in (0, 1):
-        raise SimulationError(done.stderr.strip().removeprefix("clearway: "))
+        raise SimulationError(done.stderr.strip())
     return done.stdout

@@ -15,7 +15,7 @@ from .score import Sample, Trip
 from .stack import Stack
 
 # A mission is cut short after this many seconds, plus this many times its first plan's duration.
-TIME_LIMIT = (60.0, 3.0)
+TIME_LIMIT, TIME_LIMIT_FACTOR = 60.0, 3.0
 # The robot stands when it is slower than this, in m/s and rad/s.
 STANDING = 0.002
 # Localisation jumps to a new error after this many milliseconds, with this many radians to the metre.
@@ -84,7 +84,7 @@ class Mission:
     def is_over(self) -> bool:
         stands = max(map(abs, self.robot.reading.velocity)) < STANDING
         planned = self.first_duration or 0.0
-        return self.elapsed() >= TIME_LIMIT[0] + TIME_LIMIT[1] * planned or (stands and not self.is_open())
+        return self.elapsed() >= TIME_LIMIT + TIME_LIMIT_FACTOR * planned or (stands and not self.is_open())
 
     def elapsed(self) -> float:
         return self.trip.samples[-1].time - self.trip.samples[0].time

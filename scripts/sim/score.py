@@ -13,7 +13,7 @@ from .geometry import Body, Pose
 from .obstacles import Obstacle, Walls
 
 # Between two ticks the robot is looked for this many metres back and ahead on its plan.
-WINDOW = (0.1, 0.5)
+BEHIND, AHEAD = 0.1, 0.5
 # At a cusp the plan runs over itself, so a step in the other gear counts as this many metres farther off.
 OTHER_GEAR = 0.02
 # So it does after a half turn on the spot. A step against the way of travel counts as this many.
@@ -94,7 +94,7 @@ def limits_along(plan: WaypointPath, track: list[np.ndarray], backing: list[bool
         gaps = np.linalg.norm(starts + shares[:, None] * steps - point, axis=1)
         gaps[is_reverse != is_backing] += OTHER_GEAR
         gaps[steps @ (point - before) < 0] += OTHER_WAY
-        gaps[(distances + lengths < along - WINDOW[0]) | (distances > along + WINDOW[1])] = math.inf
+        gaps[(distances + lengths < along - BEHIND) | (distances > along + AHEAD)] = math.inf
         nearest = gaps.argmin()
         along = distances[nearest] + shares[nearest] * lengths[nearest]
         yield float(np.interp(along, distances, limits))

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::console::progress_bar;
+use super::output::SummaryFormat;
 use super::settings::Settings;
 use crate::io::Scenario;
 use crate::map::{Mask, OccupancyGrid};
@@ -27,15 +28,9 @@ pub struct Args {
     scenarios: PathBuf,
     /// How to print the result
     #[arg(long, default_value = "text", ignore_case = true)]
-    format: Format,
+    format: SummaryFormat,
     #[command(flatten)]
     settings: Settings,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
 }
 
 /// Returns whether every scenario gave a route.
@@ -66,7 +61,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let queries = scenarios.len();
     let mean_time = searching.as_secs_f64() / queries as f64;
     match args.format {
-        Format::Json => {
+        SummaryFormat::Json => {
             let report = json!({
                 "queries": queries,
                 "found": found,
@@ -76,7 +71,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
             });
             writeln!(out, "{report}")?;
         }
-        Format::Text => {
+        SummaryFormat::Text => {
             writeln!(out, "{queries} queries, {found} found, {optimal} optimal")?;
             let (each, once) = (mean_time * 1e6, preparation_time * 1e3);
             writeln!(out, "{each:.1} µs a query, after {once:.2} ms to prepare the map")?;

@@ -1,4 +1,4 @@
-//! The map and the files that go with it, which `plan`, `check` and `roadmap` take.
+//! The map and the files that go with it, which `plan`, `check`, `compare` and `roadmap` take.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -392,9 +392,11 @@ impl Config {
         self.search.algorithm.preparation() == Preparation::RoadNetwork
     }
 
-    /// The most metres between waypoints. Headings change evenly between them, so a steered robot needs them close.
+    /// The most metres between waypoints.
     pub(crate) fn spacing(&self) -> f64 {
-        if self.is_steered() { self.path.spacing.min(0.1) } else { self.path.spacing }
+        /// Headings change evenly between waypoints, so a steered robot needs them this close.
+        const STEERED: f64 = 0.1;
+        if self.is_steered() { self.path.spacing.min(STEERED) } else { self.path.spacing }
     }
 
     /// Sets one parameter, or changes nothing. Text such as `"0.3"` is read as the parameter's type.

@@ -7,6 +7,9 @@ use crate::model::Path;
 const WINDOW: f64 = 0.5;
 /// Farther than this many metres from that stretch, it may have jumped, and the whole path is searched.
 const LOST: f64 = 0.3;
+/// A place counts as this many metres farther off for each metre that it lies behind the last, or ahead of it.
+const BEHIND_PENALTY: f64 = 0.1;
+const AHEAD_PENALTY: f64 = 0.02;
 
 /// A robot's place on one path. Pass the same path to every call.
 ///
@@ -51,7 +54,8 @@ impl Progress {
         // Where the path runs over itself, the place just ahead is the likelier.
         let doubt = |place: &Self| {
             let ahead = place.distance - self.distance;
-            place.off_path + if ahead < 0.0 { -0.1 * ahead } else { 0.02 * ahead }.min(LOST / 3.0)
+            place.off_path
+                + if ahead < 0.0 { -BEHIND_PENALTY * ahead } else { AHEAD_PENALTY * ahead }.min(LOST / 3.0)
         };
         places.min_by(|a, b| doubt(a).total_cmp(&doubt(b))).unwrap_or(*self)
     }

@@ -5,6 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::geometry::Point;
 
+/// In metres, as for `goal.tolerance`.
+const MOST_TOLERANCE: f64 = 10.0;
+
 /// A position and, where it matters, a heading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Pose {
@@ -67,7 +70,7 @@ impl Request {
         if self.exact.contains(&at) {
             0.0
         } else {
-            self.tolerance.map_or(usual, |own| if own > 0.0 { own.min(10.0) } else { 0.0 })
+            self.tolerance.map_or(usual, |own| if own > 0.0 { own.min(MOST_TOLERANCE) } else { 0.0 })
         }
     }
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::departure::departures;
 use super::end_pose::EndPose;
+use super::lattice::COARSEST;
 use super::local_repair::{Trapped, repair};
 use super::motion_model::MotionModel;
 use super::primitive::Primitive;
@@ -53,7 +54,8 @@ fn is_trapped(model: &MotionModel, waypoints: &[Waypoint], budget: &Budget) -> R
     let Some(open) = back.find(|&pose| model.fits(pose) && start.position != goal.position) else {
         return Ok(true);
     };
-    let outcome = repair(model, &[from], &[EndPose::standing(model, open, false)], from.point, 2, budget)?;
+    let outcome =
+        repair(model, &[from], &[EndPose::standing(model, open, false)], from.point, COARSEST, budget)?;
     Ok(matches!(outcome, Err(Trapped::Sources)))
 }
 

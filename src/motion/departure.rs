@@ -14,6 +14,9 @@ use crate::geometry::GridPose;
 use crate::model::{Budget, Failure, Request};
 use crate::search::endpoints::stuck;
 
+/// Setting off without the run-out that was asked for costs this many times its length.
+const STANDING_START_COST: f64 = 10.0;
+
 /// At least one departure, the cheapest first.
 pub fn departures(
     model: &MotionModel,
@@ -26,7 +29,7 @@ pub fn departures(
     if let Some(pose) = poses().find(|&pose| model.fits(pose)) {
         let rolling = heading.and_then(|_| run_out(model, pose, map.cells(request.run_out)));
         // A run-out may lead into a trap, so setting off from here stays as a costly last resort.
-        let cost = rolling.as_ref().map_or(0.0, |_| 10.0 * map.cells(request.run_out));
+        let cost = rolling.as_ref().map_or(0.0, |_| STANDING_START_COST * map.cells(request.run_out));
         let pose = EndPose { cost, ..EndPose::standing(model, pose, heading.is_some()) };
         return Ok(rolling.into_iter().chain([Departure { pose, way_out: Vec::new() }]).collect());
     }

@@ -169,15 +169,17 @@ impl<'a> HybridAStar<'a> {
         }
         self.expand_analytically(node, opposite, bound);
 
-        let room = self.lattice.level_for(at.clearance - self.model.needed);
+        let clearance_level = self.lattice.level_for(at.clearance - self.model.needed);
         let level = (level + REGROWTH).min(self.coarsest);
         let spins_back = |next: &Primitive| last.is_spin() && next.is_spin() && next.turn * last.turn < 0.0;
-        for next in
-            self.lattice.primitives(&self.model, level, room.min(level)).filter(|next| !spins_back(next))
+        for next in self
+            .lattice
+            .primitives(&self.model, level, clearance_level.min(level))
+            .filter(|next| !spins_back(next))
         {
             self.offer(node, next, level);
         }
-        if room < COARSEST {
+        if clearance_level < COARSEST {
             self.thread(node);
         }
         Some(())
@@ -237,10 +239,12 @@ impl<'a> HybridAStar<'a> {
     /// Puts the primitive `last`, of `level`, from the node `parent` on the open list.
     fn offer(&mut self, parent: u32, last: Primitive, level: i8) {
         let from = self.nodes[parent as usize];
-        let (pose, room) =
+        let (pose, clearance_level) =
             (last.after(from.at.pose), self.lattice.level_for(from.at.clearance - self.model.needed));
-        let (at, bin) =
-            (PoseProbe { pose, clearance: from.at.clearance }, self.lattice.bin(pose, level.min(room)));
+        let (at, bin) = (
+            PoseProbe { pose, clearance: from.at.clearance },
+            self.lattice.bin(pose, level.min(clearance_level)),
+        );
         let cost = from.cost + self.model.cost(from.last, last);
         let node = Node { at, cost, last, parent: Some(parent), level, bin, ..from };
         if !self.closed.contains(&node.key()) {
@@ -297,8 +301,8 @@ impl<'a> HybridAStar<'a> {
     fn node_near(&self, pose: GridPose) -> Option<&Node> {
         let expanded = self.open.expanded_in(&self.lattice.bin(pose, COARSEST));
         let off_line = |node: &Node| {
-            let aside = pose.facing().perp(&(node.at.pose.point - pose.point));
-            aside.abs() + self.model.radius * pose.turn_to(node.at.pose).abs()
+            let cross_track = pose.facing().perp(&(node.at.pose.point - pose.point));
+            cross_track.abs() + self.model.radius * pose.turn_to(node.at.pose).abs()
         };
         let newest = expanded.iter().rev().take(MEETING_CHOICES).map(|&index| &self.nodes[index as usize]);
         newest.min_by_key(|node| OrderedFloat(off_line(node)))

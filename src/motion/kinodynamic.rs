@@ -20,7 +20,10 @@ use crate::search::sampling::{CHECK_EVERY, Sampler, Tree, side_to_grow};
 /// Branches have arcs of these many times the tightest.
 const RADII: [f64; 2] = [1.0, 4.0];
 /// This many neighbours are tried while the trees look for each other, and this many afterwards.
-const NEIGHBOURS: [usize; 2] = [4, 10];
+const FIRST_NEIGHBOURS: usize = 4;
+const NEIGHBOURS: usize = 10;
+/// A new state is also offered to this many of the next nodes of the best path.
+const AHEAD: usize = 4;
 /// Of the paths between two states, this many of the quickest are checked against the map.
 const CHECKED: usize = 3;
 /// The share of draws that look for a manoeuvre about a node, and the share of states that are at rest.
@@ -218,7 +221,7 @@ impl Search<'_> {
             let rng = &mut self.sampler.rng;
             let speed = if rng.f64() < AT_REST { 0.0 } else { robot.max_speed * (0.2 + rng.f64()).min(1.0) };
             let speed = if robot.allow_reverse && rng.f64() < AT_REST { -speed } else { speed };
-            let near: Vec<_> = tree.near(point).take(NEIGHBOURS[1]).collect();
+            let near: Vec<_> = tree.near(point).take(NEIGHBOURS).collect();
             let most = best - seconds(model, point.distance(goal.point));
             let Some(new) =
                 attach(model, tree, &near, Target { point, heading: None, speed, is_exact: false }, most)?
@@ -228,7 +231,7 @@ impl Search<'_> {
             // The next nodes of the best path may lie far off, where it is straight.
             let ahead =
                 tree.ancestry(arrived).take_while(|&node| tree.nodes[node].cost > tree.nodes[new].cost);
-            let ahead = Vec::from_iter(ahead).into_iter().rev().take(NEIGHBOURS[0]);
+            let ahead = Vec::from_iter(ahead).into_iter().rev().take(AHEAD);
             for node in near.into_iter().chain(ahead) {
                 let target = if node == arrived { goal } else { Target::of(&tree.nodes[node].state) };
                 let bound = tree.nodes[node].cost - tree.nodes[new].cost - LEAST_SAVING;
@@ -244,7 +247,7 @@ impl Search<'_> {
 
 /// Adds a state at `target`, from the first of the nearest nodes that has a branch there.
 fn reach(model: &MotionModel, tree: &mut Tree<State>, target: Target) -> Result<Option<usize>, Failure> {
-    let mut near = tree.near(target.point).take(NEIGHBOURS[0]);
+    let mut near = tree.near(target.point).take(FIRST_NEIGHBOURS);
     let found =
         near.find_map(|node| Some((node, steer(model, &tree.nodes[node].state, target, f64::INFINITY)?)));
     drop(near);

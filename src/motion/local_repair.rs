@@ -21,6 +21,8 @@ const EXTRA_EXPANSIONS: f64 = 40.0;
 const MOST_EXTRA_EXPANSIONS: usize = 600;
 /// A pair's turn lasts this many expansions.
 const TURN: usize = 2000;
+/// The budget is checked once in this many expansions.
+const CHECK_EVERY: usize = 64;
 /// At most this many passages are taken to be shut.
 const MOST_SHUT: usize = 8;
 
@@ -120,7 +122,7 @@ impl Pair<'_> {
         if self.forward.size() + self.backward.size() > MAX_NODES {
             return Err(Failure::SearchTooLarge { limit: MAX_NODES });
         }
-        if round.is_multiple_of(64) { budget.check() } else { Ok(()) }
+        if round.is_multiple_of(CHECK_EVERY) { budget.check() } else { Ok(()) }
     }
 
     fn expand_next(&mut self, round: usize) -> Result<(), Trapped> {

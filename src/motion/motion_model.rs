@@ -272,8 +272,12 @@ impl<'a> MotionModel<'a> {
         probes.scan(first, move |last, to| {
             let from = last.replace(to)?;
             let is_steerable = keeps_turning_radius(from.pose, to.pose, least_radius);
-            let is_lawful = self.rules.allows(from.pose.point, to.pose.point);
-            Some(is_steerable && is_lawful && map.body().sweep_between(from, to, needed, clearance) >= needed)
+            let respects_rules = self.rules.allows(from.pose.point, to.pose.point);
+            Some(
+                is_steerable
+                    && respects_rules
+                    && map.body().sweep_between(from, to, needed, clearance) >= needed,
+            )
         })
     }
 }

@@ -2,6 +2,7 @@
 //! steps the body can take.
 
 use super::end_pose::EndPose;
+use super::lattice::COARSEST;
 use super::motion_model::MotionModel;
 use super::refine::spin;
 use crate::geometry::{GridPose, Planar, SAME_POINT, without_repeats, wrapped};
@@ -44,14 +45,14 @@ pub struct NominalLeg {
 impl NominalLeg {
     pub fn new(model: &MotionModel, samples: &[Sample], from: &EndPose, to: &EndPose) -> Self {
         let poses = Self::poses(samples, from, to);
-        Self { is_feasible: model.feasibility(&poses).collect(), poses, coarsest: 2 }
+        Self { is_feasible: model.feasibility(&poses).collect(), poses, coarsest: COARSEST }
     }
 
     /// Only the ends of a leg, so that all of it is searched, and in fine steps.
     pub fn between(from: &EndPose, to: &EndPose) -> Self {
         let ends = without_repeats(vec![from.point, to.point]).into_iter();
         let poses = Self::poses(&ends.map(|end| Sample::corner(end, 0.0)).collect::<Vec<_>>(), from, to);
-        Self { is_feasible: vec![false; poses.len() - 1], poses, coarsest: 1 }
+        Self { is_feasible: vec![false; poses.len() - 1], poses, coarsest: COARSEST - 1 }
     }
 
     /// The same, with the turns on the spot that a driver would do without left to the search; `None` if it

@@ -10,6 +10,8 @@ use crate::map::PoseProbe;
 const RADII: [f64; 3] = [4.0, 2.0, 1.0];
 /// In place of a turn on the spot this tighter arc is tried too, which spares the stop.
 const TIGHT_RADIUS: f64 = 0.4;
+/// A shortcut replaces at most this many primitives.
+const LONGEST_SHORTCUT: usize = 64;
 /// A step's chord strays at most this many metres from its arc.
 const CHORD_ERROR: f64 = 6e-4;
 /// A step turns at most this many radians.
@@ -60,7 +62,7 @@ fn shorten_onwards(
     let (mut shortened, mut first) = (Vec::new(), 0);
     while first < primitives.len() {
         let (last, longest) =
-            (shortened.last().copied().unwrap_or(before), (primitives.len() - first).min(64));
+            (shortened.last().copied().unwrap_or(before), (primitives.len() - first).min(LONGEST_SHORTCUT));
         let spans = std::iter::successors(Some(longest), |span| Some(span * 2 / 3));
         let shortcut = spans.take_while(|&span| span > 1).find_map(|span| {
             let (end, next) = (first + span, primitives.get(first + span).copied().unwrap_or(after));

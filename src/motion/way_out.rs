@@ -43,8 +43,9 @@ const MOST_SHUNTING: usize = 4000;
 const ENOUGH_WAYS: usize = 6;
 /// It also ends at ways that cost this many metres more than the first.
 const MOST_EXTRA_COST: f64 = 1.0;
-/// A primitive that ends this many metres off the robot's trail costs four times as much.
+/// A primitive that ends this many metres off the robot's trail costs this many times as much.
 const OFF_TRAIL: f64 = 0.3;
+const OFF_TRAIL_FACTOR: f64 = 4.0;
 
 /// The ways out from `start`, which keep to the robot's `trail` where they can.
 pub fn ways_out(
@@ -194,7 +195,7 @@ impl<'a> Search<'a> {
 
     fn trail_factor(&self, point: GridPoint) -> f64 {
         let is_far = |passed: &GridPoint| passed.distance(point) > self.model.map.cells(OFF_TRAIL);
-        if !self.trail.is_empty() && self.trail.iter().all(is_far) { 4.0 } else { 1.0 }
+        if !self.trail.is_empty() && self.trail.iter().all(is_far) { OFF_TRAIL_FACTOR } else { 1.0 }
     }
 
     /// The clearance at `pose`, up to what is needed, unless it is closer than the start.
@@ -218,15 +219,15 @@ impl<'a> Search<'a> {
     fn bin(&self, node: &Node) -> [i32; 4] {
         let (map, start) = (self.model.map, self.nodes[0].pose);
         let (offset, turn) = (node.pose.point - start.point, start.turn_to(node.pose));
-        let [ahead, aside] =
+        let [ahead, lateral] =
             [start.facing().dot(&offset), start.facing().perp(&offset)].map(|cells| map.metres(cells));
-        let linear = [ahead / STEP * 1.5, aside / STEP * 1.5, turn / SPIN];
+        let linear = [ahead / STEP * 1.5, lateral / STEP * 1.5, turn / SPIN];
         let [x, y, heading] = match self.style {
             Style::Plain => linear,
             Style::Edging | Style::Shunting => {
                 let logarithmic = |value: f64| 2.0 * (value / FINEST_OFFSET).asinh();
                 let scale = f64::from(1 << node.halvings);
-                [linear[0], linear[1] + logarithmic(aside), linear[2] + logarithmic(turn)]
+                [linear[0], linear[1] + logarithmic(lateral), linear[2] + logarithmic(turn)]
                     .map(|at| at * scale)
             }
         }

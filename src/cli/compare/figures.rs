@@ -15,13 +15,26 @@ const MOST_SHOWN: usize = 3;
 
 pub struct Trip {
     planning_time: f64,
-    /// Length, least clearance, turning and duration, if there was a plan.
-    shape: Option<[f64; 4]>,
+    /// There if there was a plan.
+    shape: Option<Shape>,
     failure: Option<Failed>,
 }
 
-/// A route finder, the seconds to prepare it, and its trips.
-pub type Run = (Algorithm, f64, Vec<Trip>);
+#[derive(Clone, Copy)]
+struct Shape {
+    length: f64,
+    min_clearance: f64,
+    turning: f64,
+    duration: f64,
+}
+
+/// One route finder's trips.
+pub struct Run {
+    pub algorithm: Algorithm,
+    /// In seconds.
+    pub preparation_time: f64,
+    pub trips: Vec<Trip>,
+}
 
 /// In SI units. Length, clearance, turning and duration are means.
 #[derive(Default, Serialize)]
@@ -64,7 +77,7 @@ impl Trip {
                 .windows(2)
                 .map(|step| wrapped(step[1].yaw - step[0].yaw).abs())
                 .fold(0.0, |sum, turn| sum + turn);
-            [plan.length, plan.min_clearance, turning, plan.duration]
+            Shape { length: plan.length, min_clearance: plan.min_clearance, turning, duration: plan.duration }
         });
         Self { planning_time, shape, failure }
     }
@@ -73,17 +86,17 @@ impl Trip {
 impl Figures {
     /// Shapes are compared on the trips that all have solved, apart from those that solved under half as many as the best.
     pub fn of(runs: &[Run]) -> Vec<Self> {
-        let solved = |(.., trips): &Run| trips.iter().filter(|trip| trip.shape.is_some()).count();
+        let solved = |run: &Run| run.trips.iter().filter(|trip| trip.shape.is_some()).count();
         let most = runs.iter().map(solved).max().unwrap_or(0);
         let is_common = |index: usize| {
-            runs.iter().filter(|run| 2 * solved(run) >= most).all(|run| run.2[index].shape.is_some())
+            runs.iter().filter(|run| 2 * solved(run) >= most).all(|run| run.trips[index].shape.is_some())
         };
-        let figures = |run @ (algorithm, preparation_time, trips): &Run| {
+        let figures = |run @ Run { algorithm, preparation_time, trips }: &Run| {
             let shapes = Vec::from_iter(
                 (0..trips.len()).filter(|&index| is_common(index)).filter_map(|index| trips[index].shape),
             );
             let mean =
-                |figure: usize| shapes.iter().map(|shape| shape[figure]).sum::<f64>() / shapes.len() as f64;
+                |figure: fn(&Shape) -> f64| shapes.iter().map(figure).sum::<f64>() / shapes.len() as f64;
             let times = || trips.iter().map(|trip| trip.planning_time);
             Self {
                 algorithm: algorithm.to_string(),
@@ -91,10 +104,10 @@ impl Figures {
                 preparation_time: *preparation_time,
                 mean_planning_time: times().sum::<f64>() / trips.len() as f64,
                 worst_planning_time: times().fold(0.0, f64::max),
-                length: mean(0),
-                min_clearance: mean(1),
-                turning: mean(2),
-                duration: mean(3),
+                length: mean(|it| it.length),
+                min_clearance: mean(|it| it.min_clearance),
+                turning: mean(|it| it.turning),
+                duration: mean(|it| it.duration),
                 failures: trips.iter().filter_map(|trip| trip.failure.clone()).collect(),
             }
         };
@@ -105,9 +118,9 @@ impl Figures {
 /// The index of the trip whose shortest plan is longest.
 pub fn longest_trip(runs: &[Run]) -> usize {
     let length = |index: usize| {
-        runs.iter().filter_map(|run| Some(run.2[index].shape?[0])).reduce(f64::min).unwrap_or(0.0)
+        runs.iter().filter_map(|run| Some(run.trips[index].shape?.length)).reduce(f64::min).unwrap_or(0.0)
     };
-    (0..runs[0].2.len()).max_by(|&a, &b| length(a).total_cmp(&length(b))).unwrap_or(0)
+    (0..runs[0].trips.len()).max_by(|&a, &b| length(a).total_cmp(&length(b))).unwrap_or(0)
 }
 
 pub fn write_table(out: &mut impl Write, figures: &[Figures], trips: usize) -> io::Result<()> {

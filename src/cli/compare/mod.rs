@@ -8,10 +8,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use figures::Figures;
+use figures::{Figures, Run};
 use serde_json::json;
 
 use super::console::progress_bar;
+use super::output::SummaryFormat;
 use super::picture::{self, ImageFile};
 use super::queries;
 use super::settings::Settings;
@@ -22,6 +23,9 @@ use crate::io::RoadFiles;
 use crate::model::Request;
 use crate::planner::Planner;
 use crate::route::roads::{Place, Places};
+
+/// Raised when a field changes its meaning or goes.
+const FORMAT_VERSION: u32 = 1;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,7 +49,7 @@ pub struct Args {
     algorithms: Vec<Algorithm>,
     /// How to print the figures
     #[arg(long, ignore_case = true, default_value = "text", help_heading = "Output")]
-    format: super::bench::Format,
+    format: SummaryFormat,
     /// Draw the longest trip by each, with its tree or graph, in a .png or .svg file
     #[arg(long, value_name = "FILE", value_parser = ImageFile::named, help_heading = "Output")]
     image: Option<ImageFile>,
@@ -79,21 +83,21 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let bar = progress_bar(algorithms.len() * requests.len());
     let mut runs = Vec::new();
     for &algorithm in &algorithms {
-        let (mut planner, preparation) = prepared(&site, algorithm)?;
+        let (mut planner, preparation_time) = prepared(&site, algorithm)?;
         let trips = bar.wrap_iter(requests.iter()).map(|request| figures::Trip::run(&mut planner, request));
-        runs.push((algorithm, preparation, trips.collect()));
+        runs.push(Run { algorithm, preparation_time, trips: trips.collect() });
     }
     drop(bar);
     let figures = Figures::of(&runs);
     let (best, why) = advice::recommend(&figures, requests.len(), &config);
     match args.format {
-        super::bench::Format::Text => {
+        SummaryFormat::Text => {
             figures::write_table(out, &figures, requests.len())?;
             writeln!(out, "\n{why}")?;
         }
-        super::bench::Format::Json => {
+        SummaryFormat::Json => {
             let recommended = best.map(|it| &it.algorithm);
-            let report = json!({ "format_version": 1, "trips": requests.len(), "algorithms": figures, "recommended": recommended, "reason": why });
+            let report = json!({ "format_version": FORMAT_VERSION, "trips": requests.len(), "algorithms": figures, "recommended": recommended, "reason": why });
             writeln!(out, "{report}")?;
         }
     }

@@ -31,6 +31,13 @@ pub enum Format {
     Vda5050,
 }
 
+/// How `bench` and `compare` print their figures.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum SummaryFormat {
+    Text,
+    Json,
+}
+
 /// The options that choose what is printed.
 #[derive(clap::Args)]
 pub struct Printing {

@@ -1,9 +1,10 @@
 //! The key under the map: the speed scale, the scale bar and what each colour means.
 
+use kurbo::{Line, Point, Rect};
+
 use super::scene::{Anchor, Colour, Pen, Scene, polyline};
 use super::style::{self, BORDER, LABEL, OUTLINE, SPEED_STEPS, TICK};
 use super::view::View;
-use kurbo::{Line, Point, Rect};
 
 const ROW_HEIGHT: f64 = 28.0;
 const SYMBOL_WIDTH: f64 = 20.0;

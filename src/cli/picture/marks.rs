@@ -1,5 +1,7 @@
 //! What is drawn over the map: the path, its stages, and the points that were asked for.
 
+use kurbo::{Affine, BezPath, Circle, Point, Rect, Vec2};
+
 use super::scene::{Anchor, Pen, Scene, polyline};
 use super::style::{self, GOAL, INK, LABEL, OUTLINE, WHITE};
 use super::view::View;
@@ -7,7 +9,6 @@ use crate::certify::Plan;
 use crate::cli::output::Outcome;
 use crate::geometry::{self, wrapped};
 use crate::model::{Blocker, Footprint, Waypoint};
-use kurbo::{Affine, BezPath, Circle, Point, Rect, Vec2};
 
 const PATH_WIDTH: f64 = 4.0;
 

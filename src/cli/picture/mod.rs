@@ -107,7 +107,7 @@ fn draw(planner: &mut Planner, outcome: &Outcome, layers: &[Layer], window: Opti
     }
     scene.items.append(&mut heading.items);
 
-    let mut bottom = legend::draw(&mut scene, &view, view.panel.y1 + 26.0, &key);
+    let mut bottom = legend::draw(&mut scene, &view, view.panel.y1 + page::X_AXIS, &key);
     if let Some(plan) = plan.filter(|_| shows(Layer::Profile)) {
         bottom = profile::draw(&mut scene, (LEFT, RIGHT), bottom + 12.0, plan, config);
     }

@@ -15,6 +15,9 @@ pub const RIGHT: f64 = WIDTH - MARGIN;
 pub const TITLE: f64 = MARGIN + 4.0;
 pub const TOP: f64 = TITLE + 20.0;
 
+/// The numbers of the x axis take this much below the map.
+pub const X_AXIS: f64 = 26.0;
+
 pub fn titled(title: impl Into<String>) -> Scene {
     let mut scene = Scene::default();
     scene.layer("heading");

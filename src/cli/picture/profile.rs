@@ -1,11 +1,12 @@
 //! Speed limit and clearance, plotted against distance.
 
+use kurbo::{Line, Point, Rect};
+
 use super::scene::{Anchor, Pen, Scene, polyline};
 use super::style::{self, BORDER, LABEL, OBSTACLE, OFF_MAP, TICK};
 use crate::certify::Plan;
 use crate::config::Config;
 use crate::model::Waypoint;
-use kurbo::{Line, Point, Rect};
 
 const PLOT_HEIGHT: f64 = 76.0;
 const TITLE_HEIGHT: f64 = 32.0;
@@ -24,22 +25,25 @@ pub fn draw(scene: &mut Scene, (left, right): (f64, f64), top: f64, plan: &Plan,
 
     let needed = config.required_clearance();
     let most = plan.waypoints.iter().map(|at| at.clearance).fold(needed.max(0.01), f64::max);
-    let room = Plot { area: below(speed.area.y1), length, highest: 1.08 * most };
-    let curve = || plan.waypoints.iter().map(|at| room.place(at.distance, at.clearance));
-    room.frame(scene, "clearance, m", curve());
-    scene.fill(Rect::from_points(room.place(0.0, 0.0), room.place(length, needed)), style::INFLATION);
+    let clearance = Plot { area: below(speed.area.y1), length, highest: 1.08 * most };
+    let curve = || plan.waypoints.iter().map(|at| clearance.place(at.distance, at.clearance));
+    clearance.frame(scene, "clearance, m", curve());
+    scene.fill(
+        Rect::from_points(clearance.place(0.0, 0.0), clearance.place(length, needed)),
+        style::INFLATION,
+    );
     scene.stroke(polyline(curve()), Pen::new(OBSTACLE, 1.8));
 
     for (distance, label) in style::ticks(0.0, length, 12.0) {
-        scene.text(label, room.place(distance, 0.0) + (0.0, 12.0), Anchor::Middle, TICK);
+        scene.text(label, clearance.place(distance, 0.0) + (0.0, 12.0), Anchor::Middle, TICK);
     }
     scene.text(
         "distance along the path, m",
-        (room.area.center().x, room.area.y1 + 30.0),
+        (clearance.area.center().x, clearance.area.y1 + 30.0),
         Anchor::Middle,
         LABEL,
     );
-    room.area.y1 + 38.0
+    clearance.area.y1 + 38.0
 }
 
 struct Plot {

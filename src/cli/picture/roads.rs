@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use kurbo::{Circle, Line, Point, Rect, Vec2};
+
 use super::legend::{self, Symbol};
 use super::page::{self, LEFT, RIGHT, TOP};
 use super::scene::{Anchor, Font, Pen, Scene, polyline};
@@ -10,7 +12,6 @@ use super::view::View;
 use super::{backdrop, marks, zones};
 use crate::planner::Planner;
 use crate::route::roads::{NodeKind, Rejection, RoadNetwork};
-use kurbo::{Circle, Line, Point, Rect, Vec2};
 
 const ROAD: Pen = Pen::new([37, 99, 235], 1.8);
 const ONE_WAY: Pen = Pen::new([22, 163, 74], 1.8);
@@ -52,7 +53,7 @@ pub fn draw_network(planner: &mut Planner) -> Scene {
     key.extend(zones::key(planner));
     draw_names(&mut scene, &view, &network, planner);
 
-    let bottom = legend::draw(&mut scene, &view, view.panel.y1 + 26.0, &key);
+    let bottom = legend::draw(&mut scene, &view, view.panel.y1 + page::X_AXIS, &key);
     page::ending_at(bottom, scene)
 }
 

@@ -3,12 +3,15 @@
 use std::sync::LazyLock;
 
 use image::RgbImage;
-use ttf_parser::{Face, GlyphId};
-
 use kurbo::{BezPath, Point, Shape, Size};
+use ttf_parser::{Face, GlyphId};
 
 /// Pixels for each unit of the scene, so that pictures stay sharp on dense screens.
 pub const PIXEL_RATIO: f64 = 2.0;
+/// How far a path may stray from a true circle, in units of the scene.
+const CURVE_TOLERANCE: f64 = 0.05;
+/// As a share of the font's size.
+const HALF_CAP_HEIGHT: f64 = 0.365;
 
 pub static FONT: LazyLock<Face> =
     LazyLock::new(|| Face::parse(dejavu::sans::regular(), 0).expect("the built-in font is valid"));
@@ -111,16 +114,16 @@ impl Scene {
     }
 
     pub fn fill(&mut self, shape: impl Shape, colour: Colour) {
-        self.items.push(Item::Fill { path: shape.into_path(0.05), colour });
+        self.items.push(Item::Fill { path: shape.into_path(CURVE_TOLERANCE), colour });
     }
 
     pub fn stroke(&mut self, shape: impl Shape, pen: Pen) {
-        self.items.push(Item::Stroke { path: shape.into_path(0.05), pen });
+        self.items.push(Item::Stroke { path: shape.into_path(CURVE_TOLERANCE), pen });
     }
 
     /// Writes `words` with the middle of their capitals level with `at`.
     pub fn text(&mut self, words: impl Into<String>, at: impl Into<Point>, anchor: Anchor, font: Font) {
-        let at = at.into() + (0.0, 0.365 * font.size);
+        let at = at.into() + (0.0, HALF_CAP_HEIGHT * font.size);
         self.items.push(Item::Text(Text { words: words.into(), at, anchor, font }));
     }
 }

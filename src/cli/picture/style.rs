@@ -13,6 +13,7 @@ pub const COSTLY: Colour = [250, 204, 21];
 pub const SLOW: Colour = [96, 165, 250];
 pub const ONE_WAY: Colour = [34, 197, 94];
 pub const GOAL: Colour = [225, 29, 72];
+pub const SWEPT: Colour = [178, 214, 240];
 const MUTED: Colour = [100, 116, 139];
 
 pub const BORDER: Pen = Pen::new([203, 213, 225], 1.0);
@@ -22,6 +23,7 @@ pub const ROUTE: Pen = Pen::new([234, 88, 12], 1.4);
 pub const REACHABLE: Pen = Pen::new([13, 148, 136], 3.0);
 pub const CAUSE: Pen = Pen::new(GOAL, 3.0);
 pub const RELAXED: Pen = Pen::new([192, 38, 211], 1.4);
+pub const BODY: Pen = Pen::new([40, 100, 160], 0.8);
 pub const KEY_LEGS: Pen = Pen::new(INK, 1.0).dashed(3.5);
 
 pub const TITLE: Font = Font { size: 17.0, colour: INK };
@@ -57,6 +59,3 @@ pub fn ticks(low: f64, high: f64, count: f64) -> impl Iterator<Item = (f64, Stri
         (value, format!("{value:.decimals$}"))
     })
 }
-
-pub const SWEPT: Colour = [178, 214, 240];
-pub const BODY: Pen = Pen::new([40, 100, 160], 0.8);

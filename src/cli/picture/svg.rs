@@ -4,9 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use kurbo::{BezPath, PathEl, Point, Size};
 
 use super::scene::{Anchor, Colour, Item, PIXEL_RATIO, Scene, Text};
-use kurbo::{BezPath, PathEl, Point, Size};
 
 /// Besides control characters, which no name has, these may not stand in XML.
 const NOT_XML: [char; 2] = ['\u{fffe}', '\u{ffff}'];

@@ -1,5 +1,6 @@
 //! The picture of what a robot was told to drive, and what it drove.
 
+use kurbo::Circle;
 use serde::Deserialize;
 
 use super::legend::{self, Symbol};
@@ -10,7 +11,6 @@ use super::{backdrop, marks, style, zones};
 use crate::geometry::Point;
 use crate::model::Waypoint;
 use crate::planner::Planner;
-use kurbo::Circle;
 
 const PLANNED: Pen = Pen::new(style::GOAL, 1.0);
 const DRIVEN_WIDTH: f64 = 4.5;
@@ -75,6 +75,6 @@ pub fn draw(planner: &Planner, record: &Record) -> Scene {
         key.push((Symbol::Area(style::ROUTE.colour), "not on the map".into()));
     }
     key.extend(zones::key(planner));
-    let bottom = legend::draw(&mut scene, &view, view.panel.y1 + 26.0, &key);
+    let bottom = legend::draw(&mut scene, &view, view.panel.y1 + page::X_AXIS, &key);
     page::ending_at(bottom, scene)
 }

@@ -1,11 +1,13 @@
 //! Which part of the world the picture shows, with the map frame's x to the right and y up.
 
-use crate::geometry::{GridPoint, Point};
-use crate::map::OccupancyGrid;
 use kurbo::{Rect, Size};
 
+use crate::geometry::{GridPoint, Point};
+use crate::map::OccupancyGrid;
+
 /// The panel's height lies between these, in the scene's units.
-const HEIGHTS: (f64, f64) = (240.0, 860.0);
+const LEAST_HEIGHT: f64 = 240.0;
+const MOST_HEIGHT: f64 = 860.0;
 /// A crop keeps at least this many cells along each side.
 const CELLS_SHOWN: f64 = 1200.0;
 /// A crop that would keep more than this share of a side is not worth losing the rest.
@@ -47,8 +49,9 @@ impl View {
 
     /// Shows all that is `wanted`, and as little else as the panel's shape allows.
     pub fn showing(wanted: Rect, corner: kurbo::Point, width: f64) -> Self {
-        let height =
-            (width * wanted.height() / wanted.width()).clamp(HEIGHTS.0.min(width / 3.0), HEIGHTS.1).round();
+        let height = (width * wanted.height() / wanted.width())
+            .clamp(LEAST_HEIGHT.min(width / 3.0), MOST_HEIGHT)
+            .round();
         let scale = (width / wanted.width()).min(height / wanted.height());
         let size = Size::new(width, height);
         let world = Rect::from_center_size(wanted.center(), size / scale);

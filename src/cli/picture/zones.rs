@@ -1,15 +1,17 @@
 //! Shut, costly, slow and one-way areas, as the planner sees them.
 
+use kurbo::{Rect, Vec2};
+
 use super::legend::Symbol;
 use super::scene::{Anchor, Colour, Scene, polyline};
 use super::style::{COSTLY, LABEL, ONE_WAY, OUTLINE, SHUT, SLOW, WHITE};
 use super::view::View;
 use crate::map::{Cell, KEEP_OUT};
 use crate::planner::Planner;
-use kurbo::{Rect, Vec2};
 
 /// How much of its colour the mildest zone has, and the severest.
-const TINTS: (f64, f64) = (0.2, 0.65);
+const LEAST_TINT: f64 = 0.2;
+const MOST_TINT: f64 = 0.65;
 /// A longer name is cut short.
 const MOST_LETTERS: usize = 24;
 
@@ -36,7 +38,7 @@ pub fn paint(planner: &Planner, cell: Cell, mut ground: Colour) -> Colour {
 
 /// `severity` is from 0 to 1.
 fn tint(ground: Colour, colour: Colour, severity: f64) -> Colour {
-    let share = TINTS.0 + severity * (TINTS.1 - TINTS.0);
+    let share = LEAST_TINT + severity * (MOST_TINT - LEAST_TINT);
     std::array::from_fn(|i| (f64::from(ground[i]) * (1.0 - share) + f64::from(colour[i]) * share) as u8)
 }
 

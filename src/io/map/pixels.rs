@@ -7,6 +7,9 @@ use image::{ImageDecoder, ImageFormat, ImageReader};
 
 use crate::io::error::Problem;
 
+/// Deflate packs at most this many bytes into one.
+const MOST_DEFLATION: u64 = 1032;
+
 /// How far a format may have moved what was drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fidelity {
@@ -86,11 +89,11 @@ impl Image {
     fn check_length(&self) -> Result<(), Problem> {
         let (width, height) = self.size();
         let bits = u64::from(width) * u64::from(height);
-        // A pixel takes at least a bit, and deflate packs at most 1032 to 1. Fax coding takes a bit for a row.
+        // A pixel takes at least a bit before it is packed. Fax coding takes a bit for a row.
         let packing = match self.format {
             Some(ImageFormat::Pnm) => 1,
-            Some(ImageFormat::Tiff) => u64::from(width).max(1032),
-            _ => 1032,
+            Some(ImageFormat::Tiff) => u64::from(width).max(MOST_DEFLATION),
+            _ => MOST_DEFLATION,
         };
         if bits / 8 / packing > self.file_bytes {
             return Err(self.cut_short());

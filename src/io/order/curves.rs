@@ -115,7 +115,7 @@ impl Edges<'_> {
     /// How far the base may leave the curve to either side, whichever way the body then faces.
     fn corridor(&self, waypoints: &[Waypoint]) -> Option<f64> {
         let needed = self.reach + self.config.required_clearance();
-        let room = |step: &[Waypoint]| {
+        let width_at = |step: &[Waypoint]| {
             let probes = [step[0], step[1]]
                 .map(|at| self.map.obstacles().probe(self.map.frame().to_grid(at.position)));
             let clearance = self.map.metres(self.map.obstacles().least_bound(
@@ -125,7 +125,7 @@ impl Edges<'_> {
             ));
             (CORRIDOR_SHARE * (clearance - needed)).min(step[0].free_left).min(step[0].free_right)
         };
-        let width = waypoints.windows(2).map(room).fold(WIDEST_CORRIDOR, f64::min);
+        let width = waypoints.windows(2).map(width_at).fold(WIDEST_CORRIDOR, f64::min);
         (width >= NARROWEST_CORRIDOR).then_some((width * 100.0).floor() / 100.0)
     }
 }

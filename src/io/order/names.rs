@@ -9,6 +9,8 @@ use crate::planner::Planner;
 
 /// A node of an order within this many metres of one of the road network is that node.
 const SAME_NODE: f64 = 0.05;
+/// The ids of a turn on the spot are kept distinct over this many nodes.
+const MOST_TURN_NODES: usize = 8;
 
 /// For each of `nodes`: the id of its node in the road network, or else its place's name, or else its position.
 pub fn node_ids(planner: &Planner, plan: &Plan, nodes: &[Waypoint]) -> Vec<String> {
@@ -29,7 +31,8 @@ pub fn node_ids(planner: &Planner, plan: &Plan, nodes: &[Waypoint]) -> Vec<Strin
         let position = || format!("{:.2},{:.2}", at.position.x, at.position.y);
         // The nodes of a turn on the spot differ only in their headings.
         let is_turning = index > 0 && at.position.distance(nodes[index - 1].position) < SAME_NODE;
-        let is_taken = |id: &String| is_turning && ids.iter().rev().take(8).any(|before| before == id);
+        let is_taken =
+            |id: &String| is_turning && ids.iter().rev().take(MOST_TURN_NODES).any(|before| before == id);
         let id = id.filter(|id| !is_taken(id)).or_else(|| Some(position()).filter(|id| !is_taken(id)));
         ids.push(id.unwrap_or_else(|| format!("{:.4},{:.4},{:.3}", at.position.x, at.position.y, at.yaw)));
     }

@@ -18,8 +18,8 @@ const MOST_FINDINGS: usize = 20;
 pub struct Region {
     /// In square metres.
     pub area: f64,
-    /// One of its roomiest cells.
-    pub heart: Cell,
+    /// One of its cells with most clearance.
+    pub inner_cell: Cell,
     pub places: usize,
 }
 
@@ -29,12 +29,12 @@ pub fn regions(map: &PreparedMap, planner: &Planner) -> BTreeMap<Component, Regi
     for tile in map.walls().tiling().tiles() {
         for (y, word) in (0..).zip(map.mask().rows.tile(tile)) {
             for run in runs(!word) {
-                let heart = tile.corner().offset(run.start.midpoint(run.end), y);
-                let Some(component) = map.component(heart) else { continue };
-                let region = regions.entry(component).or_insert(Region { area: 0.0, heart, places: 0 });
+                let inner_cell = tile.corner().offset(run.start.midpoint(run.end), y);
+                let Some(component) = map.component(inner_cell) else { continue };
+                let region = regions.entry(component).or_insert(Region { area: 0.0, inner_cell, places: 0 });
                 region.area += map.metres(map.metres(run.len() as f64));
-                if map.cell_clearance(heart) > map.cell_clearance(region.heart) {
-                    region.heart = heart;
+                if map.cell_clearance(inner_cell) > map.cell_clearance(region.inner_cell) {
+                    region.inner_cell = inner_cell;
                 }
             }
         }
@@ -50,7 +50,10 @@ pub fn regions(map: &PreparedMap, planner: &Planner) -> BTreeMap<Component, Regi
 
 /// A cell of the largest region.
 pub fn largest_floor(planner: &Planner) -> Option<Cell> {
-    regions(planner.map(), planner).into_values().max_by(|a, b| a.area.total_cmp(&b.area)).map(|it| it.heart)
+    regions(planner.map(), planner)
+        .into_values()
+        .max_by(|a, b| a.area.total_cmp(&b.area))
+        .map(|it| it.inner_cell)
 }
 
 /// The large regions that no route joins to the one with most places.
@@ -59,13 +62,15 @@ pub fn cut_off(planner: &Planner) -> Vec<Finding> {
     let mut regions: Vec<_> = regions(map, planner).into_values().collect();
     regions.sort_by(|a, b| b.area.total_cmp(&a.area));
     let Some(main) = regions.iter().rev().max_by_key(|region| region.places) else { return Vec::new() };
-    let others = regions.iter().filter(|region| region.heart != main.heart && region.area >= LEAST_AREA);
+    let others =
+        regions.iter().filter(|region| region.inner_cell != main.inner_cell && region.area >= LEAST_AREA);
     let finding = |region: &Region| {
         let budget = Budget::new(config.search.time_limit, Cancel::default());
         let blockage =
-            cut_off::cut_off(map, [main.heart, region.heart], config.robot.safety_margin, &budget).ok()?;
+            cut_off::cut_off(map, [main.inner_cell, region.inner_cell], config.robot.safety_margin, &budget)
+                .ok()?;
         let (at, why) = (
-            map.frame().to_world(region.heart.centre()),
+            map.frame().to_world(region.inner_cell.centre()),
             blockage.cutting_off(2.0 * config.inflation_radius()),
         );
         let message = format!("about {:.0} m² of floor around {at} is cut off: {why}", region.area);

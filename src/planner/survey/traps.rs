@@ -26,8 +26,9 @@ pub fn find(planner: &Planner) -> Vec<Finding> {
     let finding = |part| {
         let &&(from, to) = crossings.iter().find(|(_, to)| part_of[to] == part)?;
         let (at, [from, to]) = (nodes[to].position, [from, to].map(|node| nodes[node].id));
-        let message =
-            format!("a robot that drives from node {from} to node {to} at {at} has no lawful way back");
+        let message = format!(
+            "a robot that drives from node {from} to node {to} at {at} has no way back that keeps to the one-way rules"
+        );
         Some(Finding {
             blocked_by: Some(Blocker::Lane.kind()),
             ..Finding::new(Kind::OneWayTrap, at, message)

@@ -7,7 +7,8 @@ use crate::search::Search;
 use crate::search::endpoints::Stop;
 
 /// An edge strays at most this many metres from the middle, or this share of the clearance.
-const TOLERANCE: (f64, f64) = (0.15, 0.25);
+const TOLERANCE: f64 = 0.15;
+const TOLERANCE_SHARE: f64 = 0.25;
 /// A cell of the chain is moved to the ridge if that is within this many cells.
 const TO_THE_RIDGE: i32 = 6;
 
@@ -46,8 +47,8 @@ fn simplified(map: &PreparedMap, line: &[GridPoint]) -> Vec<GridPoint> {
     let clearance_at = |point: GridPoint| map.obstacles().probe(point).bound();
     let clearances: Vec<f64> = line.iter().map(|&point| clearance_at(point)).collect();
     let tolerance = |&clearance: &f64| {
-        (TOLERANCE.1 * clearance)
-            .max(map.cells(TOLERANCE.0))
+        (TOLERANCE_SHARE * clearance)
+            .max(map.cells(TOLERANCE))
             .min((clearance - map.inflation().radius).max(1.0) / 2.0)
     };
     let tolerances: Vec<f64> = clearances.iter().map(tolerance).collect();

@@ -86,14 +86,14 @@ impl Trip<'_> {
         Ok(found)
     }
 
-    /// The length of the straight between `stop` and `entry`, if that is safe and lawful.
+    /// The length of the straight between `stop` and `entry`, if that is safe and respects one-way rules.
     pub(super) fn straight_way(&self, stop: Stop, entry: EntryPoint, way: Way) -> Option<f64> {
         let [from, to] = way.order(stop.point, entry.point);
         (self.map.is_clear(from, to) && Rules::from(self.map).tolerates(&[from, to]))
             .then(|| from.distance(to))
     }
 
-    /// The length of the way between them on the grid, if that is lawful.
+    /// The length of the way between them on the grid, if that respects one-way rules.
     pub(super) fn searched_way(
         &mut self,
         stop: Stop,
@@ -142,7 +142,7 @@ impl Trip<'_> {
         Ok(ReferencePath { line: straighten(map, &path.line), passages, ..path })
     }
 
-    /// A lawful way that knows no roads.
+    /// A way that knows no roads, but respects one-way rules.
     pub(super) fn on_grid(&mut self, from: Stop, to: Stop) -> Result<ReferencePath, Failure> {
         let (map, options) = (self.map, self.options);
         let fresh = |search: &mut Search, from, to| search.leg(map, from, to, options);

@@ -85,11 +85,12 @@ fn slide(map: &PreparedMap, anchor: GridPoint, asked: GridPoint) -> GridPoint {
     if map.is_clear(anchor, asked) {
         return asked;
     }
-    // A hair of extra clearance, so that the path to it is not a matter of rounding.
+    // Cells of extra clearance, so that the path to it is not a matter of rounding. It is found as closely.
+    const HAIR: f64 = 0.01;
     let keeps =
-        |share| map.obstacles().keeps(anchor, anchor.lerp(asked, share), map.inflation().radius + 0.01);
+        |share| map.obstacles().keeps(anchor, anchor.lerp(asked, share), map.inflation().radius + HAIR);
     let (mut safe, mut too_far) = (0.0, 1.0);
-    while (too_far - safe) * anchor.distance(asked) > 0.01 {
+    while (too_far - safe) * anchor.distance(asked) > HAIR {
         let share = f64::midpoint(safe, too_far);
         *(if keeps(share) { &mut safe } else { &mut too_far }) = share;
     }

@@ -97,6 +97,15 @@ impl ProbabilisticRoadmap {
     }
 }
 
+/// The best way so far to a node.
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    cost: f64,
+    point: GridPoint,
+    parent: Option<Cell>,
+    is_expanded: bool,
+}
+
 struct LevelSearch<'a> {
     level: &'a mut Level,
     space: FreeSpace<'a>,
@@ -109,8 +118,7 @@ impl LevelSearch<'_> {
     fn run(&mut self, [from, to]: [Stop; 2], budget: &Budget) -> Result<Option<Vec<GridPoint>>, Failure> {
         let (space, mut open) = (self.space, OpenList::default());
         let [first, last] = [from, to].map(|end| self.neighbours(end.point));
-        // For each node: its cost, its point, the node before it, and whether it has been expanded.
-        let mut reached = FxHashMap::<Cell, (f64, GridPoint, Option<Cell>, bool)>::default();
+        let mut reached = FxHashMap::<Cell, Visit>::default();
         let mut best = if space.allows(from.point, to.point) {
             (space.cost(from.point, to.point), None)
         } else {
@@ -120,15 +128,20 @@ impl LevelSearch<'_> {
         loop {
             let (cost, point, cell) = here;
             for &(next, step) in edges.iter().filter(|(next, _)| space.rules.allows(point, next.point)) {
-                if reached.get(&next.cell).is_none_or(|known| cost + step < known.0 && !known.3) {
-                    reached.insert(next.cell, (cost + step, next.point, cell, false));
+                if reached.get(&next.cell).is_none_or(|known| cost + step < known.cost && !known.is_expanded)
+                {
+                    reached.insert(
+                        next.cell,
+                        Visit { cost: cost + step, point: next.point, parent: cell, is_expanded: false },
+                    );
                     open.push(cost + step + next.point.distance(to.point), next.cell);
                 }
             }
             let mut unexpanded =
                 std::iter::from_fn(|| open.pop()).take_while(|&(estimate, _)| estimate < best.0);
-            let Some((_, cell)) = unexpanded.find(|(_, cell)| !reached[cell].3) else { break };
-            let (cost, point, ..) = *reached.entry(cell).and_modify(|known| known.3 = true).or_default();
+            let Some((_, cell)) = unexpanded.find(|(_, cell)| !reached[cell].is_expanded) else { break };
+            let Visit { cost, point, .. } =
+                *reached.entry(cell).and_modify(|known| known.is_expanded = true).or_default();
             let exit = last.iter().find(|(node, _)| node.cell == cell && space.rules.allows(point, to.point));
             if let Some((_, step)) = exit.filter(|(_, step)| cost + step < best.0) {
                 best = (cost + step, Some(cell));
@@ -138,7 +151,8 @@ impl LevelSearch<'_> {
                 budget.check()?;
             }
         }
-        let back = std::iter::successors(best.1, |cell| reached[cell].2).map(|cell| reached[&cell].1);
+        let back =
+            std::iter::successors(best.1, |cell| reached[cell].parent).map(|cell| reached[&cell].point);
         let line = Vec::from_iter([to.point].into_iter().chain(back).chain([from.point]));
         Ok(best.0.is_finite().then(|| line.into_iter().rev().collect()))
     }

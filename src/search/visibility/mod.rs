@@ -108,7 +108,7 @@ impl TangentSearch<'_> {
         )
     }
 
-    /// Whether the arrival is clear, lawful and priced in full. If only its price was missing, it goes back on the list.
+    /// Whether the arrival is clear, respects the rules and is priced in full. If only its price was missing, it goes back on the list.
     fn check(&mut self, index: usize) -> bool {
         let Arrival { tangent: Tangent { ends: ends @ [from, to], .. }, before, cost, is_checked } =
             self.arrivals[index];
