@@ -151,3 +151,11 @@ fn a_bad_places_or_graph_file_is_refused_with_the_cause() {
         assert!(run.code == 2 && run.errors.contains(expected), "{}", run.errors);
     }
 }
+
+#[test]
+fn a_graph_for_a_frame_with_a_leading_slash_is_read_back() {
+    let (desk, frame) = (Desk::new(), "--set node.map_frame=/map");
+    assert_eq!(desk.run(&format!("roadmap warehouse.yaml -o roads.geojson {frame}")).code, 0);
+    let run = desk.run(&format!("{TRIP} --graph roads.geojson {frame}"));
+    assert_eq!(run.code, 0, "{}", run.errors);
+}

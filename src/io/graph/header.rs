@@ -38,3 +38,8 @@ impl std::fmt::Display for BuiltFor {
         write!(f, "{needed} m of clearance on {width} × {height} cells of {resolution} m")
     }
 }
+
+/// A frame's name without a leading slash, which tf2 does not take.
+pub fn frame_name(frame: &str) -> &str {
+    frame.trim_start_matches('/')
+}

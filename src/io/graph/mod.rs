@@ -14,7 +14,7 @@ use crate::config::Config;
 use crate::map::Frame;
 use crate::model::Operation;
 use crate::route::roads::RoadNetwork;
-use header::{BuiltFor, FORMAT_VERSION};
+use header::{BuiltFor, FORMAT_VERSION, frame_name};
 
 impl RoadNetwork {
     /// The text of a graph file for the map called `map`, with a line for each feature.
@@ -30,7 +30,7 @@ impl RoadNetwork {
         };
         let nodes = self.nodes.iter().map(|node| {
             let properties =
-                json!({ "id": node.id, "frame": config.map_frame, "kind": node.kind, "name": node.name,
+                json!({ "id": node.id, "frame": frame_name(&config.map_frame), "kind": node.kind, "name": node.name,
 "operations": operations(&node.operations) });
             feature(properties, "Point", json!([node.position.x, node.position.y]))
         });

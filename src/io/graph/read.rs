@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::header::{BuiltFor, FORMAT_VERSION, MAX_MEGABYTES};
+use super::header::{BuiltFor, FORMAT_VERSION, MAX_MEGABYTES, frame_name};
 use super::roads::number_roads;
 use crate::config::Config;
 use crate::geometry::Point;
@@ -138,7 +138,7 @@ impl Feature {
         let (Some(x), Some(y)) = (number(&coordinates[0]), number(&coordinates[1])) else {
             return Err(self.wrong("coordinates", coordinates, "[x, y]"));
         };
-        if frame.as_str().is_some_and(|frame| !["", map_frame].contains(&frame.trim_start_matches('/'))) {
+        if frame.as_str().is_some_and(|frame| !["", frame_name(map_frame)].contains(&frame_name(frame))) {
             return Err(self.wrong("frame", frame, &format!("{map_frame:?} (node.map_frame)")));
         }
         let kind = if self.properties["kind"] == "place" { NodeKind::Place } else { NodeKind::End };
