@@ -18,6 +18,7 @@ mod site;
 mod target;
 mod tracks;
 mod world;
+mod xml;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

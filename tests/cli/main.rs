@@ -356,3 +356,11 @@ fn a_world_has_few_boxes_and_a_robot_of_the_size_given() {
         assert!(run.code == 2 && run.out.is_empty() && run.errors.contains(cause), "{}", run.errors);
     }
 }
+
+#[test]
+fn the_title_of_some_tracks_stays_valid_xml() {
+    let tracks = r#"{"format_version": 1, "title": "<a\u0001b>", "missions": [], "unmapped": []}"#;
+    let desk = Desk::new().with("tracks.json", tracks);
+    assert_eq!(desk.run("tracks warehouse.yaml tracks.json --image tracks.svg").code, 0);
+    assert!(String::from_utf8(desk.read("tracks.svg")).unwrap().contains(">&lt;a\u{fffd}b&gt;</text>"));
+}

@@ -7,9 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use kurbo::{BezPath, PathEl, Point, Size};
 
 use super::scene::{Anchor, Colour, Item, PIXEL_RATIO, Scene, Text};
-
-/// Besides control characters, which no name has, these may not stand in XML.
-const NOT_XML: [char; 2] = ['\u{fffe}', '\u{ffff}'];
+use crate::cli::xml;
 
 pub fn render(scene: &Scene) -> Result<Vec<u8>> {
     let mut svg = Vec::new();
@@ -57,11 +55,7 @@ fn element(item: &Item) -> Result<String> {
             },
             font.size,
             hex(font.colour),
-            words
-                .replace('&', "&amp;")
-                .replace('<', "&lt;")
-                .replace('>', "&gt;")
-                .replace(NOT_XML, "\u{fffd}"),
+            xml::escaped(words),
         ),
     })
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use crate::cli::xml;
 use crate::geometry::{Aabb, Planar, Vector};
 use crate::map::Frame;
 
@@ -36,6 +37,6 @@ pub fn save(path: &Path, frame: &Frame, boxes: &[Aabb], height: f64) -> Result<S
         }
     }
     file.flush()?;
-    let name = path.canonicalize()?.display().to_string().replace('&', "&amp;").replace('<', "&lt;");
+    let name = xml::escaped(&path.canonicalize()?.to_string_lossy());
     Ok(format!("<geometry><mesh><uri>{name}</uri></mesh></geometry>"))
 }
