@@ -154,6 +154,7 @@ fn bad_input_exits_2_and_names_the_cause() {
         (format!("{TRIP} --set map.closures_file=gone.yaml"), "gone.yaml"),
         (format!("{TRIP} --image plan.jpg"), ".png or .svg"),
         (format!("{TRIP} --image gone/plan.svg"), "gone/plan.svg"),
+        (format!("{TRIP} --image plan.svg --zoom 1e17,0"), "within 1e9 m"),
         (format!("{TRIP} --image ./warehouse.png"), "the map's own image"),
     ] {
         let run = desk.run(&words);

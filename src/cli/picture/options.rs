@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use kurbo::Rect;
 
 use super::scene::Scene;
@@ -15,6 +15,8 @@ use crate::route::roads::Places;
 const ZOOMED: (f64, f64) = (8.0, 6.0);
 /// The metres along each side of a window.
 const SIDES: std::ops::RangeInclusive<f64> = 0.1..=1e5;
+/// No map lies this many metres from zero, and far beyond that a window's sides are lost in rounding.
+const FARTHEST: f64 = 1e9;
 
 #[derive(clap::Args)]
 pub struct Drawing {
@@ -48,7 +50,15 @@ impl Drawing {
     /// The part of the world that was asked for, if any was.
     pub(super) fn window(&self, places: &Places) -> Result<Option<Rect>> {
         let centre = self.zoom.as_ref().map(|target| target.resolve(places)).transpose()?;
-        Ok(centre.map(|at| Rect::from_center_size((at.position.x, at.position.y), ZOOMED)).or(self.window))
+        let window =
+            centre.map(|at| Rect::from_center_size((at.position.x, at.position.y), ZOOMED)).or(self.window);
+        if let Some(kurbo::Point { x, y }) = window.map(|window| window.center()) {
+            ensure!(
+                x.abs().max(y.abs()) <= FARTHEST,
+                "--zoom or --window is at {x:e},{y:e}, but must be within {FARTHEST:e} m of zero"
+            );
+        }
+        Ok(window)
     }
 }
 
