@@ -68,6 +68,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     };
     args.site.spare_the_inputs(
         [("--image", args.drawing.file()), ("--snapshot", args.snapshot.as_deref())],
+        &args.settings,
         &config,
     )?;
     let mut closures = closures_in_force(&config.map.closures_file)?;

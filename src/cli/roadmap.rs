@@ -32,7 +32,11 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let mut config = args.site.config(&args.settings)?;
     config.search.algorithm = Algorithm::Roadmap;
     let image = args.image.as_ref().map(|image| image.path.as_path());
-    args.site.spare_the_inputs([("--output", args.output.as_deref()), ("--image", image)], &config)?;
+    args.site.spare_the_inputs(
+        [("--output", args.output.as_deref()), ("--image", image)],
+        &args.settings,
+        &config,
+    )?;
     let mut planner = args.site.planner(config.clone(), &RoadFiles::load(&config)?)?;
     let (network, is_drawn) = (planner.prepare_roads().network().clone(), !config.roadmap.file.is_empty());
 

@@ -22,6 +22,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn files(&self) -> &[PathBuf] {
+        &self.params
+    }
+
     pub fn config(&self) -> Result<Config> {
         self.config_with(|_| ())
     }

@@ -47,14 +47,15 @@ impl Site {
         Ok(planner)
     }
 
-    /// Refuses `outputs`, each with its option, that would overwrite one of the site's files.
+    /// Refuses `outputs`, each with its option, that would overwrite one of the site's files or a parameter file.
     pub fn spare_the_inputs<const N: usize>(
         &self,
         outputs: [(&str, Option<&Path>); N],
+        settings: &Settings,
         config: &Config,
     ) -> Result<()> {
         let mut given = outputs.into_iter().filter_map(|(option, file)| Some((option, file?)));
-        given.try_for_each(|(option, file)| spare_the_inputs(option, file, &self.map, config))
+        given.try_for_each(|(option, file)| spare_the_inputs(option, file, &self.map, settings, config))
     }
 }
 
@@ -64,7 +65,13 @@ pub fn without_closures(grid: Arc<OccupancyGrid>, config: Config, files: &RoadFi
 }
 
 /// `--image map.png` beside `map.yaml` is an easy slip, and would destroy the map or a mask.
-pub fn spare_the_inputs(option: &str, output: &Path, map: &Path, config: &Config) -> Result<()> {
+pub fn spare_the_inputs(
+    option: &str,
+    output: &Path,
+    map: &Path,
+    settings: &Settings,
+    config: &Config,
+) -> Result<()> {
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
     let spare = |file: &Path, name: &str| {
         let is_input = file.canonicalize().is_ok_and(|file| file == existing);
@@ -80,6 +87,7 @@ pub fn spare_the_inputs(option: &str, output: &Path, map: &Path, config: &Config
         spare(file, name)?;
         spare(&OccupancyGrid::image_file(file)?, &format!("{name}'s own image"))?;
     }
+    settings.files().iter().try_for_each(|file| spare(file, "parameter file"))?;
     spare(config.map.places_file.as_ref(), "places file")?;
     spare(config.map.closures_file.as_ref(), "closures file")?;
     spare(config.roadmap.file.as_ref(), "graph that is being read")

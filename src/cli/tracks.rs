@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<bool> {
     let config = args.settings.config()?;
-    super::site::spare_the_inputs("--image", &args.image.path, &args.map, &config)?;
+    super::site::spare_the_inputs("--image", &args.image.path, &args.map, &args.settings, &config)?;
     let read = || -> Result<tracks::Record> {
         let record: tracks::Record =
             serde_json::from_str(&crate::io::text::read(&args.tracks, MAX_MEGABYTES)?)?;

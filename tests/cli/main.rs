@@ -138,7 +138,9 @@ fn a_failed_plan_exits_1_with_its_reason() {
 
 #[test]
 fn bad_input_exits_2_and_names_the_cause() {
-    let desk = Desk::new().with("bad.csv", "sx,sy,gx,gy\n2,2,3,3\n2,2,x,3");
+    let desk = Desk::new()
+        .with("bad.csv", "sx,sy,gx,gy\n2,2,3,3\n2,2,x,3")
+        .with("robot.yaml", "clearway: {ros__parameters: {}}");
     let map_image = desk.read("warehouse.png");
     for (words, expected) in [
         ("plan gone.yaml --start 2,2 --goal 3,3".into(), "gone.yaml"),
@@ -155,6 +157,7 @@ fn bad_input_exits_2_and_names_the_cause() {
         (format!("{TRIP} --image plan.jpg"), ".png or .svg"),
         (format!("{TRIP} --image gone/plan.svg"), "gone/plan.svg"),
         (format!("{TRIP} --image plan.svg --zoom 1e17,0"), "within 1e9 m"),
+        (format!("{TRIP} --params robot.yaml --snapshot robot.yaml"), "is the parameter file"),
         (format!("{TRIP} --image ./warehouse.png"), "the map's own image"),
     ] {
         let run = desk.run(&words);

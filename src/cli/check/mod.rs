@@ -42,7 +42,7 @@ enum Format {
 /// Returns whether every place can be reached from every other.
 pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let config = args.site.config(&args.settings)?;
-    args.site.spare_the_inputs([("--html", args.html.as_deref())], &config)?;
+    args.site.spare_the_inputs([("--html", args.html.as_deref())], &args.settings, &config)?;
     let (files, closures) = (RoadFiles::load(&config)?, closures_in_force(&config.map.closures_file)?);
     let places = files.places.list();
     ensure!(places.len() <= MOST_PLACES, "a check takes up to {MOST_PLACES} places, not {}", places.len());

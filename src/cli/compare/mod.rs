@@ -60,8 +60,11 @@ pub struct Args {
 /// Returns whether the recommended route finder gave a plan for every trip.
 pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     let config = args.site.config(&args.settings)?;
-    args.site
-        .spare_the_inputs([("--image", args.image.as_ref().map(|image| image.path.as_path()))], &config)?;
+    args.site.spare_the_inputs(
+        [("--image", args.image.as_ref().map(|image| image.path.as_path()))],
+        &args.settings,
+        &config,
+    )?;
     let (files, closures) = (RoadFiles::load(&config)?, closures_in_force(&config.map.closures_file)?);
     let mut site = args.site.planner(config.clone(), &files)?;
     site.set_closures(closures.list());
