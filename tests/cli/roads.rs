@@ -126,6 +126,7 @@ fn a_bad_places_or_graph_file_is_refused_with_the_cause() {
         (places("90deg", "90"), "for degrees write 90deg"),
         (places("name: wall", "name: '1,2'"), "taken for coordinates"),
         (places("x: 27", "x: '27,5'"), "has x \"27,5\""),
+        (places("90deg", "90deg, approach: {length: 30}"), "a length of 0.05 to 20 m, not 30"),
         (places("yaw", "yav"), "unknown field `yav`"),
         (graph("{", "{\"format_version\":2,"), "format_version 2"),
         (graph("\"id\":1", "\"id\":0"), "two nodes have the id 0"),

@@ -64,7 +64,7 @@ pub struct Move {
 pub fn moves(plan: &Plan, request: &Request, chosen: Option<Points>) -> io::Result<Vec<Move>> {
     if plan.key_points.iter().any(|key| key.yaw.is_some()) {
         return Err(io::Error::other(
-            "--format polar turns on the spot at every point, which is not safe for a robot with a footprint or a turning radius; use csv",
+            "--format polar turns on the spot at every point, which is not safe where headings are planned: with a footprint, a turning radius, a via point's yaw or a search.algorithm over poses; use csv",
         ));
     }
     let positions = Vec::from_iter(points(plan, chosen.or(Some(Points::Key))).map(|point| point.position()));

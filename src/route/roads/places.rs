@@ -21,18 +21,20 @@ pub struct Place {
 }
 
 impl Place {
-    fn flaw_of_approach(&self) -> Option<&'static str> {
+    fn flaw_of_approach(&self) -> Option<String> {
         let Approach { length, speed, margin, .. } = self.approach?;
-        let rules = [
-            (self.pose.yaw.is_some(), "needs the place's yaw"),
-            ((0.05..=20.0).contains(&length), "must have a length of 0.05 to 20 m"),
-            (
-                speed.is_none_or(|speed| (0.001..=50.0).contains(&speed)),
-                "must have a speed of 0.001 to 50 m/s",
-            ),
-            (margin.is_none_or(|margin| (0.0..=10.0).contains(&margin)), "must have a margin of 0 to 10 m"),
+        if self.pose.yaw.is_none() {
+            return Some("needs the place's yaw".into());
+        }
+        let figures = [
+            ("length", Some(length), 0.05..=20.0, "m"),
+            ("speed", speed, 0.001..=50.0, "m/s"),
+            ("margin", margin, 0.0..=10.0, "m"),
         ];
-        rules.into_iter().find_map(|(holds, flaw)| (!holds).then_some(flaw))
+        figures.into_iter().find_map(|(name, figure, range, unit)| {
+            let found = figure.filter(|figure| !range.contains(figure))?;
+            Some(format!("must have a {name} of {} to {} {unit}, not {found}", range.start(), range.end()))
+        })
     }
 
     pub(crate) fn dock(&self) -> Option<Dock> {
@@ -63,7 +65,7 @@ pub enum PlacesError {
     Duplicate(String),
     /// The approach of the place with this name has this flaw.
     #[error("the approach of {0:?} {1}")]
-    Approach(String, &'static str),
+    Approach(String, String),
     /// The list is too long.
     #[error("there can be at most {MAX_PLACES} places")]
     TooMany,
