@@ -3,7 +3,7 @@
 use clearway::{Config, Path, Pose, Request, Source, Status};
 
 use crate::oracle::{clearance, turns};
-use crate::scene::{Scene, UNKNOWN, config};
+use crate::scene::{Scene, UNKNOWN, closure, config, request};
 
 fn failure(scene: &Scene, settings: &str, start: (f64, f64), goal: (f64, f64)) -> (Status, String) {
     let failure = scene.plan(&config(settings), start, goal).unwrap_err();
@@ -51,6 +51,16 @@ fn a_robot_wedged_in_a_slot_backs_out_along_it() {
     assert_eq!(status, Status::StartOccupied);
     assert!(message.contains("the start (1.00, 2.00) has 0.250 m of room and needs 0.320 m"));
     assert_eq!(failure(&scene, "", (1.0, 1.0), (5.0, 3.0)).0, Status::StartOccupied);
+}
+
+#[test]
+fn the_search_for_a_way_out_of_a_wide_zone_can_be_cancelled() {
+    let mut planner = Scene::hall(10.0, 10.0).planner(&Config::default());
+    planner.set_closures(&[closure([2.0, 2.0, 8.0, 8.0], None)]);
+    let request = request((5.0, 5.0), (1.0, 1.0));
+    assert_eq!(planner.plan(&request).unwrap_err().status(), Status::StartOccupied);
+    request.cancel.cancel();
+    assert_eq!(planner.plan(&request).unwrap_err().status(), Status::Cancelled);
 }
 
 #[test]

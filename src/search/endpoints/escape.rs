@@ -6,6 +6,7 @@ use std::iter;
 use super::stop::{Stop, attachments};
 use crate::geometry::{GridPoint, Polyline, Vector};
 use crate::map::{BitGrid, Component, PreparedMap};
+use crate::model::{Budget, Failure};
 use crate::search::open_list::OpenList;
 
 /// Clearance is compared at steps of this many cells.
@@ -14,6 +15,8 @@ const CHECK_STEP: f64 = 0.5;
 const ROUNDING: f64 = 1e-10;
 /// The search's step is half a cell, but no less than this many metres.
 const FINEST_STEP: f64 = 0.025;
+/// The budget is checked once in this many points.
+const CHECK_EVERY: usize = 1024;
 
 /// Whether clearance never falls from `a` to `b`, except where it is more than the robot needs.
 /// Inside a zone there is no clearance to lose, so the walls by themselves count too.
@@ -42,7 +45,8 @@ pub fn exits(
     start: GridPoint,
     trail: impl Iterator<Item = GridPoint>,
     reach: f64,
-) -> impl Iterator<Item = (Vec<GridPoint>, Stop)> {
+    budget: &Budget,
+) -> impl Iterator<Item = Result<(Vec<GridPoint>, Stop), Failure>> {
     let back = Polyline::new(way_back(map, start, trail, reach).unwrap_or(vec![start]));
     let mut flood = Flood::new(map, &back.points, reach - back.length());
     let (mut found, mut exit) = (Vec::new(), None);
@@ -51,9 +55,12 @@ pub fn exits(
             let is_new = |(_, component): &(Stop, Component)| !found.contains(component);
             if let Some((stop, component)) = exit.and_then(|exit| attachments(map, exit).find(is_new)) {
                 found.push(component);
-                return Some((flood.way_to_last(), stop));
+                return Some(Ok((flood.way_to_last(), stop)));
             }
-            exit = Some(flood.next_exit()?);
+            match flood.next_exit(budget).transpose()? {
+                Ok(next) => exit = Some(next),
+                Err(failure) => return Some(Err(failure)),
+            }
         }
     })
 }
@@ -100,7 +107,7 @@ impl<'a> Flood<'a> {
     }
 
     /// The next point from which the robot can join the grid.
-    fn next_exit(&mut self) -> Option<GridPoint> {
+    fn next_exit(&mut self, budget: &Budget) -> Result<Option<GridPoint>, Failure> {
         while let Some((travel, ((x, y), parent))) = self.open.pop() {
             let point = self.start + Vector::new(x.into(), y.into()) * self.step;
             let is_allowed = |parent: usize| leads_out(self.map, self.reached[parent].0, point);
@@ -109,8 +116,11 @@ impl<'a> Flood<'a> {
             }
             self.seen.insert((x, y));
             self.reached.push((point, parent));
+            if self.seen.len().is_multiple_of(CHECK_EVERY) {
+                budget.check()?;
+            }
             if attachments(self.map, point).next().is_some() {
-                return Some(point);
+                return Ok(Some(point));
             }
             let knight_moves = (-2..=2).flat_map(|dx| (-2..=2).map(move |dy| (dx, dy)));
             for (dx, dy) in knight_moves.filter(|(dx, dy): &(i32, i32)| dx.abs() == 1 || dy.abs() == 1) {
@@ -120,7 +130,7 @@ impl<'a> Flood<'a> {
                 }
             }
         }
-        None
+        Ok(None)
     }
 
     /// The way up to the point reached last, without it and with every corner dropped that can be.

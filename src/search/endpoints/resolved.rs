@@ -35,10 +35,11 @@ impl ResolvedRequest {
 
         // An exit may lead only to a pocket, so each component that the start can reach gets a try.
         let trail = request.trail.iter().map(|&point| map.frame().to_grid(point));
-        let exits = escape::exits(map, start, trail, map.cells(config.start.escape_distance));
+        let exits = escape::exits(map, start, trail, map.cells(config.start.escape_distance), budget);
         let (lead_in, mut first_failure) = (lead_in(map, request), None);
-        let ways = lead_in.into_iter().map(|way| (way, true)).chain(exits.map(|way| (way, false)));
-        for ((way_out, exit), is_lead_in) in ways {
+        let ways = lead_in.into_iter().map(|way| (Ok(way), true)).chain(exits.map(|way| (way, false)));
+        for (way, is_lead_in) in ways {
+            let (way_out, exit) = way?;
             let reach = |&(end, pose): &(End, Pose)| {
                 budget.check()?;
                 goal::reach(
