@@ -161,7 +161,9 @@ impl<'a> Steering<'a> {
                 continue;
             };
             let together = self.through(kept, &ends, &nominal);
-            if cost(&together) < cost(&best) {
+            // A refusal says that every search was exhausted, so it gives way to one that was cut short.
+            let is_cut_short = together.as_ref().is_err_and(|failure| failure.status() != Status::NoPath);
+            if cost(&together) < cost(&best) || (best.is_err() && is_cut_short) {
                 best = together;
             }
         }
