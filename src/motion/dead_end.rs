@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::departure::departures;
 use super::end_pose::EndPose;
+use super::lattice::COARSEST;
 use super::local_repair::{Trapped, repair};
 use super::motion_model::MotionModel;
 use super::primitive::Primitive;
@@ -53,16 +54,17 @@ fn is_trapped(model: &MotionModel, waypoints: &[Waypoint], budget: &Budget) -> R
     let Some(open) = back.find(|&pose| model.fits(pose) && start.position != goal.position) else {
         return Ok(true);
     };
-    let outcome = repair(model, &[from], &[EndPose::standing(model, open, false)], from.point, 2, budget)?;
+    let outcome =
+        repair(model, &[from], &[EndPose::standing(model, open, false)], from.point, COARSEST, budget)?;
     Ok(matches!(outcome, Err(Trapped::Sources)))
 }
 
 /// Whether a depth-first search from `start` finds room to turn round.
 fn gets_clear(model: &MotionModel, start: GridPose) -> bool {
     let step = STEP * model.manoeuvre_length();
-    let (hard, can_spin) = ((step / model.radius).min(1.0), model.config.robot.min_turning_radius == 0.0);
+    let hard = (step / model.radius).min(1.0);
     let circles = [TAU, -TAU].map(|turn| Primitive { length: TAU * model.radius, turn });
-    let turning_round = if can_spin { [PI, -PI].map(Primitive::spin) } else { circles };
+    let turning_round = if model.can_spin() { [PI, -PI].map(Primitive::spin) } else { circles };
     let (mut open, mut seen) = (vec![model.probe(start)], FxHashSet::default());
     while let Some(at) = open.pop().filter(|_| seen.len() < MOST_POSES) {
         if turning_round.iter().any(|&turn| model.roll_out(at, [turn]).is_some()) {

@@ -138,7 +138,9 @@ fn a_failed_plan_exits_1_with_its_reason() {
 
 #[test]
 fn bad_input_exits_2_and_names_the_cause() {
-    let desk = Desk::new().with("bad.csv", "sx,sy,gx,gy\n2,2,3,3\n2,2,x,3");
+    let desk = Desk::new()
+        .with("bad.csv", "sx,sy,gx,gy\n2,2,3,3\n2,2,x,3")
+        .with("robot.yaml", "clearway: {ros__parameters: {}}");
     let map_image = desk.read("warehouse.png");
     for (words, expected) in [
         ("plan gone.yaml --start 2,2 --goal 3,3".into(), "gone.yaml"),
@@ -154,6 +156,8 @@ fn bad_input_exits_2_and_names_the_cause() {
         (format!("{TRIP} --set map.closures_file=gone.yaml"), "gone.yaml"),
         (format!("{TRIP} --image plan.jpg"), ".png or .svg"),
         (format!("{TRIP} --image gone/plan.svg"), "gone/plan.svg"),
+        (format!("{TRIP} --image plan.svg --zoom 1e17,0"), "within 1e9 m"),
+        (format!("{TRIP} --params robot.yaml --snapshot robot.yaml"), "is the parameter file"),
         (format!("{TRIP} --image ./warehouse.png"), "the map's own image"),
     ] {
         let run = desk.run(&words);
@@ -355,4 +359,12 @@ fn a_world_has_few_boxes_and_a_robot_of_the_size_given() {
         let run = Desk::new().run(&format!("world warehouse.yaml {options}"));
         assert!(run.code == 2 && run.out.is_empty() && run.errors.contains(cause), "{}", run.errors);
     }
+}
+
+#[test]
+fn the_title_of_some_tracks_stays_valid_xml() {
+    let tracks = r#"{"format_version": 1, "title": "<a\u0001b>", "missions": [], "unmapped": []}"#;
+    let desk = Desk::new().with("tracks.json", tracks);
+    assert_eq!(desk.run("tracks warehouse.yaml tracks.json --image tracks.svg").code, 0);
+    assert!(String::from_utf8(desk.read("tracks.svg")).unwrap().contains(">&lt;a\u{fffd}b&gt;</text>"));
 }

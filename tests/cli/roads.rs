@@ -126,6 +126,7 @@ fn a_bad_places_or_graph_file_is_refused_with_the_cause() {
         (places("90deg", "90"), "for degrees write 90deg"),
         (places("name: wall", "name: '1,2'"), "taken for coordinates"),
         (places("x: 27", "x: '27,5'"), "has x \"27,5\""),
+        (places("90deg", "90deg, approach: {length: 30}"), "a length of 0.05 to 20 m, not 30"),
         (places("yaw", "yav"), "unknown field `yav`"),
         (graph("{", "{\"format_version\":2,"), "format_version 2"),
         (graph("\"id\":1", "\"id\":0"), "two nodes have the id 0"),
@@ -150,4 +151,12 @@ fn a_bad_places_or_graph_file_is_refused_with_the_cause() {
         let run = desk.run(words);
         assert!(run.code == 2 && run.errors.contains(expected), "{}", run.errors);
     }
+}
+
+#[test]
+fn a_graph_for_a_frame_with_a_leading_slash_is_read_back() {
+    let (desk, frame) = (Desk::new(), "--set node.map_frame=/map");
+    assert_eq!(desk.run(&format!("roadmap warehouse.yaml -o roads.geojson {frame}")).code, 0);
+    let run = desk.run(&format!("{TRIP} --graph roads.geojson {frame}"));
+    assert_eq!(run.code, 0, "{}", run.errors);
 }

@@ -1,11 +1,9 @@
 //! Edges that carry their curve. What is checked is the curve that is exported, and not the plan's.
 
-use std::f64::consts::PI;
-
-use super::edges::{Edge, Edges, Orientation, deviation_for};
+use super::edges::{Edge, Edges, Orientation, deviation_for, tangential_angle};
 use super::spline::{Piece, is_straight};
 use crate::geometry::wrapped;
-use crate::model::{Gear, Waypoint};
+use crate::model::Waypoint;
 use crate::shape::passage_speed;
 
 /// A piece is checked in parts of this many metres, each of which is halved up to this many times.
@@ -91,7 +89,7 @@ impl Edges<'_> {
         let corridor = self
             .corridor(waypoints)
             .filter(|width| self.in_zones(&pieces, width + 2.0 * self.reach) >= max_speed);
-        let backwards = if first.from.direction == Gear::Reverse { PI } else { 0.0 };
+        let backwards = tangential_angle(first.from.direction);
         self.list.push(Edge {
             from: first.from,
             to: last.to,
@@ -117,7 +115,7 @@ impl Edges<'_> {
     /// How far the base may leave the curve to either side, whichever way the body then faces.
     fn corridor(&self, waypoints: &[Waypoint]) -> Option<f64> {
         let needed = self.reach + self.config.required_clearance();
-        let room = |step: &[Waypoint]| {
+        let width_at = |step: &[Waypoint]| {
             let probes = [step[0], step[1]]
                 .map(|at| self.map.obstacles().probe(self.map.frame().to_grid(at.position)));
             let clearance = self.map.metres(self.map.obstacles().least_bound(
@@ -127,7 +125,7 @@ impl Edges<'_> {
             ));
             (CORRIDOR_SHARE * (clearance - needed)).min(step[0].free_left).min(step[0].free_right)
         };
-        let width = waypoints.windows(2).map(room).fold(WIDEST_CORRIDOR, f64::min);
+        let width = waypoints.windows(2).map(width_at).fold(WIDEST_CORRIDOR, f64::min);
         (width >= NARROWEST_CORRIDOR).then_some((width * 100.0).floor() / 100.0)
     }
 }
