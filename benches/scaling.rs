@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use clearway::config::Algorithm;
 use clearway::map::OccupancyGrid;
 use clearway::{Config, Planner, Pose, Request, Status};
+use fastrand::Rng;
 
 use crate::maps::Map;
 use crate::plans::quickest;
@@ -34,7 +36,20 @@ pub fn print() -> Result<()> {
     let (small, large) = (preparation(campus(2530, 1900)?)?, preparation(campus(8000, 6010)?)?);
     row("Preparing a campus, ms: 4.8 million cells, against 48 million", small.0, large.0);
     row("The same, peak MB", small.1, large.1);
+
+    let [small, large] = [632, 2000].map(|side| extraction(Map::random(side, 0.001, &mut Rng::with_seed(1))));
+    row("Extracting roads from speckle, ms: 0.4 million cells, against 4 million", small?, large?);
     Ok(())
+}
+
+fn extraction(map: Map) -> Result<f64> {
+    let (grid, mut config, mut times) = (Arc::new(map.grid()?), Config::default(), Vec::new());
+    config.search.algorithm = Algorithm::Roadmap;
+    for _ in 0..PASSES {
+        let mut planner = Planner::new(grid.clone(), config.clone())?;
+        timed(&mut times, || planner.prepare_roads().network().edges.len());
+    }
+    Ok(times.into_iter().fold(f64::INFINITY, f64::min))
 }
 
 fn least_time(grid: OccupancyGrid, request: &Request, expected: Status) -> Result<f64> {

@@ -31,8 +31,8 @@ impl Search {
         };
         let links = |node| graph.links(node);
         if let Some(rules) = rules {
-            let is_lawful = |from: Cell, to: Cell| rules.allows(from.centre(), to.centre());
-            return self.hop(map, [first, last], links, is_lawful, options);
+            let keeps_rules = |from: Cell, to: Cell| rules.allows(from.centre(), to.centre());
+            return self.hop(map, [first, last], links, keeps_rules, options);
         }
         match self.band(map, [first, last], options)? {
             Some(band) => self.hop(map, [first, last], links, |_, to| band.contains(to), options),

@@ -10,7 +10,6 @@ pub(crate) mod endpoints;
 mod free_space;
 mod frontier;
 mod jps;
-mod lawful;
 mod leg;
 mod octile;
 mod open_list;
@@ -19,6 +18,7 @@ pub mod sampling;
 mod terrain;
 pub mod visibility;
 pub mod widest_way;
+mod within_rules;
 
 pub use cell_route::CellRoute;
 pub use dstar_lite::IncrementalSearch;

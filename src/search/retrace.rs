@@ -16,7 +16,7 @@ const RUN_IN: f64 = 0.5;
 const MOST_MENDING: f64 = 2.0;
 
 impl Search {
-    /// For each leg between `stops`, a safe and lawful line: along `previous`, or a `fresh` one where that is
+    /// For each leg between `stops`, a safe line that keeps the rules: along `previous`, or a `fresh` one where that is
     /// shut or absent.
     pub fn legs(
         &mut self,
@@ -27,7 +27,7 @@ impl Search {
         fresh: impl FnMut(&mut Self, Stop, Stop) -> Result<Vec<GridPoint>, Failure>,
     ) -> Result<Vec<Vec<GridPoint>>, Failure> {
         let lines = self.retrace(map, stops, previous, budget, fresh)?.into_iter().zip(stops.windows(2));
-        lines.map(|(line, leg)| self.lawful(map.into(), [leg[0], leg[1]], line, budget)).collect()
+        lines.map(|(line, leg)| self.respecting(map.into(), [leg[0], leg[1]], line, budget)).collect()
     }
 
     fn retrace(

@@ -31,9 +31,9 @@ impl Terrain<'_> {
     #[inline]
     pub(super) fn neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {
         let steps = STEPS.iter().filter(move |&&(dx, dy)| self.mask.allows_step(cell, dx, dy));
-        let is_lawful =
+        let keeps_rules =
             move |next: &Cell| self.rules.is_none_or(|rules| rules.allows(cell.centre(), next.centre()));
-        steps.map(move |&(dx, dy)| cell.offset(dx, dy)).filter(is_lawful)
+        steps.map(move |&(dx, dy)| cell.offset(dx, dy)).filter(keeps_rules)
     }
 
     /// The cost of a step between neighbours, the same both ways.

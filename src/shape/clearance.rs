@@ -65,7 +65,7 @@ impl<'a> ClearancePolicy<'a> {
         segments.fold(self.target, |least, (a, b)| obstacles.least_bound(a, b, least))
     }
 
-    /// Whether the line through `points` is safe and lawful and, by the field's bound, has `wanted` clearance too.
+    /// Whether the line through `points` is safe, keeps the rules and, by the field's bound, has `wanted` clearance too.
     pub fn allows(&self, points: &[GridPoint], wanted: f64) -> bool {
         self.is_clear(points)
             && (wanted <= self.radius || self.least(points) >= wanted)

@@ -22,6 +22,7 @@ mod orders;
 mod people;
 mod promise;
 mod reachability;
+mod regions;
 mod repeats;
 mod replay;
 mod roads;

@@ -1,16 +1,16 @@
 //! Many plans on small, nasty maps, with every algorithm and body and with extreme parameters.
 //!
-//! Each seed is 100 plans, so `CLEARWAY_SEEDS=0..10000` runs a million.
+//! Each seed is 100 plans, and as many under rules, so `CLEARWAY_SEEDS=0..5000` runs a million.
 
-use clearway::config::{Table, Value};
-use clearway::map::{Cell, Frame};
+use clearway::config::{KeepSide, Table, Value};
+use clearway::map::{Cell, Closure, Frame};
 use clearway::{Config, Failure, Path, Planner, Point, Pose, Request, Waypoint};
 use fastrand::Rng;
 
 use crate::bodies::random_footprint;
 use crate::oracle::{audit, clearance, flood};
 use crate::promise::random_pose;
-use crate::scene::{Scene, Successes, WALL, between, config, for_seeds};
+use crate::scene::{FREE, Scene, Successes, WALL, between, config, for_seeds};
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
@@ -127,15 +127,23 @@ impl Drop for Witness<'_> {
 #[test]
 fn nothing_is_unsafe_and_no_way_is_missed() {
     let (round, steered) = (Successes::default(), Successes::default());
-    for_seeds(40, |rng| stress(rng, &round, &steered));
+    for_seeds(40, |rng| stress(rng, false, &round, &steered));
     round.assert_share(0.6);
     steered.assert_share(0.4);
 }
 
 #[test]
+fn nothing_is_unsafe_under_the_rules_of_a_site() {
+    let (round, steered) = (Successes::default(), Successes::default());
+    for_seeds(20, |rng| stress(&mut rng.fork(), true, &round, &steered));
+    round.assert_share(0.6);
+    steered.assert_share(0.3);
+}
+
+#[test]
 fn a_car_that_stays_where_it_is_reports_its_exact_distance_from_the_goal() {
     let plans = Successes::default();
-    stress(&mut Rng::with_seed(1298), &plans, &plans);
+    stress(&mut Rng::with_seed(1298), false, &plans, &plans);
     plans.assert_share(0.0);
 }
 
@@ -199,13 +207,50 @@ fn a_point_with_just_enough_room_among_specks_is_certified() {
     });
 }
 
-fn stress(rng: &mut Rng, round: &Successes, steered: &Successes) {
+/// Zones that are costly, slow or one-way.
+fn random_zones(scene: &Scene, rng: &mut Rng) -> Vec<Closure> {
+    let zone = |number| {
+        let polygon = (0..3).map(|_| scene.random_point(rng)).collect();
+        let zone = Closure { name: format!("zone {number}"), polygon, ..Closure::default() };
+        match rng.u8(..3) {
+            0 => Closure { cost: Some(pick(rng, &[1.0, 30.0, 99.0])), ..zone },
+            1 => Closure { speed_limit: Some(pick(rng, &[0.001, 0.3, 50.0])), ..zone },
+            _ => Closure { direction: Some(between(rng, -3.2, 3.2)), ..zone },
+        }
+    };
+    (0..3).map(zone).collect()
+}
+
+/// A planner for `scene` to which some of its walls are only a keep-out mask.
+fn with_walls_in_mask(scene: &Scene, config: &Config, rng: &mut Rng) -> Planner {
+    let (mut map, mut mask) = (scene.clone(), Scene::on(scene.frame));
+    for (value, masked) in
+        map.data.iter_mut().zip(&mut mask.data).filter(|(value, _)| **value == WALL && rng.bool())
+    {
+        (*value, *masked) = (FREE, WALL);
+    }
+    let mut planner = map.planner(config);
+    planner.set_keepout(Some(mask.grid()));
+    planner
+}
+
+fn stress(rng: &mut Rng, has_rules: bool, round: &Successes, steered: &Successes) {
     let scene = nasty_scene(rng);
-    let config = extreme_config(rng, scene.frame.resolution());
-    let mut planner = Planner::new(scene.grid(), config.clone()).unwrap();
+    let mut config = extreme_config(rng, scene.frame.resolution());
     let joined = joined_cells(&scene, &config, rng);
+    if has_rules {
+        config.path.keep_side = pick(rng, &[KeepSide::None, KeepSide::Right, KeepSide::Left]);
+    }
+    // The audit knows no way out of a mask, so with one the robot starts in the clear.
+    let is_masked = has_rules && !joined.is_empty() && rng.u8(..3) == 0;
+    let mut planner =
+        if is_masked { with_walls_in_mask(&scene, &config, rng) } else { scene.planner(&config) };
+    let zones = if has_rules { random_zones(&scene, rng) } else { Vec::new() };
+    planner.set_closures(&zones);
+    let may_be_refused =
+        config.robot.min_turning_radius > 0.0 || zones.iter().any(|zone| zone.direction.is_some());
     for _ in 0..100 {
-        let is_joined = !joined.is_empty() && rng.u8(..3) > 0;
+        let is_joined = is_masked || (!joined.is_empty() && rng.u8(..3) > 0);
         let pose = |rng: &mut Rng| match random_pose(&scene, rng) {
             pose if is_joined => Pose { position: scene.frame.to_world(pick(rng, &joined).centre()), ..pose },
             pose => pose,
@@ -218,7 +263,7 @@ fn stress(rng: &mut Rng, round: &Successes, steered: &Successes) {
             Ok(plan) => audit(&scene, &config, &request, &plan),
             Err(failure) => {
                 let is_ordinary = !matches!(failure, Failure::Uncertified { .. } | Failure::TooSharp { .. });
-                assert!(is_ordinary && (!is_joined || config.robot.min_turning_radius > 0.0), "{failure}");
+                assert!(is_ordinary && (!is_joined || may_be_refused), "{failure}");
             }
         }
     }

@@ -10,6 +10,8 @@ pub struct Chain {
     pub least_clearance: u16,
     /// Cells of the centre lines that were dropped in its favour.
     pub stands_for: Vec<Cell>,
+    /// It was found to be no side of a small ring, and has not grown since.
+    pub is_needed: bool,
 }
 
 impl Chain {
@@ -30,6 +32,7 @@ impl Chain {
             stands_for: [first.stands_for, second.stands_for].concat(),
             length: first.length + second.length,
             least_clearance: first.least_clearance.min(second.least_clearance),
+            is_needed: false,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use ordered_float::OrderedFloat;
 use petgraph::stable_graph::{EdgeIndex, EdgeReference, NodeIndex, StableUnGraph};
-use petgraph::visit::EdgeRef;
+use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 use rustc_hash::FxHashMap;
 
 use super::chain::Chain;
@@ -30,6 +30,7 @@ pub fn roads(map: &PreparedMap, skeleton: &Skeleton) -> Vec<Vec<Cell>> {
     let mut net = Net::trace(map, skeleton);
     while net.drop_small_rings() | net.drop_spurs() {}
     net.merge_near_junctions();
+    net.graph.edge_weights_mut().for_each(|chain| chain.is_needed = false);
     net.drop_small_rings();
 
     let lone =
@@ -68,6 +69,7 @@ impl<'a> Net<'a> {
                             length,
                             least_clearance,
                             stands_for: Vec::new(),
+                            is_needed: false,
                         },
                     );
                 }
@@ -96,9 +98,13 @@ impl<'a> Net<'a> {
         }
     }
 
-    /// Edges by `rank`, and then by place, so that the order does not depend on distant parts of the map.
-    fn edges_by<K: Ord>(&self, rank: impl Fn(&Chain) -> K) -> Vec<EdgeIndex> {
-        let mut edges: Vec<_> = self.graph.edge_indices().collect();
+    /// `edges` by `rank`, and then by place, so that the order does not depend on distant parts of the map.
+    fn sorted<K: Ord>(
+        &self,
+        edges: impl Iterator<Item = EdgeIndex>,
+        rank: impl Fn(&Chain) -> K,
+    ) -> Vec<EdgeIndex> {
+        let mut edges = Vec::from_iter(edges);
         edges.sort_by_cached_key(|&edge| {
             let chain = &self.graph[edge];
             (rank(chain), chain.cells.iter().min().copied(), chain.cells.iter().max().copied())
@@ -149,7 +155,10 @@ impl<'a> Net<'a> {
     }
 
     fn drop_small_rings(&mut self) -> bool {
-        let edges = self.edges_by(|chain| Reverse((chain.length * 16.0) as u64));
+        // Dropping others only lengthens the way round an edge, so one try is enough.
+        let untried = self.graph.edge_indices().filter(|&edge| !self.graph[edge].is_needed);
+        let edges = self.sorted(untried, |chain| Reverse((chain.length * 16.0) as u64));
+        self.graph.edge_weights_mut().for_each(|chain| chain.is_needed = true);
         self.remove(edges, |net, edge, [a, b]| {
             let Chain { length, cells, .. } = &net.graph[edge];
             let allowed = (HARMLESS_DETOUR * length + net.near).min(net.map.cells(SMALL_RING) - length);
@@ -191,7 +200,10 @@ impl<'a> Net<'a> {
     }
 
     fn drop_spurs(&mut self) -> bool {
-        let edges = self.edges_by(|chain| (chain.length * 16.0) as u64);
+        let has_tip =
+            |edge: &EdgeReference<Chain>| self.degree(edge.source()) == 1 || self.degree(edge.target()) == 1;
+        let dead_ends = self.graph.edge_references().filter(has_tip).map(|edge| edge.id());
+        let edges = self.sorted(dead_ends, |chain| (chain.length * 16.0) as u64);
         self.remove(edges, |net, edge, [a, b]| {
             let is_spur = |tip, root| {
                 net.degree(tip) == 1
@@ -208,7 +220,7 @@ impl<'a> Net<'a> {
 
     /// Of two junctions that are near each other, the roomier takes over the other's roads.
     fn merge_near_junctions(&mut self) {
-        for edge in self.edges_by(|chain| (chain.length * 16.0) as u64) {
+        for edge in self.sorted(self.graph.edge_indices(), |chain| (chain.length * 16.0) as u64) {
             let Some((a, b)) = self.graph.edge_endpoints(edge) else { continue };
             let rank = |node| (OrderedFloat(self.clearance(node)), self.graph[node]);
             let (kept, merged) = if rank(a) > rank(b) { (a, b) } else { (b, a) };

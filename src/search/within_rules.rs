@@ -13,7 +13,7 @@ const MISLED: f64 = 1.25;
 
 impl Search {
     /// `line`, which joins two stops, unless it breaks one of `rules`. Then it is one that keeps them all.
-    pub fn lawful(
+    pub fn respecting(
         &mut self,
         rules: Rules,
         [from, to]: [Stop; 2],
@@ -25,12 +25,12 @@ impl Search {
             return Ok(line);
         }
         match self.within_rules(rules, [from, to], budget)? {
-            Some(lawful) => Ok(lawful),
+            Some(other) => Ok(other),
             None => rules.check(&line).map(|()| line),
         }
     }
 
-    /// Along a lawful corridor if that works out, and otherwise by A* over the whole way.
+    /// Along a corridor that keeps `rules` if that works out, and otherwise by A* over the whole way.
     pub fn within_rules(
         &mut self,
         rules: Rules,
