@@ -85,7 +85,7 @@ impl Query<'_> {
                 return Ok(vec![from.point, to.point]);
             }
             let line = match find(space, [from, to])? {
-                // Its graph may have no bend where a one-way rule calls for one. The later check mends that.
+                // Its graph or tree may have no bend where a one-way rule calls for one. The later check mends that.
                 None if !space.rules.is_empty() => find(space.without_one_way(), [from, to])?,
                 line => line,
             };

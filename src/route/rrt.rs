@@ -25,7 +25,7 @@ impl Rrt {
         self.edges.clear();
         query.legs_in_free_space(map, search, budget, |space, ends| {
             let sampler = &mut Sampler::new(map, ends[0].cell, query.config.search.seed);
-            let (mut trees, goal) = connect(space, ends.map(|end| end.point), sampler, budget)?;
+            let Some((mut trees, goal)) = connect(space, ends.map(|end| end.point), sampler, budget)? else { return Ok(None) };
             improve(space, &mut trees[0], goal, iterations, sampler, budget)?;
             self.edges.extend(trees.iter().flat_map(Tree::edges));
             Ok(Some(trees[0].line_to(goal)))

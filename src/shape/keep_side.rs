@@ -9,7 +9,7 @@ use super::portals::{Portal, Section, sections};
 use super::reference_path::ReferencePath;
 use super::relax::shortest_through;
 use crate::config::KeepSide;
-use crate::geometry::{Planar, Polyline};
+use crate::geometry::{Planar, Polyline, SAME_POINT};
 use crate::map::Rules;
 
 /// The room is measured every this many metres, and what lies within this many sections counts.
@@ -34,11 +34,11 @@ struct Room {
 
 /// `path`, kept to `side`. One that `is_continued` from an earlier plan begins in its lane already.
 pub fn keep_side(rules: Rules, path: ReferencePath, side: KeepSide, is_continued: bool) -> ReferencePath {
-    if side == KeepSide::None {
+    let line = Polyline::new(path.line.clone());
+    if side == KeepSide::None || line.length() < SAME_POINT {
         return path;
     }
-    let (policy, line, own) =
-        (&ClearancePolicy::new(rules), Polyline::new(path.line.clone()), -side.oncoming());
+    let (policy, own) = (&ClearancePolicy::new(rules), -side.oncoming());
     let sections = sections(policy, &line, WIDEST_PASSAGE, |_| policy.map.cells(SPACING));
     let rooms: Vec<_> = sections.iter().map(|section| Room::at(policy, section, own)).collect();
     let mut spans: Vec<[f64; 2]> = (0..sections.len())

@@ -56,6 +56,12 @@ fn the_two_directions_keep_apart_along_an_aisle_and_round_its_corner() {
 }
 
 #[test]
+fn a_trip_that_goes_nowhere_has_no_side() {
+    let plan = Scene::hall(4.0, 4.0).plan(&keeping(KeepSide::Right, config("")), (2.0, 2.0), (2.0, 2.0));
+    assert_eq!(plan.unwrap().length, 0.0);
+}
+
+#[test]
 fn it_takes_the_middle_of_a_door_and_hugs_no_wall_of_a_hall() {
     let config = keeping(KeepSide::Right, config(""));
     let aisle = Scene::hall(20.0, 3.2).walls(&[[10.0, 0.0, 11.0, 1.1], [10.0, 2.1, 11.0, 3.2]]);

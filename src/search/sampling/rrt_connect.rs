@@ -13,6 +13,8 @@ const LEAST_STEP: f64 = 1.0;
 const WARMING: f64 = 0.02;
 /// Where the nearest node cannot move, as behind a wall, this many others are tried for a straight.
 const OTHERS: usize = 3;
+/// Among one-way rules the way may be a line that no draw meets, so the search gives up after this many.
+const MOST_DRAWS_AMONG_RULES: usize = 20_000;
 
 /// The start's tree, with the way to the goal grafted on, and the goal's node. The goal's own tree is given too.
 pub fn connect(
@@ -20,12 +22,12 @@ pub fn connect(
     [from, to]: [GridPoint; 2],
     sampler: &mut Sampler,
     budget: &Budget,
-) -> Result<([Tree; 2], usize), Failure> {
+) -> Result<Option<([Tree; 2], usize)>, Failure> {
     let mut trees = [Tree::default(), Tree::default()];
     trees[0].add(from, (), None, 0.0)?;
     trees[1].add(to, (), None, 0.0)?;
     let mut newest = Some((1, 0));
-    for draw in 0.. {
+    for draw in 0..if space.rules.is_empty() { usize::MAX } else { MOST_DRAWS_AMONG_RULES } {
         if draw % CHECK_EVERY == 0 {
             budget.check()?;
         }
@@ -39,14 +41,14 @@ pub fn connect(
                     let step = space.cost(trees[0].nodes[last].point, point);
                     last = trees[0].add(point, (), Some(last), step)?;
                 }
-                return Ok((trees, last));
+                return Ok(Some((trees, last)));
             }
         }
         let side = side_to_grow(&trees, draw);
         let target = sampler.anywhere().map(|target| growth(side).extend(&mut trees[side], target));
         newest = target.transpose()?.flatten().map(|node| (side, node));
     }
-    unreachable!("only the budget ends the search")
+    Ok(None)
 }
 
 struct Growth<'a> {
