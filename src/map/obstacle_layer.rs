@@ -39,7 +39,7 @@ pub struct Ray {
 #[derive(Clone, Debug)]
 pub struct SparseBits {
     tiles: Tiled<Option<Box<TileBits>>>,
-    /// Cells that were added or removed since the world last caught up.
+    /// Cells that were added or removed since the prepared map last caught up.
     changed: Vec<Cell>,
 }
 
@@ -196,9 +196,10 @@ impl ObstacleLayer {
             let corners = cell.square().grown(-0.01).corners();
             let corners = corners.map(|corner| Cell::containing(to.to_grid(from.to_world(corner))));
             let covered = Area::bounding(corners.into_iter().filter(|&cell| to.contains(cell)));
-            moved.restore(
-                &covered.into_iter().flat_map(Area::cells).map(|cell| (cell, seen)).collect::<Vec<_>>(),
-            );
+            for new in covered.into_iter().flat_map(Area::cells) {
+                moved.restore(&[(new, seen)]);
+                moved.off_plane.set(new, moved.off_plane.has(new) || self.off_plane.has(cell));
+            }
         }
         moved
     }
@@ -230,4 +231,23 @@ fn crossed(from: GridPoint, to: GridPoint) -> impl Iterator<Item = Cell> {
         }
         current
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lidar_does_not_clear_what_a_cloud_has_marked_even_after_the_map_has_grown() {
+        let [old, new] = [0.0, -1.0].map(|x| Frame::new(100, 40, 0.05, Point::new(x, 0.0), 0.0).unwrap());
+        let mut layer = ObstacleLayer::empty(&old);
+        layer.mark(&old, &[Point::new(2.02, 1.02)], false, 0.0);
+        let (mut layer, grid) = (layer.moved(&old, &new), OccupancyGrid::new(new, vec![0; 4000]).unwrap());
+        let [start, end] = [0.5, 3.5].map(|x| Point::new(x, 1.02));
+        for (is_planar, is_left) in [(true, true), (false, false)] {
+            let ray = Ray { start, end, has_echo: true, ends_on_unknown_wall: false };
+            layer.clear_along(&grid, &ray, is_planar, 1.0, &Config::default());
+            assert_eq!(layer.has_marks(), is_left);
+        }
+    }
 }

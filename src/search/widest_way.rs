@@ -7,11 +7,11 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
+use super::octile::STEPS;
 use crate::map::bits::ones;
 use crate::map::{Cell, Component, Gap, PreparedMap};
 use crate::model::{Budget, Failure};
 
-const STEPS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
 /// It gives up after this many cells.
 const MOST_CELLS: usize = 1_000_000;
 

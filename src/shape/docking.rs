@@ -123,6 +123,9 @@ impl Docking {
 
     /// The same for a round robot's samples.
     pub fn around_samples(&self, samples: Vec<Sample>) -> Vec<Sample> {
+        if self.leaving.is_none() && self.entering.is_none() {
+            return samples;
+        }
         let [before, after] = [&self.leaving, &self.entering]
             .map(|straight| straight.as_ref().map_or(&[][..], |straight| &straight.poses));
         let along = |end: &Sample| {
