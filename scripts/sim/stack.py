@@ -33,6 +33,8 @@ INPUTS = {"tf": TFMessage, "odom": Odometry, "scan": LaserScan, "clock": Clock, 
 # Milliseconds between the ticks on which each node has something to do.
 PERIODS = {"planner": 100, "follower": 50}
 NODE_NAMES = {"planner": "clearway", "follower": "follower"}
+# What the follower logs once it has the planner's status, and its robot.
+CONNECTED = ("found the planner", "the planner plans for")
 
 
 def stamped(pose: Pose) -> PoseStamped:
@@ -97,7 +99,8 @@ class Stack(ExitStack):
         self.wait(self.barriers[program].service_is_ready)
         self.catch_up(program)
         if len(self.running) == 2:
-            self.wait(lambda: "found the planner" in self.running["follower"].log.read_text())
+            log = self.running["follower"].log
+            self.wait(lambda: all(words in log.read_text() for words in CONNECTED))
 
     def signal(self, program: str, number: int) -> int:
         """Ends a program, and gives its exit status."""

@@ -147,9 +147,9 @@ parameters! {
         max_speed: f64 = 1.5, "m/s", 0.01..=50.0;
         /// No speed limit is lower than this, for the body's fastest part.
         min_speed: f64 = 0.05, "m/s", 0.001..=50.0;
-        /// Acceleration, which counts only towards `time` and `duration`.
+        /// Acceleration. It limits the follower's commands, and counts towards a plan's `time` and `duration`.
         max_accel: f64 = 0.5, "m/s²", 0.01..=50.0;
-        /// Braking; limits fall early enough for it.
+        /// Braking. Limits fall early enough for it, and the safety filter relies on it, so the loaded robot must achieve it.
         max_decel: f64 = 0.5, "m/s²", 0.01..=50.0;
         /// Sideways acceleration allowed in a bend.
         max_lateral_accel: f64 = 0.5, "m/s²", 0.01..=50.0;
@@ -240,7 +240,7 @@ parameters! {
         max_height: f64 = 2.0, "m", 0.1..=100.0;
         /// For a lidar that reports no echo as NaN, 0 or more than `range_max`. Otherwise such a beam has seen nothing.
         dropout_is_free: bool = false;
-        /// A hit this near a mapped wall is that wall, so that range noise does not narrow every door.
+        /// The least distance within which a hit is a mapped wall, so that noise does not narrow every door. `robot.safety_margin` and the range widen it.
         wall_tolerance: f64 = 0.03, "m", 0.0..=0.5;
         /// An obstacle not seen for this long is forgotten, unless it shuts a way to the active goal.
         lifetime: f64 = 10.0, "s", 0.1..=86400.0;
@@ -323,6 +323,26 @@ impl RobotConfig {
     /// The radius of the circle about the base that covers the body.
     pub fn outer_radius(&self) -> f64 {
         self.footprint.as_ref().map_or(self.radius, Footprint::outer_radius)
+    }
+
+    /// Whether the body of `other` lies within this one.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        /// In metres: the spacing at which outlines are compared, and how far rounding may part them.
+        const SPACING: f64 = 0.05;
+        const ROUNDING: f64 = 0.002;
+        other.outline(SPACING).into_iter().all(|point| self.distance_to(point) <= ROUNDING)
+    }
+
+    /// The body and any turning radius, in words.
+    pub(crate) fn describe(&self) -> String {
+        let body = match &self.footprint {
+            Some(footprint) => format!("the footprint {footprint}"),
+            None => format!("a radius of {} m", self.radius),
+        };
+        match self.min_turning_radius {
+            0.0 => body,
+            radius => format!("{body} with a turning radius of {radius} m"),
+        }
     }
 
     /// Metres from the body to `point`, which is in the base frame; negative inside the body.

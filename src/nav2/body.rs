@@ -10,8 +10,6 @@ use crate::model::{Footprint, FootprintError};
 const CIRCLE_CORNERS: usize = 16;
 /// Outlines within this many metres of each other are the same.
 const SAME: f64 = 0.002;
-/// They are compared every this many metres.
-const OUTLINE_SPACING: f64 = 0.05;
 
 /// A robot's shape.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +53,7 @@ impl Body {
     fn is_covered_by(&self, robot: &RobotConfig) -> bool {
         let mut own = robot.clone();
         self.put_in(&mut own);
-        own.outline(OUTLINE_SPACING).into_iter().all(|point| robot.distance_to(point) <= SAME)
+        robot.covers(&own)
     }
 }
 

@@ -15,6 +15,7 @@ mod map_updater;
 mod mission;
 mod patches;
 mod path_limit;
+mod plan_gate;
 mod query;
 mod queue;
 mod replanning;
@@ -35,6 +36,7 @@ pub use job::{Applied, Change, Job, JobDone, Mask, MaskKind};
 pub use map_updater::{Files, MapUpdater};
 pub use mission::{Mission, Update};
 pub use patches::Patch;
+pub use plan_gate::PlanGate;
 pub use query::{Draft, Leg, MOST_GOALS, PendingRequest, Purpose, Query, QueryPlanner};
 pub use replanning::{MissionStep, MissionStepDone};
 #[doc(hidden)]

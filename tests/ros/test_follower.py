@@ -9,6 +9,8 @@ from clearway.msg import Waypoint, WaypointPath
 from geometry_msgs.msg import Polygon, Twist, TwistStamped
 from harness import LATCHED, PATIENCE, grid, rectangle, room
 from nav_msgs.msg import OccupancyGrid
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from sim.gazebo import Reading
 from sim.geometry import Pose
 from sim.stack import Stack
@@ -204,6 +206,23 @@ def test_it_refuses_a_plan_that_it_cannot_drive(rig, fields, cause):
     rig.node.create_publisher(WaypointPath, "plan_waypoints", LATCHED).publish(plan)
     rig.wait(lambda: rig.statuses[-1].state == "failed")
     assert cause in rig.statuses[-1].message and rig.run(1.2) == 0
+
+
+def test_it_refuses_a_plan_for_a_smaller_body(rig):
+    rig.begin(follower=False)
+    rig.start("follower", [*ROBOT, "-p", "robot.radius:=0.6"])
+    rig.run(0.5)
+    rig.send_goal(GOAL)
+    rig.wait(lambda: rig.run(0.05) or rig.statuses[-1].state == "failed")
+    assert not rig.commands and all(body in rig.statuses[-1].message for body in ("0.22 m", "0.6 m"))
+
+
+def test_it_learns_of_a_body_that_is_set_on_the_planner_alone(rig):
+    rig.set_off()
+    parameters = [Parameter("robot.radius", value=0.3).to_parameter_msg()]
+    rig.call((rig.barriers["planner"], SetParameters.Request(parameters=parameters)))
+    rig.wait(lambda: "plans for a radius of 0.3 m" in rig.log())
+    assert rig.run(1) > 0.4
 
 
 def test_it_guards_a_footprint_from_the_topic(rig):

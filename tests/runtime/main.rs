@@ -3,5 +3,6 @@
 mod goals;
 mod governor;
 mod host;
+mod plan_gate;
 mod queries;
 mod supervisor;

@@ -9,6 +9,7 @@ pub mod home;
 pub mod log;
 pub mod parameter_events;
 pub mod parameters;
+pub mod planned_robot;
 pub mod range_sensors;
 pub mod scan_buffer;
 pub mod subscriptions;

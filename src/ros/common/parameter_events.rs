@@ -22,14 +22,16 @@ impl ParameterEvents {
         Ok(events)
     }
 
-    /// Announces those of `settings` that have changed.
-    pub fn update(&mut self, settings: &NodeSettings) {
+    /// Announces those of `settings` that have changed, and tells whether any has.
+    pub fn update(&mut self, settings: &NodeSettings) -> bool {
         let before = std::mem::replace(&mut self.announced, all(settings));
         let changed_parameters =
             Vec::from_iter(self.announced.iter().filter(|it| !before.contains(it)).cloned());
-        if !changed_parameters.is_empty() {
+        let has_changed = !changed_parameters.is_empty();
+        if has_changed {
             self.publish(ParameterEvent { changed_parameters, ..Default::default() });
         }
+        has_changed
     }
 
     fn publish(&self, event: ParameterEvent) {

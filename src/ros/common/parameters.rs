@@ -275,7 +275,7 @@ fn to_message(value: Value) -> ParameterValue {
     }
 }
 
-fn from_message(value: &ParameterValue) -> Option<Value> {
+pub fn from_message(value: &ParameterValue) -> Option<Value> {
     match value.type_ {
         BOOL => Some(Value::Bool(value.bool_value)),
         INTEGER => Some(Value::Integer(value.integer_value)),

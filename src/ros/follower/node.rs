@@ -5,6 +5,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use r2r::clearway::msg::{GoalStatus, WaypointPath};
 use r2r::clearway::srv::FailGoal;
 use r2r::nav_msgs::msg::Odometry;
+use r2r::rcl_interfaces::msg::ParameterEvent;
 use r2r::rosgraph_msgs::msg::Clock;
 use r2r::std_srvs::srv::Trigger;
 use r2r::tf2_msgs::msg::TFMessage;
@@ -14,6 +15,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::command_publisher::CommandPublisher;
 use super::plans;
 use super::sensor_cache::SensorCache;
+use crate::config::RobotConfig;
 use crate::control::{SafetyFilter, Velocity};
 use crate::io::NodeSettings;
 use crate::nav2::Body;
@@ -26,8 +28,8 @@ use crate::ros::common::parameter_events::ParameterEvents;
 use crate::ros::common::parameters::{self, ParameterRead, ParameterWrite};
 use crate::ros::common::range_sensors::{self, StampedReading};
 use crate::ros::common::subscriptions::{Events, LATCHED, Subscriptions};
-use crate::ros::common::tf;
-use crate::runtime::{FollowerEffect, Supervisor};
+use crate::ros::common::{planned_robot, tf};
+use crate::runtime::{FollowerEffect, PlanGate, Supervisor};
 
 /// The planner's name, in the follower's namespace.
 const PLANNER: &str = "clearway";
@@ -38,6 +40,7 @@ enum Event {
     Odometry(Box<Odometry>),
     Scan(StampedReading),
     Footprint(PublishedFootprint),
+    PlannedRobot(ParameterEvent),
     Plan(WaypointPath),
     Status(GoalStatus),
     ParameterRead(ParameterRead),
@@ -83,6 +86,9 @@ pub async fn run() -> Result<(), Fatal> {
 
 struct FollowerNode {
     settings: NodeSettings,
+    /// As the planner last said.
+    planned_for: Option<RobotConfig>,
+    gate: PlanGate,
     supervisor: Supervisor,
     sensors: SensorCache,
     footprints: Recorder,
@@ -110,6 +116,8 @@ impl FollowerNode {
             SafetyFilter::default()
         };
         Ok(Self {
+            planned_for: None,
+            gate: PlanGate::new(config),
             supervisor: Supervisor::new(filter),
             sensors: SensorCache::new(),
             footprints,
@@ -129,29 +137,31 @@ impl FollowerNode {
     }
 
     fn receive(&mut self, event: Event) {
-        let (supervisor, config) = (&mut self.supervisor, &self.settings.config);
+        let Self { gate, supervisor, .. } = self;
         match event {
             Event::Clock(Clock { clock }) => supervisor.set_time(since_epoch(&clock)),
             Event::Transforms { message, is_static } => self.sensors.insert_transforms(&message, is_static),
             Event::Odometry(odometry) => {
                 let twist = &odometry.twist.twist;
                 let velocity = Velocity { linear: twist.linear.x, angular: twist.angular.z };
-                supervisor.on_odometry(since_epoch(&odometry.header.stamp), velocity, config);
+                supervisor.on_odometry(since_epoch(&odometry.header.stamp), velocity, gate.config());
             }
             Event::Scan(scan) => self.sensors.scans.push(scan),
             Event::Footprint(Ok(footprint)) => {
                 self.footprints.hear(&footprint);
                 footprints::adopt(&Body::Polygon(footprint), &mut self.settings.config, &self.log);
-                self.parameter_events.update(&self.settings);
+                self.take_settings();
             }
             Event::Footprint(Err(fault)) => self.log.warn(&fault),
-            Event::Plan(plan) if plan.waypoints.is_empty() => supervisor.on_empty_plan(),
+            Event::PlannedRobot(message) => self.take_planned_robot(planned_robot::read(&message)),
+            Event::Plan(plan) if plan.waypoints.is_empty() => gate.on_empty_plan(supervisor),
             Event::Plan(plan) => {
                 let path = plans::read(&plan, &self.settings.node.map_frame);
-                supervisor.on_plan(plan.goal_id, since_epoch(&plan.header.stamp), path, config);
+                gate.on_plan(plan.goal_id, since_epoch(&plan.header.stamp), path, supervisor);
             }
             Event::Status(GoalStatus { header, goal_id, state, .. }) => {
                 supervisor.on_goal_status(goal_id, since_epoch(&header.stamp), state == "active");
+                gate.on_heartbeat(supervisor);
             }
             Event::ParameterRead(query) => query.answer(&self.settings),
             Event::ParameterWrite(change) => {
@@ -159,14 +169,33 @@ impl FollowerNode {
                 let verdicts = change.apply(|batch| batch.applied_to(settings).map(|new| *settings = new));
                 change.answer(verdicts);
                 self.footprints.configure(&settings.config);
-                self.parameter_events.update(settings);
+                self.take_settings();
+            }
+        }
+    }
+
+    fn take_settings(&mut self) {
+        self.parameter_events.update(&self.settings);
+        self.gate.compare(&self.settings.config, self.planned_for.as_ref(), &mut self.supervisor);
+    }
+
+    fn take_planned_robot(&mut self, robot: Option<RobotConfig>) {
+        if robot == self.planned_for {
+            return;
+        }
+        self.planned_for = robot;
+        self.gate.compare(&self.settings.config, self.planned_for.as_ref(), &mut self.supervisor);
+        match self.gate.mismatch() {
+            Some(why) => self.log.warn(why),
+            None => {
+                self.log.inform(&format!("the planner plans for {}", self.gate.config().robot.describe()))
             }
         }
     }
 
     fn control_step(&mut self) {
-        let Self { settings, supervisor, sensors, .. } = self;
-        let (config, now) = (&settings.config, supervisor.now());
+        let Self { settings, gate, supervisor, sensors, .. } = self;
+        let (config, now) = (gate.config(), supervisor.now());
         for sweep in sensors.take_sweeps(settings, now) {
             supervisor.on_sweep(sweep, config);
         }
@@ -217,6 +246,7 @@ fn listen(node: r2r::Node, settings: &NodeSettings) -> r2r::Result<Events<Event>
     subscriptions.subscribe("odom", newest(), |odometry| Event::Odometry(Box::new(odometry)))?;
     range_sensors::subscribe(&mut subscriptions, &settings.node, Event::Scan)?;
     footprints::subscribe(&mut subscriptions, settings, Event::Footprint)?;
+    subscriptions.subscribe(&format!("{PLANNER}/{}", planned_robot::TOPIC), LATCHED, Event::PlannedRobot)?;
     subscriptions.subscribe("plan_waypoints", LATCHED, Event::Plan)?;
     subscriptions.subscribe("goal_status", LATCHED, Event::Status)?;
     // Last, so that a step sees all that arrived with its tick.

@@ -84,7 +84,7 @@ impl PlannerNode {
             Edited::Body { outcome: Err(fault), .. } => self.refuse_footprint(footprints::refusal(fault)),
             Edited::Body { outcome: Ok(body), unsaved } => {
                 footprints::adopt(&body, &mut context.settings.config, &publishers.log);
-                publishers.parameter_events.update(&context.settings);
+                publishers.announce(&context.settings);
                 unsaved.iter().for_each(|why| publishers.complain(why));
             }
             Edited::ObstaclesCleared(call) => confirm(call, Ok(())),
@@ -101,7 +101,7 @@ impl PlannerNode {
                 let InForce { settings, road_files, new_map } = *in_force;
                 new_map.iter().for_each(|grid| context.maps.accept_file(grid, publishers));
                 (context.settings, context.road_files) = (settings, road_files);
-                publishers.parameter_events.update(&context.settings);
+                publishers.announce(&context.settings);
                 let refusals = verdicts.iter().filter_map(|verdict| verdict.as_ref().err());
                 refusals.chain(&unsaved).for_each(|why| publishers.log.warn(why));
                 if !change.is_empty() {

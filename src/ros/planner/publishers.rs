@@ -7,6 +7,7 @@ use r2r::clearway::msg::{self as own, WaypointPath};
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus};
 use r2r::nav_msgs::msg as nav;
 use r2r::nav2_msgs::msg::SpeedLimit;
+use r2r::rcl_interfaces::msg::ParameterEvent;
 use r2r::std_msgs::msg::Header;
 use r2r::visualization_msgs::msg::MarkerArray;
 use r2r::{Publisher, QosProfile, WrappedTypesupport};
@@ -23,6 +24,7 @@ use crate::ros::common::clock::NodeClock;
 use crate::ros::common::convert;
 use crate::ros::common::log::{Health, Log};
 use crate::ros::common::parameter_events::ParameterEvents;
+use crate::ros::common::planned_robot;
 use crate::ros::common::subscriptions::LATCHED;
 use crate::runtime::{Answer, GoalStatus, PlanError};
 
@@ -36,7 +38,8 @@ const QUIET: Duration = Duration::from_secs(5);
 pub struct Publishers {
     node_name: String,
     pub log: Log,
-    pub parameter_events: ParameterEvents,
+    parameter_events: ParameterEvents,
+    robot: Publisher<ParameterEvent>,
     map_frame: String,
     clock: NodeClock,
     plan: Publisher<nav::Path>,
@@ -59,10 +62,11 @@ impl Publishers {
     pub fn new(node: &mut r2r::Node, settings: &NodeSettings, clock: NodeClock) -> r2r::Result<Self> {
         // In a Nav2 stack, `plan` is planner_server's.
         let plan = if settings.nav2.enabled { "~/plan" } else { "plan" };
-        Ok(Self {
+        let publishers = Self {
             node_name: node.fully_qualified_name()?,
             log: Log::of(node)?,
             parameter_events: ParameterEvents::new(node, settings)?,
+            robot: node.create_publisher(&format!("~/{}", planned_robot::TOPIC), LATCHED)?,
             map_frame: convert::frame_name(&settings.node.map_frame).to_owned(),
             clock,
             plan: node.create_publisher(plan, LATCHED)?,
@@ -80,7 +84,22 @@ impl Publishers {
             diagnostics: node.create_publisher("/diagnostics", QosProfile::default())?,
             last_answer: Health::Ok("nothing has been asked yet".into()),
             last_complaint: None,
-        })
+        };
+        publishers.publish_robot(settings);
+        Ok(publishers)
+    }
+
+    /// Tells the follower and other listeners of the `settings` that are now in force.
+    pub fn announce(&mut self, settings: &NodeSettings) {
+        if self.parameter_events.update(settings) {
+            self.publish_robot(settings);
+        }
+    }
+
+    fn publish_robot(&self, settings: &NodeSettings) {
+        let (stamp, node) = (self.clock.stamp(), self.node_name.clone());
+        let new_parameters = planned_robot::parameters(settings);
+        self.publish(&self.robot, &ParameterEvent { stamp, node, new_parameters, ..Default::default() });
     }
 
     /// Gives the robot a plan, or the empty path and the reason. A query's was logged as it was answered.
