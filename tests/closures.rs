@@ -129,3 +129,77 @@ fn slow_and_one_way_zones_are_read_checked_and_saved() {
     zones.save(&file.path().join("zones.yaml")).unwrap();
     assert_eq!(Closures::load(&file.path().join("zones.yaml")).unwrap(), zones);
 }
+
+#[test]
+fn a_missing_file_is_refused_where_its_name_is_plainly_a_slip() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in
+        [("closures.yaml", "version: 1"), ("robot1.yaml", "version: 1"), ("site.yaml", "image: a")]
+    {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let open = |name| ClosureFile::open_named(folder.path().join(name)).map_err(|error| error.to_string());
+    for name in ["closurs.yaml", "Closures.yml", "closures"] {
+        assert!(open(name).unwrap_err().contains("closures.yaml holds closures"), "{name}");
+    }
+    assert!(open("typo/closures.yaml").unwrap_err().contains("nor a folder"));
+    assert!(!open("closures.yaml").unwrap().is_missing());
+    assert!(["annex.yaml", "robot2.yaml", "site2.yaml"].iter().all(|name| open(name).unwrap().is_missing()));
+}
+
+/// What `change` makes of a file with this `text`, which must then hold the closures in force.
+fn amended(text: &str, change: impl FnOnce(&mut Closures) -> Result<(), ClosureError>) -> String {
+    let saved = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&saved, text).unwrap();
+    let mut file = ClosureFile::open(saved.path().into()).unwrap();
+    file.amend(change).unwrap().unwrap();
+    assert_eq!(&Closures::load(saved.path()).unwrap(), file.closures());
+    fs::read_to_string(&saved).unwrap()
+}
+
+const BY_HAND: &str = "# Hall B
+version: 2  # see the manual
+closures:
+  # Ask Ann first
+  - name: Bob's ramp  # steep
+    polygon: [[0, 0], [1, 0], [1, 1]]
+    direction: 180deg
+
+  # Until the repair
+  - name: 'pit #2 '' #3'
+    polygon:
+      - [2, 0]  # by the door
+      - [3, 0]
+      - [3, 1]
+";
+
+#[test]
+fn a_change_leaves_what_people_wrote() {
+    assert!(amended(BY_HAND, |all| all.add(closure("spill"))).starts_with(BY_HAND));
+
+    let comments =
+        ["# Hall B", "# see the manual", "# Ask Ann first", "# steep", "# Until the", "# by the door"];
+    let replaced = amended(BY_HAND, |all| all.add(closure("Bob's ramp")));
+    let emptied = amended(BY_HAND, |all| {
+        *all = Closures::default();
+        Ok(())
+    });
+    assert!(replaced.contains("version: 1") && replaced.contains("      - [3, 0]\n"), "{replaced}");
+    for text in [replaced, emptied.clone(), amended(&emptied, |all| all.add(closure("spill")))] {
+        assert!(comments.iter().all(|comment| text.matches(comment).count() == 1), "{text}");
+    }
+    assert_eq!(emptied.matches('#').count(), comments.len(), "{emptied}");
+}
+
+#[test]
+fn comments_stay_in_any_layout() {
+    for text in [
+        "# one\nversion: 1 # two",
+        "# one\r\nclosures: [] # two\r\nversion: 1\r\n",
+        "version: 1\nclosures: [ # one\n  {name: a, polygon: [[0, 0], [1, 0], [1, 1]]} # two\n  ]",
+        "{version: 1, # one\n closures: [{name: \"a \\\" #\", polygon: [[0, 0], [1, 0], [1, 1]]}]} # two",
+    ] {
+        let new = amended(text, |all| all.add(closure("spill")));
+        assert!(new.contains("# one") && new.contains("# two") && new.contains("spill"), "{new}");
+    }
+}

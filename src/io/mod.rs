@@ -11,13 +11,13 @@ mod parameters;
 mod places;
 mod road_files;
 mod setup;
-mod shared_closures;
 mod snapshot;
 mod snapshot_keeper;
 pub(crate) mod text;
 pub(crate) mod versioned;
 mod yaml_tree;
 
+pub use closures::ClosureFile;
 pub use error::FileError;
 pub use graph::GraphFile;
 #[cfg(feature = "cli")]
@@ -27,5 +27,4 @@ pub use node_settings::{FollowerNodeConfig, Nav2Config, NodeConfig, NodeSettings
 pub use parameters::{NoSection, use_sim_time};
 pub use road_files::RoadFiles;
 pub use setup::{SetupError, check_masks};
-pub use shared_closures::ClosureFile;
 pub use snapshot_keeper::SnapshotKeeper;

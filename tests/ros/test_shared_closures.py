@@ -14,6 +14,7 @@ CORNER = [Point(x=0.0, y=5.0), Point(x=1.0, y=5.0), Point(x=1.0, y=6.0)]
 
 @pytest.fixture
 def file(tmp_path):
+    (tmp_path / "site").mkdir()
     return tmp_path / "site" / "closures.yaml"
 
 

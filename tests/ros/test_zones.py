@@ -144,6 +144,15 @@ def test_the_closures_file_is_never_overwritten_unread(robot, tmp_path):
     assert file.read_text() == "version: 9"
 
 
+def test_a_misspelt_closures_file_is_refused_and_a_new_one_is_reported(robot, tmp_path):
+    (tmp_path / "closures.yaml").write_text("version: 1")
+    assert "closures.yaml" in robot.refusal("-p", f"map.closures_file:={tmp_path}/closurs.yaml")
+    robot.start("-p", f"map.closures_file:={tmp_path}/annex.yaml")
+    robot.wait_for_health("closures", "annex.yaml yet")
+    assert add(robot).success
+    robot.wait_for_health("closures", "1 in force")
+
+
 def test_a_slow_or_one_way_zone_comes_by_service_and_changes_the_plan(robot):
     robot.start()
     robot.give_room(two_doors())

@@ -110,11 +110,21 @@ pub fn list(call: ServiceRequest<ListClosures::Service>, closures: &[Closure]) {
 
 /// Reads `map.closures_file`, or else the file that belongs to the node called `node_name`.
 pub fn open(config: &Config, node_name: &str) -> Result<ClosureFile, String> {
-    let path = match &*config.map.closures_file {
-        "" => ros_home()
-            .ok_or("there is no home folder to keep closures in; set map.closures_file")?
-            .join(format!("clearway/closures{node_name}.yaml")),
-        file => file.into(),
-    };
-    ClosureFile::open(path).map_err(|error| error.to_string())
+    if !config.map.closures_file.is_empty() {
+        let opened = ClosureFile::open_named(config.map.closures_file.clone().into());
+        return opened.map_err(|error| format!("map.closures_file: {error}"));
+    }
+    let home = ros_home().ok_or("there is no home folder to keep closures in; set map.closures_file")?;
+    ClosureFile::open(home.join(format!("clearway/closures{node_name}.yaml")))
+        .map_err(|error| error.to_string())
+}
+
+/// Takes up what others have written, and says what is amiss with the file.
+pub fn reload(file: &mut ClosureFile, config: &Config) -> Verdict {
+    file.reload().map_err(|fault| format!("keeping the last good closures: {fault}"))?;
+    if file.is_missing() && !config.map.closures_file.is_empty() {
+        let path = file.path().display();
+        return Err(format!("map.closures_file: there is no {path} yet, so no closure is in force"));
+    }
+    Ok(())
 }

@@ -90,7 +90,7 @@ impl PlannerNode {
             Edited::ObstaclesCleared(call) => confirm(call, Ok(())),
             Edited::Closures(call, verdict) => call.answer(verdict),
             Edited::ClosuresRead(verdict) => {
-                let fault = verdict.err().map(|fault| format!("keeping the last good closures: {fault}"));
+                let fault = verdict.err();
                 fault
                     .iter()
                     .filter(|_| fault != self.closure_fault)

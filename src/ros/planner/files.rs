@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use super::closures;
 use super::context::Context;
 use super::edits::{Edit, Edited, InForce};
 use crate::config::Config;
@@ -44,7 +45,9 @@ impl Files<Context> for NodeFiles {
                 let verdict = call.apply(&mut self.closures, updater.planner(), &mut self.workspace);
                 Edited::Closures(call, verdict)
             }
-            Edit::ReadClosures => Edited::ClosuresRead(self.closures.reload().map_err(text)),
+            Edit::ReadClosures => {
+                Edited::ClosuresRead(closures::reload(&mut self.closures, &self.settings.config))
+            }
             Edit::Parameters(change) => self.set_parameters(change, updater),
         }
     }

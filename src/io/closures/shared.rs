@@ -4,9 +4,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::closures::MAX_MEGABYTES;
-use super::error::{FileError, Problem, in_file};
-use super::text::{self, WriteLock};
+use super::MAX_MEGABYTES;
+use super::misnamed::check_name;
+use super::revise::revised;
+use crate::io::error::{FileError, Problem, in_file};
+use crate::io::text::{self, WriteLock};
 use crate::map::Closures;
 
 /// The closures in force, and the file that they follow. While the file is missing they stay as they are.
@@ -24,6 +26,18 @@ impl ClosureFile {
         let mut file = Self { path, closures: Closures::default(), text: None };
         file.reload()?;
         Ok(file)
+    }
+
+    /// The same for a path that a person has typed. It is refused if its folder is missing, or if a closures
+    /// file of nearly its name is there instead.
+    pub fn open_named(path: PathBuf) -> Result<Self, FileError> {
+        in_file(&path, || check_name(&path))?;
+        Self::open(path)
+    }
+
+    /// Whether the file has yet to be read or written, because there has been none.
+    pub fn is_missing(&self) -> bool {
+        self.text.is_none()
     }
 
     /// Where the file is.
@@ -48,7 +62,7 @@ impl ClosureFile {
     }
 
     /// Lets `change` edit the newest closures while no other process can, and saves them unless it
-    /// refuses. The inner result is that of `change`.
+    /// refuses. Comments stay. The inner result is that of `change`.
     pub fn amend<E>(
         &mut self,
         change: impl FnOnce(&mut Closures) -> Result<(), E>,
@@ -59,7 +73,7 @@ impl ClosureFile {
             let mut closures = self.closures.clone();
             let verdict = change(&mut closures);
             if verdict.is_ok() {
-                let text = closures.to_yaml()?;
+                let text = revised(self.text.as_deref().unwrap_or_default(), &closures)?;
                 lock.write(&text)?;
                 (self.closures, self.text) = (closures, Some(text));
             }

@@ -1,9 +1,15 @@
 //! The closures file, which the node keeps and people may write by hand.
 
+mod misnamed;
+mod revise;
+mod shared;
+
 use std::path::Path;
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
+
+pub use shared::ClosureFile;
 
 use super::error::{FileError, Problem, in_file};
 use super::{text, versioned};
@@ -13,7 +19,7 @@ use crate::map::{Closure, Closures};
 /// Version 2 adds `speed_limit` and `direction`.
 const VERSION: u32 = 2;
 /// Room for the most closures, each with the most vertices at full precision.
-pub(super) const MAX_MEGABYTES: u64 = 20;
+const MAX_MEGABYTES: u64 = 20;
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +28,7 @@ struct Contents {
     closures: Option<Vec<Entry>>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a closure with `name` and `polygon`")]
 struct Entry {
     name: String,
@@ -48,7 +54,7 @@ impl Closures {
         in_file(path, || Ok(text::write(path, &self.to_yaml()?)?))
     }
 
-    pub(super) fn from_yaml(text: &str) -> Result<Self, Problem> {
+    fn from_yaml(text: &str) -> Result<Self, Problem> {
         let mut closures = Self::default();
         for Entry { name, polygon, cost, speed_limit, direction, expires } in
             versioned::parse::<Contents>(text, VERSION)?.closures.unwrap_or_default()
@@ -79,8 +85,21 @@ impl Closures {
         Ok(closures)
     }
 
-    pub(super) fn to_yaml(&self) -> Result<String, Problem> {
-        let entry = |closure: &Closure| Entry {
+    fn to_yaml(&self) -> Result<String, Problem> {
+        let closures = Some(self.list().iter().map(Entry::of).collect());
+        Ok(serde_yaml::to_string(&Contents { version: self.version(), closures })?)
+    }
+
+    /// Planners of an earlier release may share the file for as long as they can read all of it.
+    fn version(&self) -> u32 {
+        let is_new = |closure: &Closure| closure.speed_limit.or(closure.direction).is_some();
+        if self.list().iter().any(is_new) { VERSION } else { 1 }
+    }
+}
+
+impl Entry {
+    fn of(closure: &Closure) -> Self {
+        Self {
             name: closure.name.clone(),
             polygon: closure.polygon.iter().map(|point| [point.x, point.y]).collect(),
             cost: closure.cost,
@@ -88,11 +107,6 @@ impl Closures {
             direction: closure.direction.map(|yaw| wrapped(yaw).to_string()),
             expires: (closure.expires)
                 .map(|time| DateTime::<Utc>::from(time).to_rfc3339_opts(SecondsFormat::AutoSi, true)),
-        };
-        let closures = Some(self.list().iter().map(entry).collect());
-        // Planners of an earlier release may share the file for as long as they can read all of it.
-        let is_new = |closure: &Closure| closure.speed_limit.or(closure.direction).is_some();
-        let version = if self.list().iter().any(is_new) { VERSION } else { 1 };
-        Ok(serde_yaml::to_string(&Contents { version, closures })?)
+        }
     }
 }
