@@ -54,9 +54,12 @@ class Settings:
 
     def take_servers(self, planner: Parameters, controller: Parameters) -> None:
         """The command line reads them, by the code that the plugins use."""
-        servers = json.dumps({server.node: server.as_text() for server in (planner, controller)})
-        answer = subprocess.check_output(["clearway", "nav2-settings"], input=servers, text=True)
+        nodes = {server.node: server.as_text() for server in (planner, controller)}
+        nodes["clearway"] = self.own.as_text() | {name: str(value) for name, value in self.values.items()}
+        answer = subprocess.check_output(["clearway", "nav2-settings"], input=json.dumps(nodes), text=True)
         for entry in json.loads(answer):
+            if "name" not in entry:
+                raise SetupError(entry["error"])
             name = entry["name"]
             if "value" in entry:
                 use = self.require if name == "nav2.controller_max_speed" else self.suggest

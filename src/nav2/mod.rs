@@ -16,6 +16,7 @@ mod planner;
 mod planner_host;
 mod settings;
 pub mod stack;
+mod steering;
 mod threads;
 
 pub use body::{Body, BodyWatch};
@@ -26,3 +27,4 @@ pub use parameters::Parameters;
 pub use planner::{GlobalCostmap, PlannerPlugin};
 pub use planner_host::PlannerOutput;
 pub use settings::{Note, Role};
+pub use steering::Steering;

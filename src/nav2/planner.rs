@@ -272,6 +272,7 @@ impl State {
             }
         }
         self.host.context.has_own_controller = stack::has_own_controller(server);
+        self.host.context.steering = stack::own_steering(server);
         if (&tiers.suggested, tiers.decided.get(TOP_SPEED))
             != (&self.tiers.suggested, self.tiers.decided.get(TOP_SPEED))
         {

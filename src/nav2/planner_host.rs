@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::costmap::Watchdog;
 use super::settings::Note;
+use super::steering::Steering;
 use crate::config::Config;
 use crate::io::{ClosureFile, NodeSettings, RoadFiles, SnapshotKeeper, check_masks};
 use crate::map::{Closure, OccupancyGrid};
@@ -38,6 +39,8 @@ pub struct Context {
     /// Where the robot was, and when. A static transform has no time.
     pub robot: Option<(Pose, Option<Duration>)>,
     pub has_own_controller: bool,
+    /// Of each controller that is Clearway's.
+    pub steering: Vec<Steering>,
     pub costmap: Watchdog,
     /// Why nothing may be planned.
     pub map_fault: Option<String>,
@@ -80,6 +83,7 @@ impl Host for Context {
     }
 
     fn resolve(&self, request: &Request) -> Result<Request, PlanError> {
+        self.steering.iter().try_for_each(|it| it.check(self.config())).map_err(PlanError::BadRequest)?;
         self.costmap.check(self.now, self.settings.nav2.costmap_timeout)?;
         let fault =
             self.map_fault.clone().map(PlanError::NoMap).or(self.mask_fault.clone().map(PlanError::NoMask));

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::parameters::Parameters;
+use super::steering::Steering;
 use crate::config::{Config, Table, Value};
 use crate::io::text;
 
@@ -52,6 +53,21 @@ pub(super) const STOCK_NAMES: [&str; 6] = [
     "allow_reverse_expansion",
 ];
 
+/// Smac Hybrid and Smac Lattice have these, and no other stock planner has. They show whose section it was.
+const KINEMATIC_NAMES: [&str; 9] = [
+    "angle_quantization_bins",
+    "analytic_expansion_ratio",
+    "analytic_expansion_max_length",
+    "reverse_penalty",
+    "change_penalty",
+    "non_straight_penalty",
+    "retrospective_penalty",
+    "lookup_table_size",
+    "cache_obstacle_heuristic",
+];
+/// Of the two, only Smac Lattice has these.
+const LATTICE_NAMES: [&str; 2] = ["rotation_penalty", "allow_reverse_expansion"];
+
 /// The name of the planner that the stock trees ask for, or else of the first.
 pub fn main_planner(server: &Parameters) -> &str {
     let names = || server.names("planner_plugins", "");
@@ -71,7 +87,10 @@ pub fn of_planner(server: &Parameters, name: &str) -> Derived {
     if tolerance.is_some() || has("tolerance") {
         derived.push(("goal.tolerance", server.number(&key("tolerance"), tolerance).map(Value::Number)));
     }
-    if plugin.ends_with("SmacPlannerLattice") || has("lattice_filepath") {
+    // Sections get copied from one planner to another, so a stock plugin's name or Smac 2D's own outranks the hints.
+    let is_known = has("plugin") && tolerance.is_some() || has("cost_travel_multiplier");
+    let hints_at = |names: &[&str]| !is_known && names.iter().any(|name| has(name));
+    if plugin.ends_with("SmacPlannerLattice") || has("lattice_filepath") || hints_at(&LATTICE_NAMES) {
         let radius = server
             .get(&key("lattice_filepath"))
             .filter(|file| !file.is_empty())
@@ -84,6 +103,7 @@ pub fn of_planner(server: &Parameters, name: &str) -> Derived {
     } else if plugin.ends_with("SmacPlannerHybrid")
         || has("minimum_turning_radius")
         || has("motion_model_for_search")
+        || hints_at(&KINEMATIC_NAMES)
     {
         let may_reverse = server.get(&key("motion_model_for_search")) == Some("REEDS_SHEPP");
         let radius = server.number(&key("minimum_turning_radius"), Some(HYBRID_RADIUS));
@@ -138,6 +158,23 @@ pub(super) fn has_own_controller(server: &Parameters) -> bool {
     controllers(server).is_ok_and(|all| !all.is_empty() && all.iter().all(|it| it.plugin == OWN_CONTROLLER))
 }
 
+/// How each of controller_server's controllers that is Clearway's takes the robot to steer.
+pub fn own_steering(server: &Parameters) -> Vec<Steering> {
+    let own = controllers(server).into_iter().flatten().filter(|it| it.plugin == OWN_CONTROLLER);
+    own.map(|it| steering(server, it.name)).collect()
+}
+
+/// A bad value counts as unset here, since the `controller` refuses it itself.
+fn steering(server: &Parameters, controller: String) -> Steering {
+    let left_over = match ackermann_radius(server, &controller) {
+        Some(Ok(Value::Number(radius))) => radius,
+        _ => 0.0,
+    };
+    let turning_radius = server.number(&format!("{controller}.robot.min_turning_radius"), Some(left_over));
+    let may_reverse = server.flag(&format!("{controller}.robot.allow_reverse"), false) == Ok(true);
+    Steering { controller, turning_radius: turning_radius.unwrap_or(left_over), may_reverse }
+}
+
 /// From the parameters of controller_server.
 pub fn of_controllers(server: &Parameters) -> Derived {
     let all = controllers(server);
@@ -155,6 +192,10 @@ pub fn of_controllers(server: &Parameters) -> Derived {
             derived.extend(own_limits(server, name));
         }
     }
+    // A controller refuses a plan that backs up unless it may, so here its default counts too.
+    let may_reverse = own_steering(server).iter().map(|it| it.may_reverse).reduce(|a, b| a && b);
+    derived.retain(|&(name, _)| name != "robot.allow_reverse");
+    derived.extend(may_reverse.map(|may| ("robot.allow_reverse", Ok(Value::Bool(may)))));
     derived
 }
 
@@ -169,7 +210,8 @@ pub(super) fn ackermann_radius(server: &Parameters, name: &str) -> Option<Result
     Some(server.positive(&format!("{name}.{section}.min_turning_r"), Some(MPPI_RADIUS)).map(Value::Number))
 }
 
-/// What Clearway's own controller has been told that the robot can do.
+/// What Clearway's own controller has been told that the robot can do. A running server lists every
+/// parameter, so one at its default says nothing.
 fn own_limits(server: &Parameters, name: &str) -> Derived {
     let (defaults, mut derived) = (Config::default(), Derived::new());
     for parameter in Config::parameters().into_iter().map(|it| it.name).filter(|it| it.starts_with("robot."))

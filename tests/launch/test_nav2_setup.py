@@ -129,6 +129,17 @@ def test_a_car_keeps_its_turning_radius(user):
     assert (values["robot.min_turning_radius"], values["robot.allow_reverse"]) == (1.2, True)
 
 
+def test_clearways_controller_must_know_of_the_car_and_decides_on_reversing(user):
+    car = {"planner_server": {"GridBased": {"plugin": HYBRID, "motion_model_for_search": "REEDS_SHEPP"}}}
+    own = {"plugin": "clearway::Controller", "robot.max_speed": 0.5}
+    with pytest.raises(SetupError, match=r"set FollowPath\.robot\.min_turning_radius"):
+        user.launch(car | {CONTROLLER: {"FollowPath": own}})
+    user.launch(car | {CONTROLLER: {"FollowPath": own}, "clearway": {"robot.min_turning_radius": 0.0}})
+    own |= {"robot.min_turning_radius": 0.9, "robot.allow_reverse": False}
+    values = user.launch(car | {CONTROLLER: {"FollowPath": own}})
+    assert (values["robot.min_turning_radius"], values["robot.allow_reverse"]) == (0.9, False)
+
+
 def test_a_car_is_known_by_its_lattice_or_its_controller(user):
     def radius(changes):
         return user.launch(changes).get("robot.min_turning_radius")

@@ -45,7 +45,7 @@ impl Server {
         server
     }
 
-    fn ask(&self, start: Pose, goal: Pose) -> Result<Path, PlanError> {
+    pub fn ask(&self, start: Pose, goal: Pose) -> Result<Path, PlanError> {
         self.ask_for_leg(start, goal, false)
     }
 

@@ -2,11 +2,12 @@
 
 use std::f64::consts::TAU;
 
+use clearway::config::Value;
 use clearway::geometry::{Planar, Vector};
 use clearway::map::OccupancyGrid;
-use clearway::nav2::{Body, BodyWatch, KeepoutToggle};
+use clearway::nav2::{Body, BodyWatch, KeepoutToggle, stack};
 use clearway::runtime::Mask;
-use clearway::{Config, Point};
+use clearway::{Config, Path, Point, Pose};
 
 use crate::costmap::{Costmap, parameters};
 use crate::planner::Server;
@@ -53,6 +54,45 @@ fn a_car_is_known_by_what_smac_left_behind() {
     }
     let refusal = Server::try_new("P.lattice_filepath=/no/such.json").err().unwrap();
     assert!(refusal.contains("or set P.robot.min_turning_radius"));
+}
+
+#[test]
+fn a_section_that_relied_on_smacs_defaults_gives_smacs_radius() {
+    for (section, radius) in [
+        ("P.plugin=clearway::Planner, P.reverse_penalty=2", Some(0.4)),
+        ("P.plugin=clearway::Planner, P.reverse_penalty=2, P.rotation_penalty=5", Some(0.5)),
+        ("P.plugin=clearway::Planner, P.reverse_penalty=2, P.cost_travel_multiplier=2", None),
+        ("P.plugin=nav2_smac_planner::SmacPlanner2D, P.reverse_penalty=2", None),
+        ("P.plugin=clearway::Planner, P.max_iterations=1000", None),
+    ] {
+        let mut derived = stack::of_planner(&parameters(section), "P").into_iter();
+        let found = derived.find(|(name, _)| *name == "robot.min_turning_radius");
+        assert_eq!(found.map(|(_, value)| value.unwrap()), radius.map(Value::Number), "{section}");
+    }
+}
+
+#[test]
+fn nothing_is_planned_that_clearways_controller_would_steer_otherwise() {
+    let go = |planner: &str, controller: &str| {
+        let smac = "P.minimum_turning_radius=0.8, P.motion_model_for_search=REEDS_SHEPP";
+        let server = Server::try_new(&format!("{smac}, {planner}")).unwrap();
+        let own = "FollowPath.plugin=clearway::Controller, FollowPath.robot.max_speed=1";
+        server.plugin.on_controller(&parameters(&format!("{own}, {controller}"))).unwrap();
+        let path = server.ask(Pose::at(6.0, 3.0).facing(0.0), Pose::at(4.8, 3.0).facing(0.0));
+        let backs_up = |path: Path| path.waypoints.iter().any(|at| i8::from(at.direction) < 0);
+        path.map(backs_up).map_err(|error| error.to_string())
+    };
+    let car = "FollowPath.robot.min_turning_radius=0.8";
+    for unaware in ["", "FollowPath.robot.min_turning_radius=0.0"] {
+        assert!(go("", unaware).unwrap_err().contains("set FollowPath.robot.min_turning_radius"));
+    }
+    assert_eq!(go("P.robot.min_turning_radius=0", ""), Ok(false));
+    assert_eq!(go("", car), Ok(false));
+    assert_eq!(go("", &format!("{car}, FollowPath.robot.allow_reverse=false")), Ok(false));
+    assert_eq!(go("", &format!("{car}, FollowPath.robot.allow_reverse=true")), Ok(true));
+    assert!(
+        go("P.robot.allow_reverse=true", car).unwrap_err().contains("Set FollowPath.robot.allow_reverse")
+    );
 }
 
 fn padded(corners: impl IntoIterator<Item = Vector>, padding: f64) -> Vec<Point> {
