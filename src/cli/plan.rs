@@ -13,7 +13,7 @@ use super::output::{Outcome, Printing};
 use super::picture::Drawing;
 use super::queries;
 use super::settings::Settings;
-use super::site::{Site, closures_in_force};
+use super::site::{Site, closures_in_force, set_closures};
 use super::target::Target;
 use crate::io::RoadFiles;
 
@@ -81,7 +81,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         let closure = planner.prepare_roads().closure_of_edge(id);
         closures.add(closure.with_context(|| format!("the network has no edge {id}"))?)?;
     }
-    planner.set_closures(closures.list());
+    set_closures(&mut planner, &closures);
     if planner.config().uses_roads() {
         planner.prepare_roads();
     }

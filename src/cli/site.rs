@@ -93,6 +93,12 @@ pub fn spare_the_inputs(
     spare(config.roadmap.file.as_ref(), "graph that is being read")
 }
 
+/// Puts `closures` in force, and tells of each mask or closure that misses the map.
+pub fn set_closures(planner: &mut Planner, closures: &Closures) {
+    planner.set_closures(closures.list());
+    planner.zones_off_map().into_iter().for_each(|finding| tell(finding.message));
+}
+
 pub fn closures_in_force(file: &str) -> Result<Closures> {
     let mut closures = if file.is_empty() { Closures::default() } else { Closures::load(file.as_ref())? };
     for closure in closures.drop_expired(SystemTime::now()) {

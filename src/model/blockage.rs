@@ -111,8 +111,9 @@ impl Blockage {
         } else {
             String::new()
         };
+        let over = if format!("{:.3}", pinch.width) == format!("{width:.3}") { "just over " } else { "" };
         format!(
-            "no way is wide enough. The widest is {:.3} m wide at {at}{beside}, and the robot needs {width:.3} m \
+            "no way is wide enough. The widest is {:.3} m wide at {at}{beside}, and the robot needs {over}{width:.3} m \
              (its width, and robot.safety_margin on each side){passes}",
             pinch.width
         )

@@ -18,7 +18,11 @@ pub const THROUGH_POSES: u16 = 100;
 
 /// The true cause, which the code may hide.
 pub fn describe(error: &PlanError) -> String {
-    format!("{}: {error}", error.status())
+    match &*error.status() {
+        // Its message says so already.
+        "withdrawn" => error.to_string(),
+        status => format!("{status}: {error}"),
+    }
 }
 
 /// The code that NavFn would give, since a behavior tree runs recoveries only for some.

@@ -1,5 +1,6 @@
 //! A planner's decisions: what each event leads to, and which work runs next. It never blocks or plans.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -33,6 +34,7 @@ pub struct Coordinator<H: Host> {
     snapshot: Option<Snapshot>,
     /// Of the newest plan or failure.
     recording: Option<Arc<Recording>>,
+    off_map: BTreeSet<String>,
     effects: Vec<Effect<H>>,
 }
 
@@ -50,6 +52,7 @@ impl<H: Host> Default for Coordinator<H> {
             is_querying: false,
             snapshot: None,
             recording: None,
+            off_map: BTreeSet::new(),
             effects,
         }
     }
@@ -261,6 +264,7 @@ impl<H: Host> Coordinator<H> {
     /// Takes in what came of an [`Effect::RunJob`].
     pub fn on_job_done(&mut self, JobDone { report, spoilt, closures, snapshot }: JobDone<H>, host: &H) {
         (self.updating_since, self.snapshot) = (None, snapshot);
+        self.watch_zones();
         // First, so that whoever asked for a change hears back only when the robot's plan respects it.
         if let Some(why) = spoilt {
             self.withdraw_plan(why);
@@ -278,6 +282,19 @@ impl<H: Host> Coordinator<H> {
                 self.publish_mission_update(*done, is_outdated, host)
             }
         }
+    }
+
+    /// What there is to say of each mask and closure that lies wholly off the map.
+    pub fn zones_off_map(&self) -> &BTreeSet<String> {
+        &self.off_map
+    }
+
+    /// Warns of each just once, since a map that grows has not reached them for many updates.
+    fn watch_zones(&mut self) {
+        let Some(Snapshot { planner, .. }) = &self.snapshot else { return };
+        let off_map = BTreeSet::from_iter(planner.zones_off_map().into_iter().map(|it| it.message));
+        self.effects.extend(off_map.difference(&self.off_map).cloned().map(Effect::Warn));
+        self.off_map = off_map;
     }
 
     fn after_barrier(&mut self, barrier: Barrier<H>, host: &H) {

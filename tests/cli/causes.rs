@@ -111,3 +111,31 @@ fn a_picture_zooms_to_a_place_or_a_window() {
     );
     assert_eq!(desk.run(&format!("{TRIP} --image part.svg --window 1,1,1,2")).code, 2);
 }
+
+#[test]
+fn a_mask_or_closure_that_misses_the_map_is_reported() {
+    let closures = "version: 1\nclosures:\n  - {name: pixels, polygon: [[400, 300], [500, 300], [500, 400]]}\n  \
+                    - {name: all round, cost: 1, polygon: [[-99, -99], [999, -99], [-99, 999]]}";
+    let mask = "{image: far.pgm, resolution: 1, origin: [500, 500, 0], negate: 0, occupied_thresh: 0.65, \
+                free_thresh: 0.25}";
+    let desk = Desk::new().with("px.yaml", closures).with("far.yaml", mask).with("far.pgm", "P2 1 1 255 0\n");
+    for (setting, words) in [
+        ("map.closures_file=px.yaml", "closure \"pixels\" at (400"),
+        ("map.keepout_file=far.yaml", "the keep-out mask at (500"),
+        ("map.speed_mask_file=far.yaml", "the speed mask at (500"),
+    ] {
+        let report = desk.run(&format!("check warehouse.yaml --set {setting}")).out;
+        assert!(
+            report.contains(&format!("off_map: {words}")) && !report.contains("all round\" at"),
+            "{report}"
+        );
+        assert!(desk.run(&format!("{TRIP} --set {setting}")).errors.contains(words), "{setting}");
+    }
+}
+
+#[test]
+fn a_door_just_as_wide_as_the_robot_needs_is_not_said_to_be_both_too_tight_and_enough() {
+    let body = "robot.footprint=[[0.6,0.4],[-0.6,0.4],[-0.6,-0.4],[0.6,-0.4]]";
+    let report = Desk::new().run(&format!("check warehouse.yaml --set {body}")).out;
+    assert!(report.contains("is 1.00 m wide, and the robot needs just over 1.00 m"), "{report}");
+}

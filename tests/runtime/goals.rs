@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use clearway::Cancel;
-use clearway::runtime::{Change, GoalState, Purpose, Tour};
+use clearway::map::{Closure, Frame, OccupancyGrid};
+use clearway::runtime::{Change, GoalState, PlanError, Purpose, Tour};
 
 use crate::host::{Node, closure, hall};
 
@@ -158,4 +159,22 @@ fn a_clock_that_jumps_back_brings_a_plan_stamped_after_it() {
 fn a_tour_has_the_same_limit_as_a_request() {
     assert!(Tour::new(10_000, 0, 0).is_ok());
     assert!(Tour::new(10_001, 0, 0).is_err_and(|why| why.to_string().contains("10001 stops")));
+}
+
+#[test]
+fn a_closure_is_off_the_map_until_the_map_grows_to_it() {
+    let mut node = Node::new();
+    let polygon = [(30.0, 1.0), (31.0, 1.0), (31.0, 2.0)].map(|(x, y)| clearway::Point::new(x, y)).into();
+    node.change(Change::Edit(vec![Closure { name: "yard".into(), polygon, ..Closure::default() }]));
+    assert!(node.runtime.zones_off_map().first().unwrap().contains("yard"));
+    let frame = Frame::new(400, 40, 0.1, clearway::Point::default(), 0.0).unwrap();
+    node.change(Change::Map(OccupancyGrid::new(frame, vec![0; 16_000]).unwrap()));
+    assert!(node.runtime.zones_off_map().is_empty());
+}
+
+#[test]
+fn the_log_says_withdrawn_once() {
+    for error in [PlanError::Withdrawn(None), PlanError::Rewound, PlanError::Unchecked] {
+        assert_eq!(clearway::nav2::error_codes::describe(&error).matches("withdrawn").count(), 1);
+    }
 }

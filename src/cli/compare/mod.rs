@@ -16,7 +16,7 @@ use super::output::SummaryFormat;
 use super::picture::{self, ImageFile};
 use super::queries;
 use super::settings::Settings;
-use super::site::{Site, closures_in_force};
+use super::site::{Site, closures_in_force, set_closures};
 use super::target::{self, Target};
 use crate::config::{Algorithm, Config, ConfigError, Value};
 use crate::io::RoadFiles;
@@ -67,7 +67,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
     )?;
     let (files, closures) = (RoadFiles::load(&config)?, closures_in_force(&config.map.closures_file)?);
     let mut site = args.site.planner(config.clone(), &files)?;
-    site.set_closures(closures.list());
+    set_closures(&mut site, &closures);
     let requests = match (&args.queries, args.start.as_ref().zip(args.goal.as_ref())) {
         (Some(file), _) => queries::load(file, &files.places).with_context(|| file.display().to_string())?,
         (_, Some((start, goal))) => vec![target::request(start, &[], goal, &files.places)?],

@@ -120,10 +120,14 @@ fn describe(map: &PreparedMap, gap: Gap) -> Finding {
     let (width, needed) = (map.metres(gap.width), map.metres(2.0 * map.inflation().radius));
     let spare = gap.width - 2.0 * map.inflation().radius;
     let is_shut = spare < 0.0 || (spare < DOOR_SLACK && !map.is_passable(Cell::containing(gap.middle())));
-    let (world, figures) = (
-        |point| map.frame().to_world(point),
-        format!("{width:.2} m wide, and the robot needs {needed:.2} m"),
-    );
+    let (width_text, needed_text) = (format!("{width:.2}"), format!("{needed:.2}"));
+    let needs = match is_shut {
+        true if spare >= 0.0 || width_text == needed_text => format!("just over {width_text}"),
+        false if width_text == needed_text => format!("nearly all of that {needed_text}"),
+        _ => needed_text,
+    };
+    let figures = format!("{width_text} m wide, and the robot needs {needs} m");
+    let world = |point| map.frame().to_world(point);
     let blockers = gap.sides.map(|side| map.blocker_at(side));
     let by = blockers.iter().find(|&blocker| *blocker != Blocker::Wall).unwrap_or(&Blocker::Wall);
     let (kind, at, message) = match gap.sides.into_iter().find(|&side| is_speck(map, side)) {

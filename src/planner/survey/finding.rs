@@ -30,6 +30,8 @@ pub struct Finding {
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
+    /// A mask or closure lies wholly off the map.
+    OffMap,
     /// The robot does not fit at a place.
     CannotStand,
     /// It cannot get to a place.

@@ -3,6 +3,7 @@
 mod doors;
 mod finding;
 mod floor;
+mod off_map;
 mod traps;
 
 pub use finding::{Finding, Kind};
@@ -66,7 +67,7 @@ impl Planner {
             || places.par_iter().zip(&standing).with_max_len(1).map_init(|| self.clone(), from).collect();
         let (trips, of_map): (Vec<Vec<_>>, _) =
             rayon::join(all_trips, || [doors::find(self), floor::cut_off(self), traps::find(self)].concat());
-        let mut findings = [about_places(&places, &trips), of_map].concat();
+        let mut findings = [self.zones_off_map(), about_places(&places, &trips), of_map].concat();
         findings.sort_by_key(|finding| finding.kind);
         Survey { findings, trips }
     }

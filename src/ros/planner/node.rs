@@ -192,6 +192,10 @@ impl PlannerNode {
             Err(error) => Health::Warn(error.to_string()),
         };
         let in_force = || Health::Ok(format!("{} in force", self.closures.len()));
+        let zones = match self.runtime.zones_off_map().first() {
+            Some(first) => Health::Warn(first.clone()),
+            None => Health::Ok("no mask or closure is off the map".into()),
+        };
         self.publishers.diagnose([
             (
                 "map",
@@ -201,6 +205,7 @@ impl PlannerNode {
             ),
             ("masks", masks.health()),
             ("closures", self.closure_fault.clone().map_or_else(in_force, Health::Warn)),
+            ("zones", zones),
             ("scan", self.scans.health(&settings.node, clock.now())),
             ("footprint", footprints::health(&settings.config, self.footprint_fault.as_ref())),
             ("transforms", transforms),
