@@ -37,11 +37,15 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<bool> {
         &args.settings,
         &config,
     )?;
-    let mut planner = args.site.planner(config.clone(), &RoadFiles::load(&config)?)?;
+    let files = RoadFiles::load(&config)?;
+    let mut planner = args.site.planner(config.clone(), &files)?;
     let (network, is_drawn) = (planner.prepare_roads().network().clone(), !config.roadmap.file.is_empty());
 
     let name = args.site.map.file_stem().unwrap_or_default().to_string_lossy();
-    let text = network.to_geojson(&name, planner.map().frame(), &config);
+    let text = match files.graph() {
+        Some(source) => network.to_geojson_from(source, &name, planner.map().frame(), &config),
+        None => network.to_geojson(&name, planner.map().frame(), &config),
+    };
     ensure!(
         text.len() as u64 <= 1_000_000 * MAX_GRAPH_MEGABYTES,
         "the network's {} edges would take over the {MAX_GRAPH_MEGABYTES} MB that a graph file may have; remove the specks from the map, or crop it",

@@ -17,6 +17,11 @@ pub struct RoadFiles {
 }
 
 impl RoadFiles {
+    /// The graph, if one is named.
+    pub fn graph(&self) -> Option<&GraphFile> {
+        self.graph.as_ref()
+    }
+
     /// Reads both files.
     pub fn load(config: &Config) -> Result<Self, FileError> {
         Ok(Self { places: load_places(config)?, graph: load_graph(config)? })

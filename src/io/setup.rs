@@ -56,15 +56,21 @@ impl Planner {
 
     /// Changes the parameters, and prepares the map again if they call for it. On error nothing changes.
     ///
-    /// A file is read when its name changes, or a parameter that gives it its meaning. It replaces its
-    /// layer, and a name that is taken away empties the layer.
+    /// A file is read only when its name changes, or for a graph the map's frame. It replaces its layer, and
+    /// a name that is taken away empties the layer.
     pub fn set_config(&mut self, config: Config) -> Result<(), SetupError> {
         config.validate()?;
         let inflation = Inflation::new(&config, self.map().frame().resolution())?;
         let (old, new) = (self.config(), &config);
         let keepout = (old.map.keepout_file != new.map.keepout_file).then(|| load_keepout(&new.map));
-        let speed_mask =
-            (speed_mask_source(old) != speed_mask_source(new)).then(|| load_speed_mask(&new.map));
+        let speed_mask = (speed_mask_source(old) != speed_mask_source(new)).then(|| {
+            match &self.map().layers().speed_mask {
+                Some(mask) if old.map.speed_mask_file == new.map.speed_mask_file => {
+                    Ok(Some(speed_mask(mask.grid.clone(), &new.map)))
+                }
+                _ => load_speed_mask(&new.map),
+            }
+        });
         let closures = (old.map.closures_file != new.map.closures_file).then(|| load_closures(&new.map));
         let places = (old.map.places_file != new.map.places_file).then(|| load_places(new));
         let graph = (graph_source(old) != graph_source(new)).then(|| load_graph(new));
@@ -98,9 +104,9 @@ fn speed_mask_source(Config { map, .. }: &Config) -> Option<impl PartialEq> {
     named(&map.speed_mask_file).map(|file| (file, meaning))
 }
 
-/// The same for the graph, whose limits may be shares of the top speed.
+/// The same for the graph, which must be in the map's frame.
 fn graph_source(config: &Config) -> Option<impl PartialEq> {
-    named(&config.roadmap.file).map(|file| (file, config.full_speed(), &config.map_frame))
+    named(&config.roadmap.file).map(|file| (file, &config.map_frame))
 }
 
 /// Refuses the mask files that a planner would, for a host that has no map yet.
@@ -114,12 +120,17 @@ fn load_keepout(map: &MapConfig) -> Result<Option<Arc<OccupancyGrid>>, FileError
 
 fn load_speed_mask(map: &MapConfig) -> Result<Option<SpeedMask>, FileError> {
     let grid = named(&map.speed_mask_file).map(OccupancyGrid::load_mask).transpose()?;
-    Ok(grid.map(|grid| SpeedMask {
-        grid: Arc::new(grid),
+    Ok(grid.map(|grid| speed_mask(Arc::new(grid), map)))
+}
+
+/// `grid`, with the meaning that `map` gives its values.
+fn speed_mask(grid: Arc<OccupancyGrid>, map: &MapConfig) -> SpeedMask {
+    SpeedMask {
+        grid,
         base: map.speed_mask_base,
         multiplier: map.speed_mask_multiplier,
         is_percent: map.speed_mask_percent,
-    }))
+    }
 }
 
 fn load_closures(map: &MapConfig) -> Result<Closures, FileError> {

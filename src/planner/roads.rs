@@ -50,7 +50,9 @@ impl Planner {
 
     pub(super) fn outdate_roads_unless_like(&mut self, other: &Config) {
         let own = &self.config;
-        if (&other.robot, &other.path, &other.roadmap) != (&own.robot, &own.path, &own.roadmap) {
+        if (&other.robot, &other.path, &other.roadmap) != (&own.robot, &own.path, &own.roadmap)
+            || other.full_speed() != own.full_speed()
+        {
             self.roads.made_for = None;
         }
     }

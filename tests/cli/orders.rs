@@ -87,7 +87,7 @@ fn an_order_on_a_graph_has_its_ids_and_its_operations() {
         let run = desk.run(&format!(
             "plan warehouse.yaml --graph {file}.geojson --start 1.5,2 --goal 4.5,2 --format vda5050"
         ));
-        assert_eq!(run.errors.contains("areas are skipped"), file == "graph");
+        assert!(run.errors.contains("areas are skipped"), "the copy keeps the area too");
         let order = run.json();
         let nodes = list(&order, "nodes");
         assert_eq!(

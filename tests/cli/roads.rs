@@ -160,3 +160,54 @@ fn a_graph_for_a_frame_with_a_leading_slash_is_read_back() {
     let run = desk.run(&format!("{TRIP} --graph roads.geojson {frame}"));
     assert_eq!(run.code, 0, "{}", run.errors);
 }
+
+const ANNOTATED: &str = r#"{"type": "FeatureCollection", "name": "hall B", "surveyed \"by\"": "Ann", "features": [
+    {"geometry": {"type": "Point", "coordinates": [2, 2]}, "properties": {"id": 1, "metadata": {"class": "dock"}}},
+    {"geometry": {"type": "Point", "coordinates": [12, 2]}, "properties": {"id": 2, "note": null}},
+    {"geometry": {"type": "LineString", "coordinates": [[2, 2], [12, 2]]}, "properties": {"id": 3, "startid": 1,
+     "endid": 2, "cost": 4, "floor": "tiles", "metadata": {"speed_limit": 50, "class": {"of": "aisle"}}}},
+    {"geometry": {"type": "LineString", "coordinates": [[12, 2], [2, 2]]},
+     "properties": {"id": 3, "startid": 2, "endid": 1, "metadata": "{\"class\": \"back\"}"}},
+    {"geometry": {"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1]]]}, "properties": {"zone": "wet"}}]}"#;
+
+#[test]
+fn a_certified_graph_keeps_what_clearway_does_not_read() {
+    let desk = Desk::new().with("own.geojson", ANNOTATED);
+    let graph = desk.run("roadmap warehouse.yaml --graph own.geojson").json();
+    assert_eq!([&graph["name"], &graph["surveyed \"by\""]], ["hall B", "Ann"]);
+    let [dock, end, there, back, area] = [0, 1, 2, 3, 4].map(|index| &graph["features"][index]["properties"]);
+    assert_eq!(
+        [&dock["metadata"]["class"], &back["metadata"]["class"], &area["zone"]],
+        ["dock", "back", "wet"]
+    );
+    assert_eq!([&there["cost"], &there["floor"]], [&json!(4), &json!("tiles")]);
+    assert_eq!(
+        there["metadata"],
+        json!({ "abs_speed_limit": 0.75, "speed_limit": 50.0, "class": { "of": "aisle" } })
+    );
+    assert!(end.get("note").is_none());
+}
+
+#[test]
+fn a_replay_takes_the_graph_and_the_speed_mask_from_its_snapshot() {
+    let mask = "{image: slow.pgm, mode: raw, resolution: 40, origin: [-1, -1, 0], negate: 0, \
+                occupied_thresh: 1, free_thresh: 0}";
+    let desk = Desk::new()
+        .with("own.geojson", ANNOTATED)
+        .with("slow.yaml", mask)
+        .with("slow.pgm", "P2 1 1 255 20\n");
+    let trip =
+        "plan warehouse.yaml --start 2,2 --goal 12,2 --graph own.geojson --set map.speed_mask_file=slow.yaml";
+    assert_eq!(desk.run(&format!("{trip} --snapshot it.snapshot")).code, 0);
+    ["own.geojson", "slow.pgm"]
+        .iter()
+        .for_each(|file| std::fs::remove_file(desk.0.path().join(file)).unwrap());
+    for (setting, limit) in
+        [("robot.max_speed=1", 0.5), ("robot.max_speed=2", 1.0), ("map.speed_mask_base=40", 0.3)]
+    {
+        let run = desk.run(&format!("replay it.snapshot --set {setting} --format csv"));
+        assert_eq!(run.code, 0, "{}", run.errors);
+        let limits = run.column("speed_limit");
+        assert!((limits[limits.len() / 2] - limit).abs() < 1e-9, "{setting}: {limits:?}");
+    }
+}

@@ -1,5 +1,6 @@
 //! A road network as the GeoJSON that Nav2's route server reads.
 
+mod annotations;
 mod header;
 mod read;
 mod roads;
@@ -14,17 +15,27 @@ use crate::config::Config;
 use crate::map::Frame;
 use crate::model::Operation;
 use crate::route::roads::RoadNetwork;
+use annotations::{Annotations, Fields};
 use header::{BuiltFor, FORMAT_VERSION, frame_name};
 
 impl RoadNetwork {
     /// The text of a graph file for the map called `map`, with a line for each feature.
     pub fn to_geojson(&self, map: &str, frame: &Frame, config: &Config) -> String {
-        let feature = |mut properties: Value, kind: &str, coordinates: Value| {
-            // Nav2 refuses a null, and an absent name says the same.
-            properties
-                .as_object_mut()
-                .into_iter()
-                .for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        self.annotated_geojson(&Annotations::default(), map, frame, config)
+    }
+
+    /// The same for what is left of the network of `source`, with all in that file that Clearway does not read.
+    pub fn to_geojson_from(&self, source: &GraphFile, map: &str, frame: &Frame, config: &Config) -> String {
+        self.annotated_geojson(&source.annotations, map, frame, config)
+    }
+
+    fn annotated_geojson(&self, kept: &Annotations, map: &str, frame: &Frame, config: &Config) -> String {
+        let feature = |mut properties: Value, kept: Option<&Fields>, kind: &str, coordinates: Value| {
+            if let Some(fields) = properties.as_object_mut() {
+                // Nav2 refuses a null, and an absent name says the same.
+                fields.retain(|_, value| !value.is_null());
+                kept.inspect(|kept| annotations::restore(fields, kept));
+            }
             let geometry = json!({ "type": kind, "coordinates": coordinates });
             json!({ "type": "Feature", "properties": properties, "geometry": geometry }).to_string()
         };
@@ -32,14 +43,14 @@ impl RoadNetwork {
             let properties =
                 json!({ "id": node.id, "frame": frame_name(&config.map_frame), "kind": node.kind, "name": node.name,
 "operations": operations(&node.operations) });
-            feature(properties, "Point", json!([node.position.x, node.position.y]))
+            feature(properties, kept.nodes.get(&node.id), "Point", json!([node.position.x, node.position.y]))
         });
         let rounded = |figure: f64| (figure * 1e3 + 1e-6).floor() / 1e3;
         let edges = self.lines().map(|(edge, ends)| {
+            let speed_limit = edge.speed_limit_at(config.full_speed());
             // Nav2 sets the speed by the percentage. It is rounded up, so that the exact limit is the lesser.
-            let percent = ((1e3 * edge.speed_limit / config.full_speed()).ceil() / 10.0).min(100.0);
-            let mut metadata =
-                json!({ "abs_speed_limit": rounded(edge.speed_limit), "speed_limit": percent });
+            let percent = ((1e3 * speed_limit / config.full_speed()).ceil() / 10.0).min(100.0);
+            let mut metadata = json!({ "abs_speed_limit": rounded(speed_limit), "speed_limit": percent });
             if edge.penalty > 0.0 {
                 metadata["penalty"] = edge.penalty.into();
             }
@@ -50,9 +61,9 @@ impl RoadNetwork {
                 "cost": edge.fixed_cost, "overridable": edge.fixed_cost.map(|_| false),
                 "operations": operations(&edge.operations), "drawn": (!edge.is_centre_line).then_some(true),
             });
-            feature(properties, "LineString", json!(ends.map(|end| [end.x, end.y])))
+            feature(properties, kept.edges.get(&edge.id), "LineString", json!(ends.map(|end| [end.x, end.y])))
         });
-        let header = json!({
+        let mut header = json!({
             "type": "FeatureCollection",
             "name": map,
             // Any system in metres will do; without one, GIS programs take the coordinates for degrees.
@@ -60,9 +71,13 @@ impl RoadNetwork {
             "format_version": FORMAT_VERSION,
             "built_for": BuiltFor::new(frame, config),
         });
-        let header =
-            header.as_object().into_iter().flatten().map(|(key, value)| format!("\"{key}\": {value},\n"));
-        let features: Vec<String> = nodes.chain(edges).collect();
+        kept.file.iter().for_each(|(key, value)| header[key] = value.clone());
+        let header = header
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| format!("{}: {value},\n", json!(key)));
+        let features: Vec<String> = nodes.chain(edges).chain(kept.areas.iter().cloned()).collect();
         format!("{{\n{}\"features\": [\n{}\n]\n}}\n", header.collect::<String>(), features.join(",\n"))
     }
 }

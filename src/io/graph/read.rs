@@ -1,12 +1,13 @@
 //! Reading a route graph, as Clearway, Nav2's tools, a GIS program or a text editor saved it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
+use super::annotations::{self, Annotations};
 use super::header::{BuiltFor, FORMAT_VERSION, MAX_MEGABYTES, frame_name};
 use super::roads::number_roads;
 use crate::config::Config;
@@ -24,6 +25,7 @@ pub struct GraphFile {
     pub network: RoadNetwork,
     notes: Vec<String>,
     built_for: Option<BuiltFor>,
+    pub(super) annotations: Annotations,
 }
 
 #[derive(Deserialize)]
@@ -54,12 +56,13 @@ struct Feature {
 }
 
 impl GraphFile {
-    /// Reads the file for the robot and the frame in `config`.
+    /// Reads the file for the frame in `config`.
     pub fn load(path: &Path, config: &Config) -> Result<Self, FileError> {
-        in_file(path, || Self::new(serde_json::from_str(&text::read(path, MAX_MEGABYTES)?)?, config))
+        in_file(path, || Self::parse(&text::read(path, MAX_MEGABYTES)?, config))
     }
 
-    fn new(contents: Contents, config: &Config) -> Result<Self, Problem> {
+    fn parse(text: &str, config: &Config) -> Result<Self, Problem> {
+        let contents: Contents = serde_json::from_str(text)?;
         if let Some(other) =
             contents.format_version.filter(|version| number(version) != Some(FORMAT_VERSION.into()))
         {
@@ -68,6 +71,8 @@ impl GraphFile {
         }
         let (mut network, mut roads, mut notes) = (RoadNetwork::default(), Vec::new(), Vec::new());
         let (mut node_ids, mut bent, mut skipped) = (HashSet::new(), Vec::new(), Vec::new());
+        let mut annotations = Annotations { file: foreign_members(text), ..Annotations::default() };
+        let mut of_edges = Vec::new();
         for (number, feature) in (1..).zip(contents.features) {
             let parsed = |raw: &RawValue| serde_json::from_str(raw.get());
             let feature = Feature {
@@ -81,15 +86,25 @@ impl GraphFile {
                     if !node_ids.insert(node.id) {
                         return Err(format!("two nodes have the id {}", node.id).into());
                     }
+                    annotations
+                        .nodes
+                        .extend(annotations::of_node(feature.properties).map(|it| (node.id, it)));
                     network.nodes.push(node);
                 }
                 Some("LineString" | "MultiLineString") => {
-                    let (edge, line) = (feature.edge(config)?, &feature.geometry["coordinates"]);
+                    let (edge, line) = (feature.edge()?, &feature.geometry["coordinates"]);
                     bent.extend((line[2].is_array() || line[0][2].is_array()).then_some(edge.id));
                     roads.push(feature.id("road")?);
+                    let metadata = feature.nested("metadata");
+                    of_edges.push(annotations::of_edge(feature.properties, metadata));
                     network.edges.push(edge);
                 }
-                Some("Polygon" | "MultiPolygon" | "GeometryCollection") => skipped.push(number),
+                Some("Polygon" | "MultiPolygon" | "GeometryCollection") => {
+                    let Feature { geometry, properties, .. } = feature;
+                    let area = json!({ "type": "Feature", "properties": properties, "geometry": geometry });
+                    annotations.areas.push(area.to_string());
+                    skipped.push(number);
+                }
                 _ => return Err(feature.wrong("its type", &feature.geometry["type"], "Point or LineString")),
             }
         }
@@ -105,7 +120,11 @@ impl GraphFile {
         }));
         notes.extend(renumber_twins(&mut network.edges));
         number_roads(&mut network, &roads);
-        Ok(Self { network, notes, built_for: serde_json::from_value(contents.built_for).ok() })
+        // Only now has each edge an id of its own.
+        annotations
+            .edges
+            .extend(network.edges.iter().zip(of_edges).filter_map(|(edge, it)| Some((edge.id, it?))));
+        Ok(Self { network, notes, built_for: serde_json::from_value(contents.built_for).ok(), annotations })
     }
 
     /// What a person should know about using the file on a map of this `frame`.
@@ -116,6 +135,13 @@ impl GraphFile {
             other.map(|built_for| format!("the graph was built for {built_for}, and is used for {now}"));
         other.into_iter().chain(self.notes.clone()).collect()
     }
+}
+
+/// The members of the FeatureCollection in `text` that are not Clearway's.
+fn foreign_members(text: &str) -> annotations::Fields {
+    let members: BTreeMap<String, &RawValue> = serde_json::from_str(text).unwrap_or_default();
+    let foreign = members.into_iter().filter(|(key, _)| annotations::is_foreign_member(key));
+    foreign.filter_map(|(key, raw)| Some((key, serde_json::from_str(raw.get()).ok()?))).collect()
 }
 
 /// Nav2 lets edges share an id, and one of its own graphs does.
@@ -146,16 +172,17 @@ impl Feature {
         Ok(Node { id: self.required_id("id")?, position: Point::new(x, y), kind, name, operations })
     }
 
-    fn edge(&self, config: &Config) -> Result<Edge, Problem> {
+    fn edge(&self) -> Result<Edge, Problem> {
         let limit = |key| self.figures(key, |limit| limit > 0.0, "above 0; delete the edge to close it");
-        let shares = limit("speed_limit")?.into_iter().map(|percent| percent / 100.0 * config.full_speed());
+        let shares = limit("speed_limit")?.into_iter().map(|percent| percent / 100.0);
         let penalties = self.figures("penalty", |metres| (0.0..1e9).contains(&metres), "from 0 to 1e9")?;
         Ok(Edge {
             id: self.required_id("id")?,
             from: self.required_id("startid")?,
             to: self.required_id("endid")?,
             name: self.name()?,
-            speed_limit: shares.chain(limit("abs_speed_limit")?).fold(f64::INFINITY, f64::min),
+            speed_limit: limit("abs_speed_limit")?.into_iter().fold(f64::INFINITY, f64::min),
+            speed_share: shares.reduce(f64::min),
             penalty: penalties.into_iter().fold(0.0, f64::max),
             is_centre_line: !is_absent(&self.properties["mean_width"])
                 && is_absent(&self.properties["drawn"]),

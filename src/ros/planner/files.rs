@@ -103,9 +103,7 @@ impl NodeFiles {
     fn assign(&mut self, assignments: &Assignments, updater: &mut MapUpdater) -> Verdict {
         let settings = assignments.applied_to(&self.settings)?;
         let (old, new) = (&self.settings.config, &settings.config);
-        // A graph's limits may be shares of the top speed.
-        let is_stale = ["map.places_file", "roadmap.file"].iter().any(|name| assignments.has(name))
-            || new.full_speed() != old.full_speed();
+        let is_stale = ["map.places_file", "roadmap.file"].iter().any(|name| assignments.has(name));
         let files = is_stale.then(|| RoadFiles::load(new)).transpose().map_err(text)?;
         if new.map.file == old.map.file {
             updater.try_edit(|planner| planner.set_config(new.clone()))?;

@@ -108,6 +108,9 @@ pub struct Edge {
     pub mean_width: f64,
     /// In m/s.
     pub speed_limit: f64,
+    /// A further limit on a drawn edge, as a share of the top speed.
+    #[serde(default)]
+    pub speed_share: Option<f64>,
     /// Metres that a route pays extra for using it.
     pub penalty: f64,
     /// Whether it was extracted from a map, and not drawn.
@@ -119,6 +122,11 @@ pub struct Edge {
 }
 
 impl Edge {
+    /// The lesser of its limits in m/s, for a robot with this `top_speed`.
+    pub fn speed_limit_at(&self, top_speed: f64) -> f64 {
+        self.speed_share.map_or(self.speed_limit, |share| self.speed_limit.min(share * top_speed))
+    }
+
     pub(super) fn passage(&self, from: GridPoint, to: GridPoint) -> Passage {
         let (road, road_name, speed_limit) = (self.road, self.name.clone(), self.speed_limit);
         Passage { from, to, edge: self.id, road, road_name, speed_limit, ..Passage::default() }

@@ -164,8 +164,12 @@ impl Roads {
                     needed,
                 });
             }
-            let speed_limit = edge.speed_limit.min(config.robot.max_speed).max(config.robot.min_speed);
-            Ok(Edge { length, least_width, mean_width, speed_limit, penalty: edge.penalty.max(0.0), ..edge })
+            let speed_limit = edge
+                .speed_limit_at(config.full_speed())
+                .min(config.robot.max_speed)
+                .max(config.robot.min_speed);
+            let penalty = edge.penalty.max(0.0);
+            Ok(Edge { length, least_width, mean_width, speed_limit, speed_share: None, penalty, ..edge })
         };
         let (mut kept, mut rejections) = (Vec::new(), Vec::new());
         for outcome in edges.into_iter().map(certified) {
