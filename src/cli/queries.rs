@@ -13,15 +13,17 @@ use crate::model::{Pose, Request};
 use crate::route::roads::Places;
 
 const MAX_MEGABYTES: u64 = 100;
+/// All are held in memory, at about 250 bytes each.
+const MOST_ROWS: usize = 1_000_000;
 /// The lines that may hold the header, since a title can stand above it.
 const HEADER_LINES: usize = 100;
 
 /// Every row, so that a bad one is found before anything is planned.
 pub fn load(path: &Path, places: &Places) -> Result<Vec<Request>> {
-    parse(&crate::io::text::read(path, MAX_MEGABYTES)?, places)
+    parse(&crate::io::text::read(path, MAX_MEGABYTES)?, places, MOST_ROWS)
 }
 
-fn parse(text: &str, places: &Places) -> Result<Vec<Request>> {
+fn parse(text: &str, places: &Places, most_rows: usize) -> Result<Vec<Request>> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut table, rows) = [b',', b';', b'\t', b'|']
         .into_iter()
@@ -39,6 +41,7 @@ fn parse(text: &str, places: &Places) -> Result<Vec<Request>> {
         if row.iter().all(str::is_empty) || table.is_comment(&row) {
             continue;
         }
+        ensure!(requests.len() < most_rows, "the table is over the limit of {most_rows} rows; split it");
         requests.push(table.request(&row, places).with_context(|| format!("line {}", line_of(&row, &text)))?);
     }
     Ok(requests)
@@ -174,7 +177,14 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Result<Vec<Request>> {
-        super::parse(text, &Places::default())
+        super::parse(text, &Places::default(), 2)
+    }
+
+    #[test]
+    fn rows_are_limited() {
+        let table = |rows| format!("sx,sy,gx,gy\n# a comment\n\n{}", "1,2,3,4\n".repeat(rows));
+        assert!(parse(&table(2)).is_ok());
+        assert!(parse(&table(3)).unwrap_err().to_string().contains("limit of 2 rows"));
     }
 
     #[test]
