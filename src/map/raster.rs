@@ -145,6 +145,11 @@ impl Zones {
         self.keepout.at(cell).max(self.closures.at(cell)).max(self.layer_costs.at(cell))
     }
 
+    /// Whether any of them has a value in `tile`.
+    pub fn touches(&self, tile: Tile) -> bool {
+        [&self.keepout, &self.closures, &self.layer_costs].iter().any(|raster| raster.tiles[tile].is_some())
+    }
+
     pub fn is_graded(&self) -> bool {
         self.keepout.is_graded || self.closures.is_graded || self.layer_costs.is_graded
     }

@@ -42,7 +42,7 @@ pub fn shortest_path(
         disc,
         goal,
         most,
-        free_points: zone_corners(space, ends).into_iter().chain([goal]).collect(),
+        free_points: zone_corners(space, ends, budget)?.into_iter().chain([goal]).collect(),
         arrivals: vec![start],
         open: OpenList::default(),
         at_corners: FxHashMap::default(),
