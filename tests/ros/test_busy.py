@@ -14,6 +14,7 @@ from geometry_msgs.msg import Point
 from harness import REQUIRED, pose, position
 from nav_msgs.srv import GetPlan
 from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter
 from test_zones import add
 
 AHEAD = [(4, 0.5), (5, 0.5), (5, 1.5), (4, 1.5)]
@@ -120,3 +121,22 @@ def test_the_status_falls_silent_while_a_change_cannot_be_checked(robot, tmp_pat
     count = len(robot.statuses)
     robot.wait(lambda: len(robot.statuses) > count + 2)
     assert call.result().success
+
+
+def test_parameter_calls_are_refused_while_too_many_wait(robot, tmp_path):
+    file = tmp_path / "closures.yaml"
+    file.write_text("version: 1")
+    robot.start("-p", f"map.closures_file:={file}")
+    closure = Closure(name="spill", polygon=[Point(x=9.0, y=5.0), Point(x=9.5, y=5.0), Point(x=9.5, y=5.5)])
+    adding = connected(robot, AddClosure, "clearway/add_closure")
+    setting = connected(robot, SetParameters, "clearway/set_parameters")
+    request = SetParameters.Request(parameters=[Parameter("robot.max_speed", value=1.0).to_parameter_msg()])
+    with file.open() as other_writer:
+        fcntl.flock(other_writer, fcntl.LOCK_EX)
+        adding.call_async(AddClosure.Request(closure=closure))
+        robot.linger(0.3)
+        calls = []
+        while not any(call.done() for call in calls):
+            calls += [setting.call_async(request) for _ in range(8)]
+            robot.linger(0.02)
+    assert "too many" in next(call for call in calls if call.done()).result().results[0].reason

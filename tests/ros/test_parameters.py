@@ -38,6 +38,14 @@ def test_parameters_describe_themselves(robot):
     assert list(types) == [size.type, frame.type] == [3, 4]
 
 
+def test_an_oversized_call_is_refused(robot):
+    robot.start()
+    assert "up to 1000" in robot.set("snapshots.folder", "a" * 1_000_001).reason
+    for count, answered in (1000, 1000), (1001, 0):
+        answer = robot.call(GetParameterTypes, "clearway/get_parameter_types", names=["robot.radius"] * count)
+        assert len(answer.types) == answered
+
+
 def test_a_bad_change_is_refused_with_its_reason(robot):
     robot.start()
     for name, value, reason in [

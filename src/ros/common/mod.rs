@@ -1,6 +1,7 @@
 //! What both nodes use.
 
 pub mod arguments;
+mod call_size;
 pub mod clock;
 pub mod convert;
 pub mod footprint_memory;

@@ -11,6 +11,7 @@ use r2r::rcl_interfaces::srv::{
 };
 
 use super::arguments::USE_SIM_TIME;
+use super::call_size::{check_names, check_parameters};
 use super::subscriptions::{Subscriptions, respond};
 use crate::config::{Table, Value};
 use crate::io::NodeSettings;
@@ -80,13 +81,14 @@ pub fn serve<Event: Send + 'static>(
     query: fn(ParameterRead) -> Event,
     change: fn(ParameterWrite) -> Event,
 ) -> r2r::Result<()> {
-    subscriptions.serve("~/list_parameters", move |call| query(ParameterRead::List(call)))?;
-    subscriptions.serve("~/get_parameters", move |call| query(ParameterRead::Get(call)))?;
-    subscriptions.serve("~/get_parameter_types", move |call| query(ParameterRead::Types(call)))?;
-    subscriptions.serve("~/describe_parameters", move |call| query(ParameterRead::Describe(call)))?;
-    let change = move |call| change(ParameterWrite { call });
-    subscriptions.serve("~/set_parameters", move |call| change(SetCall::OneByOne(call)))?;
-    subscriptions.serve("~/set_parameters_atomically", move |call| change(SetCall::Atomically(call)))
+    let query = move |read: ParameterRead| read.admit().map(query);
+    subscriptions.handle("~/list_parameters", move |call| query(ParameterRead::List(call)))?;
+    subscriptions.handle("~/get_parameters", move |call| query(ParameterRead::Get(call)))?;
+    subscriptions.handle("~/get_parameter_types", move |call| query(ParameterRead::Types(call)))?;
+    subscriptions.handle("~/describe_parameters", move |call| query(ParameterRead::Describe(call)))?;
+    let change = move |call| ParameterWrite { call }.admit().map(change);
+    subscriptions.handle("~/set_parameters", move |call| change(SetCall::OneByOne(call)))?;
+    subscriptions.handle("~/set_parameters_atomically", move |call| change(SetCall::Atomically(call)))
 }
 
 impl Call {
@@ -99,6 +101,31 @@ impl Call {
 }
 
 impl ParameterRead {
+    /// The call, unless it is refused for its size.
+    fn admit(self) -> Option<Self> {
+        let names = match &self {
+            Self::List(call) => &call.message.prefixes,
+            Self::Get(call) => &call.message.names,
+            Self::Types(call) => &call.message.names,
+            Self::Describe(call) => &call.message.names,
+        };
+        if check_names(names).is_err() {
+            self.refuse();
+            return None;
+        }
+        Some(self)
+    }
+
+    /// These services have no field for a reason, so ROS refuses with an empty answer.
+    pub fn refuse(self) {
+        match self {
+            Self::List(call) => respond(call, Default::default()),
+            Self::Get(call) => respond(call, Default::default()),
+            Self::Types(call) => respond(call, Default::default()),
+            Self::Describe(call) => respond(call, Default::default()),
+        }
+    }
+
     pub fn answer(self, settings: &NodeSettings) {
         match self {
             Self::List(call) => {
@@ -122,6 +149,20 @@ impl ParameterRead {
 }
 
 impl ParameterWrite {
+    /// The call, unless it is refused for its size.
+    fn admit(self) -> Option<Self> {
+        if let Err(why) = check_parameters(self.parameters()) {
+            self.refuse(why);
+            return None;
+        }
+        Some(self)
+    }
+
+    pub fn refuse(self, why: String) {
+        let verdicts = vec![Err(why); self.parameters().len().max(1)];
+        self.answer(verdicts);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.parameters().is_empty()
     }

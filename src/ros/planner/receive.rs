@@ -128,7 +128,12 @@ impl PlannerNode {
             Event::Closures(call) if runtime.is_busy() => call.answer(busy()),
             Event::Closures(call) => runtime.on_change(Change::Edit(Edit::Closures(call))),
             Event::ListClosures(call) => closures::list(call, &self.closures),
+            Event::ParameterRead(read) if runtime.is_busy() => {
+                publishers.complain(&format!("refused to read parameters: {}", PlanError::Busy));
+                read.refuse();
+            }
             Event::ParameterRead(read) => runtime.on_call(Call::Read(read)),
+            Event::ParameterWrite(write) if runtime.is_busy() => write.refuse(PlanError::Busy.to_string()),
             Event::ParameterWrite(write) => runtime.on_change(Change::Edit(Edit::Parameters(write))),
 
             Event::Nav2Status(action, status) => {
