@@ -42,11 +42,11 @@ parameters! {
     }
     /// Snapshots for `clearway replay`, which the node and the planner plugin keep.
     snapshots: SnapshotsConfig {
-        /// Where they go. Unset, it is `clearway/snapshots` under `ROS_HOME`.
+        /// The folder for snapshots. Unset, it is `clearway/snapshots` under `ROS_HOME`.
         folder: String = String::new();
-        /// How many of failures are kept, and as many that were asked for. At 0 no failure is saved.
+        /// How many snapshots of failures are kept, and how many that were asked for. At 0 no failure is saved.
         keep: i64 = 5, "", 0.0..=1000.0;
-        /// The most that those of either kind take on disk. The oldest go first.
+        /// The most disk space for snapshots of failures, and again for those that were asked for. The oldest go first.
         max_megabytes: f64 = 50.0, "MB", 0.01..=10000.0;
         /// Each time that this is set to true, the plugin saves its newest plan. The node has `~/save_snapshot`.
         save_now: bool = false;
@@ -57,7 +57,7 @@ parameters! {
         enabled: bool = false;
         /// The top speed of Nav2's controller. The node needs it; the plugin only if it cannot read it.
         controller_max_speed: f64 = 0.0, "m/s", 0.0..=50.0;
-        /// Clearway sends the controller no lower limit, lest it trip the progress checker.
+        /// Clearway sends the controller no lower limit, lest it trip the progress checker, except 0.001 m/s to stop the robot before a closure.
         least_speed_limit: f64 = 0.1, "m/s", 0.0..=50.0;
         /// Within this distance of the goal the controller scales any limit down, as RPP does, so Clearway's is raised to match.
         approach_scaling_distance: f64 = 0.0, "m", 0.0..=100.0;
