@@ -7,8 +7,10 @@ import subprocess
 import pytest
 from clearway.msg import Waypoint, WaypointPath
 from geometry_msgs.msg import Polygon, Twist, TwistStamped
-from harness import LATCHED, PATIENCE, grid, rectangle, room
+from harness import LATCHED, PATIENCE, ROOT, grid, rectangle, room
 from nav_msgs.msg import OccupancyGrid
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from sim.gazebo import Reading
 from sim.geometry import Pose
 from sim.stack import Stack
@@ -206,6 +208,23 @@ def test_it_refuses_a_plan_that_it_cannot_drive(rig, fields, cause):
     assert cause in rig.statuses[-1].message and rig.run(1.2) == 0
 
 
+def test_it_refuses_a_plan_for_a_smaller_body(rig):
+    rig.begin(follower=False)
+    rig.start("follower", [*ROBOT, "-p", "robot.radius:=0.6"])
+    rig.run(0.5)
+    rig.send_goal(GOAL)
+    rig.wait(lambda: rig.run(0.05) or rig.statuses[-1].state == "failed")
+    assert not rig.commands and all(body in rig.statuses[-1].message for body in ("0.22 m", "0.6 m"))
+
+
+def test_it_learns_of_a_body_that_is_set_on_the_planner_alone(rig):
+    rig.set_off()
+    parameters = [Parameter("robot.radius", value=0.3).to_parameter_msg()]
+    rig.call((rig.barriers["planner"], SetParameters.Request(parameters=parameters)))
+    rig.wait(lambda: "plans for a radius of 0.3 m" in rig.log())
+    assert rig.run(1) > 0.4
+
+
 def test_it_guards_a_footprint_from_the_topic(rig):
     # The planner is blind, so that only the follower can stop for the post.
     rig.set_off("-r", "clearway:scan:=elsewhere")
@@ -236,6 +255,7 @@ def test_it_sends_stamped_commands_on_request(rig):
     [
         (ROBOT[2:], "robot.radius is not set"),
         (ROBOT[:2], "robot.max_speed is not set"),
+        (["--params-file", str(ROOT / "config/clearway.yaml")], "robot.radius is not set"),
     ],
 )
 def test_it_refuses_to_start(arguments, cause):
