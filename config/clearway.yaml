@@ -5,11 +5,10 @@
 /**/clearway:
   ros__parameters:
     robot:
-      # The follower drives no robot by the default size or speed. Take the # off these two, and give your own.
-      # radius: 0.22           # m; a circle about the base frame that covers the body
-      # max_speed: 1.5         # m/s
+      radius: 0.22             # m; a circle about the base frame that covers the body
       footprint: ""            # "[[x, y], …]" in m about the base frame; it replaces the radius
       safety_margin: 0.10      # m beyond the radius, for localisation error
+      max_speed: 1.5           # m/s
       min_speed: 0.05          # m/s; no speed limit is lower
       max_accel: 0.5           # m/s²
       max_decel: 0.5           # m/s²

@@ -55,8 +55,7 @@ def scene(context: LaunchContext) -> list[Action]:
 
     gazebo = Path(get_package_share_directory("ros_gz_sim"), "launch/gz_sim.launch.py")
     window = "" if given["gui"].lower() in ("true", "1") else "-s"
-    follower = ["--params-file", str(SHARE / "config/simulated.yaml"), "--params-file", parameters]
-    follower += ["-p", "use_sim_time:=true", "-p", "follow.stamped:=false"]
+    follower = ["--params-file", parameters, "-p", "use_sim_time:=true", "-p", "follow.stamped:=false"]
     return [
         # The simulated robot's commands must not reach a real one on the same network.
         SetEnvironmentVariable("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST"),

@@ -22,7 +22,6 @@ from .walkers import HEIGHT, Walker, random_walker
 from .world import merge
 
 DEFAULT_PARAMETERS = Path(__file__).parents[2] / "config/clearway.yaml"
-SIMULATED = DEFAULT_PARAMETERS.with_name("simulated.yaml")
 # The simulated robot's wiring, whatever the real one's is.
 WIRING = ["node.map_frame=map", "node.base_frame=base_link", "node.scan_topic=scan", "follow.stamped=false"]
 WIRING += ["node.keepout_info_topic=''", "node.speed_info_topic=''"]
@@ -212,6 +211,6 @@ def simulate(scene: Scene, folder: Path, namespace: str = "/") -> Iterator[Simul
             (folder / name).mkdir()
             stacks.append(running.enter_context(Stack(folder / name, f"{namespace.rstrip('/')}/{name}")))
         for stack in stacks:
-            stack.start("follower", ["--params-file", str(SIMULATED), *scene.ros_arguments()])
+            stack.start("follower", scene.ros_arguments())
             stack.start("planner", scene.ros_arguments(f"map.file='{quoted}'", *scene.planner_settings))
         yield Simulation(scene, physics, stacks)

@@ -31,9 +31,9 @@ struct Offer {
 }
 
 impl PlanGate {
-    /// The gate of a follower with its `own` parameters. It is shut until the planner's robot is known.
+    /// The gate of a follower with its `own` parameters. Plans from a source that names no robot are taken to be for that one.
     pub fn new(own: &Config) -> Self {
-        Self { config: own.clone(), mismatch: mismatch(&own.robot, None), doubted_since: None, newest: None }
+        Self { config: own.clone(), mismatch: None, doubted_since: None, newest: None }
     }
 
     /// The parameters to drive by.
@@ -98,9 +98,7 @@ impl PlanGate {
 }
 
 fn mismatch(own: &RobotConfig, planned_for: Option<&RobotConfig>) -> Option<String> {
-    let Some(planned_for) = planned_for else {
-        return Some("the planner has not said which robot it plans for".into());
-    };
+    let planned_for = planned_for?;
     let suits = planned_for.covers(own) && planned_for.min_turning_radius >= own.min_turning_radius;
     (!suits).then(|| {
         format!(

@@ -1,9 +1,8 @@
 //! A planner obeys all of its `Config`, or refuses it.
 
 use std::fs;
-use std::path::Path;
 
-use clearway::io::{NodeSettings, RoadFiles};
+use clearway::io::RoadFiles;
 use clearway::map::Closures;
 use clearway::{Config, Planner, SetupError, Status};
 use tempfile::TempDir;
@@ -159,15 +158,4 @@ fn a_host_may_keep_the_closures_itself_and_other_parameters_leave_them_alone() {
     config.robot.radius = 0.3;
     planner.set_config(config).unwrap();
     assert_eq!(planner.plan(&request((1.0, 2.0), (8.0, 2.0))).unwrap_err().status(), Status::NoPath);
-}
-
-#[test]
-fn the_bundled_file_states_no_size_or_speed_and_the_simulators_has_the_defaults() {
-    let given = |file: &str| {
-        let (mut settings, folder) = (NodeSettings::default(), Path::new(env!("CARGO_MANIFEST_DIR")));
-        let given = settings.apply_file(&folder.join("config").join(file), "/clearway").unwrap();
-        assert_eq!(settings, NodeSettings::default());
-        ["robot.radius", "robot.max_speed"].map(|name| given.contains(&name.into()))
-    };
-    assert_eq!(["clearway.yaml", "simulated.yaml"].map(given), [[false; 2], [true; 2]]);
 }

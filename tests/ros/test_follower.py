@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from clearway.msg import Waypoint, WaypointPath
 from geometry_msgs.msg import Polygon, Twist, TwistStamped
-from harness import LATCHED, PATIENCE, ROOT, grid, rectangle, room
+from harness import LATCHED, PATIENCE, grid, rectangle, room
 from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
@@ -255,7 +255,6 @@ def test_it_sends_stamped_commands_on_request(rig):
     [
         (ROBOT[2:], "robot.radius is not set"),
         (ROBOT[:2], "robot.max_speed is not set"),
-        (["--params-file", str(ROOT / "config/clearway.yaml")], "robot.radius is not set"),
     ],
 )
 def test_it_refuses_to_start(arguments, cause):

@@ -1,7 +1,5 @@
 """Parameters from files, arguments and services."""
 
-import re
-
 import pytest
 import yaml
 from harness import ROOT, clearance, pose, room
@@ -20,8 +18,7 @@ def radius(metres):
 
 def test_the_bundled_file_holds_every_parameter_at_its_default(robot):
     robot.start()
-    text = re.sub("# (radius|max_speed):", r"\1:", (ROOT / "config/clearway.yaml").read_text())
-    groups = yaml.safe_load(text)["/**/clearway"]["ros__parameters"]
+    groups = yaml.safe_load((ROOT / "config/clearway.yaml").read_text())["/**/clearway"]["ros__parameters"]
     bundled = {f"{group}.{name}": value for group in groups for name, value in groups[group].items()}
     names = robot.call(ListParameters, "clearway/list_parameters").result.names
     assert {name: robot.get(name) for name in names} == {**bundled, "use_sim_time": False}
@@ -104,9 +101,9 @@ def test_a_namespaced_robot_gets_its_own_section(robot, tmp_path):
 def test_later_sources_win(robot, tmp_path):
     clock = parameter_file(tmp_path, "clock.yaml", {"/**": {"ros__parameters": {"use_sim_time": True}}})
     bundled = "--params-file", ROOT / "config/clearway.yaml"
-    robot.start("-p", "robot.safety_margin:=0.5", *bundled, *clock, "-p", "node.base_frame:='base_footprint'")
-    values = [robot.get(name) for name in ("robot.safety_margin", "use_sim_time", "node.base_frame")]
-    assert values == [0.1, True, "base_footprint"]
+    robot.start("-p", "robot.radius:=0.5", *bundled, *clock, "-p", "node.base_frame:='base_footprint'")
+    values = [robot.get(name) for name in ("robot.radius", "use_sim_time", "node.base_frame")]
+    assert values == [0.22, True, "base_footprint"]
 
 
 def test_a_robot_without_a_section_does_not_start(robot, tmp_path):

@@ -77,11 +77,8 @@ fn a_plan_for_a_lesser_robot_is_never_driven_and_both_are_named() {
 }
 
 #[test]
-fn a_plan_waits_until_the_planners_robot_is_known() {
-    let mut follower = Follower::new(STOCK, None);
-    assert_eq!(follower.run(2), (false, None));
-    follower.compare(STOCK, STOCK);
-    assert_eq!(follower.run(5), (true, None));
+fn plans_of_a_source_that_names_no_robot_are_driven() {
+    assert_eq!(Follower::new(STOCK, None).run(5), (true, None));
 }
 
 #[test]
