@@ -148,6 +148,13 @@ fn a_car_that_stays_where_it_is_reports_its_exact_distance_from_the_goal() {
 }
 
 #[test]
+fn a_way_out_that_grazes_the_margin_is_certified() {
+    let plans = Successes::default();
+    stress(&mut Rng::with_seed(647).fork(), true, &plans, &plans);
+    plans.assert_share(0.0);
+}
+
+#[test]
 fn steps_keep_to_the_spacing_in_the_sharp_blends_of_a_tiny_robot() {
     let plans = Successes::default();
     for_seeds(60, |rng| {

@@ -30,10 +30,21 @@ pub fn leads_out(map: &PreparedMap, a: GridPoint, b: GridPoint) -> bool {
         };
         let (walls, blocked) = (map.walls(), &map.obstacles().blocked);
         let from_walls = walls.distance_to_point(from, radius);
+        let from_all = blocked.distance_to_point(from, radius);
+        let may_get_out = (radius - CHECK_STEP..radius).contains(&from_all);
         from_walls > 0.0
             && holds(walls, from_walls)
-            && holds(blocked, blocked.distance_to_point(from, radius))
+            && holds(blocked, from_all)
+            && (!may_get_out || stays_out(blocked, from, to, radius))
     })
+}
+
+/// Whether a short step keeps `radius` once it has it. A waypoint may fall there, and from that the promise holds in full.
+fn stays_out(blocked: &BitGrid, from: GridPoint, to: GridPoint, radius: f64) -> bool {
+    const PARTS: u32 = 16;
+    let mut points = (1..PARTS).map(|part| from.lerp(to, f64::from(part) / f64::from(PARTS)));
+    let out = points.find(|&point| blocked.distance_to_point(point, radius) >= radius);
+    out.is_none_or(|out| blocked.distance_to_segment(out, to, radius) >= radius - ROUNDING)
 }
 
 /// For each component that the robot can join within `reach` of travel, nearest first: the way that
