@@ -53,6 +53,8 @@ pub enum MissingInput {
     Implausible { linear: f64, angular: f64 },
     #[error("no usable scan has arrived")]
     Scan,
+    #[error("no usable scan has arrived on {topic}")]
+    Topic { topic: String },
     #[error("{input} has stopped, or is {age:.1} s off this node's clock, beyond follow.input_timeout")]
     Stale { input: String, age: f64 },
 }
@@ -85,6 +87,8 @@ pub struct SafetyFilter {
     /// A newer one that was not.
     implausible: Option<Velocity>,
     sensors: BTreeMap<Arc<str>, Sensor>,
+    /// The topics that it needs, and whether each has brought a sweep.
+    topics: BTreeMap<Arc<str>, bool>,
     is_blind: bool,
     /// The last command, and when it was made.
     last: Option<(f64, Velocity)>,
@@ -98,9 +102,18 @@ impl SafetyFilter {
         Self { is_blind: true, ..Self::default() }
     }
 
+    /// For a robot that must not drive until each of `topics` has brought [a sweep](Sweep::on_topic).
+    pub fn awaiting<'a>(topics: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { topics: topics.into_iter().map(|topic| (topic.into(), false)).collect(), ..Self::default() }
+    }
+
     /// Forgets all that it knows, after the clock has jumped back.
     pub fn reset(&mut self) {
-        *self = Self { is_blind: self.is_blind, is_halting: true, ..Self::default() };
+        *self = Self {
+            is_blind: self.is_blind,
+            is_halting: true,
+            ..Self::awaiting(self.topics.keys().map(|topic| &**topic))
+        };
     }
 
     /// Takes in a reading of odometry.
@@ -120,16 +133,22 @@ impl SafetyFilter {
     /// Takes in a sweep in the base frame, and gives it back in the frame of odometry.
     pub(super) fn observe(&mut self, sweep: Sweep, config: &Config) -> Arc<Observation> {
         let sweep = sweep.about(&config.robot);
-        self.sensors.insert(sweep.sensor.clone(), Sensor { origin: sweep.origin, seen: sweep.end() });
+        self.note_sensor(&sweep, sweep.end());
         // Commands say nothing of a robot that is pushed or held, so only odometry's memory lasts.
-        self.commanded.insert(sweep.clone(), 0.0, config);
-        self.measured.insert(sweep, config.robot.outer_radius() + SWING_MARGIN, config)
+        self.commanded.insert(sweep.clone(), None, config);
+        self.measured.insert(sweep, Some(config.robot.outer_radius() + SWING_MARGIN), config)
     }
 
     /// Counts the sensor of `sweep` as stale until its next, even once the clock has caught up with its stamp.
     pub(crate) fn note_stale(&mut self, sweep: Sweep, now: f64) {
-        let seen = now - (now - sweep.end()).abs();
-        self.sensors.insert(sweep.sensor, Sensor { origin: sweep.origin, seen });
+        self.note_sensor(&sweep, now - (now - sweep.end()).abs());
+    }
+
+    fn note_sensor(&mut self, sweep: &Sweep, seen: f64) {
+        self.sensors.insert(sweep.sensor.clone(), Sensor { origin: sweep.origin, seen });
+        if let Some(is_heard) = sweep.topic.as_ref().and_then(|topic| self.topics.get_mut(topic)) {
+            *is_heard = true;
+        }
     }
 
     /// Replaces the obstacles that a local map adds to the sensors' hits. They are in the base frame.
@@ -154,7 +173,9 @@ impl SafetyFilter {
             .map(|Velocity { linear, angular }| MissingInput::Implausible { linear, angular });
         let (stamp, velocity) = self.odometry.ok_or(implausible.clone().unwrap_or(MissingInput::Odometry))?;
         stale("odometry".into(), stamp).map_err(|stale| implausible.unwrap_or(stale))?;
-        if self.sensors.is_empty() && !self.is_blind {
+        if let Some((topic, _)) = self.topics.iter().find(|(_, is_heard)| !**is_heard) {
+            return Err(MissingInput::Topic { topic: topic.to_string() });
+        } else if self.sensors.is_empty() && !self.is_blind {
             return Err(MissingInput::Scan);
         }
         self.sensors
@@ -165,7 +186,12 @@ impl SafetyFilter {
 
     /// The base and every hit that it knows of, in the frame of odometry.
     pub(super) fn surroundings(&self, now: f64) -> (Isometry2<f64>, impl Iterator<Item = Point>) {
-        (self.measured.motion.pose_at(now), self.measured.hits())
+        (self.odometry_pose(now), self.measured.hits())
+    }
+
+    /// The base in the frame of odometry.
+    pub(crate) fn odometry_pose(&self, now: f64) -> Isometry2<f64> {
+        self.measured.motion.pose_at(now)
     }
 
     /// The velocity of the last command.

@@ -17,7 +17,7 @@ use crate::control::{MissingInput, SafetyFilter, Velocity};
 use crate::geometry::Point;
 use crate::map::OccupancyGrid;
 use crate::model::{Path, Progress, Waypoint};
-use crate::perceive::{Cloud, Scan, ScanFault, Sweep};
+use crate::perceive::{Cloud, FloorFinder, Scan, ScanFault, Sweep};
 use crate::runtime::{FollowerEffect, ForeignLimit, Supervisor};
 
 /// So many of the planner's newest plans are kept, to be matched with the path.
@@ -66,6 +66,7 @@ pub struct ControllerPlugin {
     config: Config,
     supervisor: Supervisor,
     sources: Vec<ObservationSource>,
+    floor: FloorFinder,
     costmap: LocalCostmap,
     /// The server's path, and whether the follower has yet to get it.
     path: Vec<Isometry2<f64>>,
@@ -110,7 +111,7 @@ impl ControllerPlugin {
                 let text = "the local costmap has no observation source, so nothing is tracked, and only its cells stop the robot";
                 (SafetyFilter::blind(), Note::Warn(text.into()))
             }
-            topics => (SafetyFilter::default(), Note::Inform(format!("{name} watches {topics}"))),
+            all => (SafetyFilter::awaiting(topics), Note::Inform(format!("{name} watches {all}"))),
         };
         log(note);
         Ok(Self {
@@ -119,6 +120,7 @@ impl ControllerPlugin {
             supervisor: Supervisor::new(filter),
             costmap: LocalCostmap::new(sources.is_empty()),
             sources,
+            floor: FloorFinder::default(),
             path: Vec::new(),
             is_path_new: false,
             plans: VecDeque::new(),
@@ -157,26 +159,34 @@ impl ControllerPlugin {
 
     /// Takes in a scan in the base frame, from the lidar called `frame`.
     pub fn on_scan(&mut self, source: usize, frame: &str, stamp: Duration, scan: &Scan) {
-        self.on_reading(source, frame, |name, config| scan.sweep(name, stamp.as_secs_f64(), config));
+        let robot = self.supervisor.odometry_pose();
+        self.on_reading(source, frame, |name, floor, config| {
+            let floor = floor.update(name, scan.points_below(config), robot, config);
+            scan.sweep_above(floor, name, stamp.as_secs_f64(), config)
+        });
     }
 
     /// The same for a cloud.
     pub fn on_cloud(&mut self, source: usize, frame: &str, stamp: Duration, cloud: &Cloud) {
-        self.on_reading(source, frame, |name, config| cloud.sweep(name, stamp.as_secs_f64(), config));
+        let robot = self.supervisor.odometry_pose();
+        self.on_reading(source, frame, |name, floor, config| {
+            let floor = floor.update(name, cloud.points_below(config), robot, config);
+            cloud.sweep_above(floor, name, stamp.as_secs_f64(), config)
+        });
     }
 
     fn on_reading(
         &mut self,
         source: usize,
         frame: &str,
-        sweep: impl Fn(&str, &ScanConfig) -> Result<Sweep, ScanFault>,
+        sweep: impl Fn(&str, &mut FloorFinder, &ScanConfig) -> Result<Sweep, ScanFault>,
     ) {
         let Some(source) = self.sources.get(source) else { return };
         let name = format!("{frame} on {}", source.topic);
-        match sweep(&name, &source.narrowed(&self.config.scan)) {
+        match sweep(&name, &mut self.floor, &source.narrowed(&self.config.scan)) {
             Ok(sweep) => {
                 self.scan_fault = None;
-                self.supervisor.on_sweep(sweep, &self.config);
+                self.supervisor.on_sweep(sweep.on_topic(&source.topic), &self.config);
             }
             Err(fault) => self.scan_fault = Some(format!("a scan from {name} was refused: {fault}")),
         }

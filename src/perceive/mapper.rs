@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::observation::{Observation, Sight};
 use super::scan::Scan;
 use super::sweep::{Echo, Sweep};
 use super::track::Track;
 use super::tracker::Tracker;
+use super::volume::Volume;
 use crate::config::Config;
 use crate::geometry::Point;
-use crate::map::{Explanation, Ray};
+use crate::map::{Cell, Explanation, Frame, Ray};
 use crate::planner::Planner;
 
 /// A heading is off by what moves a hit by the margin at this many metres, and by at most this many radians.
@@ -26,6 +29,8 @@ pub struct Mapper {
     tracker: Tracker,
     /// The newest marks, by the sweep that made them.
     provisional: Vec<(Arc<Observation>, Vec<Point>)>,
+    /// The marks whose heights are known, by their cells.
+    volumes: FxHashMap<Cell, Volume>,
 }
 
 /// What has been seen to move, in the map frame.
@@ -73,8 +78,32 @@ impl Mapper {
             let gone = mistaken.into_iter().map(|point| (point, CELL_REACH * grid.frame().resolution()));
             gone.chain(self.tracker.vacated())
                 .for_each(|(centre, radius)| layer.clear_within(grid.frame(), centre, radius));
-            self.provisional.push((observation, layer.mark(grid.frame(), &still, is_planar, now)));
+            for point in self.take_seen_through(&observation, max_range) {
+                let centre = grid.frame().to_world(cell_of(grid.frame(), point).centre());
+                layer.clear_within(grid.frame(), centre, grid.frame().resolution() / 2.0);
+            }
+            let marks = layer.mark(grid.frame(), &still, is_planar, now);
+            self.note_volumes(&observation, &marks, grid.frame());
+            self.provisional.push((observation, marks));
         });
+    }
+
+    fn note_volumes(&mut self, seen: &Observation, marks: &[Point], frame: &Frame) {
+        let extents = Vec::from_iter(seen.extents());
+        for &mark in marks {
+            match extents.iter().find(|(point, _)| *point == mark) {
+                Some(&(_, extent)) => {
+                    self.volumes.insert(cell_of(frame, mark), Volume::new(mark, extent, &extents))
+                }
+                None => self.volumes.remove(&cell_of(frame, mark)),
+            };
+        }
+    }
+
+    /// Takes out the marks through whose heights `seen` looks, as it can where it sees no floor.
+    fn take_seen_through(&mut self, seen: &Observation, max_range: f64) -> Vec<Point> {
+        self.volumes.retain(|_, volume| volume.point().distance(seen.sweep.origin) <= max_range);
+        self.volumes.extract_if(|_, volume| volume.is_gone(seen)).map(|(_, volume)| volume.point()).collect()
     }
 
     /// Takes out the provisional marks in whose place `seen` shows floor.
@@ -99,6 +128,10 @@ impl Planner {
             Mapper::default().observe(self, sweep, now);
         }
     }
+}
+
+fn cell_of(frame: &Frame, point: Point) -> Cell {
+    Cell::containing(frame.to_grid(point))
 }
 
 /// How far from a wall a hit on it may seem to be. A hit has no error of localisation until it is placed on the

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use super::column::Extent;
 use super::sweep::{Echo, Sweep};
 use crate::geometry::{Planar, Point, Vector, wrapped};
 
@@ -24,6 +25,8 @@ struct Ray {
     bearing: f64,
     range: f64,
     echo: Echo,
+    /// Its index in the sweep.
+    beam: usize,
 }
 
 /// Where a beam met an obstacle, and when.
@@ -31,6 +34,7 @@ struct Ray {
 pub struct Hit {
     pub point: Point,
     pub time: f64,
+    pub extent: Option<Extent>,
 }
 
 #[derive(Debug)]
@@ -66,18 +70,28 @@ impl Observation {
         let mut rays: Vec<Ray> = sweep
             .beams
             .iter()
-            .map(|beam| Ray { echo: beam.echo, ..Ray::between(sweep.origin, beam.end) })
+            .enumerate()
+            .map(|(index, beam)| Ray { echo: beam.echo, beam: index, ..Ray::between(sweep.origin, beam.end) })
             .collect();
         rays.sort_by(|a, b| a.bearing.total_cmp(&b.bearing));
         let hits = sweep.beams.iter().filter(|beam| beam.echo == Echo::Obstacle);
         let hits = hits
-            .map(|beam| Hit { point: beam.end, time: sweep.stamp + beam.phase * sweep.duration })
+            .map(|beam| Hit {
+                point: beam.end,
+                time: sweep.stamp + beam.phase * sweep.duration,
+                extent: beam.extent,
+            })
             .collect();
         Self { sweep, hits, rays }
     }
 
     pub fn time(&self) -> f64 {
         self.sweep.end()
+    }
+
+    /// Those of its hits whose heights are known.
+    pub fn extents(&self) -> impl Iterator<Item = (Point, Extent)> {
+        self.hits.iter().filter_map(|hit| Some((hit.point, hit.extent?)))
     }
 
     pub fn coverage(&self, point: Point) -> Coverage {
@@ -106,8 +120,8 @@ impl Observation {
         }
     }
 
-    /// Whether it would show again what `other` hit at `point`. One plane misses what lies above or below it, and
-    /// the last beam of a sector misses what lies just beyond.
+    /// Whether it would show again what `other`, a level lidar, hit at `point`. The last beam of a sector misses
+    /// what lies just beyond.
     pub fn supersedes(&self, other: &Sweep, point: Point) -> bool {
         let ray = Ray::between(self.sweep.origin, point);
         // A lidar that has reported an echo too close to measure would do so again.
@@ -115,8 +129,47 @@ impl Observation {
             && other.sensor == self.sweep.sensor
             && point.distance(other.origin) < other.least_range;
         (ray.range >= self.sweep.least_range || was_too_close)
-            && (other.is_planar || !self.sweep.is_planar)
             && self.flanks(ray).is_some_and(|flanks| self.spans(flanks))
+    }
+
+    /// Whether the rays on both sides of `point` pass through the heights that an obstacle filled there.
+    pub fn sees_through(&self, point: Point, extent: &Extent) -> bool {
+        let ray = Ray::between(self.sweep.origin, point);
+        self.close_flanks(ray).is_some_and(|flanks| {
+            flanks.iter().all(|flank| self.sweep.column(flank.beam).sees_through(extent, ray.range))
+        })
+    }
+
+    /// Whether it has a hit, at any height, on the obstacle at `point`. A level lidar's adds to its `extent`.
+    pub fn confirms(&self, point: Point, extent: &mut Extent) -> bool {
+        let ray = Ray::between(self.sweep.origin, point);
+        let is_on_it =
+            |flank: &Ray| flank.echo == Echo::Obstacle && flank.range >= ray.range - ray.tolerance();
+        let hits = self.close_flanks(ray).into_iter().flatten().filter(is_on_it);
+        let Some(hit) = hits.min_by(|a, b| a.range.total_cmp(&b.range)) else { return false };
+        if self.sweep.beams[hit.beam].extent.is_none() {
+            extent.extend_to(self.sweep.height, hit.range - ray.range);
+        }
+        hit.range <= ray.range + ray.tolerance()
+    }
+
+    /// Whether a hit of its own can stand for one at `point`. What is tall will show again if it is only hidden.
+    pub fn renews(&self, point: Point, old: &Extent) -> bool {
+        let ray = Ray::between(self.sweep.origin, point);
+        let nearest = if old.is_tall() { 0.0 } else { ray.range - ray.tolerance() };
+        let mut flanks = self.close_flanks(ray).filter(|_| !self.sweep.is_planar).into_iter().flatten();
+        flanks.any(|Ray { range, beam, .. }| {
+            let is_as_good = |new: Extent| self.sweep.column(beam).renews(old, &new, ray.range);
+            (nearest..=ray.range + ray.tolerance()).contains(&range)
+                && self.sweep.beams[beam].extent.is_some_and(is_as_good)
+        })
+    }
+
+    /// The rays to the right and to the left of `ray`, if at most one is missing between them.
+    fn close_flanks(&self, ray: Ray) -> Option<[Ray; 2]> {
+        let [right, left] = self.flanks(ray).filter(|[right, left]| right != left)?.map(|at| self.rays[at]);
+        ((left.bearing - right.bearing).rem_euclid(TAU) <= ONE_MISSING * self.sweep.increment)
+            .then_some([right, left])
     }
 
     /// Whether no blind sector lies between the rays at these indices.
@@ -129,7 +182,7 @@ impl Observation {
         let Some([right, _]) = self.flanks(ray).filter(|&flanks| self.spans(flanks)) else {
             return Sight::Unknown;
         };
-        let tolerance = AGREEMENT + AGREEMENT_SHARE * ray.range;
+        let tolerance = ray.tolerance();
         let beside = ((tolerance / ray.range / self.sweep.increment) as usize).min(count / 4);
         let ranges =
             (0..2 * beside + 2).map(|index| self.rays[(right + count - beside + index) % count].range);
@@ -153,7 +206,7 @@ impl Observation {
         let [right, _] = self.flanks(ray).filter(|&flanks| self.spans(flanks))?;
         let beside = ((CHORD / ray.range / self.sweep.increment) as usize).min(count / 4) + 1;
         let hit = |index: usize| {
-            let Ray { bearing, range, echo } = self.rays[index % count];
+            let Ray { bearing, range, echo, .. } = self.rays[index % count];
             (echo == Echo::Obstacle).then(|| self.sweep.origin + Vector::from_heading(bearing) * range)
         };
         let (first, middle, last) = (hit(right + count - beside)?, hit(right)?, hit(right + beside)?);
@@ -174,7 +227,11 @@ impl Observation {
 }
 
 impl Ray {
+    fn tolerance(&self) -> f64 {
+        AGREEMENT + AGREEMENT_SHARE * self.range
+    }
+
     fn between(origin: Point, end: Point) -> Self {
-        Self { bearing: (end - origin).heading(), range: end.distance(origin), echo: Echo::None }
+        Self { bearing: (end - origin).heading(), range: end.distance(origin), echo: Echo::None, beam: 0 }
     }
 }

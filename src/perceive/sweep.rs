@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::Isometry2;
 
+use super::column::{Column, Extent, Sightline};
 use crate::config::{RobotConfig, ScanConfig};
 use crate::geometry::Point;
 
@@ -23,13 +24,18 @@ const CREEPING: f64 = 0.1;
 #[derive(Clone, Debug)]
 pub struct Sweep {
     pub(crate) sensor: Arc<str>,
+    /// Several sensors may share one.
+    pub(crate) topic: Option<Arc<str>>,
     /// When it began, in seconds, and how long it took.
     pub(crate) stamp: f64,
     pub(super) duration: f64,
     pub(crate) origin: Point,
+    pub(super) height: f64,
     /// In order of bearing, this many radians apart where none is missing.
     pub(super) beams: Vec<Beam>,
     pub(super) increment: f64,
+    /// The rays behind the beams, column by column.
+    pub(super) sightlines: Arc<[Sightline]>,
     /// It shows one plane, as a lidar does, and not every height.
     pub(super) is_planar: bool,
     /// It may miss what is nearer than this many metres.
@@ -43,6 +49,10 @@ pub struct Beam {
     pub echo: Echo,
     /// The share of the sweep's duration at which it was fired.
     pub phase: f64,
+    /// Of the obstacle at its end. A level lidar's has none: its plane meets that again from any range.
+    pub extent: Option<Extent>,
+    /// Where its rays begin and end among the sweep's sightlines.
+    pub column: [usize; 2],
 }
 
 /// What came back along a beam.
@@ -89,6 +99,11 @@ impl Sweep {
         self.stamp + self.duration.max(0.0)
     }
 
+    /// As having come on `topic`, for a filter that [awaits](crate::control::SafetyFilter::awaiting) that.
+    pub fn on_topic(self, topic: &str) -> Self {
+        Self { topic: Some(topic.into()), ..self }
+    }
+
     /// Takes out the skew of a sensor that was placed at `start`, and had got to `end` by its last beam.
     pub fn deskewed(self, start: Isometry2<f64>, end: Isometry2<f64>) -> Self {
         let back = start.inverse();
@@ -97,7 +112,19 @@ impl Sweep {
 
     /// Where, when and by what it was made, which is cheap to keep.
     pub(super) fn without_beams(&self) -> Self {
-        Self { sensor: self.sensor.clone(), beams: Vec::new(), ..*self }
+        Self {
+            sensor: self.sensor.clone(),
+            topic: None,
+            beams: Vec::new(),
+            sightlines: Arc::default(),
+            ..*self
+        }
+    }
+
+    /// The rays behind the beam at this index.
+    pub(super) fn column(&self, beam: usize) -> Column<'_> {
+        let [first, end] = self.beams[beam].column;
+        Column { height: self.height, rays: &self.sightlines[first..end] }
     }
 
     /// With each beam moved by the `motion` for its phase.
@@ -129,8 +156,10 @@ impl Sweep {
     }
 }
 
-/// The least and the greatest height at which a sensor at `height` hits obstacles.
-pub fn obstacle_heights(height: f64, config: &ScanConfig) -> [f64; 2] {
+/// The least and the greatest height at which a sensor at `height` hits obstacles on a `floor`.
+pub fn obstacle_heights(height: f64, floor: f64, config: &ScanConfig) -> [f64; 2] {
     // A sensor that TF puts at floor level is really somewhat above the floor.
-    [config.min_height.min(height - config.min_height), config.max_height.max(height)]
+    let lowest = (floor + config.min_height).min(height - config.min_height);
+    // A floor that was found too low must not take what is high out of the band.
+    [lowest, (floor.max(0.0) + config.max_height).max(height)]
 }

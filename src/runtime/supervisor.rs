@@ -117,6 +117,11 @@ impl Supervisor {
         self.follower.limit_speed(limit);
     }
 
+    /// Where odometry alone has brought the base, since it started.
+    pub fn odometry_pose(&self) -> Isometry2<f64> {
+        self.filter.odometry_pose(self.now.as_secs_f64())
+    }
+
     /// What moves, in the base frame.
     pub fn tracks(&self) -> Vec<Track> {
         self.follower.tracks(&self.filter, self.now.as_secs_f64())

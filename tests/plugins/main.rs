@@ -3,5 +3,7 @@
 mod controller;
 mod costmap;
 mod costs;
+mod heights;
 mod planner;
+mod ray_casting;
 mod settings;

@@ -120,6 +120,12 @@ def test_a_lidar_that_reports_no_echo_as_nan_serves_once_that_is_said(rig):
     assert rig.run(2, scan=OPEN_FLOOR | {"ranges": [math.nan] * 36}) == pytest.approx(0.5)
 
 
+def test_it_stands_while_a_configured_sensor_has_sent_nothing(rig):
+    rig.begin("-p", "node.cloud_topic:=points")
+    rig.send_goal(GOAL)
+    assert rig.run(1.5) == 0 and "no usable scan has arrived on points" in rig.log()
+
+
 def test_without_a_scan_topic_it_drives_blind_and_says_so(rig):
     rig.set_off("-p", "node.scan_topic:=''")
     assert rig.run(1, without="scan") == pytest.approx(0.5) and "node.scan_topic is empty" in rig.log()

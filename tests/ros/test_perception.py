@@ -58,6 +58,32 @@ def test_a_cloud_shows_a_shelf_but_not_the_floor_or_the_ceiling(robot, kind):
     assert door_of(robot.go(9, 1)) == "far"
 
 
+@pytest.mark.parametrize("shown_by", ["points", "base_footprint"])
+def test_a_base_frame_on_the_axle_hides_no_low_box(robot, shown_by):
+    watcher = Watcher(robot, PointCloud2, "points", "-p", "node.cloud_topic:=points")
+    heights, across = {2.0: 0.04}, np.linspace(-0.3, 0.3, 40)
+    if shown_by == "points":
+        heights[1.0] = -0.1
+    else:
+        footprint = transform("base_link", "base_footprint", 0, 0)
+        footprint.transforms[0].transform.translation.z = -0.1
+        robot.tf_static.publish(footprint)
+    mount = transform("base_link", "camera", 0, 0)
+    mount.transforms[0].transform.translation.z = 0.4
+    robot.tf_static.publish(mount)
+    message = cloud([(x, y, z - 0.4) for x, z in heights.items() for y in across])
+    message.header.frame_id = "camera"
+    watcher.keep_sending(lambda: message)
+    assert watcher.marks()[:, 0] == pytest.approx(3.0, abs=0.05)
+
+
+def test_diagnostics_name_a_silent_sensor_beside_one_that_works(robot):
+    scan = LaserScan(angle_min=-1.0, angle_increment=0.01, range_max=10.0, ranges=[math.inf] * 201)
+    scan.header.frame_id = "base_link"
+    Watcher(robot, LaserScan, "scan", "-p", "node.cloud_topic:=points").keep_sending(lambda: scan)
+    robot.wait_for_health("scan", "no usable scan has arrived on points")
+
+
 @pytest.mark.parametrize(
     ("names", "change", "cause"),
     [

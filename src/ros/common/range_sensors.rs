@@ -15,7 +15,21 @@ pub enum Reading {
     Cloud(Result<Cloud, String>),
 }
 
+impl Reading {
+    pub fn topic<'a>(&self, node: &'a NodeConfig) -> &'a str {
+        match self {
+            Self::Scan(_) => &node.scan_topic,
+            Self::Cloud(_) => &node.cloud_topic,
+        }
+    }
+}
+
 pub type StampedReading = (Header, Reading);
+
+/// Those of the sensors' topics that have a name.
+pub fn topics(node: &NodeConfig) -> impl Iterator<Item = &str> {
+    [&*node.scan_topic, &*node.cloud_topic].into_iter().filter(|topic| !topic.is_empty())
+}
 
 /// Subscribes to those of the sensors' topics that have a name.
 pub fn subscribe<Event: Send + 'static>(

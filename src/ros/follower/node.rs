@@ -107,7 +107,7 @@ impl FollowerNode {
             log.warn("node.scan_topic is empty, so the robot will not stop for what the map lacks");
             SafetyFilter::blind()
         } else {
-            SafetyFilter::default()
+            SafetyFilter::awaiting(range_sensors::topics(&settings.node))
         };
         Ok(Self {
             supervisor: Supervisor::new(filter),
