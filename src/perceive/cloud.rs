@@ -42,13 +42,14 @@ impl Cloud {
         let ends: Vec<_> = (0..SECTORS).map(|sector| beam_end(&image, sector)).collect();
         let (spacing, mut beams, mut sightlines) = (image.column_spacing(), Vec::new(), Vec::new());
         for (sector, end) in ends.iter().enumerate() {
-            let Some((index, end)) = *end else { continue };
+            let Some(end) = *end else { continue };
             let first = sightlines.len();
-            sightlines.extend(image.sector(sector).map(sightline));
+            sightlines.extend(image.column(sector, spacing).map(sightline));
             let (echo, range, extent) = match end.surface {
                 Surface::Obstacle => {
                     let column = Column { height, rays: &sightlines[first..] };
-                    (Echo::Obstacle, end.range, Some(column.extent(index)))
+                    let index = column.rays.iter().position(|ray| ray.slope == sightline(end).slope);
+                    (Echo::Obstacle, end.range, index.map(|index| column.extent(index)))
                 }
                 _ => (Echo::Harmless, end.range.max(range_beside(&ends, sector, spacing)), None),
             };
@@ -105,21 +106,18 @@ impl Cloud {
     }
 }
 
-/// The nearest obstacle of a sector or else its farthest floor, and its index there.
-fn beam_end(image: &RangeImage, sector: usize) -> Option<(usize, Return)> {
-    let on = |surface| image.sector(sector).enumerate().filter(move |(_, it)| it.surface == surface);
-    let by_range = |a: &(usize, Return), b: &(usize, Return)| a.1.range.total_cmp(&b.1.range);
+/// The nearest obstacle of a sector, or else its farthest floor.
+fn beam_end(image: &RangeImage, sector: usize) -> Option<Return> {
+    let on = |surface| image.sector(sector).filter(move |it| it.surface == surface);
+    let by_range = |a: &Return, b: &Return| a.range.total_cmp(&b.range);
     on(Surface::Obstacle).min_by(by_range).or_else(|| on(Surface::Floor).max_by(by_range))
 }
 
 /// How far the sensor sees on both sides of `sector`, within a column's `spacing`. A sector that is narrower than
 /// a column gets only some of its rings, and the lack of the others hides nothing.
-fn range_beside(ends: &[Option<(usize, Return)>], sector: usize, spacing: usize) -> f64 {
+fn range_beside(ends: &[Option<Return>], sector: usize, spacing: usize) -> f64 {
     let farthest_from = |first: usize| {
-        (first..first + spacing)
-            .filter_map(|at| ends[at % SECTORS])
-            .map(|(_, end)| end.range)
-            .fold(0.0, f64::max)
+        (first..first + spacing).filter_map(|at| ends[at % SECTORS]).map(|end| end.range).fold(0.0, f64::max)
     };
     farthest_from(sector + SECTORS - spacing).min(farthest_from(sector + 1))
 }

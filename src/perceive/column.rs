@@ -82,7 +82,7 @@ impl Column<'_> {
     /// Of the obstacle on which the ray at `index` ends.
     pub fn extent(&self, index: usize) -> Extent {
         let hit = self.rays[index];
-        let is_on_it = |ray: &Sightline| ray.ends_on_obstacle && ray.range <= hit.range + DEEPEST;
+        let is_on_it = |ray: &Sightline| ray.ends_on_obstacle && (ray.range - hit.range).abs() <= DEEPEST;
         let joins = |pair: &&[Sightline]| pair.iter().all(is_on_it) && are_neighbours(pair[0], pair[1]);
         let below = self.rays[..=index].windows(2).rev().take_while(joins).count();
         let above = self.rays[index..].windows(2).take_while(joins).count();

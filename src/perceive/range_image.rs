@@ -29,6 +29,14 @@ pub struct Return {
     pub surface: Surface,
 }
 
+impl Return {
+    /// An obstacle comes before anything else.
+    fn or_nearer(self, other: Self) -> Self {
+        let rank = |it: Self| (it.surface != Surface::Obstacle, it.range);
+        if rank(other) < rank(self) { other } else { self }
+    }
+}
+
 pub struct RangeImage {
     /// The rows of each sector, lowest first. A sector without a point has none.
     sectors: Vec<Vec<Option<Return>>>,
@@ -37,17 +45,14 @@ pub struct RangeImage {
 impl RangeImage {
     /// Each pixel keeps its nearest obstacle or, without one, its nearest point.
     pub fn new(returns: impl Iterator<Item = Return>) -> Self {
-        let mut sectors = vec![Vec::new(); SECTORS];
-        let rank = |it: Return| (it.surface != Surface::Obstacle, it.range);
+        let mut sectors = vec![Vec::<Option<Return>>::new(); SECTORS];
         for new in returns {
             let rows =
                 &mut sectors[((new.ray.xy().heading() + PI) / TAU * SECTORS as f64) as usize % SECTORS];
             rows.resize(ROWS, None);
             let row = ((new.ray.z / new.ray.norm() + 1.0) / 2.0 * ROWS as f64) as usize;
             let pixel = &mut rows[row.min(ROWS - 1)];
-            if pixel.is_none_or(|known| rank(new) < rank(known)) {
-                *pixel = Some(new);
-            }
+            *pixel = Some(pixel.map_or(new, |known| known.or_nearer(new)));
         }
         Self { sectors }
     }
@@ -55,6 +60,15 @@ impl RangeImage {
     /// The points of a sector, lowest first.
     pub fn sector(&self, index: usize) -> impl Iterator<Item = Return> {
         self.sectors[index].iter().flatten().copied()
+    }
+
+    /// The same, with the rings that it lacks taken from the sectors within a column's `spacing`.
+    pub fn column(&self, index: usize, spacing: usize) -> impl Iterator<Item = Return> {
+        let around =
+            (index + SECTORS - spacing..=index + SECTORS + spacing).map(|at| &self.sectors[at % SECTORS]);
+        self.sectors[index].iter().enumerate().filter_map(move |(row, own)| {
+            own.or_else(|| around.clone().filter_map(|rows| *rows.get(row)?).reduce(Return::or_nearer))
+        })
     }
 
     /// How many sectors apart the sensor's columns are: the median gap within a row, since rings may be staggered.

@@ -225,7 +225,8 @@ fn a_cloud_with_sparse_or_staggered_columns_shows_the_floor_and_what_is_on_it() 
     {
         let sensors = [Sensor::lidar_3d(spacing, stagger)];
         Robot::new(1.5, &sensors, &[]).assert_arrives_within(9.0);
-        Robot::new(0.5, &sensors, &[barrier(0.3, 0.0, 0.15)]).assert_stops();
+        Robot::new(0.5, &sensors, &[Block([4.0, 2.7, 0.0], [4.3, 3.3, 0.15])]).assert_arrives_within(17.0);
+        assert!(Robot::new(0.5, &sensors, &[barrier(0.3, 0.0, 0.15)]).drive(60.0).is_err());
     }
 }
 
