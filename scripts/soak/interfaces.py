@@ -73,15 +73,24 @@ def by_command(site: Site, robot: Robot) -> tuple[list[float], list[float]]:
     queries.write_text("\n".join(["sx,sy,gx,gy,syaw,gyaw", *(f"{row},0,0" for row in site.rows(","))]))
     command = ["clearway", "plan", str(site.file), "--queries", str(queries)]
     command += [f"--set={name}={value}" for name, value in robot.parameters().items()]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=1 << 20) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=1 << 20
+    ) as process:
         lines = [(line, time.perf_counter()) for line in process.stdout or []]
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return [json.loads(line)["planning_time"] for line, _ in lines[1:]], list(np.diff([at for _, at in lines]))
+    return [json.loads(line)["planning_time"] for line, _ in lines[1:]], list(
+        np.diff([at for _, at in lines])
+    )
 
 
 def by_c(program: Path, site: Site, robot: Robot) -> list[float]:
-    header = [*site.size, RESOLUTION, len(robot.footprint), *(value for corner in robot.footprint for value in corner)]
+    header = [
+        *site.size,
+        RESOLUTION,
+        len(robot.footprint),
+        *(value for corner in robot.footprint for value in corner),
+    ]
     cells = (site.is_shelf * np.uint8(LETHAL)).tobytes()
     feed = " ".join(map(str, header)).encode() + b"\n" + cells + "\n".join(site.rows(" ")).encode()
     settings = [word for name, value in robot.settings.items() for word in (f"bench.{name}", value)]
@@ -107,7 +116,9 @@ def build_c(program: Path) -> None:
     messages = map(json.loads, subprocess.check_output(build, cwd=ROOT).splitlines())
     library = next(name for it in messages for name in it.get("filenames", []) if name.endswith("_ffi.a"))
     source = ROOT / "benches/interface.c"
-    subprocess.check_call(["cc", "-O2", f"-I{ROOT}/ffi", source, library, "-lm", "-lpthread", "-ldl", "-o", program])
+    subprocess.check_call(
+        ["cc", "-O2", f"-I{ROOT}/ffi", source, library, "-lm", "-lpthread", "-ldl", "-o", program]
+    )
 
 
 def main() -> None:
@@ -116,12 +127,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "interface"
         build_c(program)
-        print("## Interfaces\n\n| Mean / worst ms | Cells | Library | Command line | C | Node |\n|---|---|---|---|---|---|")
+        print("## Interfaces\n\n| Mean / worst ms | Cells | Library | Command line | C | Node |")
+        print("|---" * 6 + "|")
         for width, height in SIZES:
             site = Site((width, height), Path(folder))
             for name, robot in ROBOTS.items():
                 columns = [*by_command(site, robot), by_c(program, site, robot), by_node(site, robot)]
-                figures = " | ".join(f"{1e3 * np.mean(times):.2f} / {1e3 * max(times):.1f}" for times in columns)
+                figures = " | ".join(
+                    f"{1e3 * np.mean(times):.2f} / {1e3 * max(times):.1f}" for times in columns
+                )
                 print(f"| {name} | {width} × {height} | {figures} |", flush=True)
 
 
