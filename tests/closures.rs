@@ -139,7 +139,7 @@ fn a_missing_file_is_refused_where_its_name_is_plainly_a_slip() {
         fs::write(folder.path().join(name), text).unwrap();
     }
     let open = |name| ClosureFile::open_named(folder.path().join(name)).map_err(|error| error.to_string());
-    for name in ["closurs.yaml", "Closures.yml", "closures"] {
+    for name in ["closurs.yaml", "Closures.yml", "closures", "closures.yaml.txt"] {
         assert!(open(name).unwrap_err().contains("closures.yaml holds closures"), "{name}");
     }
     assert!(open("typo/closures.yaml").unwrap_err().contains("nor a folder"));

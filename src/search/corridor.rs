@@ -14,6 +14,8 @@ const MOST_COMPONENTS: usize = 32;
 /// Short of that it would save little, and might miss the better side of a pillar.
 const FEW_EXPANSIONS: u64 = 80;
 const FEW_PER_HUB: u64 = 3;
+/// A way through hubs errs by as much as floor near them costs. So there is no band among costly zones, or above this `search.narrow_cost`.
+const MOST_PENALTY: f64 = 3.0;
 
 impl Search {
     /// Cells about a block apart along the cheapest corridor, from near `from` to near `to`; none if there is no way.
@@ -40,13 +42,16 @@ impl Search {
         }
     }
 
-    /// The sectors about the cheapest way from hub to hub; `None` if so short a search needs no bounds.
+    /// The sectors about the cheapest way from hub to hub; `None` if the search is better off without.
     fn band(
         &mut self,
         map: &PreparedMap,
         ends: [NodeId; 2],
         options: Options,
     ) -> Result<Option<Band>, Failure> {
+        if map.traversal_cost().has_zones() || map.inflation().narrow_penalty > MOST_PENALTY {
+            return Ok(None);
+        }
         let regions = map.regions();
         let hubs = self.hop(
             map,

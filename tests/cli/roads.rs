@@ -181,10 +181,7 @@ fn a_certified_graph_keeps_what_clearway_does_not_read() {
         ["dock", "back", "wet"]
     );
     assert_eq!([&there["cost"], &there["floor"]], [&json!(4), &json!("tiles")]);
-    assert_eq!(
-        there["metadata"],
-        json!({ "abs_speed_limit": 0.75, "speed_limit": 50.0, "class": { "of": "aisle" } })
-    );
+    assert_eq!(there["metadata"], json!({ "speed_limit": 50, "class": { "of": "aisle" } }));
     assert!(end.get("note").is_none());
 }
 

@@ -5,7 +5,7 @@ use clearway::map::{Cell, Closure};
 use fastrand::Rng;
 
 use crate::oracle::audit;
-use crate::scene::{Scene, Successes, WALL, between, closure, config, for_seeds};
+use crate::scene::{Scene, Successes, WALL, between, closure, config, for_seeds, request};
 
 /// A hall of 40 × 30 m with long walls, in which most ways lead far round.
 fn halls(rng: &mut Rng) -> Scene {
@@ -23,7 +23,7 @@ fn halls(rng: &mut Rng) -> Scene {
 fn strip(rng: &mut Rng) -> Closure {
     let (x, y) = (between(rng, 0.0, 36.0), between(rng, 0.0, 26.0));
     let [across, up] = if rng.bool() { [0.4, 8.0] } else { [8.0, 0.4] };
-    closure([x, y, x + across, y + up], rng.bool().then_some(80.0))
+    closure([x, y, x + across, y + up], None)
 }
 
 fn trip(scene: &Scene, rng: &mut Rng) -> Request {
@@ -78,4 +78,26 @@ fn after_changes_a_long_way_is_that_of_a_map_prepared_afresh() {
         }
     });
     plans.assert_share(0.5);
+}
+
+#[test]
+fn among_costly_blocks_a_long_way_costs_what_a_stars_does() {
+    let scene = Scene::hall(40.0, 30.0);
+    let corners = (0..12).map(|index| [index % 4, index / 4].map(|steps| 10.0 * f64::from(steps) + 0.3));
+    let blocks = Vec::from_iter(corners.map(|[x, y]| closure([x, y, x + 9.2, y + 9.2], Some(90.0))));
+    let is_in_block = |at: f64| (at - 0.3).rem_euclid(10.0) < 9.2;
+    let mut planners =
+        ["jps", "astar"].map(|name| scene.planner(&config(&format!("search.algorithm={name}"))));
+    planners.iter_mut().for_each(|planner| planner.set_closures(&blocks));
+    for (start, goal) in
+        [((23.8, 27.1), (27.4, 15.0)), ((5.7, 14.5), (14.5, 16.3)), ((11.1, 19.8), (36.6, 1.8))]
+    {
+        let [ours, reference] = planners.each_mut().map(|planner| {
+            let plan = planner.plan(&request(start, goal)).unwrap();
+            let inside =
+                plan.waypoints.iter().filter(|at| is_in_block(at.position.x) && is_in_block(at.position.y));
+            plan.length * (1.0 + 4.5 * inside.count() as f64 / plan.waypoints.len() as f64)
+        });
+        assert!(ours < 1.05 * reference, "{ours}, not {reference}");
+    }
 }

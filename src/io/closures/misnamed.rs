@@ -31,9 +31,9 @@ pub fn check_name(path: &Path) -> Result<(), Problem> {
 /// A closures file in `folder` whose name is nearly that of `path`.
 fn namesake(path: &Path, folder: &Path) -> Option<PathBuf> {
     let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_like = |other: &Path| is_slip(&stem(path), &stem(other)) || path.file_stem() == other.file_name();
     let mut siblings = folder.read_dir().ok()?.flatten().map(|entry| entry.path());
-    siblings
-        .find(|other| is_slip(&stem(path), &stem(other)) && other.is_file() && Closures::load(other).is_ok())
+    siblings.find(|other| is_like(other) && other.is_file() && Closures::load(other).is_ok())
 }
 
 /// A fleet's `robot1` and `robot2` are no slip.

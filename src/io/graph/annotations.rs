@@ -1,4 +1,4 @@
-//! What a graph file holds beyond what Clearway reads. It goes back into a file that is written from it.
+//! What a graph file holds beyond what Clearway reads, and its own speed limits. It goes back into a file that is written from it.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ const OF_FILE: [&str; 4] = ["type", "format_version", "built_for", "features"];
 const OF_NODE: [&str; 4] = ["id", "frame", "kind", "name"];
 const OF_EDGE: [&str; 9] =
     ["id", "startid", "endid", "road", "name", "length", "least_width", "mean_width", "drawn"];
-const FIGURES: [&str; 3] = ["speed_limit", "abs_speed_limit", "penalty"];
+const PENALTY: &str = "penalty";
 
 pub type Fields = Map<String, Value>;
 
@@ -34,8 +34,8 @@ pub fn of_node(properties: Value) -> Option<Fields> {
 
 /// `metadata` is the one among `properties`, as an object.
 pub fn of_edge(properties: Value, metadata: Value) -> Option<Fields> {
-    let mut rest = without(properties, &[&OF_EDGE[..], &FIGURES, &["metadata"]].concat()).unwrap_or_default();
-    rest.extend(without(metadata, &FIGURES).map(|metadata| ("metadata".into(), metadata.into())));
+    let mut rest = without(properties, &[&OF_EDGE[..], &[PENALTY, "metadata"]].concat()).unwrap_or_default();
+    rest.extend(without(metadata, &[PENALTY]).map(|metadata| ("metadata".into(), metadata.into())));
     (!rest.is_empty()).then_some(rest)
 }
 

@@ -21,15 +21,23 @@ use header::{BuiltFor, FORMAT_VERSION, frame_name};
 impl RoadNetwork {
     /// The text of a graph file for the map called `map`, with a line for each feature.
     pub fn to_geojson(&self, map: &str, frame: &Frame, config: &Config) -> String {
-        self.annotated_geojson(&Annotations::default(), map, frame, config)
+        self.annotated_geojson(None, map, frame, config)
     }
 
     /// The same for what is left of the network of `source`, with all in that file that Clearway does not read.
     pub fn to_geojson_from(&self, source: &GraphFile, map: &str, frame: &Frame, config: &Config) -> String {
-        self.annotated_geojson(&source.annotations, map, frame, config)
+        self.annotated_geojson(Some(&source.annotations), map, frame, config)
     }
 
-    fn annotated_geojson(&self, kept: &Annotations, map: &str, frame: &Frame, config: &Config) -> String {
+    fn annotated_geojson(
+        &self,
+        source: Option<&Annotations>,
+        map: &str,
+        frame: &Frame,
+        config: &Config,
+    ) -> String {
+        let none = Annotations::default();
+        let kept = source.unwrap_or(&none);
         let feature = |mut properties: Value, kept: Option<&Fields>, kind: &str, coordinates: Value| {
             if let Some(fields) = properties.as_object_mut() {
                 // Nav2 refuses a null, and an absent name says the same.
@@ -50,7 +58,11 @@ impl RoadNetwork {
             let speed_limit = edge.speed_limit_at(config.full_speed());
             // Nav2 sets the speed by the percentage. It is rounded up, so that the exact limit is the lesser.
             let percent = ((1e3 * speed_limit / config.full_speed()).ceil() / 10.0).min(100.0);
-            let mut metadata = json!({ "abs_speed_limit": rounded(speed_limit), "speed_limit": percent });
+            // A user's limits stay as they were written. The network's are for this robot alone.
+            let mut metadata = match source {
+                Some(_) => json!({}),
+                None => json!({ "abs_speed_limit": rounded(speed_limit), "speed_limit": percent }),
+            };
             if edge.penalty > 0.0 {
                 metadata["penalty"] = edge.penalty.into();
             }
