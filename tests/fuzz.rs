@@ -7,8 +7,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use clearway::config::Algorithm;
-use clearway::io::GraphFile;
-use clearway::io::Scenario;
+use clearway::io::{ClosureFile, GraphFile, Scenario};
 use clearway::map::{Closure, Closures, Frame, OccupancyGrid};
 use clearway::roads::Places;
 use clearway::{Config, Footprint, Planner, Point, Pose, Recording, Request};
@@ -109,6 +108,20 @@ fn closures() {
         };
         planner.set_closures(closures.list());
         cross(&mut planner);
+        true
+    });
+}
+
+#[test]
+fn closures_that_the_node_rewrites() {
+    let good = "# Hall B\nversion: 2 # new\nclosures:\n  # Ask first\n  - name: 'pit #2' # deep\n    polygon:\n      - [2, 0]\n      - [3, 0]\n      - [3, 1]\n  - {name: \"ramp\", polygon: [[0, 0], [1, 0], [1, 1]], direction: 180deg}\n";
+    fuzz(good, 3, |path| {
+        let Ok(mut file) = ClosureFile::open(path.into()) else { return false };
+        let polygon = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0)].map(|(x, y)| Point::new(x, y)).into();
+        file.amend(|all| all.add(Closure { name: "ramp".into(), polygon, ..Closure::default() }))
+            .unwrap()
+            .unwrap();
+        assert_eq!(&Closures::load(path).unwrap(), file.closures());
         true
     });
 }
