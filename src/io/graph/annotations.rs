@@ -24,6 +24,16 @@ pub struct Annotations {
     pub areas: Vec<String>,
 }
 
+impl Annotations {
+    /// Whether the user gave this edge a `speed_limit`.
+    pub fn has_percent_limit(&self, edge: u32) -> bool {
+        self.edges.get(&edge).is_some_and(|fields| {
+            let in_metadata = fields.get("metadata").and_then(|metadata| metadata.get("speed_limit"));
+            fields.get("speed_limit").or(in_metadata).is_some()
+        })
+    }
+}
+
 pub fn is_foreign_member(key: &str) -> bool {
     !OF_FILE.contains(&key)
 }

@@ -60,7 +60,8 @@ impl RoadNetwork {
             let percent = ((1e3 * speed_limit / config.full_speed()).ceil() / 10.0).min(100.0);
             // A user's limits stay as they were written. The network's are for this robot alone.
             let mut metadata = match source {
-                Some(_) => json!({}),
+                Some(kept) if kept.has_percent_limit(edge.id) => json!({}),
+                Some(_) => json!({ "speed_limit": percent }),
                 None => json!({ "abs_speed_limit": rounded(speed_limit), "speed_limit": percent }),
             };
             if edge.penalty > 0.0 {
